@@ -1,0 +1,5 @@
+//! Proves that the actions on a data store keep its invariants.
+
+mod model;
+
+mod source;

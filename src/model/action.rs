@@ -1,0 +1,86 @@
+//! Actions and their statements.
+
+use std::collections::BTreeSet;
+
+use super::{Claim, EntityId, Failure, FieldId, Formula, SetExpr, StmtId, Table, Type, VarId};
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Action {
+    pub name: String,
+    pub span: Span,
+    pub params: Vec<VarId>,
+    /// Each call of a procedure has its own copy of that procedure's variables.
+    pub variables: Table<VarId, Variable>,
+    pub body: Block,
+    pub ensures: Vec<Claim>,
+    pub may_fail: BTreeSet<Failure>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: String,
+    pub ty: Type,
+    /// Whether some `set` changes it after its `let`.
+    pub reassigned: bool,
+}
+
+pub type Block = Vec<Stmt>;
+
+#[derive(Clone, Debug)]
+pub struct Stmt {
+    pub id: StmtId,
+    /// Its first key and that key's value. The copies of a procedure's statement share it.
+    pub span: Span,
+    pub kind: StmtKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum StmtKind {
+    Create {
+        entity: EntityId,
+        binds: Option<VarId>,
+        with: Vec<(FieldId, SetExpr)>,
+    },
+    Delete(SetExpr),
+    /// Each owner is written in the one of `fields` that its type has, if any.
+    SetField {
+        owners: SetExpr,
+        fields: Vec<FieldId>,
+        op: WriteOp,
+        value: SetExpr,
+    },
+    Let(VarId, SetExpr),
+    SetVar(VarId, WriteOp, SetExpr),
+    PickOne(VarId, SetExpr),
+    PickSubset(VarId, SetExpr),
+    If(Formula, Block, Block),
+    Maybe(Block, Block),
+    For(Loop),
+    Require(Formula),
+    Assert(Claim),
+    /// A procedure's body, inlined after its arguments are bound.
+    Call {
+        arguments: Vec<(VarId, SetExpr)>,
+        body: Block,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WriteOp {
+    Assign,
+    Add,
+    Remove,
+}
+
+#[derive(Clone, Debug)]
+pub struct Loop {
+    /// Distinct within an action, but for the copies of one procedure's loop.
+    pub name: String,
+    pub var: VarId,
+    pub domain: SetExpr,
+    /// The `list` parameter, where the loop runs over its positions.
+    pub list: Option<VarId>,
+    pub body: Block,
+    pub hints: Vec<Claim>,
+}

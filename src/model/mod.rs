@@ -1,0 +1,71 @@
+//! The typed model: a spec with every name resolved and every procedure inlined.
+//!
+//! It is all that the interpreter and the encoder share.
+
+mod action;
+mod expr;
+mod ids;
+mod schema;
+
+pub use action::{Action, Block, Loop, Stmt, StmtKind, Variable, WriteOp};
+pub use expr::{Comparison, Formula, Moment, Quantifier, SetExpr, SetOp, Step};
+pub use ids::{ActionId, BoundId, EntityId, EnumId, FieldId, RuleId, StmtId, Table, VarId};
+pub use schema::{Entity, Field, Kind, Multiplicity, OnDelete, Type};
+
+use crate::source::{SourceMap, Span};
+
+/// A well-typed spec.
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    pub sources: SourceMap,
+    pub entities: Table<EntityId, Entity>,
+    pub fields: Table<FieldId, Field>,
+    /// Enums that share a value share its id.
+    pub enum_values: Table<EnumId, String>,
+    /// The names of variables bound by `forall`, `exists` and `filter`.
+    pub bound_names: Table<BoundId, String>,
+    /// Invariants and constraints, those that field options stand for included.
+    pub rules: Table<RuleId, Rule>,
+    pub actions: Table<ActionId, Action>,
+}
+
+/// A formula with the name that it is reported under.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub name: String,
+    pub formula: Formula,
+    pub span: Span,
+}
+
+/// A claim about every store that an action starts from or commits.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub kind: RuleKind,
+    pub claim: Claim,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleKind {
+    /// The application must keep it.
+    Invariant,
+    /// The database enforces it, by rolling the action back.
+    Constraint,
+}
+
+/// A way in which an action can fail and be rolled back.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Failure {
+    /// By name, since a procedure's assert is inlined once for each call.
+    Assert(String),
+    Restrict(FieldId),
+    Constraint(RuleId),
+}
+
+/// Something that gets a verdict for one action.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Property {
+    Invariant(RuleId),
+    /// An index into [`Action::ensures`].
+    Ensures(usize),
+    Avoids(Failure),
+}

@@ -1,0 +1,66 @@
+//! Entities, their fields, and the types of what those hold.
+
+use std::collections::BTreeSet;
+
+use super::{EntityId, EnumId, FieldId};
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Entity {
+    pub name: String,
+    /// This type and its descendants, less the abstract ones.
+    pub concrete: BTreeSet<EntityId>,
+    /// Its stored fields, inherited ones first.
+    pub fields: Vec<FieldId>,
+    /// The fields that can link to an object of exactly this type.
+    pub incoming: Vec<FieldId>,
+}
+
+/// A stored field. An inverse is only a name for following one backwards.
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: String,
+    /// The type that declares it.
+    pub owner: EntityId,
+    pub ty: Type,
+    pub inverse: Option<String>,
+    pub on_delete: OnDelete,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnDelete {
+    Nullify,
+    Cascade,
+    Restrict,
+    Dangle,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Type {
+    pub kind: Kind,
+    pub multiplicity: Multiplicity,
+}
+
+/// What the members of a set are.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Objects of these concrete types.
+    Objects(BTreeSet<EntityId>),
+    Value,
+    Enum(BTreeSet<EnumId>),
+    /// A stored truth value is a set too: empty when false, else holding one token.
+    Bool,
+    /// The untyped `none`.
+    Nothing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Multiplicity {
+    /// Exactly one when it is bound. Never a field's, nor a `bool`'s.
+    One,
+    AtMostOne,
+    Set,
+    /// An action's parameter only.
+    List,
+}
