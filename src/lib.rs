@@ -3,3 +3,5 @@
 mod model;
 
 mod source;
+
+pub use source::{Diagnostic, Diagnostics, Location, Severity};
