@@ -1,5 +1,7 @@
 //! Proves that the actions on a data store keep its invariants.
 
+mod interpreter;
+
 mod model;
 
 mod source;
