@@ -1,9 +1,9 @@
 //! Proves that the actions on a data store keep its invariants.
 
+mod findings;
 mod interpreter;
-
 mod model;
-
 mod source;
+mod verify;
 
 pub use source::{Diagnostic, Diagnostics, Location, Severity};

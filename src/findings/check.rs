@@ -1,0 +1,76 @@
+//! The verdict on one property of one action.
+
+use serde::Serialize;
+
+use super::{Counterexample, Location};
+
+/// One property, judged for one action.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Check {
+    pub action: String,
+    pub property: String,
+    pub kind: PropertyKind,
+    /// Where the action is defined.
+    #[serde(flatten)]
+    pub location: Location,
+    /// Where the property is stated.
+    pub property_location: Location,
+    /// The model that decided it, or for an unknown the last one tried.
+    #[serde(rename = "model")]
+    pub method: Method,
+    #[serde(flatten)]
+    pub verdict: CheckVerdict,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PropertyKind {
+    Invariant,
+    Constraint,
+    Ensures,
+    Assert,
+    Restrict,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "verdict", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum CheckVerdict {
+    /// It holds for stores of every size.
+    Proved,
+    /// The interpreter has replayed a run that breaks it.
+    Violated {
+        counterexample: Box<Counterexample>,
+    },
+    Unknown(Undecided),
+}
+
+/// How an action's loops were modelled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Method {
+    /// The action writes nothing that the property reads.
+    Unaffected,
+    /// The action has no loop.
+    NoLoops,
+    /// Each loop's iterations run at once, from the store at its start.
+    Coexecution,
+    /// Iterations run one after another on small stores, which can refute but never prove.
+    Unrolling,
+}
+
+/// Why there is no verdict.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Undecided {
+    pub reason: String,
+    /// What to try next.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advice: Option<String>,
+    /// No start store with at most this many rows of each type has a run that refutes it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub searched_size: Option<usize>,
+}

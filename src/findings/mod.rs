@@ -1,0 +1,67 @@
+//! What a run found, as plain data. Every output format is made from these types alone.
+//!
+//! They hold no timings, so that the same input gives the same report.
+
+mod check;
+mod loops;
+mod rows;
+mod run;
+
+pub use check::{Check, CheckVerdict, Method, PropertyKind, Undecided};
+pub use loops::{Difference, Effects, LoopReport, LoopVerdict, Witness};
+pub use rows::{Binding, Row, Value};
+pub use run::{Counterexample, Step, StepKind};
+
+use serde::Serialize;
+
+pub use crate::source::Location;
+
+/// The findings for any number of specs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The version of the JSON form.
+    pub version: u32,
+    pub specs: Vec<SpecReport>,
+}
+
+impl Report {
+    pub fn new(specs: Vec<SpecReport>) -> Self {
+        Self { version: 1, specs }
+    }
+}
+
+/// The findings for one spec, in source order.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct SpecReport {
+    pub path: String,
+    pub loops: Vec<LoopReport>,
+    pub checks: Vec<Check>,
+    pub warnings: Vec<Warning>,
+    /// How many checks hold because the action writes nothing that the property reads.
+    /// It is the same whether or not `checks` lists them too, with [`Method::Unaffected`].
+    pub unaffected: usize,
+}
+
+/// Something suspicious that changes no verdict.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Warning {
+    pub kind: WarningKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action: Option<String>,
+    pub message: String,
+    #[serde(flatten)]
+    pub location: Location,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// No run of the action commits, so its proofs say nothing.
+    NeverCommits,
+    /// It was not decided whether the proofs are about any run at all.
+    PossiblyVacuous,
+}

@@ -1,0 +1,61 @@
+//! A run that breaks a property.
+
+use serde::Serialize;
+
+use super::rows::as_map;
+use super::{Binding, Location, Row, Value};
+
+/// A run of one action, replayed in the interpreter.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Counterexample {
+    pub action: String,
+    #[serde(serialize_with = "as_map")]
+    pub arguments: Vec<Binding>,
+    /// The start store, in which every invariant and constraint holds.
+    pub before: Vec<Row>,
+    pub steps: Vec<Step>,
+    /// The store in which the property is false, before any rollback.
+    pub after: Vec<Row>,
+    /// Whether the action commits that store, rather than failing.
+    pub commits: bool,
+    /// The source line that states the property.
+    pub claim: String,
+    /// The ids of the rows for which it is false. Empty where no row is to blame.
+    pub culprits: Vec<String>,
+}
+
+/// One statement that ran, or the start of one iteration.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Step {
+    pub kind: StepKind,
+    #[serde(flatten)]
+    pub location: Location,
+    /// How many of the steps shown enclose it: iterations, branches and calls.
+    pub depth: usize,
+    /// The statement, as written.
+    pub source: String,
+    /// What it did, in words.
+    pub effect: String,
+    /// What the run was free to choose here: an iteration's member, a pick or a branch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub choice: Option<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum StepKind {
+    Create,
+    Delete,
+    Set,
+    Let,
+    Pick,
+    If,
+    Maybe,
+    For,
+    Require,
+    Assert,
+    Call,
+}

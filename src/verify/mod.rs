@@ -1,0 +1,5 @@
+//! Decides a model's loops and properties.
+
+mod options;
+
+pub use options::Options;

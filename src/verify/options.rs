@@ -1,0 +1,75 @@
+//! What to check, and within what limits.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// Settings for checking a spec. The default checks everything.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub(crate) timeout: Duration,
+    pub(crate) actions: Vec<String>,
+    pub(crate) properties: Vec<String>,
+    pub(crate) all: bool,
+    pub(crate) emit_smt: Option<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            timeout: Duration::from_secs(10),
+            actions: Vec::new(),
+            properties: Vec::new(),
+            all: false,
+            emit_smt: None,
+        }
+    }
+}
+
+impl Options {
+    /// Limits the time for each check and each loop. The default is ten seconds.
+    #[must_use]
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout;
+        self
+    }
+
+    /// Selects an action by its exact name. With none selected, all are checked.
+    #[must_use]
+    pub fn action(mut self, name: impl Into<String>) -> Self {
+        self.actions.push(name.into());
+        self
+    }
+
+    /// Selects a property by its exact name. With none selected, all are checked.
+    #[must_use]
+    pub fn property(mut self, name: impl Into<String>) -> Self {
+        self.properties.push(name.into());
+        self
+    }
+
+    /// Also lists the checks that an action can't affect, which are otherwise only counted.
+    #[must_use]
+    pub fn all(mut self, all: bool) -> Self {
+        self.all = all;
+        self
+    }
+
+    /// Writes each solver query into this folder as SMT-LIB, creating the folder if need be.
+    #[must_use]
+    pub fn emit_smt(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.emit_smt = Some(folder.into());
+        self
+    }
+
+    pub(crate) fn selects_action(&self, name: &str) -> bool {
+        selects(&self.actions, name)
+    }
+
+    pub(crate) fn selects_property(&self, name: &str) -> bool {
+        selects(&self.properties, name)
+    }
+}
+
+fn selects(names: &[String], name: &str) -> bool {
+    names.is_empty() || names.iter().any(|selected| selected == name)
+}
