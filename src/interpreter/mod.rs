@@ -1,16 +1,42 @@
 //! Runs actions on concrete stores: the executable meaning of the language, and the judge of
 //! the prover.
+//!
+//! `eval` gives expressions their meaning and `statement` gives statements theirs, as steps of a
+//! `machine` that pauses at each choice. `explore` drives it, and every search is built on that.
 
 mod budget;
 mod culprit;
 mod delta;
+mod eval;
+mod explore;
+mod frame;
+mod hint;
+mod interference;
+mod machine;
+mod mentions;
+mod outcomes;
 mod run;
+mod sample;
+mod shrink;
+mod statement;
 mod store;
+mod violation;
+mod visit;
+mod well_formed;
 mod witness;
+mod write;
 
 pub use budget::{Budget, Search};
-pub use culprit::Culprit;
+pub use culprit::{Culprit, culprits};
 pub use delta::Delta;
+pub use eval::broken_rules;
+pub use hint::find_broken_hint;
+pub use interference::find_interference;
+pub use outcomes::{Outcomes, coexecute, outcomes};
 pub use run::{Deletion, Event, EventKind, Link, Outcome, Run};
+pub use sample::sample_start;
+pub use shrink::shrink;
 pub use store::{Atom, Birth, Fact, Iteration, Object, ObjectId, Start, Store};
+pub use violation::{find_commit, find_violation};
+pub use well_formed::well_formed;
 pub use witness::{Parting, Side, Witness};

@@ -146,6 +146,15 @@ impl Store {
         })
     }
 
+    /// The live objects of exactly this type.
+    pub fn objects_of(&self, entity: EntityId) -> impl Iterator<Item = &Object> {
+        self.after(|fact| matches!(fact, Fact::Live(object) if object.entity < entity))
+            .map_while(move |fact| match fact {
+                Fact::Live(object) if object.entity == entity => Some(object),
+                _ => None,
+            })
+    }
+
     /// Each owner with each thing that it holds in the field.
     pub fn pairs(&self, field: FieldId) -> impl Iterator<Item = (&Object, &Atom)> {
         self.after(|fact| match fact {
@@ -191,6 +200,11 @@ impl Store {
     pub fn drop_dead_facts(&mut self) {
         let live: Vec<Object> = self.objects().cloned().collect();
         self.retain(|fact| fact.objects().all(|o| live.binary_search(o).is_ok()));
+    }
+
+    /// Deletes the objects and every fact that mentions one, with no regard for `on_delete`.
+    pub fn erase(&mut self, objects: &[Object]) {
+        self.retain(|fact| fact.objects().all(|object| !objects.contains(object)));
     }
 
     /// The rows alone, as a database would hold them.

@@ -10,7 +10,8 @@ pub struct Witness {
     pub enclosing: Vec<Iteration>,
     /// The store `s` where the run reaches the loop, with the variables in scope.
     pub at_loop: Store,
-    /// The iterations that run first, in order: as few as will do from `at_loop`.
+    /// The iterations that run first, in order. They are the fewest that will do, unless there
+    /// were too many orders to try them all.
     pub earlier: Vec<Iteration>,
     /// The store `t` that they produce.
     pub after_earlier: Store,
