@@ -1,0 +1,168 @@
+//! What a block can read and write, judged by types alone.
+//!
+//! Proofs skip whatever lies outside a footprint, so it may be too large but never too small.
+
+use std::collections::BTreeSet;
+
+use super::reads::Reader;
+use super::{
+    Action, EntityId, FieldId, Kind, Model, OnDelete, Step, Stmt, StmtKind, VarId, WriteOp,
+    statements,
+};
+
+/// One family of facts.
+///
+/// A delete changes only liveness and marks, so whatever reads a link, a mark or a variable also
+/// reads the liveness of the objects in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Relation {
+    /// Which objects of a concrete type are live.
+    Live(EntityId),
+    Field(FieldId),
+    /// Which owners are marked as holding a stale key in the field.
+    Stale(FieldId),
+    Var(VarId),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Footprint {
+    /// A `set` or a `delete` also reads what it writes, since the facts that it adds and removes
+    /// depend on those that are there.
+    pub reads: BTreeSet<Relation>,
+    /// Of variables, only those declared outside the block.
+    pub writes: BTreeSet<Relation>,
+    pub creates: BTreeSet<EntityId>,
+    /// With all that cascades reach.
+    pub deletes: BTreeSet<EntityId>,
+    /// The `restrict` fields whose targets its deletes can reach.
+    pub restricts: BTreeSet<FieldId>,
+}
+
+impl Model {
+    /// The footprint of a block and of all the blocks inside it. Loop hints never run, and so
+    /// don't count.
+    pub fn footprint(&self, action: &Action, block: &[Stmt]) -> Footprint {
+        let mut survey = Survey {
+            model: self,
+            reader: Reader::new(self, Some(action)),
+            locals: BTreeSet::new(),
+            found: Footprint::default(),
+        };
+        for stmt in statements(block) {
+            survey.statement(&stmt.kind);
+        }
+        Footprint {
+            reads: survey.reader.reads,
+            ..survey.found
+        }
+    }
+}
+
+struct Survey<'a> {
+    model: &'a Model,
+    reader: Reader<'a>,
+    /// The variables that the block has declared so far.
+    locals: BTreeSet<VarId>,
+    found: Footprint,
+}
+
+impl Survey<'_> {
+    fn statement(&mut self, stmt: &StmtKind) {
+        match stmt {
+            StmtKind::Create {
+                entity,
+                binds,
+                with,
+            } => {
+                self.locals.extend(binds);
+                self.found.creates.insert(*entity);
+                self.found.writes.insert(Relation::Live(*entity));
+                for (field, value) in with {
+                    self.reader.set(value);
+                    self.found.writes.insert(Relation::Field(*field));
+                }
+            }
+            StmtKind::Delete(doomed) => {
+                if let Kind::Objects(entities) = self.reader.set(doomed) {
+                    self.delete(entities);
+                }
+            }
+            StmtKind::SetField {
+                owners,
+                fields,
+                op,
+                value,
+            } => {
+                let owners = self.reader.set(owners);
+                self.reader.set(value);
+                for &field in fields {
+                    self.reader.follow(&owners, &[Step::Forward(field)]);
+                    self.change(Relation::Field(field));
+                    let dangles = self.model.fields[field].on_delete == OnDelete::Dangle;
+                    if dangles && *op == WriteOp::Assign {
+                        self.change(Relation::Stale(field));
+                    }
+                }
+            }
+            StmtKind::Let(var, value)
+            | StmtKind::PickOne(var, value)
+            | StmtKind::PickSubset(var, value) => {
+                self.locals.insert(*var);
+                self.reader.set(value);
+            }
+            StmtKind::SetVar(var, _, value) => {
+                self.reader.set(value);
+                if !self.locals.contains(var) {
+                    self.reader.variable(*var);
+                    self.change(Relation::Var(*var));
+                }
+            }
+            StmtKind::If(condition, ..) | StmtKind::Require(condition) => {
+                self.reader.formula(condition);
+            }
+            StmtKind::Assert(claim) => self.reader.formula(&claim.formula),
+            StmtKind::Maybe(..) => {}
+            StmtKind::For(each) => {
+                self.locals.insert(each.var);
+                self.reader.set(&each.domain);
+                if let Some(list) = each.list {
+                    self.reader.variable(list);
+                }
+            }
+            StmtKind::Call { arguments, .. } => {
+                for (param, value) in arguments {
+                    self.locals.insert(*param);
+                    self.reader.set(value);
+                }
+            }
+        }
+    }
+
+    fn delete(&mut self, mut pending: BTreeSet<EntityId>) {
+        let model = self.model;
+        while let Some(entity) = pending.pop_first() {
+            if !self.found.deletes.insert(entity) {
+                continue;
+            }
+            self.change(Relation::Live(entity));
+            for &id in &model.entities[entity].incoming {
+                let field = &model.fields[id];
+                match field.on_delete {
+                    OnDelete::Nullify => continue,
+                    OnDelete::Cascade => pending.extend(&model.entities[field.owner].concrete),
+                    OnDelete::Restrict => {
+                        self.found.restricts.insert(id);
+                    }
+                    OnDelete::Dangle => self.change(Relation::Stale(id)),
+                }
+                self.reader
+                    .follow(&Kind::Objects([entity].into()), &[Step::Backward(id)]);
+            }
+        }
+    }
+
+    fn change(&mut self, relation: Relation) {
+        self.reader.reads.insert(relation);
+        self.found.writes.insert(relation);
+    }
+}
