@@ -2,6 +2,7 @@
 
 mod findings;
 mod interpreter;
+mod logic;
 mod model;
 mod source;
 mod verify;

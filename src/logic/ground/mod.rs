@@ -1,0 +1,112 @@
+//! Formulas over finite sorts, as pure propositional logic.
+
+mod atoms;
+mod circuit;
+mod expand;
+mod interpretation;
+
+use std::rc::Rc;
+
+pub use interpretation::Interpretation;
+
+use self::atoms::{Atoms, Symbol};
+use self::circuit::Wire;
+use self::expand::Expander;
+use super::{Function, Logic, Predicate, Prop, Script, Sort};
+
+/// The expansion outgrew its limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the formula is too large to expand over sorts of this size")]
+pub struct TooLarge;
+
+/// A logic, with a number of individuals for each of its sorts.
+#[derive(Clone)]
+struct Universe<'a> {
+    logic: &'a Logic,
+    size: Rc<dyn Fn(Sort) -> u32 + 'a>,
+}
+
+impl Universe<'_> {
+    fn size(&self, sort: Sort) -> u32 {
+        (self.size)(sort).max(1)
+    }
+
+    /// Tells `expander` of the sorts and variables that were made since it last ran.
+    fn update(&self, expander: &mut Expander) {
+        let sorts = self.logic.arena().sorts.len();
+        for index in expander.sizes.len()..sorts {
+            expander.sizes.push(self.size(Sort::at(index)));
+        }
+        expander.env.resize(self.logic.arena().vars.len(), None);
+    }
+}
+
+/// Assertions whose quantifiers are expanded over sorts of fixed sizes.
+pub struct Grounding<'a> {
+    universe: Universe<'a>,
+    expander: Expander,
+    asserted: Vec<Wire>,
+}
+
+impl<'a> Grounding<'a> {
+    /// `node_limit` bounds the propositional formula, and in proportion the work of building it.
+    pub fn new(logic: &'a Logic, size: impl Fn(Sort) -> u32 + 'a, node_limit: usize) -> Self {
+        Self {
+            universe: Universe {
+                logic,
+                size: Rc::new(size),
+            },
+            expander: Expander::new(Atoms::default(), node_limit),
+            asserted: Vec::new(),
+        }
+    }
+
+    /// On an error, nothing is asserted.
+    pub fn assert(&mut self, prop: Prop) -> Result<(), TooLarge> {
+        self.universe.update(&mut self.expander);
+        let wire = self.expander.prop(&self.universe.logic.arena(), prop)?;
+        self.asserted.push(wire);
+        Ok(())
+    }
+
+    pub fn script(&self) -> Script {
+        let text = self.expander.circuit.smtlib(&self.atoms(), &self.asserted);
+        Script {
+            text,
+            assertions: 1,
+        }
+    }
+
+    /// The names of all the Boolean constants that the script declares. The list only grows.
+    pub fn atoms(&self) -> Vec<String> {
+        self.expander
+            .atoms
+            .names(&self.universe.logic.arena(), |_| true)
+    }
+
+    /// Those of [`Self::atoms`] that say whether one of `predicates` holds somewhere.
+    pub fn atoms_of(&self, predicates: &[Predicate]) -> Vec<String> {
+        let wanted = |symbol| matches!(symbol, Symbol::Predicate(p) if predicates.contains(&p));
+        self.expander
+            .atoms
+            .names(&self.universe.logic.arena(), wanted)
+    }
+
+    /// Rules out the solutions in which these symbols mean what they do in `values`.
+    pub fn exclude(&mut self, values: &[bool], predicates: &[Predicate], functions: &[Function]) {
+        let agreement = self
+            .expander
+            .atoms
+            .agreement(values, |symbol| match symbol {
+                Symbol::Predicate(predicate) => predicates.contains(&predicate),
+                Symbol::Function(function) => functions.contains(&function),
+                Symbol::Constant(_) => false,
+            });
+        self.asserted.push(!self.expander.circuit.and(agreement));
+    }
+
+    /// The structure in which each of [`Self::atoms`] has the value at its position.
+    pub fn interpretation(&self, values: &[bool]) -> Interpretation<'a> {
+        Interpretation::new(self.universe.clone(), self.expander.atoms.solved(values))
+    }
+}

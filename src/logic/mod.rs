@@ -1,0 +1,18 @@
+//! Many-sorted first-order logic: hash-consed formulas that simplify as they are built, their
+//! SMT-LIB text, and their expansion over finite sorts.
+//!
+//! Every sort is non-empty. One variable may be bound by many quantifiers; the innermost wins.
+
+mod arena;
+mod builder;
+mod connectives;
+mod ground;
+mod handles;
+mod quantifiers;
+mod smtlib;
+mod substitute;
+
+pub use builder::Logic;
+pub use ground::{Grounding, Interpretation, TooLarge};
+pub use handles::{Definition, Function, Predicate, Prop, Sort, Term, Var};
+pub use smtlib::{Script, Style};
