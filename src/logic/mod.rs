@@ -11,6 +11,8 @@ mod handles;
 mod quantifiers;
 mod smtlib;
 mod substitute;
+#[cfg(test)]
+mod tests;
 
 pub use builder::Logic;
 pub use ground::{Grounding, Interpretation, TooLarge};

@@ -1,0 +1,125 @@
+//! Seeded random formulas mean the same along every route.
+
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg32;
+
+use super::naive::{Generator, Structure, VARS, Vocabulary};
+use super::reader::satisfies;
+use crate::logic::{Grounding, Style};
+
+const SEEDS: u64 = 1000;
+
+fn setting(seed: u64) -> (Generator, Vocabulary, Structure) {
+    let mut rng = Pcg32::seed_from_u64(seed);
+    let sizes = [rng.random_range(2..=3), rng.random_range(1..=3)];
+    (
+        Generator {
+            rng,
+            earlier: Vec::new(),
+        },
+        Vocabulary::new(),
+        Structure { seed, sizes },
+    )
+}
+
+fn grounding<'a>(vocabulary: &'a Vocabulary, structure: &'a Structure) -> Grounding<'a> {
+    let size = |sort| structure.sizes[usize::from(sort == vocabulary.sorts[1])];
+    Grounding::new(&vocabulary.logic, size, usize::MAX)
+}
+
+fn solution(grounding: &Grounding, structure: &Structure) -> Vec<bool> {
+    grounding
+        .atoms()
+        .iter()
+        .map(|name| structure.atom(name))
+        .collect()
+}
+
+#[test]
+fn simplified_and_printed_formulas_keep_their_meaning() {
+    for seed in 0..SEEDS {
+        let (mut generator, vocabulary, mut structure) = setting(seed);
+        let tree = generator.tree(4);
+        let script = vocabulary
+            .logic
+            .smtlib(&[vocabulary.prop(&tree)], Style::Inlined);
+        for _ in 0..4 {
+            structure.seed = generator.rng.random();
+            let expected = structure.holds(&tree, structure.constants());
+            assert_eq!(satisfies(&structure, &script), expected, "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn grounded_formulas_keep_their_meaning() {
+    for seed in 0..SEEDS {
+        let (mut generator, vocabulary, structure) = setting(seed);
+        let tree = generator.tree(4);
+        let prop = vocabulary.prop(&tree);
+        let mut grounding = grounding(&vocabulary, &structure);
+        grounding.assert(prop).unwrap();
+        let expected = structure.holds(&tree, structure.constants());
+        assert_eq!(
+            satisfies(&structure, &grounding.script()),
+            expected,
+            "seed {seed}"
+        );
+        let interpretation = grounding.interpretation(&solution(&grounding, &structure));
+        assert_eq!(interpretation.holds(prop, &[]), expected, "seed {seed}");
+    }
+}
+
+#[test]
+fn an_interpretation_reads_later_formulas_under_any_bindings() {
+    for seed in 0..SEEDS / 4 {
+        let (mut generator, vocabulary, structure) = setting(seed);
+        let mut grounding = grounding(&vocabulary, &structure);
+        for prop in vocabulary.every_symbol() {
+            grounding.assert(prop).unwrap();
+        }
+        let interpretation = grounding.interpretation(&solution(&grounding, &structure));
+        let (tree, term) = (generator.tree(3), generator.term(0));
+        for _ in 0..8 {
+            let (mut env, mut bindings) = (structure.constants(), Vec::new());
+            for (var, sort) in VARS.into_iter().enumerate() {
+                if generator.rng.random() {
+                    env[var] = generator.rng.random_range(0..structure.sizes[sort]);
+                    bindings.push((vocabulary.vars[var], env[var]));
+                }
+            }
+            let holds = interpretation.holds(vocabulary.prop(&tree), &bindings);
+            assert_eq!(holds, structure.holds(&tree, env), "seed {seed}");
+            let value = interpretation.value(vocabulary.term(&term), &bindings);
+            assert_eq!(value, structure.value(&term, env), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn exclusion_blocks_just_the_solutions_that_agree() {
+    let logic = crate::logic::Logic::default();
+    let sort = logic.sort("A");
+    let (p, q) = (logic.predicate("p", &[]), logic.predicate("q", &[]));
+    let c = logic.function("c", &[], sort);
+    let differs = logic.not(logic.eq(logic.apply(c, &[]), logic.term(logic.var(sort))));
+    let claim = logic.or([logic.holds(p, &[]), logic.holds(q, &[]), differs]);
+    let structures: Vec<_> = (0..40)
+        .map(|seed| Structure {
+            seed,
+            sizes: [3, 1],
+        })
+        .collect();
+    let meaning = |s: &Structure| (s.entry("p$1", &[], None), s.entry("c$1", &[], Some(0)));
+    for excluded in &structures {
+        let mut grounding = Grounding::new(&logic, |_| 3, 1000);
+        grounding.assert(claim).unwrap();
+        assert_eq!(grounding.atoms_of(&[p]), ["p$1"]);
+        let before = grounding.script();
+        grounding.exclude(&solution(&grounding, excluded), &[p], &[c]);
+        for other in &structures {
+            let expected = satisfies(other, &before) && meaning(other) != meaning(excluded);
+            assert_eq!(satisfies(other, &grounding.script()), expected);
+        }
+    }
+}
