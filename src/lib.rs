@@ -4,6 +4,8 @@ mod findings;
 mod interpreter;
 mod logic;
 mod model;
+mod solver;
+
 mod source;
 mod verify;
 

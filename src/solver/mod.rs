@@ -1,0 +1,45 @@
+//! Decides SMT-LIB text with Z3, within limits on effort, time and memory.
+//!
+//! Each request gets a fresh context, so its response does not depend on what ran before.
+
+mod request;
+mod response;
+mod search;
+mod session;
+mod supervisor;
+#[cfg(test)]
+mod tests;
+mod workers;
+
+use std::time::Instant;
+
+pub use request::{Request, Tactic};
+pub use response::{Answer, Response, Stop};
+
+/// Decides `request`. Returns soon after its deadline even if Z3 does not.
+pub fn solve(request: &Request) -> Response {
+    solve_within(request, supervisor::MEMORY_CEILING)
+}
+
+fn solve_within(request: &Request, memory_ceiling: u64) -> Response {
+    let started = Instant::now();
+    // An abandoned worker outlives this call, so it needs a copy of its own.
+    let owned = request.clone();
+    let outcome = supervisor::run(request.deadline, memory_ceiling, move |control| {
+        search::decide(&owned, control)
+    });
+    let (answer, resources) = outcome.unwrap_or_else(|stop| (Answer::Unknown(stop), 0));
+    Response {
+        answer,
+        time: started.elapsed(),
+        resources,
+    }
+}
+
+/// The version of the Z3 library that is loaded, such as `5.5.0`.
+pub fn version() -> String {
+    let (mut major, mut minor, mut patch, mut revision) = (0, 0, 0, 0);
+    // SAFETY: Z3 only writes one number through each pointer.
+    unsafe { z3_sys::Z3_get_version(&mut major, &mut minor, &mut patch, &mut revision) };
+    format!("{major}.{minor}.{patch}")
+}
