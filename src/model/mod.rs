@@ -8,6 +8,8 @@ mod footprint;
 mod ids;
 mod reads;
 mod schema;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 pub use action::{Action, Block, Loop, Stmt, StmtKind, Variable, WriteOp};

@@ -87,7 +87,15 @@ impl Generator {
         }
     }
 
-    pub fn tree(&mut self, depth: u32) -> Tree {
+    /// Small formulas are as common as large ones, in which a wrong part seldom shows.
+    pub fn formula(&mut self) -> Tree {
+        match self.rng.random_range(0..6) {
+            0 | 1 => self.trap(),
+            size => self.tree(size - 1),
+        }
+    }
+
+    fn tree(&mut self, depth: u32) -> Tree {
         let tree = if depth == 0 {
             self.leaf()
         } else {
@@ -101,6 +109,20 @@ impl Generator {
         } else {
             tree
         }
+    }
+
+    /// Puts terms for `x` under a binder of `y`, by an equation and by two calls of one body.
+    fn trap(&mut self) -> Tree {
+        let (x, y) = (self.below(3), self.below(3));
+        let link = Tree::Holds(3, vec![TermTree::Var(x), TermTree::Var(y)]);
+        let body = Tree::Forall(vec![y], Box::new(Tree::Or(vec![link, self.tree(0)])));
+        let first = Tree::Call(vec![x], Box::new(body.clone()), vec![self.term(0)]);
+        let second = if self.rng.random() {
+            Tree::Call(vec![x], Box::new(body), vec![self.term(0)])
+        } else {
+            Tree::Exists(vec![x], Box::new(Tree::And(vec![self.equation(x), body])))
+        };
+        Tree::Iff(Box::new([first, second]))
     }
 
     fn branch(&mut self, depth: u32) -> Tree {

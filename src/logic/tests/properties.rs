@@ -7,7 +7,7 @@ use super::naive::{Generator, Structure, VARS, Vocabulary};
 use super::reader::satisfies;
 use crate::logic::{Grounding, Style};
 
-const SEEDS: u64 = 1000;
+const SEEDS: u64 = 3000;
 
 fn setting(seed: u64) -> (Generator, Vocabulary, Structure) {
     let mut rng = Pcg32::seed_from_u64(seed);
@@ -39,7 +39,7 @@ fn solution(grounding: &Grounding, structure: &Structure) -> Vec<bool> {
 fn simplified_and_printed_formulas_keep_their_meaning() {
     for seed in 0..SEEDS {
         let (mut generator, vocabulary, mut structure) = setting(seed);
-        let tree = generator.tree(4);
+        let tree = generator.formula();
         let script = vocabulary
             .logic
             .smtlib(&[vocabulary.prop(&tree)], Style::Inlined);
@@ -55,7 +55,7 @@ fn simplified_and_printed_formulas_keep_their_meaning() {
 fn grounded_formulas_keep_their_meaning() {
     for seed in 0..SEEDS {
         let (mut generator, vocabulary, structure) = setting(seed);
-        let tree = generator.tree(4);
+        let tree = generator.formula();
         let prop = vocabulary.prop(&tree);
         let mut grounding = grounding(&vocabulary, &structure);
         grounding.assert(prop).unwrap();
@@ -79,7 +79,7 @@ fn an_interpretation_reads_later_formulas_under_any_bindings() {
             grounding.assert(prop).unwrap();
         }
         let interpretation = grounding.interpretation(&solution(&grounding, &structure));
-        let (tree, term) = (generator.tree(3), generator.term(0));
+        let (tree, term) = (generator.formula(), generator.term(0));
         for _ in 0..8 {
             let (mut env, mut bindings) = (structure.constants(), Vec::new());
             for (var, sort) in VARS.into_iter().enumerate() {
