@@ -139,6 +139,20 @@ fn the_memory_ceiling_stops_z3() {
 }
 
 #[test]
+fn a_refused_allocation_is_no_abort() {
+    if in_own_process() {
+        let easy = request(Tactic::Quantified, SYLLOGISM);
+        assert_eq!(solve(&easy).answer, Answer::Unsat);
+        z3::set_global_param("memory_max_size", "80");
+        let huge = "(declare-const a (_ BitVec 1024)) (declare-const b (_ BitVec 1024))
+            (assert (= (bvmul a b) (bvudiv b a)))";
+        let answer = solve(&request(Tactic::Quantified, huge)).answer;
+        assert_eq!(answer, Answer::Unknown(Stop::Memory));
+        assert_eq!(solve(&easy).answer, Answer::Unsat);
+    }
+}
+
+#[test]
 fn deep_terms_do_not_overflow_the_stack() {
     let depth = 20_000;
     let term = format!("{}a{}", "(and a (or b ".repeat(depth), "))".repeat(depth));
