@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::rows::as_map;
-use super::{Binding, Location, Row, Step, Undecided};
+use super::{Binding, Location, Row, Undecided, Value};
 
 /// One loop of one action.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -53,23 +53,29 @@ pub struct Witness {
     pub before: Vec<Row>,
     /// The store where the loop begins.
     pub at_loop: Vec<Row>,
+    /// The variables in scope there, parameters apart. Those of enclosing loops are among them.
+    #[serde(serialize_with = "as_map")]
+    pub variables: Vec<Binding>,
+    /// The loop's own variable.
+    pub variable: String,
     /// The members whose iterations run first, in order.
-    pub earlier: Vec<String>,
+    pub earlier: Vec<Value>,
+    /// The store that they leave.
+    pub after_earlier: Vec<Row>,
+    /// The outer variables that they change.
+    #[serde(serialize_with = "as_map")]
+    pub changed_variables: Vec<Binding>,
     /// The member whose iteration they disturb.
-    pub iteration: String,
-    /// What that iteration does alone, from `at_loop`.
-    pub alone: Vec<Step>,
-    /// What the earlier iterations and then that one do, from `at_loop`.
-    pub in_sequence: Vec<Step>,
+    pub iteration: Value,
     pub difference: Difference,
 }
 
-/// A statement that is true of just one of sequence and coexecution.
+/// What sets a result of one side, sequence or coexecution, apart from the other side's nearest.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Difference {
     /// For example "Post#1 exists".
     pub fact: String,
-    /// Whether it is the sequence of which it is true.
+    /// Whether it is true of the sequence, rather than of the coexecution.
     pub holds_in_sequence: bool,
 }

@@ -4,32 +4,19 @@
 
 mod check;
 mod loops;
+mod report;
 mod rows;
 mod run;
 
 pub use check::{Check, CheckVerdict, Method, PropertyKind, Undecided};
 pub use loops::{Difference, Effects, LoopReport, LoopVerdict, Witness};
+pub use report::{Report, Scope, Summary};
 pub use rows::{Binding, Row, Value};
 pub use run::{Counterexample, Step, StepKind};
 
 use serde::Serialize;
 
 pub use crate::source::Location;
-
-/// The findings for any number of specs.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Report {
-    /// The version of the JSON form.
-    pub version: u32,
-    pub specs: Vec<SpecReport>,
-}
-
-impl Report {
-    pub fn new(specs: Vec<SpecReport>) -> Self {
-        Self { version: 1, specs }
-    }
-}
 
 /// The findings for one spec, in source order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]

@@ -1,5 +1,7 @@
 //! Stores, as rows with names.
 
+use std::fmt;
+
 use serde::{Serialize, Serializer};
 
 /// One live object.
@@ -40,6 +42,26 @@ pub enum Value {
     Enum(String),
     /// A set or a list.
     Many(Vec<Value>),
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::None => f.write_str("none"),
+            Self::Bool(truth) => truth.fmt(f),
+            Self::Row(name) | Self::Opaque(name) | Self::Enum(name) => f.write_str(name),
+            Self::Many(members) => {
+                let members: Vec<_> = members.iter().map(Self::to_string).collect();
+                write!(f, "[{}]", members.join(", "))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Binding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} = {}", self.name, self.value)
+    }
 }
 
 pub(super) fn as_map<S: Serializer>(bindings: &[Binding], to: S) -> Result<S::Ok, S::Error> {

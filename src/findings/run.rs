@@ -19,10 +19,12 @@ pub struct Counterexample {
     pub after: Vec<Row>,
     /// Whether the action commits that store, rather than failing.
     pub commits: bool,
-    /// The source line that states the property.
+    /// What the property says.
     pub claim: String,
     /// The ids of the rows for which it is false. Empty where no row is to blame.
     pub culprits: Vec<String>,
+    /// Each way in which it is false, in words.
+    pub causes: Vec<String>,
 }
 
 /// One statement that ran, or the start of one iteration.

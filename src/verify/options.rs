@@ -3,6 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+/// As good as no limit, yet safe to add to the clock and to count in 32 bits of milliseconds.
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
 /// Settings for checking a spec. The default checks everything.
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -29,7 +32,7 @@ impl Options {
     /// Limits the time for each check and each loop. The default is ten seconds.
     #[must_use]
     pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.timeout = timeout;
+        self.timeout = timeout.min(LONGEST_TIMEOUT);
         self
     }
 

@@ -1,0 +1,192 @@
+//! Says what each statement of a run did.
+
+use std::collections::BTreeMap;
+
+use super::names::{Names, one_line};
+use crate::findings::{Step, StepKind, Value};
+use crate::interpreter::{Atom, Deletion, Delta, Event, EventKind, Fact, Object};
+use crate::model::{FieldId, Multiplicity, Stmt, StmtId, StmtKind, WriteOp, statements};
+
+pub fn steps(names: &mut Names<'_>, events: &[Event]) -> Vec<Step> {
+    let statements: BTreeMap<_, _> = statements(&names.action.body)
+        .into_iter()
+        .map(|s| (s.id, s))
+        .collect();
+    let mut narrator = Narrator {
+        names,
+        progress: BTreeMap::new(),
+    };
+    events
+        .iter()
+        .filter_map(|event| narrator.step(statements.get(&event.stmt)?, event))
+        .collect()
+}
+
+struct Narrator<'n, 'a> {
+    names: &'n mut Names<'a>,
+    /// For each loop reached, how many iterations have begun and how many there are.
+    progress: BTreeMap<StmtId, (usize, usize)>,
+}
+
+impl Narrator<'_, '_> {
+    fn step(&mut self, stmt: &Stmt, event: &Event) -> Option<Step> {
+        let kind = kind_of(&stmt.kind);
+        let mut choice = None;
+        let effect = match &event.kind {
+            EventKind::Created(object) => self.creation(object, &event.delta),
+            EventKind::Deleted(deletion) => self.deletion(deletion, &event.delta),
+            EventKind::Wrote { owners, value } => self.write(stmt, owners, value, &event.delta),
+            EventKind::Assigned(var, members) => self.names.variable(*var, members).to_string(),
+            EventKind::Picked(var, members) => {
+                let picked = self.names.variable(*var, members);
+                choice = Some(picked.value.clone());
+                format!("picks {picked}")
+            }
+            EventKind::Branched(taken) if kind == StepKind::Maybe => {
+                choice = Some(Value::Bool(*taken));
+                if *taken { "taken" } else { "not taken" }.to_owned()
+            }
+            EventKind::Branched(truth) => truth.to_string(),
+            EventKind::LoopReached(0) => "no iterations".to_owned(),
+            EventKind::LoopReached(total) => {
+                self.progress.insert(stmt.id, (0, *total));
+                return None;
+            }
+            EventKind::Iteration(var, iteration) => {
+                let (begun, total) = self.progress.entry(stmt.id).or_default();
+                *begun += 1;
+                let name = &self.names.action.variables[*var].name;
+                let member = choice.insert(self.names.atom(&iteration.member));
+                format!("iteration {begun} of {total}: {name} = {member}")
+            }
+            EventKind::Checked(held) => if *held { "holds" } else { "fails" }.to_owned(),
+            EventKind::Called(arguments) => {
+                let bound = arguments
+                    .iter()
+                    .map(|(var, members)| self.names.variable(*var, members).to_string());
+                bound.collect::<Vec<_>>().join(", ")
+            }
+        };
+        let sources = &self.names.model.sources;
+        Some(Step {
+            kind,
+            location: sources.location(event.span),
+            depth: event.depth,
+            // The value of `maybe` is a whole block, which has steps of its own.
+            source: match kind {
+                StepKind::Maybe => "maybe:".to_owned(),
+                _ => one_line(sources.text(event.span)),
+            },
+            effect,
+            choice,
+        })
+    }
+
+    fn creation(&mut self, object: &Object, delta: &Delta) -> String {
+        let mut text = format!("creates {}", self.names.object(object));
+        let model = self.names.model;
+        let mut joint = " with";
+        for &id in &model.entities[object.entity].fields {
+            let held = delta.created.iter().filter_map(|fact| match fact {
+                Fact::Field(field, _, held) if *field == id => Some(held),
+                _ => None,
+            });
+            let held: Vec<_> = held.collect();
+            if !held.is_empty() {
+                let field = &model.fields[id];
+                let value = self.names.value(&field.ty, held);
+                text += &format!("{joint} {} = {value}", field.name);
+                joint = ",";
+            }
+        }
+        text
+    }
+
+    fn deletion(&mut self, deletion: &Deletion, delta: &Delta) -> String {
+        if deletion.named.is_empty() {
+            return "nothing to delete".to_owned();
+        }
+        let names = &mut *self.names;
+        let named = names.objects(&deletion.named);
+        if !deletion.restricted.is_empty() {
+            return format!("fails to delete {named}");
+        }
+        let mut parts = vec![format!("deletes {named}")];
+        if !deletion.cascaded.is_empty() {
+            let owners = deletion.cascaded.iter().map(|link| &link.owner);
+            parts.push(format!("cascades to {}", names.objects(owners)));
+        }
+        for fact in &delta.deleted {
+            if let Fact::Field(field, owner, held) = fact
+                && !delta.deleted.contains(&Fact::Live(owner.clone()))
+            {
+                let cell = names.cell(owner, *field);
+                let many = names.model.fields[*field].ty.multiplicity == Multiplicity::Set;
+                parts.push(
+                    if delta.created.contains(&Fact::Stale(*field, owner.clone())) {
+                        format!("leaves {cell} dangling")
+                    } else if many {
+                        format!("{cell} loses {}", names.atom(held))
+                    } else {
+                        format!("clears {cell}")
+                    },
+                );
+            }
+        }
+        parts.join("; ")
+    }
+
+    fn write(&mut self, stmt: &Stmt, owners: &[Object], value: &[Atom], delta: &Delta) -> String {
+        let mut writes = Vec::new();
+        if let StmtKind::SetField { fields, op, .. } = &stmt.kind {
+            writes.extend(
+                owners
+                    .iter()
+                    .filter_map(|owner| self.assignment(owner, fields, *op, value)),
+            );
+        }
+        if writes.is_empty() {
+            "no row to write to".to_owned()
+        } else if *delta == Delta::default() {
+            writes.join("; ") + " (no change)"
+        } else {
+            writes.join("; ")
+        }
+    }
+
+    /// `None` where the owner's type has none of the fields.
+    fn assignment(
+        &mut self,
+        owner: &Object,
+        fields: &[FieldId],
+        op: WriteOp,
+        value: &[Atom],
+    ) -> Option<String> {
+        let model = self.names.model;
+        let own = &model.entities[owner.entity].fields;
+        let field = *fields.iter().find(|field| own.contains(field))?;
+        let op = match op {
+            WriteOp::Assign => "=",
+            WriteOp::Add => "+=",
+            WriteOp::Remove => "-=",
+        };
+        let value = self.names.value(&model.fields[field].ty, value);
+        Some(format!("{} {op} {value}", self.names.cell(owner, field)))
+    }
+}
+
+fn kind_of(stmt: &StmtKind) -> StepKind {
+    match stmt {
+        StmtKind::Create { .. } => StepKind::Create,
+        StmtKind::Delete(_) => StepKind::Delete,
+        StmtKind::SetField { .. } | StmtKind::SetVar(..) => StepKind::Set,
+        StmtKind::Let(..) => StepKind::Let,
+        StmtKind::PickOne(..) | StmtKind::PickSubset(..) => StepKind::Pick,
+        StmtKind::If(..) => StepKind::If,
+        StmtKind::Maybe(..) => StepKind::Maybe,
+        StmtKind::For(_) => StepKind::For,
+        StmtKind::Require(_) => StepKind::Require,
+        StmtKind::Assert(_) => StepKind::Assert,
+        StmtKind::Call { .. } => StepKind::Call,
+    }
+}

@@ -1,0 +1,26 @@
+//! Renders a [`Report`] in each output format.
+
+mod json;
+mod text;
+
+use crate::findings::Report;
+
+/// An output format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// For people. It counts the report's errors, which have their own rendering.
+    Text,
+    /// One object, for programs.
+    Json,
+}
+
+impl Report {
+    /// The whole report, ending in a newline.
+    pub fn render(&self, format: Format) -> String {
+        match format {
+            Format::Text => text::render(self),
+            Format::Json => json::render(self),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! A loop in full: what an iteration touches, and how iterations interfere.
+
+use super::page::Page;
+use super::{rows, undecided};
+use crate::findings::{Effects, LoopReport, LoopVerdict, Witness};
+
+pub fn write(page: &mut Page, each: &LoopReport) {
+    let verdict = match each.verdict {
+        LoopVerdict::Coexecutable => "coexecutable",
+        LoopVerdict::Interfering { .. } => "interfering",
+        LoopVerdict::Unknown(_) => "unknown",
+    };
+    page.gap();
+    page.line(
+        0,
+        &format!("{verdict}: loop `{}` in `{}`", each.name, each.action),
+    );
+    page.line(1, &format!("--> {}", each.location));
+    effects(page, &each.effects);
+    match &each.verdict {
+        LoopVerdict::Coexecutable => {}
+        LoopVerdict::Interfering { witness: found } => witness(page, found),
+        LoopVerdict::Unknown(why) => undecided(page, why),
+    }
+}
+
+fn effects(page: &mut Page, effects: &Effects) {
+    page.list(1, "creates", &effects.creates);
+    page.list(1, "deletes", &effects.deletes);
+    page.list(1, "writes", &effects.writes);
+    page.list(1, "reads", &effects.reads);
+}
+
+fn witness(page: &mut Page, witness: &Witness) {
+    let variable = &witness.variable;
+    page.list(1, "arguments", &witness.arguments);
+    if witness.before != witness.at_loop {
+        rows::store(page, "before", &witness.before);
+    }
+    rows::changes(page, "at the loop", &witness.before, &witness.at_loop, &[]);
+    page.list(1, "variables", &witness.variables);
+
+    let earlier = witness.earlier.iter().map(|m| format!("{variable} = {m}"));
+    let earlier = earlier.collect::<Vec<_>>().join(", then ");
+    page.labelled(1, "first", [format!("{earlier} runs, and leaves")]);
+    if witness.at_loop != witness.after_earlier || witness.changed_variables.is_empty() {
+        rows::changes(page, "", &witness.at_loop, &witness.after_earlier, &[]);
+    }
+    page.list(1, "", &witness.changed_variables);
+    page.labelled(
+        1,
+        "next",
+        [format!("{variable} = {} runs", witness.iteration)],
+    );
+
+    let (sequence, coexecution) = ("in sequence", "coexecuted");
+    let (this, other) = match witness.difference.holds_in_sequence {
+        true => (sequence, coexecution),
+        false => (coexecution, sequence),
+    };
+    let fact = &witness.difference.fact;
+    page.labelled(
+        1,
+        "they part",
+        [format!("{fact} when they are {this}, but not when {other}")],
+    );
+}

@@ -1,0 +1,95 @@
+//! The report for people: each spec's verdicts in brief, then each finding in full, then totals.
+
+mod checks;
+mod loops;
+mod overview;
+mod page;
+mod rows;
+
+use page::Page;
+
+use crate::findings::{Report, Scope, SpecReport, Summary, Undecided};
+
+pub fn render(report: &Report) -> String {
+    let mut page = Page::default();
+    for spec in &report.specs {
+        match report.scope {
+            Scope::Check => {
+                overview::write(&mut page, spec);
+                for check in &spec.checks {
+                    checks::write(&mut page, check);
+                }
+            }
+            Scope::Loops => {
+                for each in &spec.loops {
+                    loops::write(&mut page, each);
+                }
+            }
+        }
+        warnings(&mut page, spec);
+    }
+    page.gap();
+    page.line(0, &totals(report.scope, &report.summary()));
+    page.finish()
+}
+
+fn warnings(page: &mut Page, spec: &SpecReport) {
+    for warning in &spec.warnings {
+        page.gap();
+        page.line(0, &format!("warning: {}", warning.message));
+        page.line(1, &format!("--> {}", warning.location));
+    }
+}
+
+fn undecided(page: &mut Page, why: &Undecided) {
+    page.labelled(1, "reason", [why.reason.clone()]);
+    let searched = why.searched_size.map(|size| {
+        let rows = counted(size, "row");
+        format!("stores with up to {rows} of each type, and nothing refutes it there")
+    });
+    page.labelled(1, "searched", searched);
+    page.labelled(1, "try", why.advice.clone());
+}
+
+fn totals(scope: Scope, total: &Summary) -> String {
+    let mut parts = Vec::new();
+    if scope == Scope::Check {
+        parts.push(tally(
+            "check",
+            &[
+                (total.proved, "proved"),
+                (total.unaffected, "unaffected"),
+                (total.violated, "violated"),
+                (total.unknown, "unknown"),
+            ],
+        ));
+    }
+    parts.push(tally(
+        "loop",
+        &[
+            (total.coexecutable_loops, "coexecutable"),
+            (total.interfering_loops, "interfering"),
+            (total.unknown_loops, "unknown"),
+        ],
+    ));
+    for (count, noun) in [(total.warnings, "warning"), (total.errors, "error")] {
+        if count > 0 {
+            parts.push(counted(count, noun));
+        }
+    }
+    parts.join("; ")
+}
+
+/// For example "3 checks: 2 proved, 1 violated".
+fn tally(noun: &str, counts: &[(usize, &str)]) -> String {
+    let present = counts.iter().filter(|(count, _)| *count > 0);
+    let parts: Vec<_> = present.map(|(n, label)| format!("{n} {label}")).collect();
+    match counts.iter().map(|(count, _)| count).sum() {
+        0 => format!("no {noun}s"),
+        sum => format!("{}: {}", counted(sum, noun), parts.join(", ")),
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,74 @@
+//! One spec's verdicts in brief, action by action.
+
+use indexmap::IndexMap;
+
+use super::page::Page;
+use crate::findings::{Check, CheckVerdict, LoopReport, LoopVerdict, Method, SpecReport};
+
+#[derive(Default)]
+struct Verdicts<'a> {
+    loops: Vec<&'a LoopReport>,
+    checks: Vec<&'a Check>,
+}
+
+pub fn write(page: &mut Page, spec: &SpecReport) {
+    if spec.loops.is_empty() && spec.checks.is_empty() {
+        return;
+    }
+    let mut actions: IndexMap<&str, Verdicts<'_>> = IndexMap::new();
+    for each in &spec.loops {
+        actions.entry(&each.action).or_default().loops.push(each);
+    }
+    for check in &spec.checks {
+        actions.entry(&check.action).or_default().checks.push(check);
+    }
+    actions.sort_by_cached_key(|_, verdicts| {
+        let loops = verdicts.loops.iter().map(|each| &each.location);
+        let defined = verdicts.checks.first().map(|check| &check.location);
+        defined.or(loops.max())
+    });
+
+    page.gap();
+    page.line(0, &spec.path);
+    for (action, verdicts) in &actions {
+        page.line(1, action);
+        for each in &verdicts.loops {
+            let label = match each.verdict {
+                LoopVerdict::Coexecutable => "coexecutable",
+                LoopVerdict::Interfering { .. } => "interfering",
+                LoopVerdict::Unknown(_) => "undecided",
+            };
+            let text = format!("loop {}, line {}", each.name, each.location.line);
+            page.labelled(2, label, [text]);
+        }
+        checks(page, &verdicts.checks);
+    }
+}
+
+/// Properties with the same verdict from the same model share a line.
+fn checks(page: &mut Page, checks: &[&Check]) {
+    let mut groups: IndexMap<_, Vec<String>> = IndexMap::new();
+    for check in checks {
+        let (rank, label) = match check.verdict {
+            CheckVerdict::Proved if check.method == Method::Unaffected => (0, "unaffected"),
+            CheckVerdict::Proved => (1, "proved"),
+            CheckVerdict::Unknown(_) => (2, "UNKNOWN"),
+            CheckVerdict::Violated { .. } => (3, "VIOLATED"),
+        };
+        let model = match (&check.verdict, check.method) {
+            (CheckVerdict::Unknown(_), _) | (_, Method::Unaffected) => "",
+            (_, Method::NoLoops) => " (no loops)",
+            (_, Method::Coexecution) => " (by coexecution)",
+            (_, Method::Unrolling) => " (by unrolling)",
+        };
+        let group = groups.entry((rank, label, model)).or_default();
+        group.push(check.property.clone());
+    }
+    groups.sort_keys();
+    for ((_, label, model), mut names) in groups {
+        if let Some(last) = names.last_mut() {
+            last.push_str(model);
+        }
+        page.list(2, label, &names);
+    }
+}

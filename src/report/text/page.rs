@@ -1,0 +1,108 @@
+//! Lines of text for a terminal. All text output passes through here, and is made printable.
+
+use unicode_width::UnicodeWidthStr;
+
+/// Where lists wrap.
+const WIDTH: usize = 100;
+/// Where the content beside a label starts, after the indent.
+const LABEL_WIDTH: usize = 14;
+/// A longer cell doesn't push its whole column to the right.
+const WIDEST_COLUMN: usize = 56;
+
+#[derive(Default)]
+pub struct Page(String);
+
+impl Page {
+    pub fn line(&mut self, indent: usize, text: &str) {
+        self.0.push_str(&"  ".repeat(indent));
+        self.0.push_str(printable(text).trim_end());
+        self.0.push('\n');
+    }
+
+    /// Ends a paragraph, if one has begun.
+    pub fn gap(&mut self) {
+        if !self.0.is_empty() && !self.0.ends_with("\n\n") {
+            self.0.push('\n');
+        }
+    }
+
+    /// Lines in a column, with a label beside the first.
+    pub fn labelled(
+        &mut self,
+        indent: usize,
+        label: &str,
+        lines: impl IntoIterator<Item = String>,
+    ) {
+        self.marked(
+            indent,
+            label,
+            lines.into_iter().map(|line| format!("  {line}")),
+        );
+    }
+
+    /// The same, for lines whose first two characters hang to the left of the column.
+    pub fn marked(
+        &mut self,
+        indent: usize,
+        mut label: &str,
+        lines: impl IntoIterator<Item = String>,
+    ) {
+        for line in lines {
+            self.line(indent, &format!("{label:<0$}{line}", LABEL_WIDTH - 2));
+            label = "";
+        }
+    }
+
+    /// Items with commas between, on as few lines as they fit. With none, it writes nothing.
+    pub fn list(&mut self, indent: usize, label: &str, items: &[impl ToString]) {
+        let room = WIDTH - LABEL_WIDTH - 2 * indent;
+        let mut lines: Vec<String> = Vec::new();
+        for item in items.iter().map(ToString::to_string) {
+            match lines.last_mut() {
+                Some(last) if width(last) + width(&item) + 3 <= room => {
+                    last.push_str(", ");
+                    last.push_str(&item);
+                }
+                Some(last) => {
+                    last.push(',');
+                    lines.push(item);
+                }
+                None => lines.push(item),
+            }
+        }
+        self.labelled(indent, label, lines);
+    }
+
+    pub fn finish(self) -> String {
+        self.0
+    }
+}
+
+/// Joins each pair, with the second parts lined up.
+pub fn two_columns(rows: Vec<(String, String)>) -> Vec<String> {
+    let widths = rows.iter().map(|(left, _)| width(left));
+    let column = widths.filter(|&w| w <= WIDEST_COLUMN).max().unwrap_or(0);
+    rows.into_iter()
+        .map(|(left, right)| {
+            let padding = " ".repeat(column.saturating_sub(width(&left)) + 2);
+            left + &padding + &right
+        })
+        .collect()
+}
+
+fn width(text: &str) -> usize {
+    printable(text).width()
+}
+
+/// Escapes what would let a name move the cursor, start a line or reorder the text around it.
+fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
