@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::counting::Tally;
 use super::substitute::Substitution;
 use super::{Definition, Function, Predicate, Prop, Sort, Term, Var};
 
@@ -70,6 +71,7 @@ pub(super) struct Arena {
     pub definition_ids: FxHashMap<(Rc<[Var]>, Prop), Definition>,
     pub quantified: FxHashMap<(Vec<Var>, Prop), Prop>,
     pub substituted: FxHashMap<(Prop, Substitution), Prop>,
+    pub tallies: FxHashMap<Definition, Tally>,
     term_ids: FxHashMap<TermNode, Term>,
     prop_ids: FxHashMap<Node, Prop>,
     name_counts: FxHashMap<String, u32>,
@@ -88,6 +90,7 @@ impl Default for Arena {
             definition_ids: FxHashMap::default(),
             quantified: FxHashMap::default(),
             substituted: FxHashMap::default(),
+            tallies: FxHashMap::default(),
             term_ids: FxHashMap::default(),
             prop_ids: FxHashMap::default(),
             name_counts: FxHashMap::default(),

@@ -99,6 +99,11 @@ impl Logic {
         self.0.borrow_mut().exists(vars, body)
     }
 
+    /// Whether `body` holds for at least `count` different tuples of values of `vars`.
+    pub fn at_least(&self, count: usize, vars: &[Var], body: Prop) -> Prop {
+        self.0.borrow_mut().at_least(count, vars, body)
+    }
+
     /// The body's other free variables stay free in each call, so a quantifier round the call
     /// binds them.
     pub fn define(&self, name: &str, params: &[Var], body: Prop) -> Definition {

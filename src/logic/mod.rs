@@ -6,6 +6,7 @@
 mod arena;
 mod builder;
 mod connectives;
+mod counting;
 mod ground;
 mod handles;
 mod quantifiers;

@@ -9,6 +9,7 @@ use super::TooLarge;
 use super::atoms::{Atoms, Symbol};
 use super::circuit::{Circuit, Wire};
 use crate::logic::arena::{Arena, Node, TermNode};
+use crate::logic::counting::Tally;
 use crate::logic::{Definition, Prop, Sort, Term, Var};
 
 /// Work that folds to constants adds no gate, so it has a limit of its own.
@@ -149,6 +150,28 @@ impl Expander {
         Ok(self.circuit.or(wires))
     }
 
+    fn tally(&mut self, arena: &Arena, tally: &Tally) -> Expanded<Wire> {
+        let mut reached = vec![Wire::FALSE; tally.count + 1];
+        reached[0] = Wire::TRUE;
+        let sizes: Vec<u32> = (tally.vars.iter())
+            .map(|var| self.sizes[arena.vars[var.index()].index()])
+            .collect();
+        for mut code in 0..sizes.iter().copied().fold(1, u32::saturating_mul) {
+            self.step()?;
+            let bindings = tally.vars.iter().zip(&sizes).map(|(&var, size)| {
+                let individual = code % size;
+                code /= size;
+                (var, Value::Known(individual))
+            });
+            let counts = self.with(bindings, |this| this.prop(arena, tally.body))?;
+            for n in (1..=tally.count).rev() {
+                let completes = self.circuit.and(vec![reached[n - 1], counts]);
+                reached[n] = self.circuit.or(vec![reached[n], completes]);
+            }
+        }
+        Ok(reached[tally.count])
+    }
+
     fn call(&mut self, arena: &Arena, definition: Definition, args: &[Term]) -> Expanded<Wire> {
         let defined = &arena.definitions[definition.index()];
         // Variables and constants are passed as they are, since a case for each of their values
@@ -170,7 +193,10 @@ impl Expander {
                 .copied()
                 .zip(tuple.into_iter().map(Value::Known));
             let bindings = split.chain(passed.iter().copied());
-            let body = self.with(bindings, |this| this.prop(arena, defined.body))?;
+            let body = self.with(bindings, |this| match arena.tallies.get(&definition) {
+                Some(tally) => this.tally(arena, tally),
+                None => this.prop(arena, defined.body),
+            })?;
             options.push(self.circuit.and(vec![guard, body]));
         }
         Ok(self.circuit.or(options))
