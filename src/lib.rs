@@ -1,5 +1,6 @@
 //! Proves that the actions on a data store keep its invariants.
 
+mod encode;
 mod explain;
 mod findings;
 mod interpreter;

@@ -17,6 +17,21 @@ pub struct Action {
     pub may_fail: BTreeSet<Failure>,
 }
 
+impl Action {
+    /// An action that does nothing, and so commits from every valid store.
+    pub fn idle(span: Span) -> Self {
+        Self {
+            name: "rules".to_owned(),
+            span,
+            params: Vec::new(),
+            variables: Table::default(),
+            body: Vec::new(),
+            ensures: Vec::new(),
+            may_fail: BTreeSet::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Variable {
     pub name: String,

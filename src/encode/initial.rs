@@ -1,0 +1,130 @@
+//! The store that an action starts from, and its arguments.
+
+use std::collections::BTreeSet;
+
+use super::Encoder;
+use super::reference::{Origin, Ref};
+use super::sets::Set;
+use super::store::Store;
+use super::symbols::Subject;
+use crate::logic::{Function, Predicate, Prop};
+use crate::model::{FieldId, Multiplicity, Relation, VarId};
+
+impl Encoder<'_> {
+    pub(super) fn initially(&self, relation: Relation, fact: &[Ref]) -> Prop {
+        let is_new = |m: &Ref| matches!(m.origin, Origin::Created(_) | Origin::Batch(_));
+        if fact.iter().any(is_new) {
+            return Prop::FALSE;
+        }
+        match (relation, fact) {
+            // That nobody is marked is an invariant.
+            (Relation::Stale(_), _) => Prop::FALSE,
+            (Relation::Field(field), [owner, target]) if self.is_single(field) => {
+                self.contains(&self.initial_value(field, owner), target)
+            }
+            _ => self.flag(Subject::Initial(relation), fact),
+        }
+    }
+
+    pub(super) fn is_single(&self, field: FieldId) -> bool {
+        self.model.fields[field].ty.multiplicity != Multiplicity::Set
+    }
+
+    /// A single field is a function here, which spares the solver a uniqueness axiom.
+    pub(super) fn initial_value(&self, field: FieldId, owner: &Ref) -> Set {
+        if !matches!(owner.origin, Origin::Old(_)) {
+            return Set::default();
+        }
+        let targets = Store::default().origins(&self.model.fields[field].ty.kind);
+        let subject = Subject::Initial(Relation::Field(field));
+        self.at_most_one(subject, std::slice::from_ref(owner), &targets)
+    }
+
+    /// The initial store, with the parameters as its variables.
+    pub fn start(&self) -> Store {
+        let params = self.action.params.iter();
+        Store {
+            variables: params.map(|&param| (param, self.argument(param))).collect(),
+            ..Store::default()
+        }
+    }
+
+    /// That each parameter which needs a live argument has one.
+    pub(super) fn arguments_given(&self, start: &Store) -> Prop {
+        let is_needed =
+            |&&param: &&VarId| self.action.variables[param].ty.multiplicity == Multiplicity::One;
+        let needed = self.action.params.iter().filter(is_needed);
+        self.logic
+            .and(needed.map(|&param| self.non_empty(&self.read(start, param))))
+    }
+
+    fn argument(&self, param: VarId) -> Set {
+        let ty = &self.action.variables[param].ty;
+        let origins = Store::default().origins(&ty.kind);
+        let subject = Subject::Initial(Relation::Var(param));
+        match (ty.multiplicity, origins.as_slice()) {
+            (Multiplicity::One, [only]) => Set::of(self.witness(subject, &[], only)),
+            (Multiplicity::One | Multiplicity::AtMostOne, _) => {
+                self.at_most_one(subject, &[], &origins)
+            }
+            (Multiplicity::Set, _) => {
+                self.comprehension(&origins, |m| self.flag(subject, std::slice::from_ref(m)))
+            }
+            (Multiplicity::List, _) => self.elements(&self.positions(param)),
+        }
+    }
+
+    /// The places of a `list` parameter that are in use.
+    pub fn positions(&self, list: VarId) -> Set {
+        let held = Store::default().origins(&self.action.variables[list].ty.kind);
+        let place = |origin: Origin| Origin::Position(list, origin.into());
+        let places: Vec<Origin> = held.into_iter().map(place).collect();
+        let subject = Subject::Initial(Relation::Var(list));
+        self.comprehension(&places, |m| self.flag(subject, std::slice::from_ref(m)))
+    }
+
+    /// What a list holds at a position. Anything else stands for itself.
+    pub fn element(&self, key: &Ref) -> Ref {
+        match &key.origin {
+            Origin::Position(list, held) => {
+                self.witness(Subject::Element(*list), std::slice::from_ref(key), held)
+            }
+            _ => key.clone(),
+        }
+    }
+
+    pub(super) fn elements(&self, keys: &Set) -> Set {
+        let held = keys.origins().into_iter().map(|origin| match origin {
+            Origin::Position(_, held) => Some(Origin::clone(&held)),
+            _ => None,
+        });
+        match held.collect::<Option<Vec<Origin>>>() {
+            Some(held) => self.comprehension(&held, |member| {
+                self.exists(keys, |key| self.same(&self.element(key), member))
+            }),
+            None => keys.clone(),
+        }
+    }
+
+    /// The relations of the initial store that the formulas built so far mention.
+    pub fn mentioned(&self) -> BTreeSet<Relation> {
+        let subjects = self.predicates(|_| true).into_iter();
+        let relations = subjects.filter_map(|(subject, _)| match subject {
+            Subject::Initial(relation) => Some(relation),
+            _ => None,
+        });
+        relations.collect()
+    }
+
+    /// The predicates that say which rows exist, and those that say what is filled in.
+    pub fn start_predicates(&self) -> [Vec<Predicate>; 2] {
+        let is_row = |s| matches!(s, Subject::Initial(Relation::Live(_)));
+        let is_content = |s| matches!(s, Subject::Initial(_)) && !is_row(s);
+        [self.predicates(is_row), self.predicates(is_content)]
+            .map(|found| found.into_iter().map(|(_, symbol)| symbol).collect())
+    }
+
+    pub fn start_functions(&self) -> Vec<Function> {
+        self.functions(|subject| matches!(subject, Subject::Initial(_) | Subject::Element(_)))
+    }
+}

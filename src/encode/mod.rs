@@ -1,0 +1,89 @@
+//! Turns a question about an action into one formula over the store that it starts from.
+//!
+//! There are no intermediate stores and no frame axioms: each statement rewrites the
+//! formulas of the relations that it changes. `docs/method.md` argues why that is sound.
+
+mod abstraction;
+mod coexecution;
+mod delete;
+mod expr;
+mod goal;
+mod initial;
+mod iteration;
+mod plan;
+mod reach;
+mod reference;
+mod sets;
+mod stmt;
+mod store;
+mod symbols;
+mod unroll;
+
+use std::cell::Cell;
+use std::time::Instant;
+
+pub use goal::Goal;
+pub use plan::{LoopModel, Plan};
+pub use reference::{Origin, Ref};
+pub use store::Store;
+
+use crate::logic::{Logic, Prop, TooLarge};
+use crate::model::{Action, Model};
+use symbols::Symbols;
+
+/// Nested loops multiply origins, so some small specs have no encoding of a useful size.
+const WORK_LIMIT: usize = 400_000;
+
+/// Builds the formulas of one query.
+pub struct Encoder<'a> {
+    pub logic: &'a Logic,
+    model: &'a Model,
+    action: &'a Action,
+    plan: &'a Plan,
+    symbols: Symbols,
+    deadline: Instant,
+    work: Cell<usize>,
+}
+
+impl<'a> Encoder<'a> {
+    pub fn new(
+        logic: &'a Logic,
+        model: &'a Model,
+        action: &'a Action,
+        plan: &'a Plan,
+        deadline: Instant,
+    ) -> Self {
+        Self {
+            logic,
+            model,
+            action,
+            plan,
+            symbols: Symbols::default(),
+            deadline,
+            work: Cell::new(0),
+        }
+    }
+
+    /// Counts one unit of work. Once this is true the encoder only unwinds, and
+    /// [`Self::finished`] withholds whatever it built.
+    fn exhausted(&self) -> bool {
+        let work = self.work.get() + 1;
+        self.work.set(work);
+        if work.is_multiple_of(1024) && Instant::now() >= self.deadline {
+            self.give_up();
+        }
+        self.work.get() > WORK_LIMIT
+    }
+
+    fn give_up(&self) {
+        self.work.set(WORK_LIMIT + 1);
+    }
+
+    /// Every formula that goes to the solver passes through here.
+    fn finished(&self, formula: Prop) -> Result<Prop, TooLarge> {
+        if self.work.get() > WORK_LIMIT {
+            return Err(TooLarge);
+        }
+        Ok(formula)
+    }
+}

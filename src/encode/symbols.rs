@@ -1,0 +1,167 @@
+//! The uninterpreted symbols: all that the solver is free to choose.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+
+use super::Encoder;
+use super::reference::{Origin, Ref, args_of, origins_of};
+use super::sets::Set;
+use crate::logic::{Function, Predicate, Prop, Sort, Term};
+use crate::model::{Relation, StmtId, VarId};
+
+/// What a family of symbols stands for. It has one symbol for each tuple of origins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subject {
+    /// A relation of the initial store, or a parameter.
+    Initial(Relation),
+    /// What a `list` parameter holds at each position.
+    Element(VarId),
+    /// A `pick` or a `maybe`. An iteration makes the same choices from every store.
+    Choice(StmtId),
+    /// The iteration that runs at one step of an unrolled loop.
+    Turn(StmtId, u32),
+    /// Something arbitrary that no other part of the query shares.
+    Fresh(u32),
+}
+
+type Key = (Subject, Vec<Origin>);
+
+#[derive(Default)]
+pub struct Symbols {
+    sorts: RefCell<BTreeMap<Origin, Sort>>,
+    predicates: RefCell<BTreeMap<Key, Predicate>>,
+    functions: RefCell<BTreeMap<(Key, Origin, usize), Function>>,
+    /// For each choice of one member, the origins in the order in which they were first offered.
+    offered: RefCell<BTreeMap<Key, Vec<Origin>>>,
+    fresh: Cell<u32>,
+}
+
+impl Encoder<'_> {
+    pub(super) fn fresh_subject(&self) -> Subject {
+        let number = self.symbols.fresh.get();
+        self.symbols.fresh.set(number + 1);
+        Subject::Fresh(number)
+    }
+
+    pub(super) fn own_sort(&self, origin: &Origin) -> Sort {
+        let mut sorts = self.symbols.sorts.borrow_mut();
+        *sorts
+            .entry(origin.clone())
+            .or_insert_with(|| self.logic.sort(&self.origin_name(origin)))
+    }
+
+    /// An arbitrary truth value that depends on `refs`.
+    pub(super) fn flag(&self, subject: Subject, refs: &[Ref]) -> Prop {
+        self.predicate((subject, origins_of(refs)), &args_of(refs))
+    }
+
+    /// An arbitrary member of `origin` that depends on `context`.
+    pub(super) fn witness(&self, subject: Subject, context: &[Ref], origin: &Origin) -> Ref {
+        let key = (subject, origins_of(context));
+        let inputs = args_of(context);
+        let outputs = self.sorts(origin).into_iter().enumerate();
+        let args = outputs.map(|(index, sort)| {
+            let mut functions = self.symbols.functions.borrow_mut();
+            let entry = functions.entry((key.clone(), origin.clone(), index));
+            let function = entry.or_insert_with(|| {
+                let name = self.subject_name(subject);
+                self.logic.function(&name, &self.sorts_of(&inputs), sort)
+            });
+            self.logic.apply(*function, &inputs)
+        });
+        let (args, origin) = (args.collect(), origin.clone());
+        Ref { origin, args }
+    }
+
+    /// An arbitrary set of at most one member, from any of `origins`.
+    ///
+    /// The first origin whose flag is set wins. Their order is kept between calls, so a choice
+    /// means the same where more origins are on offer.
+    pub(super) fn at_most_one(&self, subject: Subject, context: &[Ref], origins: &[Origin]) -> Set {
+        let key = (subject, origins_of(context));
+        let order = {
+            let mut offered = self.symbols.offered.borrow_mut();
+            let order = offered.entry(key.clone()).or_default();
+            for origin in origins {
+                if !order.contains(origin) {
+                    order.push(origin.clone());
+                }
+            }
+            order.clone()
+        };
+        let mut chosen = Set::default();
+        let mut none_earlier = Prop::TRUE;
+        for origin in order {
+            let flag_key = (subject, [key.1.as_slice(), &[origin.clone()]].concat());
+            let flag = self.predicate(flag_key, &args_of(context));
+            if origins.contains(&origin) {
+                let guard = self.logic.and([none_earlier, flag]);
+                chosen.add_one(guard, self.witness(subject, context, &origin));
+            }
+            none_earlier = self.logic.and([none_earlier, self.logic.not(flag)]);
+        }
+        chosen
+    }
+
+    /// An arbitrary subset of `set` that depends on `context`.
+    pub(super) fn any_subset(&self, subject: Subject, context: &[Ref], set: &Set) -> Set {
+        self.filter(set, |member| {
+            self.flag(subject, &[context, std::slice::from_ref(member)].concat())
+        })
+    }
+
+    /// The predicates in use, of the subjects that `wanted` accepts.
+    pub(super) fn predicates(&self, wanted: impl Fn(Subject) -> bool) -> Vec<(Subject, Predicate)> {
+        let predicates = self.symbols.predicates.borrow();
+        let all = predicates.iter().map(|(key, &symbol)| (key.0, symbol));
+        all.filter(|&(subject, _)| wanted(subject)).collect()
+    }
+
+    pub(super) fn functions(&self, wanted: impl Fn(Subject) -> bool) -> Vec<Function> {
+        let functions = self.symbols.functions.borrow();
+        let matching = functions.iter().filter(|((key, ..), _)| wanted(key.0));
+        matching.map(|(_, &symbol)| symbol).collect()
+    }
+
+    fn predicate(&self, key: Key, args: &[Term]) -> Prop {
+        let subject = key.0;
+        let mut predicates = self.symbols.predicates.borrow_mut();
+        let predicate = predicates.entry(key).or_insert_with(|| {
+            let name = format!("has_{}", self.subject_name(subject));
+            self.logic.predicate(&name, &self.sorts_of(args))
+        });
+        self.logic.holds(*predicate, args)
+    }
+
+    fn sorts_of(&self, terms: &[Term]) -> Vec<Sort> {
+        terms.iter().map(|&term| self.logic.sort_of(term)).collect()
+    }
+
+    fn subject_name(&self, subject: Subject) -> String {
+        match subject {
+            Subject::Initial(relation) => self.relation_name(relation),
+            Subject::Element(list) => format!("{}_at", self.action.variables[list].name),
+            Subject::Choice(_) => "choice".into(),
+            Subject::Turn(_, step) => format!("turn{step}"),
+            Subject::Fresh(_) => "any".into(),
+        }
+    }
+
+    pub(super) fn relation_name(&self, relation: Relation) -> String {
+        match relation {
+            Relation::Live(entity) => format!("live_{}", self.model.entities[entity].name),
+            Relation::Field(field) => self.model.fields[field].name.clone(),
+            Relation::Stale(field) => format!("stale_{}", self.model.fields[field].name),
+            Relation::Var(var) => self.action.variables[var].name.clone(),
+        }
+    }
+
+    fn origin_name(&self, origin: &Origin) -> String {
+        match (origin, origin.entity()) {
+            (Origin::Old(_), Some(entity)) => self.model.entities[entity].name.clone(),
+            (_, Some(entity)) => format!("New{}", self.model.entities[entity].name),
+            (Origin::Position(..), _) => "Position".into(),
+            _ => "Value".into(),
+        }
+    }
+}
