@@ -1,7 +1,7 @@
 //! What to check, and within what limits.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// As good as no limit, yet safe to add to the clock and to count in 32 bits of milliseconds.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -62,6 +62,11 @@ impl Options {
     pub fn emit_smt(mut self, folder: impl Into<PathBuf>) -> Self {
         self.emit_smt = Some(folder.into());
         self
+    }
+
+    /// When a check that starts now must end.
+    pub(crate) fn deadline(&self) -> Instant {
+        Instant::now() + self.timeout
     }
 
     pub(crate) fn selects_action(&self, name: &str) -> bool {

@@ -1,0 +1,113 @@
+//! Reading a finite model back as the interpreter's stores and arguments.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::encode::{self, Encoder, Origin, Ref};
+use crate::interpreter::{Atom, Fact, Object, ObjectId, Start, Store};
+use crate::logic::{Interpretation, Prop, Var};
+use crate::model::{Action, EntityId, Multiplicity, Relation};
+
+pub struct Decoder<'a> {
+    encoder: &'a Encoder<'a>,
+    values: &'a Interpretation<'a>,
+    /// Objects are numbered within their type, as they are met.
+    numbers: BTreeMap<EntityId, BTreeMap<(Origin, Vec<u32>), u32>>,
+}
+
+impl<'a> Decoder<'a> {
+    pub fn new(encoder: &'a Encoder<'a>, values: &'a Interpretation<'a>) -> Self {
+        let numbers = BTreeMap::new();
+        Self {
+            encoder,
+            values,
+            numbers,
+        }
+    }
+
+    /// What the query didn't mention is empty.
+    pub fn start(&mut self, action: &Action) -> Start {
+        let encoder = self.encoder;
+        let start = encoder.start();
+        let store = self.store(&start, &encoder.mentioned());
+        let arguments = action.params.iter().map(|&param| {
+            let keys = match action.variables[param].ty.multiplicity {
+                Multiplicity::List => encoder.positions(param),
+                _ => start.variable(param),
+            };
+            let mut atoms = Vec::new();
+            for key in encoder.members(&keys) {
+                let member = encoder.element(&key.member);
+                let is_given = encoder
+                    .logic
+                    .and([key.guard, encoder.live(&start, &member)]);
+                atoms.extend(self.tuples(&key.vars, is_given, &[member]).concat());
+            }
+            atoms
+        });
+        Start {
+            arguments: arguments.collect(),
+            store,
+        }
+    }
+
+    pub fn store(&mut self, store: &encode::Store, relations: &BTreeSet<Relation>) -> Store {
+        let mut facts = Vec::new();
+        for &relation in relations {
+            for shape in self.encoder.shapes(store, relation) {
+                let (vars, fact) = self.encoder.arbitrary_tuple(&shape);
+                let holds = self.encoder.visible(store, relation, &fact);
+                let tuples = self.tuples(&vars, holds, &fact).into_iter();
+                facts.extend(tuples.filter_map(|atoms| to_fact(relation, &atoms)));
+            }
+        }
+        facts.into_iter().collect()
+    }
+
+    /// What `refs` are, for each value of `vars` where `condition` holds.
+    fn tuples(&mut self, vars: &[Var], condition: Prop, refs: &[Ref]) -> Vec<Vec<Atom>> {
+        let logic = self.encoder.logic;
+        let mut assignments: Vec<Vec<(Var, u32)>> = vec![Vec::new()];
+        for &var in vars {
+            let size = self.values.size(logic.sort_of(logic.term(var)));
+            let extended = |given: &Vec<(Var, u32)>| -> Vec<_> {
+                (0..size)
+                    .map(|value| [given.as_slice(), &[(var, value)]].concat())
+                    .collect()
+            };
+            assignments = assignments.iter().flat_map(extended).collect();
+        }
+        assignments.retain(|bindings| self.values.holds(condition, bindings));
+        let atoms = |bindings: &Vec<_>| refs.iter().map(|r| self.atom(r, bindings)).collect();
+        assignments.iter().map(atoms).collect()
+    }
+
+    fn atom(&mut self, member: &Ref, bindings: &[(Var, u32)]) -> Atom {
+        let args: Vec<u32> = member
+            .args
+            .iter()
+            .map(|&t| self.values.value(t, bindings))
+            .collect();
+        match (&member.origin, member.origin.entity()) {
+            (origin, Some(entity)) => {
+                let numbers = self.numbers.entry(entity).or_default();
+                let next = numbers.len() as u32;
+                let id = ObjectId::Initial(*numbers.entry((origin.clone(), args)).or_insert(next));
+                Atom::Object(Object { entity, id })
+            }
+            (Origin::Enum(value), _) => Atom::Enum(*value),
+            (Origin::True, _) => Atom::True,
+            _ => Atom::Value(args.first().copied().unwrap_or_default()),
+        }
+    }
+}
+
+fn to_fact(relation: Relation, atoms: &[Atom]) -> Option<Fact> {
+    match (relation, atoms) {
+        (Relation::Live(_), [Atom::Object(object)]) => Some(Fact::Live(object.clone())),
+        (Relation::Stale(field), [Atom::Object(owner)]) => Some(Fact::Stale(field, owner.clone())),
+        (Relation::Field(field), [Atom::Object(owner), value]) => {
+            Some(Fact::Field(field, owner.clone(), value.clone()))
+        }
+        _ => None,
+    }
+}
