@@ -10,6 +10,8 @@ mod solver;
 
 mod report;
 mod source;
+mod syntax;
+mod typecheck;
 mod verify;
 
 pub use findings::{Report, Scope, SpecReport, Summary};

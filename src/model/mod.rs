@@ -6,6 +6,7 @@ mod action;
 mod expr;
 mod footprint;
 mod ids;
+mod print;
 mod reads;
 mod schema;
 #[cfg(test)]
@@ -15,7 +16,7 @@ mod walk;
 pub use action::{Action, Block, Loop, Stmt, StmtKind, Variable, WriteOp};
 pub use expr::{Comparison, Formula, Moment, Quantifier, SetExpr, SetOp, Step};
 pub use footprint::{Footprint, Relation};
-pub use ids::{ActionId, BoundId, EntityId, EnumId, FieldId, RuleId, StmtId, Table, VarId};
+pub use ids::{ActionId, BoundId, EntityId, EnumId, FieldId, Id, RuleId, StmtId, Table, VarId};
 pub use schema::{Entity, Field, Kind, Multiplicity, OnDelete, Type};
 pub use walk::statements;
 

@@ -1,0 +1,306 @@
+//! Writes sets and formulas in the syntax of a spec, with as few parentheses as it needs.
+
+use super::{
+    Action, BoundId, Comparison, Formula, Kind, Model, Moment, Quantifier, SetExpr, SetOp, Step,
+};
+
+impl Model {
+    /// A formula as a spec would write it. `action` gives the names of its variables.
+    ///
+    /// [`SetExpr::Stale`] alone has no syntax, and shows as `stale(Lead.campaign)`.
+    pub fn show_formula(&self, action: Option<&Action>, formula: &Formula) -> String {
+        Printer {
+            model: self,
+            action,
+        }
+        .formula(formula, true)
+        .text
+    }
+
+    /// A set as a spec would write it. `action` gives the names of its variables.
+    pub fn show_set(&self, action: Option<&Action>, set: &SetExpr) -> String {
+        Printer {
+            model: self,
+            action,
+        }
+        .set(set)
+        .text
+    }
+}
+
+/// How tightly an operator binds, loosest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Level {
+    Iff,
+    Implies,
+    Or,
+    And,
+    Not,
+    Comparison,
+    Sum,
+    Intersection,
+    Atom,
+}
+
+struct Printed {
+    level: Level,
+    text: String,
+}
+
+impl Level {
+    fn of(self, text: impl Into<String>) -> Printed {
+        let text = text.into();
+        Printed { level: self, text }
+    }
+}
+
+impl Printed {
+    /// Its text, in a place that needs at least this level.
+    fn within(self, level: Level) -> String {
+        if self.level < level {
+            return format!("({})", self.text);
+        }
+        self.text
+    }
+}
+
+struct Printer<'a> {
+    model: &'a Model,
+    action: Option<&'a Action>,
+}
+
+impl Printer<'_> {
+    /// `last` says that nothing follows which a quantifier's body could swallow.
+    fn formula(&self, formula: &Formula, last: bool) -> Printed {
+        match formula {
+            Formula::Const(value) => Level::Atom.of(value.to_string()),
+            Formula::Not(inner) => self.negation(inner, last),
+            Formula::And(parts) => self.joined(parts, Level::And, " and ", "true", last),
+            Formula::Or(parts) => self.joined(parts, Level::Or, " or ", "false", last),
+            Formula::Implies(a, b) => {
+                let a = self.operand(a, Level::Or, false);
+                let b = self.operand(b, Level::Implies, last);
+                Level::Implies.of(format!("{a} implies {b}"))
+            }
+            Formula::Iff(a, b) => {
+                let a = self.operand(a, Level::Implies, false);
+                let b = self.operand(b, Level::Implies, last);
+                Level::Iff.of(format!("{a} iff {b}"))
+            }
+            Formula::Quantified(quantifier, var, domain, body) => {
+                let text = self.quantified(*quantifier, *var, domain, body);
+                if last {
+                    Level::Not.of(text)
+                } else {
+                    Level::Atom.of(format!("({text})"))
+                }
+            }
+            Formula::Subset(a, b) => self.relation(a, "in", b),
+            Formula::Equal(a, b) => self.relation(a, "==", b),
+            Formula::Some(SetExpr::Truth(inner)) => self.formula(inner, last),
+            Formula::Some(set) if self.is_bool(set) => self.set(set),
+            Formula::Some(set) => self.test("some", set),
+            Formula::Count(set, Comparison::Eq, 1) => self.test("one", set),
+            Formula::Count(set, Comparison::Le, 1) => self.test("lone", set),
+            Formula::Count(set, comparison, bound) => {
+                let (set, symbol) = (self.set(set).text, symbol(*comparison));
+                Level::Comparison.of(format!("count({set}) {symbol} {bound}"))
+            }
+            Formula::At(moment, inner) => at(*moment, self.formula(inner, true)),
+        }
+    }
+
+    fn operand(&self, formula: &Formula, level: Level, last: bool) -> String {
+        // Parentheses end a quantifier's body too.
+        let own = match formula {
+            Formula::Iff(..) => Level::Iff,
+            Formula::Implies(..) => Level::Implies,
+            Formula::Or(parts) if parts.len() > 1 => Level::Or,
+            Formula::And(parts) if parts.len() > 1 => Level::And,
+            _ => Level::Atom,
+        };
+        self.formula(formula, last || own < level).within(level)
+    }
+
+    fn negation(&self, inner: &Formula, last: bool) -> Printed {
+        match inner {
+            Formula::Subset(a, b) => self.relation(a, "not in", b),
+            Formula::Equal(a, b) => self.relation(a, "!=", b),
+            Formula::Some(set) if !self.is_bool(set) => self.test("no", set),
+            _ => Level::Not.of(format!("not {}", self.operand(inner, Level::Not, last))),
+        }
+    }
+
+    fn joined(
+        &self,
+        parts: &[Formula],
+        level: Level,
+        word: &str,
+        unit: &str,
+        last: bool,
+    ) -> Printed {
+        match parts {
+            [] => Level::Atom.of(unit),
+            [only] => self.formula(only, last),
+            _ => {
+                let each = parts.iter().enumerate();
+                let each =
+                    each.map(|(at, part)| self.operand(part, level, last && at + 1 == parts.len()));
+                level.of(each.collect::<Vec<_>>().join(word))
+            }
+        }
+    }
+
+    fn quantified(
+        &self,
+        quantifier: Quantifier,
+        var: BoundId,
+        domain: &SetExpr,
+        mut body: &Formula,
+    ) -> String {
+        let mut binders = vec![self.binder(var, domain)];
+        while let Formula::Quantified(next, var, domain, inner) = body
+            && *next == quantifier
+        {
+            binders.push(self.binder(*var, domain));
+            body = inner;
+        }
+        let word = match quantifier {
+            Quantifier::Forall => "forall",
+            Quantifier::Exists => "exists",
+        };
+        format!(
+            "{word} {} | {}",
+            binders.join(", "),
+            self.formula(body, true).text
+        )
+    }
+
+    fn binder(&self, var: BoundId, domain: &SetExpr) -> String {
+        format!(
+            "{} in {}",
+            self.bound_name(var),
+            self.set(domain).within(Level::Sum)
+        )
+    }
+
+    /// A formula that the prover makes up may bind a variable that the model doesn't name.
+    fn bound_name(&self, var: BoundId) -> String {
+        if (var.0 as usize) < self.model.bound_names.len() {
+            return self.model.bound_names[var].clone();
+        }
+        format!("x{}", var.0)
+    }
+
+    fn relation(&self, a: &SetExpr, symbol: &str, b: &SetExpr) -> Printed {
+        let (a, b) = (
+            self.set(a).within(Level::Sum),
+            self.set(b).within(Level::Sum),
+        );
+        Level::Comparison.of(format!("{a} {symbol} {b}"))
+    }
+
+    fn test(&self, word: &str, set: &SetExpr) -> Printed {
+        Level::Comparison.of(format!("{word} {}", self.set(set).within(Level::Sum)))
+    }
+
+    fn set(&self, set: &SetExpr) -> Printed {
+        let model = self.model;
+        match set {
+            SetExpr::Empty => Level::Atom.of("none"),
+            SetExpr::All(entity) => Level::Atom.of(&model.entities[*entity].name),
+            SetExpr::Enum(value) => Level::Atom.of(&model.enum_values[*value]),
+            SetExpr::Var(var) => Level::Atom.of(match self.action {
+                Some(action) => action.variables[*var].name.clone(),
+                None => format!("v{}", var.0),
+            }),
+            SetExpr::Bound(var) => Level::Atom.of(self.bound_name(*var)),
+            SetExpr::Follow(owners, steps) => self.path(owners, ".", steps),
+            SetExpr::Closure(owners, steps) => self.path(owners, ".^", steps),
+            SetExpr::Binary(op, a, b) => {
+                let (level, symbol, right) = match op {
+                    SetOp::Union => (Level::Sum, "+", Level::Intersection),
+                    SetOp::Difference => (Level::Sum, "-", Level::Intersection),
+                    SetOp::Intersection => (Level::Intersection, "&", Level::Atom),
+                };
+                let (a, b) = (self.set(a).within(level), self.set(b).within(right));
+                level.of(format!("{a} {symbol} {b}"))
+            }
+            SetExpr::Filter(var, domain, body) => {
+                let (binder, body) = (self.binder(*var, domain), self.formula(body, true).text);
+                Level::Atom.of(format!("filter({binder} | {body})"))
+            }
+            SetExpr::Truth(formula) => self.formula(formula, true),
+            SetExpr::Stale(field) => {
+                let field = &model.fields[*field];
+                let owner = &model.entities[field.owner].name;
+                Level::Atom.of(format!("stale({owner}.{})", field.name))
+            }
+            SetExpr::At(moment, inner) => at(*moment, self.set(inner)),
+            SetExpr::Visited => Level::Atom.of("visited"),
+        }
+    }
+
+    fn path(&self, owners: &SetExpr, dot: &str, steps: &[Step]) -> Printed {
+        let model = self.model;
+        let (name, source) = match steps.first() {
+            None => return Level::Atom.of("none"),
+            Some(&Step::Forward(id)) => (&model.fields[id].name, Some(model.fields[id].owner)),
+            Some(&Step::Backward(id)) => {
+                let field = &model.fields[id];
+                let Some(inverse) = &field.inverse else {
+                    // With no name for the way back, say which owners link here.
+                    let (owner, targets) = (&model.entities[field.owner].name, self.set(owners));
+                    let targets = targets.within(Level::Atom);
+                    let link = format!("owner_{dot}{} & {targets}", field.name);
+                    return Level::Atom.of(format!("filter(owner_ in {owner} | some {link})"));
+                };
+                let target = match &field.ty.kind {
+                    Kind::Objects(targets) => targets.first().copied(),
+                    _ => None,
+                };
+                (inverse, target)
+            }
+        };
+        // The untyped `none` has no fields.
+        let owners = match (owners, source) {
+            (SetExpr::Empty, Some(entity)) => format!("none({})", model.entities[entity].name),
+            _ => self.set(owners).within(Level::Atom),
+        };
+        Level::Atom.of(format!("{owners}{dot}{name}"))
+    }
+
+    fn is_bool(&self, set: &SetExpr) -> bool {
+        match set {
+            SetExpr::Truth(_) => true,
+            SetExpr::Var(var) => self
+                .action
+                .is_some_and(|action| action.variables[*var].ty.kind == Kind::Bool),
+            SetExpr::Follow(_, steps) => matches!(
+                steps.first(),
+                Some(&Step::Forward(field)) if self.model.fields[field].ty.kind == Kind::Bool
+            ),
+            SetExpr::At(_, inner) => self.is_bool(inner),
+            _ => false,
+        }
+    }
+}
+
+fn at(moment: Moment, inner: Printed) -> Printed {
+    let word = match moment {
+        Moment::ActionStart => "old",
+        Moment::LoopEntry => "entry",
+    };
+    Level::Atom.of(format!("{word}({})", inner.text))
+}
+
+fn symbol(comparison: Comparison) -> &'static str {
+    match comparison {
+        Comparison::Eq => "==",
+        Comparison::Ne => "!=",
+        Comparison::Lt => "<",
+        Comparison::Le => "<=",
+        Comparison::Gt => ">",
+        Comparison::Ge => ">=",
+    }
+}

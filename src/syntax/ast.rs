@@ -1,0 +1,200 @@
+//! A spec as it is written. `None` and the `Invalid` variants stand for parts with a reported error.
+
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+/// The definitions of a file and of all that it includes.
+#[derive(Debug, Default)]
+pub struct Spec {
+    pub entities: Vec<Entity>,
+    pub invariants: Vec<Claim>,
+    pub constraints: Vec<Claim>,
+    pub procedures: Vec<Routine>,
+    pub actions: Vec<Routine>,
+}
+
+#[derive(Debug)]
+pub struct Entity {
+    pub name: Name,
+    pub extends: Option<Name>,
+    pub is_abstract: bool,
+    pub fields: Vec<Field>,
+    /// Whether an error may have hidden some of its fields.
+    pub incomplete: bool,
+}
+
+#[derive(Debug)]
+pub struct Field {
+    pub name: Name,
+    pub ty: Option<Type>,
+    pub inverse: Option<Name>,
+    /// The option, where it is true.
+    pub required: Option<Span>,
+    pub unique: Option<Span>,
+    pub on_delete: Option<(OnDelete, Span)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnDelete {
+    Nullify,
+    Cascade,
+    Restrict,
+    Dangle,
+}
+
+#[derive(Debug)]
+pub struct Type {
+    pub prefix: Option<Prefix>,
+    pub base: BaseType,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prefix {
+    Optional,
+    Set,
+    List,
+}
+
+#[derive(Debug)]
+pub enum BaseType {
+    Entities(Vec<Name>),
+    Value,
+    Bool,
+    Enum(Vec<Name>),
+}
+
+#[derive(Debug)]
+pub struct Claim {
+    pub name: Name,
+    pub formula: Expr,
+    pub span: Span,
+}
+
+/// An action, or a procedure, which has no `ensures` and no `may_fail`.
+#[derive(Debug)]
+pub struct Routine {
+    pub name: Name,
+    pub params: Vec<(Name, Option<Type>)>,
+    pub body: Vec<Stmt>,
+    pub ensures: Vec<Claim>,
+    pub may_fail: Vec<Name>,
+    /// Whether an error may have hidden some of its parameters.
+    pub incomplete: bool,
+}
+
+#[derive(Debug)]
+pub struct Stmt {
+    pub kind: StmtKind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum StmtKind {
+    Create {
+        entity: Option<Name>,
+        binds: Option<Name>,
+        with: Vec<(Name, Expr)>,
+    },
+    Delete(Expr),
+    Set(Expr, WriteOp, Expr),
+    Let(Name, Expr),
+    PickOne(Name, Expr),
+    PickSubset(Name, Expr),
+    If(Expr, Vec<Stmt>, Vec<Stmt>),
+    Maybe(Vec<Stmt>, Vec<Stmt>),
+    For(Box<Loop>),
+    Require(Expr),
+    Assert(Option<Name>, Expr),
+    Call(Name, Vec<Expr>),
+    /// It may have been meant to bind a variable.
+    Invalid {
+        may_bind: bool,
+    },
+}
+
+#[derive(Debug)]
+pub struct Loop {
+    pub head: Option<(Name, Expr)>,
+    pub name: Option<Name>,
+    pub body: Vec<Stmt>,
+    pub hints: Vec<Claim>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WriteOp {
+    Assign,
+    Add,
+    Remove,
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub kind: Box<ExprKind>,
+    pub span: Span,
+    /// The longest way down to a leaf, which the parser bounds.
+    pub(super) height: usize,
+}
+
+impl Expr {
+    pub(super) fn invalid(span: Span) -> Self {
+        Self {
+            kind: Box::new(ExprKind::Invalid),
+            span,
+            height: 0,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    Name(String),
+    Bool(bool),
+    /// `none`, or `none(T)`.
+    Empty(Option<Type>),
+    Visited,
+    Field(Expr, Name),
+    Closure(Expr, Name),
+    Binary(BinaryOp, Expr, Expr),
+    Filter(Name, Expr, Expr),
+    Old(Expr),
+    Entry(Expr),
+    Not(Expr),
+    And(Vec<Expr>),
+    Or(Vec<Expr>),
+    Forall(Name, Expr, Expr),
+    Exists(Name, Expr, Expr),
+    Some(Expr),
+    No(Expr),
+    /// `one S` and `lone S` too.
+    Count(Expr, Comparison, u8),
+    Invalid,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    Iff,
+    Implies,
+    Equal,
+    NotEqual,
+    In,
+    NotIn,
+    Union,
+    Difference,
+    Intersection,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+}

@@ -1,0 +1,19 @@
+//! From YAML text to a syntax tree in which every name and expression knows its place.
+//!
+//! Reading goes on after an error, leaving a hole in the tree, so that one run reports them all.
+
+pub mod ast;
+mod cursor;
+mod definitions;
+mod expressions;
+mod files;
+mod heads;
+mod lexer;
+mod names;
+mod reader;
+mod scalar;
+mod statements;
+mod yaml;
+
+pub use files::{Parsed, parse, read_file};
+pub use names::{did_you_mean, listed};

@@ -1,0 +1,170 @@
+//! Reads blocks of statements.
+
+use super::ast::{Loop, Stmt, StmtKind};
+use super::cursor::Parser;
+use super::names::{self, Role};
+use super::reader::{Entry, Reader, Record};
+use super::yaml::{Node, Value};
+use crate::source::Problem;
+
+type Read = fn(&mut Reader<'_>, &Entry<'_>, &Record<'_>) -> Option<StmtKind>;
+
+/// The keys of each statement, its keyword first, and the way to read it.
+const FORMS: [(&[&str], Read); 11] = [
+    (&["create", "as", "with"], create),
+    (&["delete"], |reader, head, _| {
+        Some(StmtKind::Delete(reader.expression(head.value)))
+    }),
+    (&["set"], |reader, head, _| {
+        reader.parsed(head.value, "`S.field = E`", Parser::assignment)
+    }),
+    (&["let"], |reader, head, _| {
+        let (name, value) = reader.parser(head.value, "`x = E`")?.binding(&["="])?;
+        Some(StmtKind::Let(name, value))
+    }),
+    (&["pick"], pick),
+    (&["if", "then", "else"], branch),
+    (&["maybe", "else"], |reader, head, record| {
+        let first = reader.block(Some(head.value));
+        Some(StmtKind::Maybe(first, reader.block(record.get("else"))))
+    }),
+    (&["for", "do", "name", "invariants"], for_loop),
+    (&["require"], |reader, head, _| {
+        Some(StmtKind::Require(reader.expression(head.value)))
+    }),
+    (&["assert", "name"], assert),
+    (&["call"], |reader, head, _| {
+        reader.parsed(head.value, "`procedure(arguments)`", Parser::call)
+    }),
+];
+
+fn keywords() -> impl Iterator<Item = &'static str> {
+    FORMS.iter().map(|(keys, _)| keys[0])
+}
+
+impl Reader<'_> {
+    pub fn block(&mut self, node: Option<&Node>) -> Vec<Stmt> {
+        let mut block = Vec::new();
+        let mut after_error = false;
+        for item in self.list(node, "statements, each after a `-`") {
+            // In `[call: f(a, b)]`, `b)` is the rest of a statement that has had its error.
+            if after_error && item.scalar().is_some() && self.follows_comma(item) {
+                continue;
+            }
+            let errors = self.problems.len();
+            block.push(self.statement(item).unwrap_or(Stmt {
+                kind: StmtKind::Invalid { may_bind: true },
+                span: item.span,
+            }));
+            after_error = self.problems.len() > errors;
+        }
+        block
+    }
+
+    fn follows_comma(&self, node: &Node) -> bool {
+        let before = self.source.get(..node.span.start as usize);
+        before.is_some_and(|before| before.trim_end().ends_with(','))
+    }
+
+    fn statement(&mut self, node: &Node) -> Option<Stmt> {
+        if !matches!(&node.value, Value::Map(pairs) if !pairs.is_empty()) {
+            self.mismatch(node, "a statement, such as `delete: post`");
+            return None;
+        }
+        let entries = self.entries(Some(node), "keys");
+        let (keys, read) = self.form(&entries)?;
+        let keyword = keys[0];
+        let is_second = |entry: &Entry<'_>| {
+            entry.key.text != keyword && keywords().any(|other| other == entry.key.text)
+        };
+        let (others, own): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_second);
+        if let Some(second) = others.first() {
+            let message = format!("`{keyword}` and `{}` are two statements", second.key.text);
+            self.report(Problem::new(second.key.span, message).help("start each with a `-`"));
+            return None;
+        }
+        let record = self.known_keys(own, &format!("this `{keyword}`"), keys);
+        let head = record.entry(keyword)?;
+        let may_bind = matches!(keyword, "let" | "pick" | "create");
+        Some(Stmt {
+            kind: read(self, head, &record).unwrap_or(StmtKind::Invalid { may_bind }),
+            span: match keyword {
+                "maybe" => head.key.span,
+                _ => head.span(),
+            },
+        })
+    }
+
+    /// The statement whose keyword is among the keys, or else is nearly the first of them.
+    fn form(&mut self, entries: &[Entry<'_>]) -> Option<(&'static [&'static str], Read)> {
+        let named = |word: &str| FORMS.iter().copied().find(|(keys, _)| keys[0] == word);
+        let first = &entries.first()?.key;
+        let form = (entries.iter().find_map(|entry| named(&entry.key.text)))
+            .or_else(|| named(names::nearest(&first.text, keywords())?));
+        if form.is_none() {
+            let owner = FORMS.iter().find(|(keys, _)| keys.contains(&&*first.text));
+            let help = match owner {
+                Some((keys, _)) => {
+                    format!("it belongs under `{}`, with no `-` of its own", keys[0])
+                }
+                None => format!("the statements are {}", names::listed(keywords())),
+            };
+            let message = format!("unknown statement `{}`", first.text);
+            self.report(Problem::new(first.span, message).help(help));
+        }
+        form
+    }
+}
+
+fn create(reader: &mut Reader<'_>, head: &Entry<'_>, record: &Record<'_>) -> Option<StmtKind> {
+    let with = reader.entries(record.get("with"), "fields to expressions");
+    let with = with
+        .into_iter()
+        .map(|entry| (entry.key, reader.expression(entry.value)));
+    let with = with.collect();
+    let binds = match record.get("as") {
+        Some(name) => Some(reader.new_name(name, Role::Variable)?),
+        None => None,
+    };
+    Some(StmtKind::Create {
+        entity: reader.text(head.value, "an entity's name"),
+        binds,
+        with,
+    })
+}
+
+fn pick(reader: &mut Reader<'_>, head: &Entry<'_>, _: &Record<'_>) -> Option<StmtKind> {
+    let mut parser = reader.parser(head.value, "`x in S` or `xs subset S`")?;
+    let kind = match parser.peek_at(1) {
+        "subset" => StmtKind::PickSubset,
+        _ => StmtKind::PickOne,
+    };
+    let (name, domain) = parser.binding(&["in", "subset"])?;
+    Some(kind(name, domain))
+}
+
+fn branch(reader: &mut Reader<'_>, head: &Entry<'_>, record: &Record<'_>) -> Option<StmtKind> {
+    let then = reader.needed(record, "then", &head.key);
+    Some(StmtKind::If(
+        reader.expression(head.value),
+        reader.block(then),
+        reader.block(record.get("else")),
+    ))
+}
+
+fn for_loop(reader: &mut Reader<'_>, head: &Entry<'_>, record: &Record<'_>) -> Option<StmtKind> {
+    let body = reader.needed(record, "do", &head.key);
+    let parser = reader.parser(head.value, "`x in S`");
+    Some(StmtKind::For(Box::new(Loop {
+        head: parser.and_then(|mut parser| parser.binding(&["in"])),
+        name: record.get("name").and_then(|name| reader.label(name)),
+        body: reader.block(body),
+        hints: reader.claims(record.get("invariants")),
+    })))
+}
+
+fn assert(reader: &mut Reader<'_>, head: &Entry<'_>, record: &Record<'_>) -> Option<StmtKind> {
+    let name = reader.needed(record, "name", &head.key);
+    let name = name.and_then(|name| reader.label(name));
+    Some(StmtKind::Assert(name, reader.expression(head.value)))
+}

@@ -1,0 +1,69 @@
+//! From a spec's files to the typed model: resolves names, checks types and inlines procedures.
+//!
+//! Checking goes on after an error. A part that has one yields `None`, and whatever is built from
+//! a `None` says nothing more, so each mistake is reported once.
+
+mod actions;
+mod body;
+mod calls;
+mod entities;
+mod expressions;
+mod fields;
+mod paths;
+mod report;
+mod rules;
+mod statements;
+mod types;
+pub mod unsupported;
+mod writes;
+
+use std::path::Path;
+
+use crate::model::{Id, Model, Table};
+use crate::source::{Diagnostic, Diagnostics};
+use crate::syntax;
+use body::Context;
+use entities::Schema;
+use report::Report;
+
+/// Reads and checks the spec in a file.
+pub fn load(path: &Path) -> Result<Model, Diagnostics> {
+    let text = syntax::read_file(path).map_err(|reason| {
+        Diagnostic::in_file(path, format!("can't read `{}`: {reason}", path.display()))
+    })?;
+    from_text(path, &text)
+}
+
+/// Checks a spec as though it were the file at `path`, beside which its includes are found.
+pub fn from_text(path: &Path, text: &str) -> Result<Model, Diagnostics> {
+    let parsed = syntax::parse(path, text);
+    if parsed.incomplete {
+        return Err(Diagnostics::locate(&parsed.sources, parsed.problems));
+    }
+    let spec = &parsed.spec;
+    let mut report = Report::new(&parsed.sources, parsed.problems);
+    let schema = Schema::declare(spec, &mut report);
+    let mut context = Context::new(&schema, report);
+    let rules = context.rules(spec);
+    context.declare_procedures(&spec.procedures);
+    let actions = context.actions(&spec.actions);
+    let bound_names = table(context.bound_names);
+    context.report.finish()?;
+    Ok(Model {
+        entities: schema.model_entities(),
+        fields: schema.model_fields(),
+        enum_values: table(schema.enum_values.keys().map(|&value| value.to_owned())),
+        bound_names,
+        rules,
+        actions,
+        sources: parsed.sources,
+    })
+}
+
+fn table<I: Id, T>(items: impl IntoIterator<Item = T>) -> Table<I, T> {
+    let mut table = Table::default();
+    for item in items {
+        table.push(item);
+    }
+    table
+}

@@ -1,0 +1,180 @@
+//! Checks and lowers blocks of statements.
+
+use super::body::{Body, Origin, Place};
+use crate::model::{
+    Block, Claim, Id, Kind, Loop, Multiplicity, SetExpr, Stmt, StmtId, StmtKind, Type, VarId,
+};
+use crate::source::{Problem, Span};
+use crate::syntax::ast::{self, Expr, Name};
+
+/// Every later stage recurses over blocks, inlined ones included.
+const MAX_DEPTH: usize = 64;
+
+impl<'a> Body<'_, 'a> {
+    pub fn block(&mut self, block: &'a [ast::Stmt]) -> Block {
+        if let Some(first) = block.first().filter(|_| self.depth >= MAX_DEPTH) {
+            let message = format!("blocks and calls are nested more than {MAX_DEPTH} levels deep");
+            self.give_up(Problem::new(first.span, message));
+            return Block::new();
+        }
+        self.depth += 1;
+        let block = self.scoped(|this| {
+            block
+                .iter()
+                .filter_map(|stmt| this.statement(stmt))
+                .collect()
+        });
+        self.depth -= 1;
+        block
+    }
+
+    fn statement(&mut self, stmt: &'a ast::Stmt) -> Option<Stmt> {
+        use ast::StmtKind as Syntax;
+        let id = StmtId::from_index(self.statement_count);
+        self.statement_count += 1;
+        self.work += 1;
+        let span = stmt.span;
+        let kind = match &stmt.kind {
+            Syntax::Create {
+                entity,
+                binds,
+                with,
+            } => self.create(entity.as_ref(), binds.as_ref(), with),
+            Syntax::Delete(set) => self.delete(set),
+            Syntax::Set(target, op, value) => self.assign(target, *op, value),
+            Syntax::Let(name, value) => self.declare(name, value),
+            Syntax::PickOne(name, set) => {
+                self.pick(name, set, Multiplicity::One, StmtKind::PickOne)
+            }
+            Syntax::PickSubset(name, set) => {
+                self.pick(name, set, Multiplicity::Set, StmtKind::PickSubset)
+            }
+            Syntax::If(condition, then, otherwise) => self.branch(condition, then, otherwise),
+            Syntax::Maybe(first, second) => {
+                Some(StmtKind::Maybe(self.block(first), self.block(second)))
+            }
+            Syntax::For(syntax) => self.for_loop(syntax),
+            Syntax::Require(condition) => self.formula(condition).map(StmtKind::Require),
+            Syntax::Assert(name, condition) => self.assert(name.as_ref(), condition, span),
+            Syntax::Call(name, arguments) => self.call(name, arguments),
+            Syntax::Invalid { may_bind } => {
+                self.frame.incomplete |= may_bind;
+                self.asserts_hidden = true;
+                None
+            }
+        };
+        kind.map(|kind| Stmt { id, span, kind })
+    }
+
+    fn delete(&mut self, expr: &'a Expr) -> Option<StmtKind> {
+        let set = self.set(expr)?;
+        if !matches!(set.kind, Kind::Objects(_) | Kind::Nothing) {
+            let (text, kind) = (self.quote(expr.span), self.schema.describe(&set.kind));
+            let message = format!("only objects can be deleted, and {text} has the type {kind}");
+            let help = "to empty a field, write `set: S.field = none`";
+            return self.fail(Problem::new(expr.span, message).help(help));
+        }
+        Some(StmtKind::Delete(set.expr))
+    }
+
+    fn pick(
+        &mut self,
+        name: &'a Name,
+        domain: &'a Expr,
+        multiplicity: Multiplicity,
+        build: fn(VarId, SetExpr) -> StmtKind,
+    ) -> Option<StmtKind> {
+        let (domain, kind) = self.set(domain).map(|set| (set.expr, set.kind)).unzip();
+        let ty = kind.map(|kind| Type { kind, multiplicity });
+        Some(build(self.variable(name, ty, Origin::Fixed), domain?))
+    }
+
+    fn branch(
+        &mut self,
+        condition: &'a Expr,
+        then: &'a [ast::Stmt],
+        otherwise: &'a [ast::Stmt],
+    ) -> Option<StmtKind> {
+        let condition = self.formula(condition);
+        let (then, otherwise) = (self.block(then), self.block(otherwise));
+        Some(StmtKind::If(condition?, then, otherwise))
+    }
+
+    fn assert(
+        &mut self,
+        name: Option<&'a Name>,
+        condition: &'a Expr,
+        span: Span,
+    ) -> Option<StmtKind> {
+        match name {
+            Some(name) => self.declare_property(name),
+            None => self.asserts_hidden = true,
+        }
+        Some(StmtKind::Assert(Claim {
+            formula: self.formula(condition)?,
+            name: name?.text.clone(),
+            span,
+        }))
+    }
+
+    fn for_loop(&mut self, syntax: &'a ast::Loop) -> Option<StmtKind> {
+        let Some((variable, domain)) = &syntax.head else {
+            return self.scoped(|this| {
+                this.frame.incomplete = true;
+                this.block(&syntax.body);
+                None
+            });
+        };
+        let name = self.loop_name(&syntax.name.as_ref().unwrap_or(variable).text);
+        let is_bare_name = matches!(&*domain.kind, ast::ExprKind::Name(_));
+        let (domain, kind) = self.set(domain).map(|set| (set.expr, set.kind)).unzip();
+        let list = match domain {
+            Some(SetExpr::Var(var)) if is_bare_name => {
+                (self.variables[var].ty.multiplicity == Multiplicity::List).then_some(var)
+            }
+            _ => None,
+        };
+
+        // A hint holds between iterations, so it can't see the loop's variable.
+        self.place = Place {
+            allows_old: true,
+            inside_old: false,
+            hint: Some(kind.clone()),
+        };
+        let hints = syntax.hints.iter().map(|hint| self.claim(hint)).collect();
+        self.place = Place::default();
+
+        let multiplicity = Multiplicity::One;
+        let ty = kind.map(|kind| Type { kind, multiplicity });
+        let (var, body) = self.scoped(|this| {
+            let var = this.variable(variable, ty, Origin::Fixed);
+            (var, this.block(&syntax.body))
+        });
+        Some(StmtKind::For(Loop {
+            name,
+            var,
+            domain: domain?,
+            list,
+            body,
+            hints,
+        }))
+    }
+
+    /// Numbers a repeated name. The copies of a procedure's loop keep the name of the first.
+    fn loop_name(&mut self, wanted: &str) -> String {
+        let key = (self.frame.routine, self.frame.loops);
+        self.frame.loops += 1;
+        if let Some(name) = self.loop_names.get(&key) {
+            return name.clone();
+        }
+        let mut name = wanted.to_owned();
+        while self.loop_numbers.contains_key(&name) {
+            let number = self.loop_numbers.entry(wanted.to_owned()).or_insert(1);
+            *number += 1;
+            name = format!("{wanted}#{number}");
+        }
+        self.loop_numbers.insert(name.clone(), 1);
+        self.loop_names.insert(key, name.clone());
+        name
+    }
+}
