@@ -15,5 +15,5 @@ mod scalar;
 mod statements;
 mod yaml;
 
-pub use files::{Parsed, parse, read_file};
+pub use files::{parse, read_file};
 pub use names::{did_you_mean, listed};

@@ -83,7 +83,7 @@ impl Reader<'_> {
             self.report(Problem::new(second.key.span, message).help("start each with a `-`"));
             return None;
         }
-        let record = self.known_keys(own, &format!("this `{keyword}`"), keys);
+        let record = self.known_keys(own, "this statement", keys);
         let head = record.entry(keyword)?;
         let may_bind = matches!(keyword, "let" | "pick" | "create");
         Some(Stmt {

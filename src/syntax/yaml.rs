@@ -147,6 +147,11 @@ impl Builder<'_> {
             _ => (text, Style::Block),
         };
         let rest = self.text.get(span.end as usize..).unwrap_or("");
+        // An omitted value is placed at its key's colon.
+        let rest = rest
+            .strip_prefix(':')
+            .filter(|_| text.is_empty())
+            .unwrap_or(rest);
         let rest = rest.trim_start_matches([' ', '\t']);
         let at = self.text.len() - rest.len();
         let mut next = rest.chars();

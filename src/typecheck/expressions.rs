@@ -1,47 +1,13 @@
 //! Checks expressions, and lowers them to sets and formulas.
 
 use super::body::{Body, Origin};
+use super::typed::{Set, Typed, comparison, conjunction, disjunction, not};
 use super::types;
 use crate::model::{
-    BoundId, Claim, Comparison, Formula, Kind, Moment, Multiplicity, Quantifier, SetExpr, SetOp,
-    Type,
+    BoundId, Claim, Formula, Kind, Moment, Multiplicity, Quantifier, SetExpr, SetOp, Type,
 };
 use crate::source::{Problem, Span};
 use crate::syntax::ast::{self, BinaryOp, Expr, ExprKind, Name};
-
-pub enum Typed {
-    Set(Set),
-    Truth(Formula),
-}
-
-pub struct Set {
-    pub expr: SetExpr,
-    pub kind: Kind,
-    /// Whether its form shows that it has at most one member. The prover relies on this.
-    pub single: bool,
-}
-
-impl Typed {
-    /// A stored truth value reads as a formula.
-    pub fn read(expr: SetExpr, kind: Kind, single: bool) -> Self {
-        match kind {
-            Kind::Bool => Self::Truth(Formula::Some(expr)),
-            _ => Self::Set(Set { expr, kind, single }),
-        }
-    }
-
-    /// The form in which a field or a variable holds it.
-    pub fn stored(self) -> Set {
-        match self {
-            Self::Set(set) => set,
-            Self::Truth(formula) => Set {
-                expr: SetExpr::Truth(Box::new(formula)),
-                kind: Kind::Bool,
-                single: true,
-            },
-        }
-    }
-}
 
 impl<'a> Body<'_, 'a> {
     pub fn claim(&mut self, claim: &'a ast::Claim) -> Claim {
@@ -95,8 +61,8 @@ impl<'a> Body<'_, 'a> {
             ExprKind::Old(inner) => self.at(Moment::ActionStart, inner, span),
             ExprKind::Entry(inner) => self.at(Moment::LoopEntry, inner, span),
             ExprKind::Not(inner) => self.formula(inner).map(not).map(Typed::Truth),
-            ExprKind::And(parts) => self.joined(parts, Formula::And),
-            ExprKind::Or(parts) => self.joined(parts, Formula::Or),
+            ExprKind::And(parts) => self.joined(parts, conjunction),
+            ExprKind::Or(parts) => self.joined(parts, disjunction),
             ExprKind::Forall(x, set, body) => self.quantified(Quantifier::Forall, x, set, body),
             ExprKind::Exists(x, set, body) => self.quantified(Quantifier::Exists, x, set, body),
             ExprKind::Some(set) => self.test(set, Formula::Some),
@@ -294,20 +260,5 @@ impl<'a> Body<'_, 'a> {
                 format!("the types {a} and {b} have no member in common"),
             ))
         })
-    }
-}
-
-fn not(formula: Formula) -> Formula {
-    Formula::Not(Box::new(formula))
-}
-
-fn comparison(op: ast::Comparison) -> Comparison {
-    match op {
-        ast::Comparison::Eq => Comparison::Eq,
-        ast::Comparison::Ne => Comparison::Ne,
-        ast::Comparison::Lt => Comparison::Lt,
-        ast::Comparison::Le => Comparison::Le,
-        ast::Comparison::Gt => Comparison::Gt,
-        ast::Comparison::Ge => Comparison::Ge,
     }
 }

@@ -13,6 +13,9 @@ mod paths;
 mod report;
 mod rules;
 mod statements;
+#[cfg(test)]
+mod tests;
+mod typed;
 mod types;
 pub mod unsupported;
 mod writes;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::body::{Body, Origin};
-use super::expressions::Typed;
+use super::typed::Typed;
 use super::types;
 use crate::model::{Kind, Multiplicity, SetExpr, Step, Type};
 use crate::source::{Problem, Span};

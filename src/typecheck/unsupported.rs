@@ -1,4 +1,4 @@
-//! Refuses, by name, the parts of the language that the prover can't yet decide.
+//! Refuses, by name, the parts of the language that the prover doesn't decide.
 
 use std::collections::BTreeSet;
 

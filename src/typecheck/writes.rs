@@ -1,8 +1,8 @@
 //! Checks what goes into a field or a variable.
 
 use super::body::{Body, Origin};
-use super::expressions::{Set, Typed};
 use super::paths::is_single;
+use super::typed::{Set, Typed};
 use crate::model::{FieldId, Kind, Multiplicity, SetExpr, Step, StmtKind, Type, WriteOp};
 use crate::source::{Problem, Span};
 use crate::syntax::ast::{self, Expr, ExprKind, Name};
