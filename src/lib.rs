@@ -1,20 +1,54 @@
-//! Proves that the actions on a data store keep its invariants.
+//! Proves that the actions on a data store keep its invariants, for stores of every size, or
+//! shows a small run that breaks one.
+//!
+//! ```
+//! use coexec::findings::CheckVerdict;
+//! use coexec::{Options, Spec};
+//!
+//! let text = "
+//! entities:
+//!   User:
+//!   Post:
+//!     fields:
+//!       author: {type: User, required: true, inverse: posts}
+//! actions:
+//!   destroy_user:
+//!     params: {user: User}
+//!     do:
+//!       - for: post in user.posts
+//!         do:
+//!           - delete: post
+//!       - delete: user
+//!   destroy_user_only:
+//!     params: {user: User}
+//!     do:
+//!       - delete: user
+//! ";
+//! let report = Spec::parse("forum.yaml", text)?.check(&Options::default())?;
+//!
+//! assert_eq!(report.checks[0].verdict, CheckVerdict::Proved);
+//! let CheckVerdict::Violated { counterexample } = &report.checks[1].verdict else {
+//!     panic!("deleting only the user leaves a post without an author");
+//! };
+//! assert_eq!(counterexample.culprits, ["Post#1"]);
+//! # Ok::<(), coexec::Diagnostics>(())
+//! ```
 
+mod api;
 mod encode;
 mod explain;
-mod findings;
+pub mod findings;
 mod interpreter;
 mod logic;
 mod model;
-mod solver;
-
 mod report;
+mod solver;
 mod source;
 mod syntax;
 mod typecheck;
 mod verify;
 
-pub use findings::{Report, Scope, SpecReport, Summary};
+pub use api::{Spec, z3_version};
 pub use report::Format;
-pub use source::{Diagnostic, Diagnostics, Location, Severity};
+pub use source::{Diagnostic, Diagnostics, Severity};
 pub use verify::Options;

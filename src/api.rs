@@ -1,0 +1,91 @@
+//! The way into the library.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use crate::findings::SpecReport;
+use crate::model::{Failure, Model, OnDelete, Property, StmtKind, statements};
+use crate::source::Diagnostics;
+use crate::verify::Options;
+use crate::{solver, typecheck, verify};
+
+/// A spec that has been read and type-checked.
+#[derive(Clone, Debug)]
+pub struct Spec {
+    model: Model,
+}
+
+impl Spec {
+    /// Reads a spec file.
+    ///
+    /// # Errors
+    /// All that is wrong with it, or that it can't be read.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Diagnostics> {
+        Self::accept(typecheck::load(path.as_ref())?)
+    }
+
+    /// Reads a spec from text. Findings and errors give `path` as its place.
+    ///
+    /// # Errors
+    /// All that is wrong with it.
+    pub fn parse(path: impl AsRef<Path>, text: &str) -> Result<Self, Diagnostics> {
+        Self::accept(typecheck::from_text(path.as_ref(), text)?)
+    }
+
+    fn accept(model: Model) -> Result<Self, Diagnostics> {
+        typecheck::unsupported::refuse(&model)?;
+        Ok(Self { model })
+    }
+
+    /// Decides the selected actions' loops and properties.
+    ///
+    /// # Errors
+    /// The invariants contradict each other, or the queries can't be written where asked.
+    pub fn check(&self, options: &Options) -> Result<SpecReport, Diagnostics> {
+        verify::check(&self.model, options)
+    }
+
+    /// Decides the selected actions' loops alone.
+    ///
+    /// # Errors
+    /// As for [`Spec::check`].
+    pub fn loops(&self, options: &Options) -> Result<SpecReport, Diagnostics> {
+        verify::loops(&self.model, options)
+    }
+
+    /// The names that [`Options::action`] can select. Any other selects nothing.
+    pub fn action_names(&self) -> BTreeSet<String> {
+        let actions = self.model.actions.iter();
+        actions.map(|(_, action)| action.name.clone()).collect()
+    }
+
+    /// The names that [`Options::property`] can select. Any other selects nothing.
+    pub fn property_names(&self) -> BTreeSet<String> {
+        let model = &self.model;
+        let rules = model.rules.iter().map(|(_, rule)| rule.claim.name.clone());
+        let mut names: BTreeSet<_> = rules.collect();
+        let restricts: Vec<_> = (model.fields.iter())
+            .filter(|(_, field)| field.on_delete == OnDelete::Restrict)
+            .map(|(id, _)| Property::Avoids(Failure::Restrict(id)))
+            .collect();
+        for (_, action) in model.actions.iter() {
+            names.extend(
+                restricts
+                    .iter()
+                    .map(|each| model.property_name(action, each)),
+            );
+            names.extend(action.ensures.iter().map(|claim| claim.name.clone()));
+            for stmt in statements(&action.body) {
+                if let StmtKind::Assert(claim) = &stmt.kind {
+                    names.insert(claim.name.clone());
+                }
+            }
+        }
+        names
+    }
+}
+
+/// The version of the Z3 library in use.
+pub fn z3_version() -> String {
+    solver::version()
+}

@@ -1,0 +1,117 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
+
+/// Proves that the actions on a data store keep its invariants, or shows a small run that
+/// breaks one.
+#[derive(Parser)]
+#[command(name = "coexec")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Log progress on standard error; repeat for more, or set RUST_LOG
+    #[arg(short, long, global = true, action = ArgAction::Count, display_order = 100)]
+    pub verbose: u8,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Prove each property for each action, or show a run that breaks it
+    #[command(after_help = "Exit codes: 0 all is proved, 1 something is violated, \
+        2 bad input or usage, 3 something is unknown and nothing is violated.")]
+    Check {
+        #[command(flatten)]
+        common: Common,
+        #[command(flatten)]
+        checks: Checks,
+    },
+    /// Decide which loops are coexecutable, and show how the others interfere
+    #[command(after_help = "Exit codes: 0 all are coexecutable, 1 one interferes, \
+        2 bad input or usage, 3 one is unknown and none interferes.")]
+    Loops {
+        #[command(flatten)]
+        common: Common,
+    },
+}
+
+#[derive(Args)]
+pub struct Common {
+    /// Spec files, and folders to search for .yaml and .yml files
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// What to write on standard output
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+    /// The time limit for each check and each loop: 10, 0.5, 500ms, 2m [default: 10s]
+    #[arg(long, value_name = "TIME", value_parser = duration, allow_negative_numbers = true)]
+    pub timeout: Option<Duration>,
+    /// Only this action; may be repeated
+    #[arg(long = "action", value_name = "NAME")]
+    pub actions: Vec<String>,
+    /// Write each solver query as SMT-LIB, in a subfolder of DIR for each spec
+    #[arg(long, value_name = "DIR")]
+    pub emit_smt: Option<PathBuf>,
+}
+
+#[derive(Args, Default)]
+pub struct Checks {
+    /// Only this property; may be repeated
+    #[arg(long = "property", value_name = "NAME")]
+    pub properties: Vec<String>,
+    /// Also list the properties that an action can't affect
+    #[arg(long)]
+    pub all: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+impl From<Format> for coexec::Format {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::Text => Self::Text,
+            Format::Json => Self::Json,
+        }
+    }
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let units = [
+        ("ms", 0.001),
+        ("s", 1.0),
+        ("m", 60.0),
+        ("min", 60.0),
+        ("h", 3600.0),
+    ];
+    let (number, seconds) = units
+        .into_iter()
+        .find_map(|(unit, seconds)| Some((text.strip_suffix(unit)?, seconds)))
+        .unwrap_or((text, 1.0));
+    let number = number.trim().parse::<f64>().ok().filter(|n| n.is_finite());
+    let number = number.ok_or("expected seconds, or a number with `ms`, `s`, `m` or `h`")?;
+    if number <= 0.0 {
+        return Err("a timeout must be more than zero");
+    }
+    Ok(Duration::try_from_secs_f64(number * seconds).unwrap_or(Duration::MAX))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_duration_is_seconds_unless_it_has_a_unit() {
+        for (text, millis) in [("3", 3000), ("0.25", 250), ("500ms", 500), ("1.5m", 90_000)] {
+            assert_eq!(duration(text), Ok(Duration::from_millis(millis)), "{text}");
+        }
+        for text in ["", "s", "0", "-1", "nan", "inf", "3 days"] {
+            assert!(duration(text).is_err(), "{text}");
+        }
+    }
+}
