@@ -92,7 +92,10 @@ impl Encoder<'_> {
         let mut chosen = Set::default();
         let mut none_earlier = Prop::TRUE;
         for origin in order {
-            let flag_key = (subject, [key.1.as_slice(), &[origin.clone()]].concat());
+            let flag_key = (
+                subject,
+                [key.1.as_slice(), std::slice::from_ref(&origin)].concat(),
+            );
             let flag = self.predicate(flag_key, &args_of(context));
             if origins.contains(&origin) {
                 let guard = self.logic.and([none_earlier, flag]);
