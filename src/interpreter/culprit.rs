@@ -2,10 +2,10 @@
 
 use super::eval::{Evaluator, sorted};
 use super::machine::Program;
-use super::mentions::statements;
 use super::{Atom, EventKind, Link, Object, Run};
 use crate::model::{
     Action, BoundId, Comparison, Failure, Formula, Model, Property, Quantifier, StmtKind,
+   
 };
 
 /// One reason why a property is false.
@@ -36,10 +36,7 @@ pub fn culprits(model: &Model, action: &Action, run: &Run, property: &Property) 
             Some(&model.rules[*rule].claim)
         }
         Property::Ensures(index) => action.ensures.get(*index),
-        Property::Avoids(Failure::Assert(name)) => statements(&action.body)
-            .into_iter()
-            .filter(|stmt| last.is_some_and(|event| event.stmt == stmt.id))
-            .find_map(|stmt| match &stmt.kind {
+        Property::Avoids(Failure::Assert(name)) => last.and_then(|event| action.statement(event.stmt)).and_then(|stmt| match &stmt.kind {
                 StmtKind::Assert(claim) if claim.name == *name => Some(claim),
                 _ => None,
             }),

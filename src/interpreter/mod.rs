@@ -13,7 +13,6 @@ mod frame;
 mod hint;
 mod interference;
 mod machine;
-mod mentions;
 mod outcomes;
 mod run;
 mod sample;
@@ -40,3 +39,6 @@ pub use store::{Atom, Birth, Fact, Iteration, Object, ObjectId, Start, Store};
 pub use violation::{find_commit, find_violation};
 pub use well_formed::well_formed;
 pub use witness::{Parting, Side, Witness};
+
+#[cfg(test)]
+mod tests;

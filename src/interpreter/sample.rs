@@ -1,13 +1,16 @@
 //! Random starts that satisfy the rules.
 
+use std::collections::BTreeSet;
+
 use rand::Rng;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 
 use super::culprit::reasons;
 use super::eval::Evaluator;
-use super::mentions::Mentions;
 use super::{Atom, Culprit, Fact, Object, Start, Store, broken_rules, write};
-use crate::model::{Action, EntityId, FieldId, Formula, Kind, Model, Multiplicity, Type, WriteOp};
+use crate::model::{
+    Action, EntityId, FieldId, Formula, Kind, Model, Multiplicity, Relation, Type, WriteOp,
+};
 
 /// How many stores are drawn before giving up.
 const ATTEMPTS: usize = 8;
@@ -15,7 +18,7 @@ const ATTEMPTS: usize = 8;
 const ROUNDS: usize = 24;
 /// How many edits are tried on a broken rule before a row is dropped instead.
 const EDITS: usize = 16;
-/// How many types get rows besides those that the action names.
+/// How many types get rows besides those that the action touches.
 const BYSTANDERS: usize = 6;
 
 /// A well-formed start in which every rule holds, with at most `max_rows` rows of each type.
@@ -78,12 +81,19 @@ impl<R: Rng> Sampler<'_, R> {
         store
     }
 
-    /// The types that the action names, and a few more: first of all those that link to them.
+    /// The types that the action touches, and a few more: first of all those that link to them.
     fn populated_types(&mut self, action: &Action) -> Vec<EntityId> {
         let Model {
             entities, fields, ..
         } = self.model;
-        let named = Mentions::of_action(action).types(self.model);
+        let mut touched = self.model.footprint(action, &action.body);
+        touched.reads.append(&mut touched.writes);
+        for claim in &action.ensures {
+            touched
+                .reads
+                .extend(self.model.reads(Some(action), &claim.formula));
+        }
+        let named: BTreeSet<EntityId> = types_in(&touched.reads).collect();
         let links_to_named = |entity: &EntityId| {
             entities[*entity].fields.iter().any(|&field| {
                 matches!(&fields[field].ty.kind, Kind::Objects(to) if !to.is_disjoint(&named))
@@ -116,7 +126,7 @@ impl<R: Rng> Sampler<'_, R> {
     /// breaks it when none of them helps.
     fn mend_rule(&mut self, store: &mut Store, rule: &Formula) {
         let model = self.model;
-        let mentions = Mentions::of_formula(rule);
+        let reads = model.reads(None, rule);
         let faults = |store: &Store| reasons(Evaluator::new(model, store, store), rule);
         let weight = |faults: &[Culprit]| {
             let members: usize = faults.iter().map(|fault| fault.members.len()).sum();
@@ -130,7 +140,7 @@ impl<R: Rng> Sampler<'_, R> {
                 return;
             }
             let mut edited = store.clone();
-            self.edit(&mut edited, &mentions, &fault);
+            self.edit(&mut edited, &reads, &fault);
             let remaining = faults(&edited);
             let change = weight(&remaining).cmp(&weight(&current));
             fruitless = if change.is_lt() { 0 } else { fruitless + 1 };
@@ -141,10 +151,10 @@ impl<R: Rng> Sampler<'_, R> {
     }
 
     /// Redraws a field that the rule reads, likeliest of a row at fault, or adds a row that it sees.
-    fn edit(&mut self, store: &mut Store, mentions: &Mentions, fault: &Culprit) {
+    fn edit(&mut self, store: &mut Store, reads: &BTreeSet<Relation>, fault: &Culprit) {
         let model = self.model;
-        let field = mentions.fields.iter().choose(self.rng);
-        if let Some(&field) = field.filter(|_| self.rng.random_bool(0.9)) {
+        let field = fields_in(reads).choose(self.rng);
+        if let Some(field) = field.filter(|_| self.rng.random_bool(0.9)) {
             let owns = |row: &&Object| model.entities[row.entity].fields.contains(&field);
             let at_fault = fault.objects().filter(owns).choose(self.rng);
             let owner = at_fault.filter(|_| self.rng.random_bool(0.9));
@@ -157,7 +167,7 @@ impl<R: Rng> Sampler<'_, R> {
                 return self.redraw(store, field, &owner, 0.6);
             }
         }
-        let entity = mentions.types(model).into_iter().choose(self.rng);
+        let entity = types_in(reads).choose(self.rng);
         if let Some(row) = entity.and_then(|entity| self.add_row(store, entity)) {
             self.fill(store, &row);
         }
@@ -222,4 +232,18 @@ impl<R: Rng> Sampler<'_, R> {
         let picks = (0..count).filter_map(|_| candidates.choose(self.rng));
         picks.cloned().collect()
     }
+}
+
+fn types_in(relations: &BTreeSet<Relation>) -> impl Iterator<Item = EntityId> {
+    relations.iter().filter_map(|relation| match relation {
+        Relation::Live(entity) => Some(*entity),
+        _ => None,
+    })
+}
+
+fn fields_in(relations: &BTreeSet<Relation>) -> impl Iterator<Item = FieldId> {
+    relations.iter().filter_map(|relation| match relation {
+        Relation::Field(field) => Some(*field),
+        _ => None,
+    })
 }
