@@ -59,10 +59,10 @@ impl Meter {
 
     pub fn step(&mut self) -> Result<(), Exhausted> {
         if self.until_clock == 0 {
-            self.until_clock = Self::CLOCK_PERIOD;
             if self.left.deadline.is_some_and(|end| Instant::now() >= end) {
-                self.left.steps = 0;
+                return Err(Exhausted);
             }
+            self.until_clock = Self::CLOCK_PERIOD;
         }
         self.until_clock -= 1;
         self.left.steps = self.left.steps.checked_sub(1).ok_or(Exhausted)?;

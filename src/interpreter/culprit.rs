@@ -5,7 +5,6 @@ use super::machine::Program;
 use super::{Atom, EventKind, Link, Object, Run};
 use crate::model::{
     Action, BoundId, Comparison, Failure, Formula, Model, Property, Quantifier, StmtKind,
-   
 };
 
 /// One reason why a property is false.
@@ -36,7 +35,9 @@ pub fn culprits(model: &Model, action: &Action, run: &Run, property: &Property) 
             Some(&model.rules[*rule].claim)
         }
         Property::Ensures(index) => action.ensures.get(*index),
-        Property::Avoids(Failure::Assert(name)) => last.and_then(|event| action.statement(event.stmt)).and_then(|stmt| match &stmt.kind {
+        Property::Avoids(Failure::Assert(name)) => last
+            .and_then(|event| action.statement(event.stmt))
+            .and_then(|stmt| match &stmt.kind {
                 StmtKind::Assert(claim) if claim.name == *name => Some(claim),
                 _ => None,
             }),

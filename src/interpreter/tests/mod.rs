@@ -138,7 +138,8 @@ impl Case {
 
     fn property(&self, name: &str) -> Property {
         let mut all = properties_of(&self.model, self.action()).into_iter();
-        all.find(|each| self.model.property_name(self.action(), each) == name).unwrap()
+        all.find(|each| self.model.property_name(self.action(), each) == name)
+            .unwrap()
     }
 
     fn violation(&self, name: &str, start: &Start, budget: Budget) -> Search<Run> {
@@ -174,7 +175,10 @@ fn properties_of(model: &Model, action: &Action) -> Vec<Property> {
     });
     let failures = asserts.chain(model.fields.ids().map(Failure::Restrict));
     let ensures = (0..action.ensures.len()).map(Property::Ensures);
-    rules.chain(ensures).chain(failures.map(Property::Avoids)).collect()
+    rules
+        .chain(ensures)
+        .chain(failures.map(Property::Avoids))
+        .collect()
 }
 
 /// `Job0 Job1 …`

@@ -53,8 +53,14 @@ fn a_run_that_is_rolled_back_violates_no_invariant_but_each_false_constraint() {
 fn one_delete_fails_each_restrict_and_changes_nothing() {
     let case = Case::new(SCHEMA, "do:\n- delete: Job");
     let start = case.start("Job0 Part0.needs=Job0 Part1.uses=Job0", &[]);
-    assert_eq!(shown_culprits(&case, "Part.needs.restrict", &start), ["||Part0"]);
-    assert_eq!(shown_culprits(&case, "Part.uses.restrict", &start), ["||Part1"]);
+    assert_eq!(
+        shown_culprits(&case, "Part.needs.restrict", &start),
+        ["||Part0"]
+    );
+    assert_eq!(
+        shown_culprits(&case, "Part.uses.restrict", &start),
+        ["||Part1"]
+    );
     let run = case
         .violation("Part.uses.restrict", &start, AMPLE)
         .found()
