@@ -20,6 +20,8 @@ const ROUNDS: usize = 24;
 const EDITS: usize = 16;
 /// How many types get rows besides those that the action touches.
 const BYSTANDERS: usize = 6;
+/// How many of the touched types get rows. A cascade from a central type can touch hundreds.
+const TOUCHED: usize = 12;
 
 /// A well-formed start in which every rule holds, with at most `max_rows` rows of each type.
 /// `None` means that none was hit upon, not that none exists.
@@ -86,27 +88,31 @@ impl<R: Rng> Sampler<'_, R> {
         let Model {
             entities, fields, ..
         } = self.model;
-        let mut touched = self.model.footprint(action, &action.body);
-        touched.reads.append(&mut touched.writes);
+        let mut footprint = self.model.footprint(action, &action.body);
+        footprint.reads.append(&mut footprint.writes);
         for claim in &action.ensures {
-            touched
+            footprint
                 .reads
                 .extend(self.model.reads(Some(action), &claim.formula));
         }
-        let named: BTreeSet<EntityId> = types_in(&touched.reads).collect();
-        let links_to_named = |entity: &EntityId| {
+        let touched: BTreeSet<EntityId> = types_in(&footprint.reads).collect();
+        let links_to_touched = |entity: &EntityId| {
             entities[*entity].fields.iter().any(|&field| {
-                matches!(&fields[field].ty.kind, Kind::Objects(to) if !to.is_disjoint(&named))
+                matches!(&fields[field].ty.kind, Kind::Objects(to) if !to.is_disjoint(&touched))
             })
         };
         let concrete = entities
             .ids()
             .filter(|id| entities[*id].concrete.contains(id));
-        let mut others: Vec<EntityId> = concrete.filter(|id| !named.contains(id)).collect();
+        let mut others: Vec<EntityId> = concrete.filter(|id| !touched.contains(id)).collect();
         others.shuffle(self.rng);
-        others.sort_by_cached_key(|entity| !links_to_named(entity));
+        others.sort_by_cached_key(|entity| !links_to_touched(entity));
         others.truncate(BYSTANDERS);
-        named.into_iter().chain(others).collect()
+        let mut populated = Vec::from_iter(touched);
+        populated.shuffle(self.rng);
+        populated.truncate(TOUCHED);
+        populated.extend(others);
+        populated
     }
 
     fn mend(&mut self, mut store: Store) -> Option<Store> {
