@@ -16,7 +16,7 @@ use tracing_subscriber::EnvFilter;
 use args::{Cli, Command};
 use exit::{Exit, Fatal};
 
-/// Every stage recurses over expressions, and a main thread's stack is small on some systems.
+/// Reading a spec recurses over its nesting, and a main thread's stack is small on some systems.
 const STACK_BYTES: usize = 256 << 20;
 
 pub fn main() -> Exit {

@@ -1,10 +1,12 @@
 //! A run that violates a property, with the rows to blame.
 
-use super::names::{Names, one_line};
+use std::collections::BTreeSet;
+
+use super::names::Names;
 use super::steps::steps;
-use crate::findings::{Counterexample, Value};
+use crate::findings::Counterexample;
 use crate::interpreter::{Atom, Culprit, Outcome, Run, culprits};
-use crate::model::{Action, Failure, Model, Property};
+use crate::model::{Action, Failure, Model, Property, StmtKind};
 
 pub fn counterexample(
     model: &Model,
@@ -20,7 +22,12 @@ pub fn counterexample(
     let after = names.rows(&run.end);
 
     let (mut blamed, mut causes) = (Vec::new(), Vec::new());
+    let mut told = BTreeSet::new();
     for culprit in culprits(model, action, run, property) {
+        // A symmetric property blames the same members once in each order.
+        if !told.insert((members(&culprit), culprit.link.clone())) {
+            continue;
+        }
         for row in rows(&mut names, &culprit) {
             if !blamed.contains(&row) {
                 blamed.push(row);
@@ -35,29 +42,51 @@ pub fn counterexample(
         steps,
         after,
         commits: run.outcome == Outcome::Committed,
-        claim: claim(model, action, property),
+        claim: claim(model, action, property, run),
         culprits: blamed,
         causes,
     }
 }
 
-fn claim(model: &Model, action: &Action, property: &Property) -> String {
-    match property {
+/// The formula is printed rather than quoted, since a field option such as `required` has no text.
+fn claim(model: &Model, action: &Action, property: &Property, run: &Run) -> String {
+    let claim = match property {
+        Property::Invariant(rule) | Property::Avoids(Failure::Constraint(rule)) => {
+            Some(&model.rules[*rule].claim)
+        }
+        Property::Ensures(index) => action.ensures.get(*index),
+        Property::Avoids(Failure::Assert(_)) => {
+            let last = run
+                .events
+                .last()
+                .and_then(|event| action.statement(event.stmt));
+            last.and_then(|stmt| match &stmt.kind {
+                StmtKind::Assert(claim) => Some(claim),
+                _ => None,
+            })
+        }
         Property::Avoids(Failure::Restrict(field)) => {
             let field = &model.fields[*field];
             let owner = &model.entities[field.owner].name;
-            format!(
-                "no surviving {owner} has a deleted row as its `{}`",
+            return format!(
+                "no row is deleted while `{owner}.{}` refers to it",
                 field.name
-            )
+            );
         }
-        _ => one_line(model.sources.text(model.property_span(action, property))),
-    }
+    };
+    claim.map_or_else(String::new, |claim| {
+        model.show_formula(Some(action), &claim.formula)
+    })
+}
+
+fn members(culprit: &Culprit) -> BTreeSet<Atom> {
+    let bound = culprit.bindings.iter().map(|(_, member)| member);
+    bound.chain(&culprit.members).cloned().collect()
 }
 
 fn rows(names: &mut Names<'_>, culprit: &Culprit) -> Vec<String> {
-    let bound = culprit.bindings.iter().map(|(_, member)| member);
-    let objects = bound.chain(&culprit.members).filter_map(Atom::as_object);
+    let members = members(culprit);
+    let objects = members.iter().filter_map(Atom::as_object);
     let linking = culprit.link.iter().map(|link| &link.owner);
     objects
         .chain(linking)
@@ -77,11 +106,15 @@ fn cause(names: &mut Names<'_>, culprit: &Culprit) -> String {
         text += &format!("{joint} {name} = {}", names.atom(member));
         joint = ",";
     }
-    let members: Vec<Value> = culprit.members.iter().map(|m| names.atom(m)).collect();
-    let mut joint = ", because of";
-    for member in members {
-        text += &format!("{joint} {member}");
-        joint = " and";
+    let is_bound = |member| culprit.bindings.iter().any(|(_, bound)| bound == member);
+    if !culprit.members.iter().all(is_bound) {
+        let mut joint = " because of";
+        for member in &culprit.members {
+            text += &format!("{joint} {}", names.atom(member));
+            joint = " and";
+        }
+    } else if culprit.bindings.is_empty() {
+        text += " of the store as a whole";
     }
     text
 }

@@ -151,8 +151,3 @@ impl<'a> Names<'a> {
         format!("{holder} {verb} {}", self.atom(held))
     }
 }
-
-/// Source text, which YAML may have folded, on one line.
-pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::names::{Names, one_line};
+use super::names::Names;
 use crate::findings::{Step, StepKind, Value};
 use crate::interpreter::{Atom, Deletion, Delta, Event, EventKind, Fact, Object};
 use crate::model::{FieldId, Multiplicity, Stmt, StmtId, StmtKind, WriteOp, statements};
@@ -173,6 +173,11 @@ impl Narrator<'_, '_> {
         let value = self.names.value(&model.fields[field].ty, value);
         Some(format!("{} {op} {value}", self.names.cell(owner, field)))
     }
+}
+
+/// Source text, which YAML may have folded, on one line.
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn kind_of(stmt: &StmtKind) -> StepKind {

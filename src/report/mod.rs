@@ -1,6 +1,8 @@
 //! Renders a [`Report`] in each output format.
 
 mod json;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use crate::findings::Report;

@@ -1,16 +1,71 @@
 //! A violated or unknown check, in full.
 
+use indexmap::IndexMap;
+
 use super::page::{Page, two_columns};
 use super::{rows, undecided};
-use crate::findings::{Check, CheckVerdict, Counterexample, Location, PropertyKind, Step};
+use crate::findings::{
+    Check, CheckVerdict, Counterexample, Location, PropertyKind, Step, Undecided,
+};
 
 /// More causes than this are counted, not listed.
 const CAUSES_SHOWN: usize = 3;
 
-pub fn write(page: &mut Page, check: &Check) {
-    let Check {
-        action, property, ..
-    } = check;
+pub fn write(page: &mut Page, checks: &[Check]) {
+    for of_action in checks.chunk_by(|a, b| a.action == b.action) {
+        // One interfering loop leaves many properties open, and is explained once.
+        let mut open: IndexMap<_, Vec<_>> = IndexMap::new();
+        for check in of_action {
+            match &check.verdict {
+                CheckVerdict::Proved => {}
+                CheckVerdict::Violated { counterexample } => violated(page, check, counterexample),
+                CheckVerdict::Unknown(why) => {
+                    open.entry((&why.reason, &why.advice))
+                        .or_default()
+                        .push((check, why));
+                }
+            }
+        }
+        for alike in open.values() {
+            unknown(page, alike);
+        }
+    }
+}
+
+fn heading(page: &mut Page, check: &Check, text: &str) {
+    page.gap();
+    page.line(0, text);
+    page.line(1, &format!("--> {}", check.location));
+}
+
+fn unknown(page: &mut Page, alike: &[(&Check, &Undecided)]) {
+    let Some((check, least_searched)) = alike.iter().min_by_key(|(_, why)| why.searched_size)
+    else {
+        return;
+    };
+    let action = &check.action;
+    if let [_] = alike {
+        heading(
+            page,
+            check,
+            &format!("unknown: whether `{action}` keeps `{}`", check.property),
+        );
+    } else {
+        heading(
+            page,
+            check,
+            &format!(
+                "unknown: whether `{action}` keeps {} properties",
+                alike.len()
+            ),
+        );
+        let names: Vec<_> = alike.iter().map(|(check, _)| &check.property).collect();
+        page.list(1, "properties", &names);
+    }
+    undecided(page, least_searched);
+}
+
+fn violated(page: &mut Page, check: &Check, counterexample: &Counterexample) {
     let (kind, verb) = match check.kind {
         PropertyKind::Invariant => ("invariant", "break"),
         PropertyKind::Ensures => ("ensures", "break"),
@@ -18,26 +73,17 @@ pub fn write(page: &mut Page, check: &Check) {
         PropertyKind::Assert => ("assert", "fail on"),
         PropertyKind::Restrict => ("restrict", "fail on"),
     };
-    let mut heading = |text: String| {
-        page.gap();
-        page.line(0, &text);
-        page.line(1, &format!("--> {}", check.location));
-    };
-    match &check.verdict {
-        CheckVerdict::Proved => {}
-        CheckVerdict::Unknown(why) => {
-            heading(format!(
-                "unknown: whether `{action}` can {verb} `{property}`"
-            ));
-            undecided(page, why);
-        }
-        CheckVerdict::Violated { counterexample } => {
-            heading(format!("violated: `{action}` can {verb} `{property}`"));
-            let place = place(&check.property_location, &check.location, "line ");
-            page.labelled(1, kind, [format!("{}  ({place})", counterexample.claim)]);
-            run(page, counterexample, &check.location);
-        }
-    }
+    let Check {
+        action, property, ..
+    } = check;
+    heading(
+        page,
+        check,
+        &format!("violated: `{action}` can {verb} `{property}`"),
+    );
+    let place = place(&check.property_location, &check.location, "line ");
+    page.prose(1, kind, &format!("{place}: {}", counterexample.claim));
+    run(page, counterexample, &check.location);
 }
 
 fn run(page: &mut Page, run: &Counterexample, action: &Location) {

@@ -53,15 +53,10 @@ fn witness(page: &mut Page, witness: &Witness) {
         [format!("{variable} = {} runs", witness.iteration)],
     );
 
-    let (sequence, coexecution) = ("in sequence", "coexecuted");
-    let (this, other) = match witness.difference.holds_in_sequence {
-        true => (sequence, coexecution),
-        false => (coexecution, sequence),
-    };
     let fact = &witness.difference.fact;
-    page.labelled(
-        1,
-        "they part",
-        [format!("{fact} when they are {this}, but not when {other}")],
-    );
+    let parting = match witness.difference.holds_in_sequence {
+        true => format!("in sequence, {fact}; coexecuted, not so"),
+        false => format!("coexecuted, {fact}; in sequence, not so"),
+    };
+    page.prose(1, "they part", &parting);
 }

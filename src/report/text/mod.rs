@@ -16,9 +16,7 @@ pub fn render(report: &Report) -> String {
         match report.scope {
             Scope::Check => {
                 overview::write(&mut page, spec);
-                for check in &spec.checks {
-                    checks::write(&mut page, check);
-                }
+                checks::write(&mut page, &spec.checks);
             }
             Scope::Loops => {
                 for each in &spec.loops {
@@ -42,13 +40,18 @@ fn warnings(page: &mut Page, spec: &SpecReport) {
 }
 
 fn undecided(page: &mut Page, why: &Undecided) {
-    page.labelled(1, "reason", [why.reason.clone()]);
-    let searched = why.searched_size.map(|size| {
+    page.prose(1, "reason", &why.reason);
+    if let Some(size) = why.searched_size {
         let rows = counted(size, "row");
-        format!("stores with up to {rows} of each type, and nothing refutes it there")
-    });
-    page.labelled(1, "searched", searched);
-    page.labelled(1, "try", why.advice.clone());
+        page.prose(
+            1,
+            "searched",
+            &format!("no counterexample starts with up to {rows} of each type"),
+        );
+    }
+    if let Some(advice) = &why.advice {
+        page.prose(1, "advice", advice);
+    }
 }
 
 fn totals(scope: Scope, total: &Summary) -> String {

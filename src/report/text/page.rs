@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-/// Where lists wrap.
+/// Where lists and sentences wrap.
 const WIDTH: usize = 100;
 /// Where the content beside a label starts, after the indent.
 const LABEL_WIDTH: usize = 14;
@@ -55,19 +55,29 @@ impl Page {
 
     /// Items with commas between, on as few lines as they fit. With none, it writes nothing.
     pub fn list(&mut self, indent: usize, label: &str, items: &[impl ToString]) {
+        let last = items.len().saturating_sub(1);
+        let pieces = items
+            .iter()
+            .enumerate()
+            .map(|(index, item)| item.to_string() + if index < last { "," } else { "" });
+        self.fill(indent, label, pieces);
+    }
+
+    /// A sentence, broken at spaces.
+    pub fn prose(&mut self, indent: usize, label: &str, text: &str) {
+        self.fill(indent, label, text.split(' ').map(str::to_owned));
+    }
+
+    fn fill(&mut self, indent: usize, label: &str, pieces: impl Iterator<Item = String>) {
         let room = WIDTH - LABEL_WIDTH - 2 * indent;
         let mut lines: Vec<String> = Vec::new();
-        for item in items.iter().map(ToString::to_string) {
+        for piece in pieces {
             match lines.last_mut() {
-                Some(last) if width(last) + width(&item) + 3 <= room => {
-                    last.push_str(", ");
-                    last.push_str(&item);
+                Some(last) if width(last) + width(&piece) < room => {
+                    last.push(' ');
+                    last.push_str(&piece);
                 }
-                Some(last) => {
-                    last.push(',');
-                    lines.push(item);
-                }
-                None => lines.push(item),
+                _ => lines.push(piece),
             }
         }
         self.labelled(indent, label, lines);
