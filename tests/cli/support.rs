@@ -1,0 +1,104 @@
+//! Running the binary, in the package or in a folder of made-up specs.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const FORUM: &str = include_str!("../../specs/forum.yaml");
+
+/// `few_are_done` holds, but the loop interferes and so coexecution cannot prove it.
+pub const UNDECIDED: &str = "\
+entities:
+  Job:
+    fields: {done: bool, kind: value}
+invariants:
+  few_are_done: count(filter(j in Job | j.done)) <= 8
+actions:
+  finish_one:
+    do:
+      - let: finished = false
+      - for: j in Job
+        do:
+          - if: not finished
+            then:
+              - set: Job.done = false
+              - set: j.done = true
+              - set: finished = true
+";
+
+pub struct Output {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Output {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
+            code: output.status.code().unwrap(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}\n{}\n{}", self.stdout, self.stderr))
+    }
+}
+
+/// The binary, with arguments separated by spaces.
+pub fn command(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_coexec"));
+    command.current_dir(folder).env_remove("RUST_LOG");
+    command.args(arguments.split_whitespace());
+    command
+}
+
+pub fn package() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// Runs in the package's folder, where `specs/` is.
+pub fn coexec(arguments: &str) -> Output {
+    Output::of(&mut command(package(), arguments))
+}
+
+/// A temporary folder to run in.
+pub struct Project(TempDir);
+
+impl Project {
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = TempDir::new().unwrap();
+        for (name, text) in files {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        Self(folder)
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn coexec(&self, arguments: &str) -> Output {
+        Output::of(&mut command(self.path(), arguments))
+    }
+}
+
+pub fn items(array: &Value) -> &[Value] {
+    array.as_array().unwrap()
+}
+
+/// One key's text from each object of an array.
+pub fn column<'a>(array: &'a Value, key: &str) -> Vec<&'a str> {
+    items(array)
+        .iter()
+        .map(|item| item[key].as_str().unwrap())
+        .collect()
+}
