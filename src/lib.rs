@@ -52,3 +52,8 @@ pub use api::{Spec, z3_version};
 pub use report::Format;
 pub use source::{Diagnostic, Diagnostics, Severity};
 pub use verify::Options;
+
+/// Runs the example in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/cli.md")]
+struct CliPage;
