@@ -110,6 +110,7 @@ impl Encoder<'_> {
     pub fn mentioned(&self) -> BTreeSet<Relation> {
         let subjects = self.predicates(|_| true).into_iter();
         let relations = subjects.filter_map(|(subject, _)| match subject {
+            Subject::Initial(Relation::Var(_)) => None,
             Subject::Initial(relation) => Some(relation),
             _ => None,
         });
