@@ -49,6 +49,8 @@ mod logic;
 mod model;
 mod report;
 mod solver;
+#[cfg(test)]
+mod soundness;
 mod source;
 mod syntax;
 mod typecheck;

@@ -1,0 +1,145 @@
+//! A seeded generator of well-typed specs, as YAML text.
+//!
+//! The specs are small and dense: with few types and fields, what a loop writes is usually what
+//! another iteration or an invariant reads. The generator keeps its own account of types, so that
+//! it tests the type checker too.
+
+mod actions;
+mod dice;
+mod formulas;
+mod idioms;
+mod rules;
+mod schema;
+mod sets;
+mod statements;
+mod types;
+
+use dice::Dice;
+use schema::Schema;
+use types::{Kind, Role, Term, Variable};
+
+/// The part of the language that specs are drawn from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Core,
+    /// Also closure, recursive cascades, `list`, `dangle`, `assert`, `ensures` and loop hints.
+    Full,
+}
+
+/// The spec that `seed` stands for.
+pub fn spec(seed: u64, language: Language) -> String {
+    let mut dice = Dice::new(seed);
+    let schema = Schema::generate(&mut dice, language);
+    let mut generator = Generator {
+        has_alarm: dice.chance(50),
+        dice,
+        language,
+        schema,
+        names_used: 0,
+        scope: Vec::new(),
+        reads_old: false,
+        rules: Vec::new(),
+        constraints: Vec::new(),
+        procedure: None,
+        asserts: Vec::new(),
+    };
+    let mut entities = generator.schema.yaml();
+    if generator.has_alarm {
+        entities.push(format!("{ALARM}:"));
+    }
+    let mut lines = section("entities", entities);
+    lines.extend(generator.rule_sections());
+    lines.extend(generator.procedure_section());
+    lines.extend(generator.action_section());
+    lines.join("\n") + "\n"
+}
+
+/// A type that an invariant keeps empty. An action that creates one under some condition asks the
+/// prover about that condition, at that point of the run.
+const ALARM: &str = "Alarm";
+
+/// Lines of YAML.
+type Lines = Vec<String>;
+
+struct Generator {
+    dice: Dice,
+    language: Language,
+    schema: Schema,
+    has_alarm: bool,
+    names_used: usize,
+    /// Innermost last.
+    scope: Vec<Variable>,
+    /// Whether `old` is allowed in the expression being written.
+    reads_old: bool,
+    /// The formulas of the invariants and constraints.
+    rules: Vec<String>,
+    /// The names of the constraints.
+    constraints: Vec<String>,
+    procedure: Option<Procedure>,
+    /// The names of the asserts in the action being written.
+    asserts: Vec<String>,
+}
+
+#[derive(Clone)]
+struct Procedure {
+    name: String,
+    params: Vec<Term>,
+}
+
+impl Generator {
+    fn is_full(&self) -> bool {
+        self.language == Language::Full
+    }
+
+    fn fresh_name(&mut self, stem: &str) -> String {
+        self.names_used += 1;
+        format!("{stem}{}", self.names_used)
+    }
+
+    /// Brings a new variable into scope.
+    fn declare(&mut self, role: Role, kind: Kind, single: bool) -> Term {
+        let term = Term::new(self.fresh_name(role.stem()), kind, single);
+        self.scope.push(Variable {
+            term: term.clone(),
+            role,
+        });
+        term
+    }
+
+    /// Forgets the variables that `write` declares.
+    fn scoped<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.scope.len();
+        let written = write(self);
+        self.scope.truncate(outer);
+        written
+    }
+}
+
+fn indented(lines: Lines) -> Lines {
+    lines.into_iter().map(|line| format!("  {line}")).collect()
+}
+
+/// `key` with `lines` under it, or nothing if there are none.
+fn section(key: &str, lines: Lines) -> Lines {
+    if lines.is_empty() {
+        return lines;
+    }
+    [vec![format!("{key}:")], indented(lines)].concat()
+}
+
+/// `key` with a list of statements, which may be empty.
+fn block(key: &str, statements: Lines) -> Lines {
+    if statements.is_empty() {
+        return vec![format!("{key}: []")];
+    }
+    section(key, statements)
+}
+
+/// A statement: its first key and value, then its other keys.
+fn statement(head: String, rest: Lines) -> Lines {
+    [vec![format!("- {head}")], indented(rest)].concat()
+}
+
+fn line(head: String) -> Lines {
+    statement(head, Lines::new())
+}

@@ -1,0 +1,117 @@
+//! Holds the prover against the interpreter, on generated specs and small stores.
+//!
+//! A violation or a witness has been replayed before it is reported, so what is tested here is
+//! each verdict that says that no run exists. `unknown` is always allowed.
+//!
+//! | Variable | Meaning |
+//! |---|---|
+//! | `COEXEC_SEEDS=FROM..TO` | the specs to generate, `TO` excluded |
+//! | `COEXEC_KEEP=DIR` | saves each spec there, as `SEED.yaml` |
+//!
+//! `cargo test --lib soundness -- --nocapture` shows the counts.
+
+mod constructs;
+mod generate;
+mod judge;
+mod starts;
+mod tally;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::panic::catch_unwind;
+use std::path::Path;
+use std::{env, fs};
+
+use constructs::Construct;
+use generate::Language;
+use tally::{Tally, Verdict};
+
+use crate::model::Model;
+use crate::typecheck;
+
+/// What the prover is tested on.
+const LANGUAGE: Language = Language::Core;
+const DEFAULT_SEEDS: Range<u64> = 0..45;
+/// For the tests of the generator alone, which need no prover.
+const GENERATOR_SEEDS: Range<u64> = 0..400;
+
+#[test]
+fn no_verdict_is_refuted_by_a_small_run() {
+    let chosen = chosen_seeds();
+    let mut tally = Tally::default();
+    let mut wrong = Vec::new();
+    for seed in chosen.clone().unwrap_or(DEFAULT_SEEDS) {
+        let text = generate::spec(seed, LANGUAGE);
+        keep(seed, &text);
+        let judged = catch_unwind(|| {
+            let model = model(seed, &text);
+            typecheck::unsupported::refuse(&model).expect("a spec that the prover supports");
+            judge::judge(&model, seed)
+        });
+        let refutations = match judged {
+            Ok(judgement) => {
+                tally.add(seed, &judgement);
+                judgement.refutations
+            }
+            Err(_) => vec!["checking it panicked".to_owned()],
+        };
+        if !refutations.is_empty() {
+            eprintln!("seed {seed}:\n{text}\n{}\n", refutations.join("\n"));
+            wrong.push(seed);
+        }
+    }
+    eprintln!("{tally}");
+    assert!(
+        wrong.is_empty(),
+        "wrong verdicts or panics for seeds {wrong:?}"
+    );
+    if chosen.is_none() {
+        for verdict in Verdict::DECIDED {
+            assert!(tally.count(verdict) > 0, "no verdict was {verdict:?}");
+        }
+    }
+}
+
+#[test]
+fn generated_specs_type_check_and_use_every_construct() {
+    for language in [Language::Core, Language::Full] {
+        let mut used = BTreeSet::new();
+        for seed in GENERATOR_SEEDS {
+            let text = generate::spec(seed, language);
+            used.extend(Construct::used(&text, &model(seed, &text)));
+        }
+        let expected = Construct::all(language);
+        let odd: Vec<_> = expected.symmetric_difference(&used).collect();
+        assert!(odd.is_empty(), "{language:?} lacks or strays into {odd:?}");
+    }
+}
+
+#[test]
+fn a_seed_always_gives_the_same_spec() {
+    for language in [Language::Core, Language::Full] {
+        let specs = || GENERATOR_SEEDS.map(|seed| generate::spec(seed, language));
+        assert!(specs().eq(specs()));
+        assert_eq!(specs().collect::<BTreeSet<_>>().len(), specs().count());
+    }
+}
+
+fn model(seed: u64, text: &str) -> Model {
+    typecheck::from_text(Path::new("generated.yaml"), text)
+        .unwrap_or_else(|errors| panic!("seed {seed} is ill-typed:\n{text}\n{errors}"))
+}
+
+fn chosen_seeds() -> Option<Range<u64>> {
+    let text = env::var("COEXEC_SEEDS").ok()?;
+    let ends = text.split_once("..");
+    let seeds = ends.and_then(|(from, to)| Some(from.parse().ok()?..to.parse().ok()?));
+    let seeds = seeds.filter(|seeds| !seeds.is_empty());
+    Some(seeds.expect("`COEXEC_SEEDS` should be a range such as `0..500`"))
+}
+
+fn keep(seed: u64, text: &str) {
+    if let Some(folder) = env::var_os("COEXEC_KEEP") {
+        let path = Path::new(&folder).join(format!("{seed}.yaml"));
+        let saved = fs::create_dir_all(folder).and_then(|()| fs::write(path, text));
+        saved.expect("`COEXEC_KEEP` should be a folder that can be written");
+    }
+}
