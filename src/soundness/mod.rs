@@ -13,6 +13,7 @@
 mod constructs;
 mod generate;
 mod judge;
+mod probe;
 mod starts;
 mod tally;
 
@@ -26,6 +27,7 @@ use constructs::Construct;
 use generate::Language;
 use tally::{Tally, Verdict};
 
+use crate::findings::CheckVerdict;
 use crate::model::Model;
 use crate::typecheck;
 
@@ -70,6 +72,29 @@ fn no_verdict_is_refuted_by_a_small_run() {
             assert!(tally.count(verdict) > 0, "no verdict was {verdict:?}");
         }
     }
+}
+
+#[test]
+fn no_real_run_is_proved_impossible() {
+    let (mut probes, mut found_again) = (0, 0);
+    for seed in chosen_seeds().unwrap_or(DEFAULT_SEEDS) {
+        let text = generate::spec(seed, LANGUAGE);
+        let model = model(seed, &text);
+        for (_, action) in model.actions.iter() {
+            for (start, end) in probe::eventful_runs(&model, action, seed) {
+                let verdict = probe::denial(&model, action, &start, &end);
+                assert!(
+                    verdict != CheckVerdict::Proved,
+                    "\nseed {seed}:\n{text}\nwrong: `{}` can't go from {start:?} to {end:?}",
+                    action.name
+                );
+                probes += 1;
+                found_again += usize::from(matches!(verdict, CheckVerdict::Violated { .. }));
+            }
+        }
+    }
+    eprintln!("{probes} runs denied, {found_again} of them found again by the prover");
+    assert!(found_again > 0);
 }
 
 #[test]
