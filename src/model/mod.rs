@@ -8,6 +8,7 @@ mod footprint;
 mod ids;
 mod print;
 mod reads;
+mod rewrite;
 mod schema;
 #[cfg(test)]
 mod tests;
@@ -17,6 +18,7 @@ pub use action::{Action, Block, Loop, Stmt, StmtKind, Variable, WriteOp};
 pub use expr::{Comparison, Formula, Moment, Quantifier, SetExpr, SetOp, Step};
 pub use footprint::{Footprint, Relation};
 pub use ids::{ActionId, BoundId, EntityId, EnumId, FieldId, Id, RuleId, StmtId, Table, VarId};
+pub use rewrite::Expression;
 pub use schema::{Entity, Field, Kind, Multiplicity, OnDelete, Type};
 pub use walk::statements;
 

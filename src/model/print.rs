@@ -189,7 +189,7 @@ impl Printer<'_> {
         if (var.0 as usize) < self.model.bound_names.len() {
             return self.model.bound_names[var].clone();
         }
-        format!("x{}", var.0)
+        format!("x{}", var.0 as usize - self.model.bound_names.len() + 1)
     }
 
     fn relation(&self, a: &SetExpr, symbol: &str, b: &SetExpr) -> Printed {

@@ -1,6 +1,6 @@
 //! Finding statements, loops and properties in an action.
 
-use super::{Action, Failure, Loop, Model, Property, Stmt, StmtId, StmtKind};
+use super::{Action, Failure, Loop, Model, Property, Stmt, StmtId, StmtKind, VarId};
 use crate::source::Span;
 
 impl Stmt {
@@ -48,6 +48,39 @@ impl Action {
         statements(&self.body)
             .into_iter()
             .find(|stmt| stmt.id == id)
+    }
+
+    pub fn loop_at(&self, id: StmtId) -> Option<&Loop> {
+        match &self.statement(id)?.kind {
+            StmtKind::For(each) => Some(each),
+            _ => None,
+        }
+    }
+
+    /// The parameters and variables that a statement can name, in the order declared.
+    pub fn scope_at(&self, id: StmtId) -> Vec<VarId> {
+        let (mut scope, mut rest) = (self.params.clone(), self.body.iter());
+        while let Some(stmt) = rest.next().filter(|stmt| stmt.id != id) {
+            match (&stmt.kind, stmt.contains(id)) {
+                (StmtKind::Create { binds, .. }, _) => scope.extend(binds),
+                (
+                    StmtKind::Let(var, _)
+                    | StmtKind::PickOne(var, _)
+                    | StmtKind::PickSubset(var, _),
+                    _,
+                ) => scope.push(*var),
+                (StmtKind::For(outer), true) => scope.push(outer.var),
+                (StmtKind::Call { arguments, .. }, true) => {
+                    scope = arguments.iter().map(|(param, _)| *param).collect()
+                }
+                _ => {}
+            }
+            let mut blocks = stmt.blocks().into_iter();
+            if let Some(block) = blocks.find(|block| block.iter().any(|inner| inner.contains(id))) {
+                rest = block.iter();
+            }
+        }
+        scope
     }
 
     /// Every loop in source order, an outer one before those inside it.

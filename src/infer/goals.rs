@@ -1,0 +1,137 @@
+//! Guesses made from what is to be proved.
+
+use std::collections::BTreeSet;
+
+use super::Guesses;
+use super::terms::{
+    all, at_entry, common, follow, forall, held_at_entry, implies, minus, not, some,
+};
+use crate::model::{
+    Expression, Formula, Kind, Quantifier, RuleId, SetExpr, Step, StmtKind, statements,
+};
+
+impl Guesses<'_> {
+    /// The rules, postconditions and tests of the action that the loop can affect.
+    pub(super) fn goals(&self, rules: &BTreeSet<RuleId>) -> Vec<Formula> {
+        let rules = rules.iter().map(|&id| &self.model.rules[id].claim.formula);
+        let ensures = self.action.ensures.iter().map(|claim| &claim.formula);
+        let tests = statements(&self.action.body)
+            .into_iter()
+            .filter_map(|stmt| match &stmt.kind {
+                StmtKind::Assert(claim) => Some(&claim.formula),
+                StmtKind::Require(condition) => Some(condition),
+                _ => None,
+            });
+        let parts = rules.chain(ensures).chain(tests).flat_map(conjuncts);
+        parts
+            .filter(|goal| goal.variables().is_subset(&self.scope))
+            .filter(|goal| {
+                !self
+                    .model
+                    .reads(Some(self.action), goal)
+                    .is_disjoint(&self.footprint.writes)
+            })
+            .collect()
+    }
+
+    /// A loop that establishes a goal, or mends one, has it for part of the store on the way.
+    pub(super) fn weakenings(&mut self, goal: &Formula) {
+        self.guess(implies(&some(&SetExpr::Visited), goal));
+        self.guess(implies(&held_at_entry(goal), goal));
+        let goal = self.as_forall(goal);
+        let Formula::Quantified(Quantifier::Forall, id, range, body) = &goal else {
+            return;
+        };
+        let existed = Formula::Subset(SetExpr::Bound(*id), at_entry(range));
+        let was_broken = all(&[existed, not(&held_at_entry(body))]);
+        self.guess(forall(
+            *id,
+            range,
+            Formula::Or(vec![Formula::clone(body), was_broken]),
+        ));
+        let (visited, pending) = (SetExpr::Visited, self.pending());
+        let mut done = vec![visited.clone()];
+        let mut waiting = vec![pending.clone()];
+        for step in self.steps_from_members() {
+            done.push(follow(&visited, step));
+            waiting.push(follow(&pending, step));
+        }
+        waiting.extend(self.scope.iter().map(|&var| SetExpr::Var(var)));
+        for part in done {
+            self.narrowed(&goal, &part, common);
+        }
+        for part in waiting {
+            self.narrowed(&goal, &part, minus);
+        }
+    }
+
+    /// The goal with each of its leading `forall`s confined by `part`, where the types allow.
+    fn narrowed(
+        &mut self,
+        goal: &Formula,
+        part: &SetExpr,
+        confine: fn(&SetExpr, &SetExpr) -> SetExpr,
+    ) {
+        let mut narrowed = goal.clone();
+        let mut inner = &mut narrowed;
+        while let Formula::Quantified(Quantifier::Forall, _, range, body) = inner {
+            if self.can_meet(range, part) {
+                *range = confine(range, part);
+            }
+            inner = body;
+        }
+        self.guess(narrowed);
+    }
+
+    /// `A in B` and `no A` say something of each member of `A`.
+    fn as_forall(&self, goal: &Formula) -> Formula {
+        let id = self.binder(super::Role::Row);
+        match goal {
+            Formula::Subset(a, b) => forall(id, a, Formula::Subset(SetExpr::Bound(id), b.clone())),
+            Formula::Not(inner) => match &**inner {
+                Formula::Some(set) if self.kind_of(set) != Kind::Bool => {
+                    forall(id, set, Formula::Const(false))
+                }
+                Formula::Quantified(Quantifier::Exists, id, range, body) => {
+                    forall(*id, range, not(body))
+                }
+                _ => goal.clone(),
+            },
+            _ => goal.clone(),
+        }
+    }
+
+    /// The links of the loop's members that the body reads or writes.
+    pub(super) fn steps_from_members(&self) -> Vec<Step> {
+        let Kind::Objects(types) = self.member_kind else {
+            return Vec::new();
+        };
+        let entities = types.iter().map(|&entity| &self.model.entities[entity]);
+        let steps = entities.flat_map(|entity| {
+            let forward = entity
+                .fields
+                .iter()
+                .map(|&field| (field, Step::Forward(field)));
+            forward.chain(
+                entity
+                    .incoming
+                    .iter()
+                    .map(|&field| (field, Step::Backward(field))),
+            )
+        });
+        let relevant = steps.filter(|&(field, _)| self.touches(field));
+        let distinct: BTreeSet<Step> = relevant.map(|(_, step)| step).collect();
+        distinct.into_iter().collect()
+    }
+}
+
+fn conjuncts(formula: &Formula) -> Vec<Formula> {
+    match formula {
+        Formula::And(parts) => parts.iter().flat_map(conjuncts).collect(),
+        Formula::Quantified(Quantifier::Forall, id, range, body) => {
+            let parts = conjuncts(body).into_iter();
+            parts.map(|part| forall(*id, range, part)).collect()
+        }
+        _ => vec![formula.clone()],
+    }
+}
