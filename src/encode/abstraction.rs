@@ -44,9 +44,13 @@ impl Encoder<'_> {
         done: &Set,
     ) -> Outcome {
         let store = self.scrambled(site);
-        let completes = self
-            .logic
-            .and(self.loop_invariants(site, invariants, &store, done));
+        let holds = self
+            .loop_invariants(site, invariants, &store, done)
+            .into_iter()
+            .enumerate();
+        let assumed =
+            holds.map(|(index, holds)| self.logic.or([self.waived(site.id, index), holds]));
+        let completes = self.logic.and(assumed);
         Outcome { store, completes }
     }
 

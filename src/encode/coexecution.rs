@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Encoder;
 use super::iteration::LoopSite;
+use super::reach::Arrival;
 use super::reference::Origin;
 use super::sets::Set;
 use super::stmt::Outcome;
@@ -65,19 +66,67 @@ impl Encoder<'_> {
         let logic = self.logic;
         let done = self.some_iterations(site);
         let between = self.coexecute(site, &done);
+        let shift = |alone: &Store| {
+            let deltas = [between.store.clone(), alone.clone()].map(Branches::only);
+            let mut shifted = self.merge(site.entry, &deltas);
+            for (&var, value) in &alone.variables {
+                shifted
+                    .variables
+                    .entry(var)
+                    .or_insert_with(|| value.clone());
+            }
+            shifted
+        };
+        let body = &site.spec.body;
         let next = self
             .members(&self.difference(&site.keys, &done))
             .into_iter();
         let parts = next.map(|key| {
+            if body.iter().any(|stmt| self.is_abstracted(stmt)) {
+                let mut store = site.entry.clone();
+                store
+                    .variables
+                    .insert(site.spec.var, Set::of(self.element(&key.member)));
+                let (path, within) = (key.guard, site.inside(&key.member));
+                return self.runs_part(
+                    body,
+                    Arrival {
+                        path,
+                        within,
+                        store,
+                        turn: None,
+                    },
+                    &shift,
+                );
+            }
             let in_sequence = self.iterate(site, &key.member, &between.store);
             let alone = self.iterate(site, &key.member, site.entry);
-            let deltas = [between.store.clone(), alone.store].map(Branches::only);
-            let differ = self.differ(&in_sequence.store, &self.merge(site.entry, &deltas));
-            let one_stops = logic.not(logic.iff(in_sequence.completes, alone.completes));
-            let parted = logic.or([one_stops, logic.and([alone.completes, differ])]);
-            logic.and([key.guard, parted])
+            let coexecuted = shift(&alone.store);
+            let completes = [in_sequence.completes, alone.completes];
+            let parted = self.outcomes_differ(completes, &in_sequence.store, &coexecuted);
+            let only_in_sequence =
+                self.no_choice_gives(site, &key.member, site.entry, &shift, &in_sequence.store);
+            let only_coexecuted = self.no_choice_gives(
+                site,
+                &key.member,
+                &between.store,
+                &Store::clone,
+                &coexecuted,
+            );
+            let unmatched = logic.or([
+                logic.and([in_sequence.completes, only_in_sequence]),
+                logic.and([alone.completes, only_coexecuted]),
+            ]);
+            logic.and([key.guard, parted, unmatched])
         });
         logic.and([between.completes, logic.or(parts)])
+    }
+
+    /// Whether just one of two runs completes, or both do and end in different stores.
+    pub(super) fn outcomes_differ(&self, completes: [Prop; 2], a: &Store, b: &Store) -> Prop {
+        let logic = self.logic;
+        let one_stops = logic.not(logic.iff(completes[0], completes[1]));
+        logic.or([one_stops, logic.and([completes[1], self.differ(a, b)])])
     }
 
     fn merge(&self, base: &Store, branches: &[Branches<Store>]) -> Store {

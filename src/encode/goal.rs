@@ -2,6 +2,8 @@
 
 use super::Encoder;
 use super::expr::View;
+use super::induction::Phase;
+use super::iteration::LoopSite;
 use super::reach::Arrival;
 use super::stmt::Outcome;
 use super::store::Store;
@@ -15,11 +17,26 @@ pub enum Goal {
     Violates(Property),
     /// This loop's deltas are not covers.
     Interferes(StmtId),
+    /// A claim is false on entry to this loop, or after one of its iterations.
+    Breaks(StmtId, Formula),
+    /// One case of a proof by induction over this loop fails.
+    Lapses(StmtId, Phase, Formula),
+}
+
+impl Goal {
+    /// The statement at which such a run is cut off, if it doesn't go on to the action's end.
+    pub fn target(&self) -> Option<StmtId> {
+        match self {
+            Self::Commits | Self::Violates(_) => None,
+            Self::Interferes(id) | Self::Breaks(id, _) | Self::Lapses(id, ..) => Some(*id),
+        }
+    }
 }
 
 impl Encoder<'_> {
     /// `enforced` are the constraints that may be false at the action's end, and so roll it back.
     pub fn goal(&self, goal: &Goal, enforced: &[RuleId]) -> Result<Prop, TooLarge> {
+        let logic = self.logic;
         let rule = |id: &RuleId| &self.model.rules[*id].claim.formula;
         let formula = match goal {
             Goal::Commits => self.ends_breaking(&Formula::Const(false), enforced),
@@ -31,15 +48,19 @@ impl Encoder<'_> {
                 self.ends_breaking(rule(id), &[])
             }
             Goal::Violates(Property::Avoids(failure)) => {
-                let all = statements(&self.action.body).into_iter();
-                self.logic.or(all.map(|stmt| self.fails_at(stmt, failure)))
+                logic.or(self.failures(failure).iter().map(|run| run.path))
             }
-            Goal::Interferes(id) => match self.action.statement(*id).map(|stmt| &stmt.kind) {
-                Some(StmtKind::For(spec)) => self.arrives(*id, |run| {
-                    self.cover_fails(&self.enter(*id, spec, &run.within, &run.store))
-                }),
-                _ => Prop::FALSE,
-            },
+            Goal::Interferes(id) => self.at_loop(*id, |site| self.cover_fails(site)),
+            Goal::Breaks(id, claim) => self.at_loop(*id, |site| {
+                let (done, between) = self.midway(site);
+                let holds =
+                    self.loop_invariants(site, std::slice::from_ref(claim), &between.store, &done);
+                logic.and([between.completes, logic.not(logic.and(holds))])
+            }),
+            Goal::Lapses(id, phase, claim) => {
+                let checkpoints = self.checkpoints(*id, *phase, std::slice::from_ref(claim));
+                logic.or(self.lapses(&checkpoints, 1)?)
+            }
         };
         self.finished(formula)
     }
@@ -48,6 +69,13 @@ impl Encoder<'_> {
     pub fn assumption(&self, rule: RuleId) -> Result<Prop, TooLarge> {
         let formula = &self.model.rules[rule].claim.formula;
         self.finished(self.formula(&View::of(&Store::default()), formula))
+    }
+
+    /// The runs that fail at an assert or a restriction.
+    pub fn failures(&self, failure: &Failure) -> Vec<Arrival> {
+        let all = statements(&self.action.body).into_iter();
+        all.flat_map(|stmt| self.failures_at(stmt, failure))
+            .collect()
     }
 
     fn ends_breaking(&self, claim: &Formula, enforced: &[RuleId]) -> Prop {
@@ -62,24 +90,37 @@ impl Encoder<'_> {
             .and(accepted.chain([self.arguments_given(&start), completes, broken]))
     }
 
-    fn fails_at(&self, stmt: &Stmt, failure: &Failure) -> Prop {
+    fn failures_at(&self, stmt: &Stmt, failure: &Failure) -> Vec<Arrival> {
         match (&stmt.kind, failure) {
             (StmtKind::Assert(claim), Failure::Assert(name)) if claim.name == *name => self
-                .arrives(stmt.id, |run| {
+                .arrivals_where(stmt.id, |run| {
                     self.logic
                         .not(self.formula(&View::of(&run.store), &claim.formula))
                 }),
-            (StmtKind::Delete(targets), Failure::Restrict(field)) => self.arrives(stmt.id, |run| {
-                let named = self.set(&View::of(&run.store), targets);
-                self.restricted(&run.store, &self.doomed(&run.store, &named), *field)
-            }),
-            _ => Prop::FALSE,
+            (StmtKind::Delete(targets), Failure::Restrict(field)) => {
+                self.arrivals_where(stmt.id, |run| {
+                    let named = self.set(&View::of(&run.store), targets);
+                    self.restricted(&run.store, &self.doomed(&run.store, &named), *field)
+                })
+            }
+            _ => Vec::new(),
         }
     }
 
-    fn arrives(&self, target: StmtId, condition: impl Fn(&Arrival) -> Prop) -> Prop {
-        let arrivals = self.arrivals(target).into_iter();
-        self.logic
-            .or(arrivals.map(|run| self.logic.and([run.path, condition(&run)])))
+    fn at_loop(&self, id: StmtId, condition: impl Fn(&LoopSite) -> Prop) -> Prop {
+        let runs = self.action.loop_at(id).into_iter().flat_map(|spec| {
+            self.arrivals_where(id, |run| {
+                condition(&self.enter(id, spec, &run.within, &run.store))
+            })
+        });
+        self.logic.or(runs.map(|run| run.path))
+    }
+
+    fn arrivals_where(&self, target: StmtId, condition: impl Fn(&Arrival) -> Prop) -> Vec<Arrival> {
+        let mut arrivals = self.arrivals(target);
+        for run in &mut arrivals {
+            run.path = self.logic.and([run.path, condition(run)]);
+        }
+        arrivals
     }
 }

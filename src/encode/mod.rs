@@ -8,10 +8,13 @@ mod coexecution;
 mod delete;
 mod expr;
 mod goal;
+mod induction;
 mod initial;
 mod iteration;
+mod lockstep;
 mod plan;
 mod reach;
+mod rechoice;
 mod reference;
 mod sets;
 mod stmt;
@@ -19,16 +22,21 @@ mod store;
 mod symbols;
 mod unroll;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 pub use goal::Goal;
+pub use induction::Phase;
 pub use plan::{LoopModel, Plan};
+pub use reach::Arrival;
 pub use reference::{Origin, Ref};
+pub use sets::Set;
 pub use store::Store;
 
 use crate::logic::{Logic, Prop, TooLarge};
-use crate::model::{Action, Model};
+use crate::model::{Action, Model, StmtId};
+use rechoice::Forced;
 use symbols::Symbols;
 
 /// Nested loops multiply origins, so some small specs have no encoding of a useful size.
@@ -40,7 +48,11 @@ pub struct Encoder<'a> {
     model: &'a Model,
     action: &'a Action,
     plan: &'a Plan,
+    /// The size of every sort, where the formulas are for grounding and not for a proof.
+    size: Option<u32>,
     symbols: Symbols,
+    /// The choices that are not left to the solver in the iteration being encoded.
+    forced: RefCell<BTreeMap<StmtId, Forced>>,
     deadline: Instant,
     work: Cell<usize>,
 }
@@ -51,6 +63,7 @@ impl<'a> Encoder<'a> {
         model: &'a Model,
         action: &'a Action,
         plan: &'a Plan,
+        size: Option<u32>,
         deadline: Instant,
     ) -> Self {
         Self {
@@ -58,7 +71,9 @@ impl<'a> Encoder<'a> {
             model,
             action,
             plan,
+            size,
             symbols: Symbols::default(),
+            forced: RefCell::default(),
             deadline,
             work: Cell::new(0),
         }

@@ -16,20 +16,60 @@ pub enum LoopModel {
 
 /// A loop that the plan leaves out is abstracted with no invariants, which is always sound.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Plan(BTreeMap<StmtId, LoopModel>);
+pub struct Plan {
+    loops: BTreeMap<StmtId, LoopModel>,
+    tentative: bool,
+}
 
 impl Plan {
     pub fn set(&mut self, id: StmtId, model: LoopModel) {
-        self.0.insert(id, model);
+        self.loops.insert(id, model);
     }
 
     pub fn get(&self, id: StmtId) -> &LoopModel {
         static UNCONSTRAINED: LoopModel = LoopModel::Abstract(Vec::new());
-        self.0.get(&id).unwrap_or(&UNCONSTRAINED)
+        self.loops.get(&id).unwrap_or(&UNCONSTRAINED)
     }
 
     pub fn coexecutes(&self, id: StmtId) -> bool {
         *self.get(id) == LoopModel::Coexecute
+    }
+
+    /// Each abstracted loop that the plan lists, with its invariants.
+    pub fn invariants(&self) -> impl Iterator<Item = (StmtId, &[Formula])> {
+        self.loops.iter().filter_map(|(&id, model)| match model {
+            LoopModel::Abstract(invariants) => Some((id, invariants.as_slice())),
+            _ => None,
+        })
+    }
+
+    /// The plan with only those invariants that `keep` accepts, by loop and position.
+    pub fn keeping(&self, keep: impl Fn(StmtId, usize) -> bool) -> Self {
+        let mut plan = self.clone();
+        for (id, invariants) in self.invariants() {
+            let kept = invariants
+                .iter()
+                .enumerate()
+                .filter(|&(index, _)| keep(id, index));
+            plan.set(
+                id,
+                LoopModel::Abstract(kept.map(|(_, f)| f.clone()).collect()),
+            );
+        }
+        plan
+    }
+
+    /// The plan in which the solver may waive any invariant, so that one formula can try out
+    /// many subsets of them.
+    pub fn tentative(&self) -> Self {
+        Self {
+            tentative: true,
+            ..self.clone()
+        }
+    }
+
+    pub fn is_tentative(&self) -> bool {
+        self.tentative
     }
 
     /// The plan for a search, whose every model must be a real run.

@@ -8,7 +8,6 @@ use super::reference::Ref;
 use super::sets::Set;
 use super::stmt::Outcome;
 use super::store::Store;
-use super::symbols::Subject;
 use crate::logic::Prop;
 use crate::model::{Stmt, StmtId, StmtKind};
 
@@ -17,6 +16,17 @@ use crate::model::{Stmt, StmtId, StmtKind};
 pub struct Arrival {
     pub path: Prop,
     pub within: Vec<Ref>,
+    pub store: Store,
+    /// The iteration under way in the innermost loop that is not coexecuted.
+    pub turn: Option<Turn>,
+}
+
+/// The beginning of one iteration.
+#[derive(Clone)]
+pub struct Turn {
+    pub id: StmtId,
+    pub done: Set,
+    pub key: Ref,
     pub store: Store,
 }
 
@@ -28,76 +38,106 @@ impl Encoder<'_> {
             path: self.arguments_given(&store),
             within: Vec::new(),
             store,
+            turn: None,
         };
         self.descend(&self.action.body, target, start)
     }
 
     fn descend(&self, block: &[Stmt], target: StmtId, mut run: Arrival) -> Vec<Arrival> {
-        let logic = self.logic;
         let Some(index) = block.iter().position(|stmt| stmt.contains(target)) else {
             return Vec::new();
         };
         let earlier = self.statements(&block[..index], &run.within, &mut run.store);
-        run.path = logic.and([run.path, earlier]);
-        let stmt = &block[index];
-        if stmt.id == target {
+        run.path = self.logic.and([run.path, earlier]);
+        if block[index].id == target {
             return vec![run];
         }
-        let view = View::of(&run.store);
-        let branch = |condition: Prop, then: &[Stmt], otherwise: &[Stmt]| {
+        let inside = self.entrances(&block[index], &run).into_iter();
+        inside
+            .flat_map(|(block, run)| self.descend(block, target, run))
+            .collect()
+    }
+
+    /// The ways in which a run that has arrived at a statement can begin one of its blocks.
+    pub(super) fn entrances<'s>(
+        &self,
+        stmt: &'s Stmt,
+        run: &Arrival,
+    ) -> Vec<(&'s [Stmt], Arrival)> {
+        let logic = self.logic;
+        let branch = |condition: Prop, then: &'s [Stmt], otherwise: &'s [Stmt]| {
             let sides = [(condition, then), (logic.not(condition), otherwise)];
-            let arrivals = sides.map(|(condition, block)| {
+            Vec::from(sides.map(|(condition, block)| {
                 let path = logic.and([run.path, condition]);
-                self.descend(
+                (
                     block,
-                    target,
                     Arrival {
                         path,
                         ..run.clone()
                     },
                 )
-            });
-            arrivals.concat()
+            }))
         };
         match &stmt.kind {
-            StmtKind::If(condition, then, otherwise) => {
-                branch(self.formula(&view, condition), then, otherwise)
-            }
-            StmtKind::Maybe(then, otherwise) => branch(
-                self.flag(Subject::Choice(stmt.id), &run.within),
+            StmtKind::If(condition, then, otherwise) => branch(
+                self.formula(&View::of(&run.store), condition),
                 then,
                 otherwise,
             ),
+            StmtKind::Maybe(then, otherwise) => {
+                branch(self.takes_first(stmt.id, &run.within), then, otherwise)
+            }
             StmtKind::Call { arguments, body } => {
-                let mut inside = run.clone();
-                let bindings = arguments
-                    .iter()
-                    .map(|(var, value)| (*var, self.set(&view, value)));
-                inside.store.variables.extend(bindings);
-                self.descend(body, target, inside)
+                let store = self.with_arguments(&run.store, arguments);
+                vec![(
+                    body,
+                    Arrival {
+                        store,
+                        ..run.clone()
+                    },
+                )]
             }
             StmtKind::For(spec) => {
                 let site = self.enter(stmt.id, spec, &run.within, &run.store);
-                let (done, between) = self.midway(&site);
-                let next = self
-                    .members(&self.difference(&site.keys, &done))
-                    .into_iter();
-                let arrivals = next.flat_map(|key| {
-                    let mut store = between.store.clone();
-                    store
-                        .variables
-                        .insert(spec.var, Set::of(self.element(&key.member)));
-                    let inside = Arrival {
-                        path: logic.and([run.path, between.completes, key.guard]),
-                        within: site.inside(&key.member),
-                        store,
-                    };
-                    self.descend(&spec.body, target, inside)
-                });
-                arrivals.collect()
+                let turns = self.turns(&site, run).into_iter();
+                turns
+                    .map(|(_, inside)| (spec.body.as_slice(), inside))
+                    .collect()
             }
             _ => Vec::new(),
         }
+    }
+
+    /// The beginning of any iteration of a loop, after any of the others.
+    pub(super) fn turns(&self, site: &LoopSite, run: &Arrival) -> Vec<(Turn, Arrival)> {
+        let (done, between) = self.midway(site);
+        let next = self
+            .members(&self.difference(&site.keys, &done))
+            .into_iter();
+        let turns = next.map(|key| {
+            let mut store = between.store.clone();
+            store
+                .variables
+                .insert(site.spec.var, Set::of(self.element(&key.member)));
+            let turn = Turn {
+                id: site.id,
+                done: done.clone(),
+                key: key.member,
+                store: between.store.clone(),
+            };
+            let inside = Arrival {
+                path: self.logic.and([run.path, between.completes, key.guard]),
+                within: site.inside(&turn.key),
+                store,
+                turn: if self.plan.coexecutes(site.id) {
+                    run.turn.clone()
+                } else {
+                    Some(turn.clone())
+                },
+            };
+            (turn, inside)
+        });
+        turns.collect()
     }
 
     /// Some of a loop's iterations, and the store after them.

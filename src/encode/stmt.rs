@@ -51,14 +51,13 @@ impl Encoder<'_> {
     }
 
     /// Updates the store, and returns the condition under which the statement completes.
-    fn statement(&self, stmt: &Stmt, within: &[Ref], store: &mut Store) -> Prop {
+    pub(super) fn statement(&self, stmt: &Stmt, within: &[Ref], store: &mut Store) -> Prop {
         if self.exhausted() {
             return Prop::FALSE;
         }
         let before = store.clone();
         let view = View::of(&before);
         let set = |expr: &SetExpr| self.set(&view, expr);
-        let choice = Subject::Choice(stmt.id);
         let outcome = match &stmt.kind {
             StmtKind::Create {
                 entity,
@@ -114,14 +113,18 @@ impl Encoder<'_> {
             }
             StmtKind::PickOne(var, from) => {
                 let from = set(from);
-                let picked = self.at_most_one(choice, within, &from.origins());
+                let picked = self.picked(stmt.id, within, &from);
                 // A run that picks outside the set is dropped, like one that is refused.
                 let is_valid = self.exists(&picked, |member| self.contains(&from, member));
                 bind(store, *var, picked);
                 return is_valid;
             }
             StmtKind::PickSubset(var, from) => {
-                return bind(store, *var, self.any_subset(choice, within, &set(from)));
+                return bind(
+                    store,
+                    *var,
+                    self.any_subset(Subject::Choice(stmt.id), within, &set(from)),
+                );
             }
             StmtKind::If(condition, then, otherwise) => self.branch(
                 self.formula(&view, condition),
@@ -130,7 +133,7 @@ impl Encoder<'_> {
                 &before,
             ),
             StmtKind::Maybe(then, otherwise) => self.branch(
-                self.flag(choice, within),
+                self.takes_first(stmt.id, within),
                 [then, otherwise],
                 within,
                 &before,
@@ -154,6 +157,16 @@ impl Encoder<'_> {
         };
         *store = outcome.store;
         outcome.completes
+    }
+
+    /// The store in which a procedure's body begins.
+    pub(super) fn with_arguments(&self, store: &Store, arguments: &[(VarId, SetExpr)]) -> Store {
+        let values = arguments
+            .iter()
+            .map(|(var, value)| (*var, self.set(&View::of(store), value)));
+        let mut inside = store.clone();
+        inside.variables.extend(values);
+        inside
     }
 
     fn branch(

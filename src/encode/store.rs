@@ -108,6 +108,10 @@ impl Store {
         self.variables.get(&var).cloned().unwrap_or_default()
     }
 
+    pub fn variables(&self) -> impl Iterator<Item = VarId> {
+        self.variables.keys().copied()
+    }
+
     pub fn objects(&self, entities: &BTreeSet<EntityId>) -> Vec<Origin> {
         let is_wanted = |origin: &&Origin| origin.entity().is_some_and(|e| entities.contains(&e));
         let old = entities.iter().map(|&entity| Origin::Old(entity));

@@ -20,6 +20,8 @@ pub enum Subject {
     Choice(StmtId),
     /// The iteration that runs at one step of an unrolled loop.
     Turn(StmtId, u32),
+    /// Whether a tentative plan does without one invariant of a loop.
+    Waived(StmtId, usize),
     /// Something arbitrary that no other part of the query shares.
     Fresh(u32),
 }
@@ -106,6 +108,15 @@ impl Encoder<'_> {
         chosen
     }
 
+    /// The origins that [`Self::at_most_one`] has been offered.
+    pub(super) fn offered(&self, subject: Subject, context: &[Ref]) -> Vec<Origin> {
+        let offered = self.symbols.offered.borrow();
+        offered
+            .get(&(subject, origins_of(context)))
+            .cloned()
+            .unwrap_or_default()
+    }
+
     /// An arbitrary subset of `set` that depends on `context`.
     pub(super) fn any_subset(&self, subject: Subject, context: &[Ref], set: &Set) -> Set {
         self.filter(set, |member| {
@@ -146,6 +157,7 @@ impl Encoder<'_> {
             Subject::Element(list) => format!("{}_at", self.action.variables[list].name),
             Subject::Choice(_) => "choice".into(),
             Subject::Turn(_, step) => format!("turn{step}"),
+            Subject::Waived(..) => "waived".into(),
             Subject::Fresh(_) => "any".into(),
         }
     }

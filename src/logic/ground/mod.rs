@@ -69,6 +69,18 @@ impl<'a> Grounding<'a> {
         Ok(())
     }
 
+    /// Runs `ask` with `prop` asserted, and then retracts it.
+    pub fn supposing<T>(
+        &mut self,
+        prop: Prop,
+        ask: impl FnOnce(&Self) -> T,
+    ) -> Result<T, TooLarge> {
+        self.assert(prop)?;
+        let answer = ask(self);
+        self.asserted.pop();
+        Ok(answer)
+    }
+
     pub fn script(&self) -> Script {
         let text = self.expander.circuit.smtlib(&self.atoms(), &self.asserted);
         Script {
