@@ -21,7 +21,7 @@ impl Spec {
     /// # Errors
     /// All that is wrong with it, or that it can't be read.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Diagnostics> {
-        Self::accept(typecheck::load(path.as_ref())?)
+        typecheck::load(path.as_ref()).map(|model| Self { model })
     }
 
     /// Reads a spec from text. Findings and errors give `path` as its place.
@@ -29,12 +29,7 @@ impl Spec {
     /// # Errors
     /// All that is wrong with it.
     pub fn parse(path: impl AsRef<Path>, text: &str) -> Result<Self, Diagnostics> {
-        Self::accept(typecheck::from_text(path.as_ref(), text)?)
-    }
-
-    fn accept(model: Model) -> Result<Self, Diagnostics> {
-        typecheck::unsupported::refuse(&model)?;
-        Ok(Self { model })
+        typecheck::from_text(path.as_ref(), text).map(|model| Self { model })
     }
 
     /// Decides the selected actions' loops and properties.

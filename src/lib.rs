@@ -44,6 +44,7 @@ mod api;
 mod encode;
 mod explain;
 pub mod findings;
+mod infer;
 mod interpreter;
 mod logic;
 mod model;

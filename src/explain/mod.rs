@@ -2,10 +2,12 @@
 
 mod counterexample;
 mod effects;
+mod failed_step;
 mod names;
 mod steps;
 mod witness;
 
 pub use counterexample::counterexample;
 pub use effects::effects;
+pub use failed_step::{Iteration, failed_step};
 pub use witness::witness;

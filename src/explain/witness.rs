@@ -3,7 +3,7 @@
 use super::names::Names;
 use crate::findings::{Binding, Difference, Witness};
 use crate::interpreter::{self, Parting, Side, Store};
-use crate::model::{Action, Model, Stmt, StmtId, StmtKind, VarId};
+use crate::model::{Action, Model, StmtId, VarId};
 
 pub fn witness(
     model: &Model,
@@ -12,9 +12,11 @@ pub fn witness(
     found: &interpreter::Witness,
 ) -> Witness {
     let mut names = Names::new(model, action, &found.start);
-    let mut scope = Vec::new();
-    let own = declared_before(&action.body, each, &mut scope);
-    let variable = own.map_or("", |var| &action.variables[var].name);
+    let mut scope = action.scope_at(each);
+    scope.retain(|var| !action.params.contains(var));
+    let variable = action
+        .loop_at(each)
+        .map_or("", |own| &action.variables[own.var].name);
     let changed = scope.iter().copied().filter(|&var| {
         !found
             .at_loop
@@ -55,34 +57,4 @@ fn difference(names: &mut Names<'_>, parting: &Parting) -> Difference {
         fact,
         holds_in_sequence: *side == Side::Sequence,
     }
-}
-
-/// Collects the variables that statements have put in scope at the loop, and returns its own.
-fn declared_before(block: &[Stmt], each: StmtId, scope: &mut Vec<VarId>) -> Option<VarId> {
-    for stmt in block {
-        if !stmt.contains(each) {
-            match &stmt.kind {
-                StmtKind::Create { binds, .. } => scope.extend(binds),
-                StmtKind::Let(var, _)
-                | StmtKind::PickOne(var, _)
-                | StmtKind::PickSubset(var, _) => {
-                    scope.push(*var);
-                }
-                _ => {}
-            }
-            continue;
-        }
-        match &stmt.kind {
-            StmtKind::For(found) if stmt.id == each => return Some(found.var),
-            StmtKind::For(outer) => scope.push(outer.var),
-            StmtKind::Call { arguments, .. } => {
-                *scope = arguments.iter().map(|(param, _)| *param).collect();
-            }
-            _ => {}
-        }
-        let mut blocks = stmt.blocks().into_iter();
-        let inner = blocks.find(|block| block.iter().any(|inner| inner.contains(each)))?;
-        return declared_before(inner, each, scope);
-    }
-    None
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Counterexample, Location};
+use super::{Counterexample, FailedStep, Location, LoopInvariant};
 
 /// One property, judged for one action.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -19,6 +19,9 @@ pub struct Check {
     /// The model that decided it, or for an unknown the last one tried.
     #[serde(rename = "model")]
     pub method: Method,
+    /// What a proof by induction rests on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub loop_invariants: Vec<LoopInvariant>,
     #[serde(flatten)]
     pub verdict: CheckVerdict,
 }
@@ -60,6 +63,8 @@ pub enum Method {
     Coexecution,
     /// Iterations run one after another on small stores, which can refute but never prove.
     Unrolling,
+    /// Some loop is summed up by invariants, proved by induction over its visited members.
+    Induction,
 }
 
 /// Why there is no verdict.
@@ -70,7 +75,11 @@ pub struct Undecided {
     /// What to try next.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<String>,
-    /// No start store with at most this many rows of each type has a run that refutes it.
+    /// No run refutes it that has at most this many rows of each type at its start, distinct
+    /// values, and iterations of each loop that is not coexecuted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub searched_size: Option<usize>,
+    /// Where an induction fails.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failed_step: Option<Box<FailedStep>>,
 }

@@ -3,12 +3,14 @@
 //! They hold no timings, so that the same input gives the same report.
 
 mod check;
+mod induction;
 mod loops;
 mod report;
 mod rows;
 mod run;
 
 pub use check::{Check, CheckVerdict, Method, PropertyKind, Undecided};
+pub use induction::{FailedStep, LoopInvariant};
 pub use loops::{Difference, Effects, LoopReport, LoopVerdict, Witness};
 pub use report::{Report, Scope, Summary};
 pub use rows::{Binding, Row, Value};
@@ -51,4 +53,6 @@ pub enum WarningKind {
     NeverCommits,
     /// It was not decided whether the proofs are about any run at all.
     PossiblyVacuous,
+    /// A loop's hint is false or could not be proved, so no proof uses it.
+    UnprovedHint,
 }

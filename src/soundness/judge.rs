@@ -185,6 +185,7 @@ fn verdicts(report: &SpecReport) -> Vec<Verdict> {
     });
     let warnings = report.warnings.iter().map(|warning| match warning.kind {
         WarningKind::NeverCommits => Verdict::NeverCommits,
+        WarningKind::UnprovedHint => Verdict::UnprovedHint,
         WarningKind::PossiblyVacuous => Verdict::PossiblyVacuous,
     });
     checks.chain(loops).chain(warnings).collect()

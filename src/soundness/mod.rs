@@ -47,7 +47,6 @@ fn no_verdict_is_refuted_by_a_small_run() {
         keep(seed, &text);
         let judged = catch_unwind(|| {
             let model = model(seed, &text);
-            typecheck::unsupported::refuse(&model).expect("a spec that the prover supports");
             judge::judge(&model, seed)
         });
         let refutations = match judged {

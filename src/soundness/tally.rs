@@ -20,6 +20,7 @@ pub enum Verdict {
     NeverCommits,
     Contradictory,
     PossiblyVacuous,
+    UnprovedHint,
 }
 
 impl Verdict {

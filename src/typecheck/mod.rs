@@ -17,7 +17,6 @@ mod statements;
 mod tests;
 mod typed;
 mod types;
-pub mod unsupported;
 mod writes;
 
 use std::path::Path;

@@ -1,16 +1,21 @@
 //! Lists an action's properties, and judges each one.
 
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
+
 use super::Session;
+use super::induction::Pools;
 use super::ladder::{Decision, Ladder};
 use super::loops::Loops;
 use super::query::Inquiry;
 use super::reasons;
 use super::rules::Rules;
-use crate::encode::Goal;
+use crate::encode::{Goal, Plan};
 use crate::explain;
-use crate::findings::{Check, CheckVerdict, Method, PropertyKind};
+use crate::findings::{Check, CheckVerdict, LoopInvariant, Method, PropertyKind};
 use crate::interpreter::{self, Budget, Start};
-use crate::model::{Action, Failure, Property, RuleId, RuleKind};
+use crate::model::{Action, Failure, FieldId, Property, RuleId, RuleKind, StmtKind, statements};
 
 /// An action under examination.
 pub struct Subject<'a> {
@@ -19,6 +24,8 @@ pub struct Subject<'a> {
     affected: Rules,
     /// The constraints that it may break, and so be rolled back by.
     pub enforced: Vec<RuleId>,
+    restricts: BTreeSet<FieldId>,
+    pub pools: Pools,
 }
 
 /// The selected properties of one action.
@@ -49,79 +56,125 @@ impl<'a> Subject<'a> {
             action,
             enforced: affected.iter().copied().filter(is_constraint).collect(),
             affected,
+            restricts: footprint.restricts,
+            pools: Pools::default(),
         }
     }
 
     pub fn agenda(&self) -> Agenda {
-        let Session { model, options, .. } = self.session;
+        let (Session { model, options, .. }, action) = (self.session, self.action);
         let mut agenda = Agenda::default();
-        for (id, rule) in model.rules.iter() {
-            if rule.kind == RuleKind::Constraint || !options.selects_property(&rule.claim.name) {
-                continue;
+        let mut consider = |property: Property, name: &str, is_affected: bool| {
+            let is_excused =
+                matches!(&property, Property::Avoids(failure) if action.may_fail.contains(failure));
+            if is_excused || !options.selects_property(name) {
+                return;
             }
-            let is_affected = self.affected.contains(&id);
             agenda.unaffected += usize::from(!is_affected);
             if is_affected || options.all {
-                let property = Property::Invariant(id);
                 agenda.items.push(Item {
                     property,
                     is_affected,
                 });
             }
+        };
+        for (id, rule) in model.rules.iter() {
+            let property = match rule.kind {
+                RuleKind::Invariant => Property::Invariant(id),
+                RuleKind::Constraint => Property::Avoids(Failure::Constraint(id)),
+            };
+            consider(property, &rule.claim.name, self.affected.contains(&id));
+        }
+        let asserts = statements(&action.body)
+            .into_iter()
+            .filter_map(|stmt| match &stmt.kind {
+                StmtKind::Assert(claim) => Some(Failure::Assert(claim.name.clone())),
+                _ => None,
+            });
+        let restricts = self.restricts.iter().map(|&field| Failure::Restrict(field));
+        let failures: IndexSet<Failure> = asserts.chain(restricts).collect();
+        let ensures = (0..action.ensures.len()).map(Property::Ensures);
+        for property in failures.into_iter().map(Property::Avoids).chain(ensures) {
+            let name = model.property_name(action, &property);
+            consider(property, &name, true);
         }
         agenda
     }
 
     pub fn judge(&self, item: &Item, loops: &Loops) -> Check {
         let (model, action, property) = (self.session.model, self.action, &item.property);
-        let name = model.property_name(action, property);
-        let (method, verdict) = match item.is_affected {
-            true => self.decide(property, &name, loops),
-            false => (Method::Unaffected, CheckVerdict::Proved),
-        };
-        Check {
+        let mut check = Check {
             action: action.name.clone(),
-            property: name,
+            property: model.property_name(action, property),
             kind: kind_of(property),
             location: model.sources.location(action.span),
             property_location: model
                 .sources
                 .location(model.property_span(action, property)),
-            method,
-            verdict,
-        }
-    }
-
-    fn decide(&self, property: &Property, name: &str, loops: &Loops) -> (Method, CheckVerdict) {
-        let (model, action) = (self.session.model, self.action);
-        let all_loops = action.loops();
-        let in_sequence = all_loops
-            .iter()
-            .find(|(stmt, _)| !loops.plan.coexecutes(stmt.id));
-        let method = match (in_sequence, all_loops.is_empty()) {
-            (Some(_), _) => Method::Unrolling,
-            (None, false) => Method::Coexecution,
-            (None, true) => Method::NoLoops,
+            method: Method::Unaffected,
+            loop_invariants: Vec::new(),
+            verdict: CheckVerdict::Proved,
         };
-        let mut inquiry = Inquiry::new(self, Goal::Violates(property.clone()), name);
+        if !item.is_affected {
+            return check;
+        }
+        let mut inquiry = Inquiry::new(self, Goal::Violates(property.clone()), &check.property);
         let replay = |start: &Start, budget: Budget| {
             interpreter::find_violation(model, action, start, property, budget)
         };
-        let proof = in_sequence.is_none().then_some(&loops.plan);
-        let verdict = match Ladder::new(&mut inquiry, &replay).climb(proof, &loops.plan) {
-            Decision::Impossible => CheckVerdict::Proved,
-            Decision::Found(run) => CheckVerdict::Violated {
-                counterexample: Box::new(explain::counterexample(model, action, property, &run)),
-            },
-            Decision::Open(attempts) => CheckVerdict::Unknown(match in_sequence {
-                Some((stmt, spec)) => {
-                    reasons::for_sequence(&attempts, &spec.name, loops.interferes(stmt.id))
-                }
-                None => reasons::for_property(&attempts, self.session.options),
-            }),
-        };
-        tracing::info!(action = action.name, property = name, ?method, "decided");
-        (method, verdict)
+        match Ladder::new(&mut inquiry, &replay).climb(&loops.plan, &loops.plan) {
+            Decision::Impossible(plan) => {
+                check.method = self.method(&plan, Method::Induction);
+                check.loop_invariants = self.invariants_of(&plan);
+            }
+            Decision::Found(run) => {
+                let counterexample =
+                    Box::new(explain::counterexample(model, action, property, &run));
+                check.method = self.method(&loops.plan, Method::Unrolling);
+                check.verdict = CheckVerdict::Violated { counterexample };
+            }
+            Decision::Open(attempts) => {
+                let abstracted = self.not_coexecuted(&loops.plan);
+                check.method = self.method(&loops.plan, Method::Induction);
+                check.verdict = CheckVerdict::Unknown(reasons::for_property(
+                    *attempts,
+                    &abstracted,
+                    self.session.options,
+                ));
+            }
+        }
+        tracing::info!(action = action.name, property = check.property, method = ?check.method, "decided");
+        check
+    }
+
+    fn method(&self, plan: &Plan, for_other_loops: Method) -> Method {
+        match (
+            self.action.loops().is_empty(),
+            self.not_coexecuted(plan).is_empty(),
+        ) {
+            (true, _) => Method::NoLoops,
+            (false, true) => Method::Coexecution,
+            (false, false) => for_other_loops,
+        }
+    }
+
+    fn not_coexecuted(&self, plan: &Plan) -> Vec<&'a str> {
+        let loops = self.action.loops().into_iter();
+        let others = loops.filter(|(stmt, _)| !plan.coexecutes(stmt.id));
+        others.map(|(_, spec)| spec.name.as_str()).collect()
+    }
+
+    fn invariants_of(&self, plan: &Plan) -> Vec<LoopInvariant> {
+        let loops = plan
+            .invariants()
+            .filter_map(|(id, all)| Some((self.action.loop_at(id)?, all)));
+        let each = loops.flat_map(|(spec, all)| {
+            all.iter().map(|formula| LoopInvariant {
+                name: spec.name.clone(),
+                formula: self.session.model.show_formula(Some(self.action), formula),
+            })
+        });
+        each.collect()
     }
 }
 

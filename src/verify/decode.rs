@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::encode::{self, Encoder, Origin, Ref};
+use crate::encode::{self, Encoder, Origin, Ref, Set};
 use crate::interpreter::{Atom, Fact, Object, ObjectId, Start, Store};
 use crate::logic::{Interpretation, Prop, Var};
 use crate::model::{Action, EntityId, Multiplicity, Relation};
@@ -34,15 +34,7 @@ impl<'a> Decoder<'a> {
                 Multiplicity::List => encoder.positions(param),
                 _ => start.variable(param),
             };
-            let mut atoms = Vec::new();
-            for key in encoder.members(&keys) {
-                let member = encoder.element(&key.member);
-                let is_given = encoder
-                    .logic
-                    .and([key.guard, encoder.live(&start, &member)]);
-                atoms.extend(self.tuples(&key.vars, is_given, &[member]).concat());
-            }
-            atoms
+            self.members(&keys, Some(&start))
         });
         Start {
             arguments: arguments.collect(),
@@ -50,7 +42,33 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    pub fn store(&mut self, store: &encode::Store, relations: &BTreeSet<Relation>) -> Store {
+    /// What a set holds, or a list at these positions. Dead objects count unless `live_in` is given.
+    pub fn members(&mut self, keys: &Set, live_in: Option<&encode::Store>) -> Vec<Atom> {
+        let encoder = self.encoder;
+        let mut atoms = Vec::new();
+        for key in encoder.members(keys) {
+            let member = encoder.element(&key.member);
+            let is_live = live_in.map(|store| encoder.live(store, &member));
+            let counts = encoder.logic.and(is_live.into_iter().chain([key.guard]));
+            atoms.extend(self.tuples(&key.vars, counts, &[member]).concat());
+        }
+        atoms
+    }
+
+    pub fn store_with_variables(
+        &mut self,
+        store: &encode::Store,
+        relations: &BTreeSet<Relation>,
+    ) -> Store {
+        let mut facts: Vec<Fact> = self.store(store, relations).iter().cloned().collect();
+        for var in store.variables() {
+            let members = self.members(&store.variable(var), Some(store));
+            facts.extend(members.into_iter().map(|atom| Fact::Member(var, atom)));
+        }
+        facts.into_iter().collect()
+    }
+
+    fn store(&mut self, store: &encode::Store, relations: &BTreeSet<Relation>) -> Store {
         let mut facts = Vec::new();
         for &relation in relations {
             for shape in self.encoder.shapes(store, relation) {
@@ -81,7 +99,7 @@ impl<'a> Decoder<'a> {
         assignments.iter().map(atoms).collect()
     }
 
-    fn atom(&mut self, member: &Ref, bindings: &[(Var, u32)]) -> Atom {
+    pub fn atom(&mut self, member: &Ref, bindings: &[(Var, u32)]) -> Atom {
         let args: Vec<u32> = member
             .args
             .iter()

@@ -3,18 +3,18 @@
 //! Budgets are counted in work and not in time, so the same input takes the same path.
 //! The deadline only cuts that path short.
 
-use std::time::Instant;
-
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
-use super::query::{Hunt, Inquiry, Proof, Strategy};
+use super::query::{Halt, Hunt, Inquiry, Strategy};
+use super::route::Route;
 use crate::encode::{Goal, Plan};
+use crate::findings::FailedStep;
 use crate::interpreter::{self, Budget, Search, Start};
 use crate::logic::Style;
 use crate::solver::{Stop, Tactic};
 
-const STRATEGIES: [Strategy; 4] = [
+pub const STRATEGIES: [Strategy; 4] = [
     (Style::Inlined, Tactic::Quantified),
     (Style::Named, Tactic::Quantified),
     (Style::Inlined, Tactic::ModelBased),
@@ -23,8 +23,8 @@ const STRATEGIES: [Strategy; 4] = [
 const FIRST_PROOF_EFFORT: u64 = 200_000;
 const FIRST_SEARCH_EFFORT: u64 = 2_000_000;
 const GROWTH: u64 = 4;
-const ROUNDS: u32 = 12;
-const FIRST_SIZES: u32 = 3;
+const ROUNDS: u32 = 11;
+const FIRST_SIZES: u32 = 2;
 /// One more than the largest literal that `count` can be compared with.
 const LARGEST_SIZE: u32 = 9;
 const SAMPLES_PER_ROUND: u32 = 60;
@@ -33,11 +33,11 @@ const REPLAY_STEPS: u64 = 400_000;
 const SAMPLE_STEPS: u64 = 4_000;
 
 pub enum Decision<T> {
-    /// There is no such run, from a store of any size.
-    Impossible,
+    /// There is no such run, from a store of any size. The plan is the one that showed it.
+    Impossible(Plan),
     /// The interpreter has run it.
     Found(T),
-    Open(Attempts),
+    Open(Box<Attempts>),
 }
 
 /// What was tried in vain.
@@ -50,6 +50,7 @@ pub struct Attempts {
     pub refuted: bool,
     /// Something other than a budget that stopped a proof.
     pub obstacle: Option<String>,
+    pub failed_step: Option<FailedStep>,
 }
 
 /// Looks in the interpreter for the goal's run from one start.
@@ -59,8 +60,6 @@ pub struct Ladder<'a, 'b, T> {
     inquiry: &'b mut Inquiry<'a>,
     replay: &'b Replay<'b, T>,
     attempts: Attempts,
-    /// How many rules were assumed when a proof was last shown to be out of reach.
-    hopeless_with: Option<usize>,
     next_size: u32,
     random: Pcg64Mcg,
 }
@@ -71,84 +70,85 @@ impl<'a, 'b, T> Ladder<'a, 'b, T> {
             inquiry,
             replay,
             attempts: Attempts::default(),
-            hopeless_with: None,
             next_size: 1,
             random: Pcg64Mcg::seed_from_u64(0),
         }
     }
 
-    /// Proves under `proof`, if given. Searches coexecute only the loops that `known` does.
-    pub fn climb(mut self, proof: Option<&Plan>, known: &Plan) -> Decision<T> {
-        // Nearly every action commits, so there a search is the better first guess.
-        if self.inquiry.goal == Goal::Commits
-            && let Some(found) = self.search(known, 2, FIRST_SEARCH_EFFORT)
-        {
-            return Decision::Found(found);
+    /// Proves under `proof`. Searches coexecute only the loops that `known` does.
+    pub fn climb(mut self, proof: &Plan, known: &Plan) -> Decision<T> {
+        let mut route = Route::new(self.inquiry, proof.clone());
+        if let Some(decision) = self.first_rung(&mut route, known) {
+            return decision;
         }
+        // Induction over every loop can succeed where a coexecution is too much for Z3, or has an
+        // abstracted loop inside it. A cover check must keep the plan that it is to license.
+        let has_choice =
+            *proof != Plan::default() && !matches!(self.inquiry.goal, Goal::Interferes(_));
+        let mut detour = has_choice.then(|| Route::new(self.inquiry, Plan::default()));
         for round in 0..ROUNDS {
-            let growth = GROWTH.pow(round.saturating_sub(1));
-            let strategies = if round == 0 {
-                &STRATEGIES[..1]
-            } else {
-                &STRATEGIES
-            };
-            if proof.is_some_and(|plan| self.prove(plan, strategies, FIRST_PROOF_EFFORT * growth)) {
-                return Decision::Impossible;
-            }
-            let largest = (FIRST_SIZES + round).min(LARGEST_SIZE);
-            let found = self.search(known, largest, FIRST_SEARCH_EFFORT * growth);
-            if let Some(found) = found.or_else(|| (round > 0).then(|| self.sample()).flatten()) {
-                return Decision::Found(found);
-            }
-            if self.is_late() {
-                self.attempts.timed_out = true;
-                break;
-            }
-            if round == 1 {
+            let growth = GROWTH.pow(round);
+            let effort = FIRST_PROOF_EFFORT * growth;
+            if round == u32::from(route.is_exact()) {
                 let rules = &self.inquiry.subject.session.rules;
                 self.inquiry.assumed = rules.widen(&self.inquiry.assumed);
             }
-            if round > 1 && self.next_size > LARGEST_SIZE && (proof.is_none() || self.is_hopeless())
+            if let Some(plan) = route.attempt(self.inquiry, &STRATEGIES, effort, &mut self.attempts)
             {
+                return Decision::Impossible(plan);
+            }
+            let largest = (FIRST_SIZES + 1 + round).min(LARGEST_SIZE);
+            let found = self.search(known, largest, FIRST_SEARCH_EFFORT * growth);
+            if let Some(found) = found.or_else(|| self.sample()) {
+                return Decision::Found(found);
+            }
+            let is_futile =
+                route.is_exact() && route.is_hopeless(self.inquiry) && self.attempts.refuted;
+            let mut detour = detour.as_mut().filter(|_| !is_futile);
+            if let Some(detour) = detour.as_mut().filter(|_| round > 0 || !route.is_exact())
+                && let Some(plan) =
+                    detour.attempt(self.inquiry, &STRATEGIES, effort, &mut Attempts::default())
+            {
+                return Decision::Impossible(plan);
+            }
+            self.attempts.timed_out = self.inquiry.is_late();
+            let no_proof = route.is_hopeless(self.inquiry)
+                && detour.is_none_or(|detour| detour.is_hopeless(self.inquiry));
+            if self.attempts.timed_out || (round > 0 && no_proof && self.next_size > LARGEST_SIZE) {
                 break;
             }
         }
-        Decision::Open(self.attempts)
+        Decision::Open(Box::new(self.attempts))
     }
 
-    fn prove(&mut self, plan: &Plan, strategies: &[Strategy], effort: u64) -> bool {
-        for &strategy in strategies {
-            if self.is_hopeless() || self.is_late() {
-                break;
-            }
-            let proof = self.inquiry.prove(plan, strategy, effort);
-            self.attempts.refuted = matches!(proof, Proof::Refuted);
-            let obstacle = match proof {
-                Proof::Proved => return true,
-                Proof::Stopped(Stop::Effort | Stop::Deadline | Stop::GaveUp(_)) => continue,
-                Proof::TooLarge if self.is_late() => continue,
-                Proof::Refuted => None,
-                Proof::TooLarge => Some("the formula is too large to build".to_owned()),
-                Proof::Stopped(Stop::Memory) => Some("Z3 reached its memory limit".to_owned()),
-                Proof::Stopped(Stop::Error(message)) => Some(format!("Z3 failed: {message}")),
-            };
-            self.attempts.obstacle = obstacle;
-            self.hopeless_with = Some(self.inquiry.assumed.len());
+    /// What settles nearly every goal: one quick proof attempt, and the smallest stores.
+    fn first_rung(&mut self, route: &mut Route, known: &Plan) -> Option<Decision<T>> {
+        // Nearly every action commits, so there a search is the better first guess.
+        if self.inquiry.goal != Goal::Commits
+            && let Some(plan) = route.glance(
+                self.inquiry,
+                STRATEGIES[0],
+                FIRST_PROOF_EFFORT,
+                &mut self.attempts,
+            )
+        {
+            return Some(Decision::Impossible(plan));
         }
-        false
+        self.search(known, FIRST_SIZES, FIRST_SEARCH_EFFORT)
+            .map(Decision::Found)
     }
 
     fn search(&mut self, plan: &Plan, largest: u32, effort: u64) -> Option<T> {
         let (replay, budget) = (self.replay, self.budget(REPLAY_STEPS));
-        let confirm = |start: &Start| found(replay(start, budget));
-        while self.next_size <= largest && !self.is_late() {
+        let confirm = |start: &Start| replay(start, budget).found();
+        while self.next_size <= largest && !self.inquiry.is_late() {
             let size = self.next_size;
             match self.inquiry.hunt(plan, size, effort, &confirm) {
-                Hunt::Found(found) => return Some(found),
-                Hunt::Absent => self.attempts.searched = size,
-                Hunt::Unconfirmed => {}
-                Hunt::Stopped(Stop::Effort | Stop::Deadline) => break,
-                Hunt::Stopped(_) | Hunt::TooLarge => self.next_size = LARGEST_SIZE,
+                Ok(Hunt::Found(found)) => return Some(found),
+                Ok(Hunt::Absent) => self.attempts.searched = size,
+                Ok(Hunt::Unconfirmed) => {}
+                Err(Halt::Solver(Stop::Effort | Stop::Deadline)) => break,
+                Err(_) => self.next_size = LARGEST_SIZE,
             }
             self.next_size += 1;
         }
@@ -162,9 +162,9 @@ impl<'a, 'b, T> Ladder<'a, 'b, T> {
             self.inquiry.subject.action,
         );
         let budget = self.budget(SAMPLE_STEPS);
-        let confirm = |start: &Start| found((self.replay)(start, budget));
+        let confirm = |start: &Start| (self.replay)(start, budget).found();
         for _ in 0..SAMPLES_PER_ROUND {
-            if self.is_late() {
+            if self.inquiry.is_late() {
                 break;
             }
             let sample = interpreter::sample_start(model, action, SAMPLE_ROWS, &mut self.random);
@@ -180,20 +180,5 @@ impl<'a, 'b, T> Ladder<'a, 'b, T> {
     fn budget(&self, steps: u64) -> Budget {
         let deadline = Some(self.inquiry.deadline);
         Budget { steps, deadline }
-    }
-
-    fn is_hopeless(&self) -> bool {
-        self.hopeless_with == Some(self.inquiry.assumed.len())
-    }
-
-    fn is_late(&self) -> bool {
-        Instant::now() >= self.inquiry.deadline
-    }
-}
-
-fn found<T>(search: Search<T>) -> Option<T> {
-    match search {
-        Search::Found(found) => Some(found),
-        Search::Absent | Search::GaveUp => None,
     }
 }

@@ -10,7 +10,7 @@ use crate::encode::{Goal, LoopModel, Plan};
 use crate::explain;
 use crate::findings::{LoopReport, LoopVerdict};
 use crate::interpreter::{self, Budget, Start};
-use crate::model::{Loop, Stmt, StmtId, StmtKind, statements};
+use crate::model::{Loop, Stmt, StmtId};
 
 #[derive(Default)]
 pub struct Loops {
@@ -21,7 +21,15 @@ pub struct Loops {
 
 pub fn decide(subject: &Subject) -> Loops {
     let mut loops = Loops::default();
-    loops.settle_block(subject, &subject.action.body);
+    // In source order, because a loop's context is all that runs before it.
+    let all = subject.action.loops();
+    let mut rest = all.as_slice();
+    while let Some((outer, _)) = rest.first() {
+        let (nest, later) =
+            rest.split_at(rest.partition_point(|(stmt, _)| outer.contains(stmt.id)));
+        loops.settle(subject, nest);
+        rest = later;
+    }
     loops
 }
 
@@ -51,91 +59,70 @@ impl Loops {
         reports
     }
 
-    pub fn interferes(&self, id: StmtId) -> bool {
+    fn interferes(&self, id: StmtId) -> bool {
         matches!(
             self.verdicts.get(&id),
             Some(LoopVerdict::Interfering { .. })
         )
     }
 
-    /// In source order, because a loop's context is all that runs before it.
-    fn settle_block(&mut self, subject: &Subject, block: &[Stmt]) {
-        for stmt in block {
-            if let StmtKind::For(spec) = &stmt.kind
-                && self.settle_nest(subject, stmt, spec)
-            {
-                continue;
+    /// Decides a loop and all those inside it. Their cover checks assume one another, in a single
+    /// induction, so none counts until all that are still hoped for have passed.
+    fn settle(&mut self, subject: &Subject, nest: &[(&Stmt, &Loop)]) {
+        loop {
+            let mut hopefuls = nest.to_vec();
+            hopefuls.retain(|(stmt, _)| !self.verdicts.contains_key(&stmt.id));
+            let mut hoped = self.plan.clone();
+            for (stmt, _) in &hopefuls {
+                hoped.set(stmt.id, LoopModel::Coexecute);
             }
-            for inner in stmt.blocks() {
-                self.settle_block(subject, inner);
+            let failure = hopefuls.iter().find_map(|(stmt, spec)| {
+                Some((stmt.id, self.objection(subject, stmt.id, spec, &hoped)?))
+            });
+            let Some((id, verdict)) = failure else {
+                self.verdicts.extend(
+                    hopefuls
+                        .iter()
+                        .map(|(stmt, _)| (stmt.id, LoopVerdict::Coexecutable)),
+                );
+                self.plan = hoped;
+                return;
+            };
+            // A check may have been left open only by the false hope for this loop.
+            if matches!(verdict, LoopVerdict::Interfering { .. }) {
+                for (stmt, _) in nest {
+                    if !self.interferes(stmt.id) {
+                        self.verdicts.remove(&stmt.id);
+                    }
+                }
             }
+            self.verdicts.insert(id, verdict);
         }
     }
 
-    /// Whether a loop and all those inside it are coexecutable. Their cover checks assume one
-    /// another, in a single induction, so none counts until all have passed.
-    fn settle_nest(&mut self, subject: &Subject, stmt: &Stmt, spec: &Loop) -> bool {
-        if self.interferes(stmt.id) {
-            return false;
-        }
-        let inner: Vec<(StmtId, &Loop)> = statements(&spec.body)
-            .into_iter()
-            .filter_map(|stmt| match &stmt.kind {
-                StmtKind::For(spec) => Some((stmt.id, spec)),
-                _ => None,
-            })
-            .collect();
-        let mut hoped = self.plan.clone();
-        for id in inner.iter().map(|&(id, _)| id).chain([stmt.id]) {
-            hoped.set(id, LoopModel::Coexecute);
-        }
-        if !self.has_cover(subject, stmt.id, spec, Some(&hoped)) {
-            return false;
-        }
-        let uncovered = inner
-            .iter()
-            .find(|&&(id, spec)| !self.has_cover(subject, id, spec, Some(&hoped)));
-        if let Some((_, culprit)) = uncovered {
-            self.has_cover(subject, stmt.id, spec, None);
-            if let Some(LoopVerdict::Unknown(undecided)) = self.verdicts.get_mut(&stmt.id) {
-                reasons::blame_inner_loop(undecided, &culprit.name);
-            }
-            return false;
-        }
-        for id in inner.iter().map(|&(id, _)| id).chain([stmt.id]) {
-            self.verdicts.insert(id, LoopVerdict::Coexecutable);
-        }
-        self.plan = hoped;
-        true
-    }
-
-    /// Records any verdict but a pass, which is the caller's to grant.
-    fn has_cover(
-        &mut self,
+    /// The loop's verdict, unless its cover check passes under `hoped`.
+    fn objection(
+        &self,
         subject: &Subject,
         id: StmtId,
         spec: &Loop,
-        proof: Option<&Plan>,
-    ) -> bool {
-        if self.interferes(id) {
-            return false;
-        }
+        hoped: &Plan,
+    ) -> Option<LoopVerdict> {
         let (model, action) = (subject.session.model, subject.action);
         let mut inquiry = Inquiry::new(subject, Goal::Interferes(id), &spec.name);
         let replay = |start: &Start, budget: Budget| {
             interpreter::find_interference(model, action, start, id, budget)
         };
-        let verdict = match Ladder::new(&mut inquiry, &replay).climb(proof, &self.plan) {
-            Decision::Impossible => return true,
-            Decision::Found(witness) => LoopVerdict::Interfering {
+        match Ladder::new(&mut inquiry, &replay).climb(hoped, &self.plan) {
+            Decision::Impossible(_) => None,
+            Decision::Found(witness) => Some(LoopVerdict::Interfering {
                 witness: Box::new(explain::witness(model, action, id, &witness)),
-            },
-            Decision::Open(attempts) => {
-                LoopVerdict::Unknown(reasons::for_loop(&attempts, subject.session.options))
-            }
-        };
-        self.verdicts.insert(id, verdict);
-        false
+            }),
+            Decision::Open(attempts) => Some(LoopVerdict::Unknown(reasons::for_loop(
+                *attempts,
+                subject.session.options,
+            ))),
+        }
     }
 }
 

@@ -3,11 +3,14 @@
 mod action;
 mod decode;
 mod emit;
+mod hints;
+mod induction;
 mod ladder;
 mod loops;
 mod options;
 mod query;
 mod reasons;
+mod route;
 mod rules;
 mod vacuity;
 
@@ -77,6 +80,7 @@ fn run(model: &Model, options: &Options, scope: Scope) -> Result<SpecReport, Dia
             report.unaffected += agenda.unaffected;
             let checks = agenda.items.iter().map(|item| subject.judge(item, &loops));
             report.checks.extend(checks);
+            report.warnings.extend(hints::check(&subject, &loops));
             report
                 .warnings
                 .extend(vacuity::check_action(&subject, &loops));

@@ -7,7 +7,7 @@ use super::decode::Decoder;
 use super::rules::Rules;
 use crate::encode::{Encoder, Goal, Plan};
 use crate::interpreter::{self, Start};
-use crate::logic::{Grounding, Logic, Prop, Script, Style, TooLarge};
+use crate::logic::{Grounding, Logic, Predicate, Prop, Script, Style, TooLarge};
 use crate::solver::{self, Answer, Request, Stop, Tactic};
 
 const GROUND_NODE_LIMIT: usize = 1_500_000;
@@ -22,18 +22,30 @@ pub struct Inquiry<'a> {
     pub subject: &'a Subject<'a>,
     pub goal: Goal,
     /// What the goal is about, for logs and file names.
-    pub topic: String,
+    topic: String,
     pub deadline: Instant,
-    /// The rules to assume besides those near the goal. It only grows.
+    /// The rules that the queries assume. It only grows.
     pub assumed: Rules,
+}
+
+/// Why a query has no answer.
+#[derive(Debug)]
+pub enum Halt {
+    Solver(Stop),
+    TooLarge,
+}
+
+impl From<TooLarge> for Halt {
+    fn from(_: TooLarge) -> Self {
+        Self::TooLarge
+    }
 }
 
 pub enum Proof {
     Proved,
     /// The formula has a model, so no strategy will prove it from these assumptions.
     Refuted,
-    Stopped(Stop),
-    TooLarge,
+    Halted(Halt),
 }
 
 pub enum Hunt<T> {
@@ -41,8 +53,6 @@ pub enum Hunt<T> {
     Absent,
     /// There were models, and the interpreter confirmed none.
     Unconfirmed,
-    Stopped(Stop),
-    TooLarge,
 }
 
 impl<'a> Inquiry<'a> {
@@ -56,20 +66,51 @@ impl<'a> Inquiry<'a> {
         }
     }
 
-    pub fn prove(&mut self, plan: &Plan, (style, tactic): Strategy, effort: u64) -> Proof {
+    pub fn is_late(&self) -> bool {
+        Instant::now() >= self.deadline
+    }
+
+    /// Tries each strategy in turn on the inquiry's goal, or on a step towards it.
+    pub fn prove(
+        &mut self,
+        goal: &Goal,
+        plan: &Plan,
+        strategies: &[Strategy],
+        effort: u64,
+    ) -> Proof {
         let logic = Logic::default();
-        let Ok(assertions) = self.assertions(&self.encoder(&logic, plan)) else {
-            return Proof::TooLarge;
-        };
+        let encoder = self.encoder(&logic, plan, None);
+        let assertions = self.pose(&encoder, goal).and_then(|goal| {
+            let assumptions = self.assumed.iter().map(|&rule| encoder.assumption(rule));
+            assumptions.chain([Ok(goal)]).collect::<Result<Vec<_>, _>>()
+        });
+        match assertions {
+            Ok(assertions) => self.refute(&logic, &assertions, strategies, effort),
+            Err(TooLarge) => Proof::Halted(Halt::TooLarge),
+        }
+    }
+
+    /// Shows that the assertions have no model of any size.
+    pub fn refute(
+        &self,
+        logic: &Logic,
+        assertions: &[Prop],
+        strategies: &[Strategy],
+        effort: u64,
+    ) -> Proof {
         if assertions.contains(&Prop::FALSE) {
             return Proof::Proved;
         }
-        let request = self.request(logic.smtlib(&assertions, style), tactic, effort);
-        match self.solve("proof", &request) {
-            Answer::Unsat => Proof::Proved,
-            Answer::Sat(_) => Proof::Refuted,
-            Answer::Unknown(stop) => Proof::Stopped(stop),
+        for &(style, tactic) in strategies {
+            let request = self.request(logic.smtlib(assertions, style), tactic, effort);
+            match self.solve("proof", &request) {
+                Answer::Unsat => return Proof::Proved,
+                Answer::Sat(_) => return Proof::Refuted,
+                Answer::Unknown(Stop::Effort | Stop::GaveUp(_)) => {}
+                Answer::Unknown(stop) => return Proof::Halted(Halt::Solver(stop)),
+            }
         }
+        Proof::Halted(Halt::Solver(Stop::Effort))
     }
 
     /// Looks for the smallest start, within `size` rows of each type, that `confirm` accepts.
@@ -79,43 +120,23 @@ impl<'a> Inquiry<'a> {
         size: u32,
         effort: u64,
         confirm: &dyn Fn(&Start) -> Option<T>,
-    ) -> Hunt<T> {
-        let loops = self.subject.action.loops().into_iter();
-        let plan = plan.unrolled(loops.map(|(stmt, _)| stmt.id), size);
-        let logic = Logic::default();
-        let encoder = self.encoder(&logic, &plan);
-        self.hunt_with(&encoder, size, effort, confirm)
-            .unwrap_or(Hunt::TooLarge)
-    }
-
-    fn hunt_with<T>(
-        &mut self,
-        encoder: &Encoder,
-        size: u32,
-        effort: u64,
-        confirm: &dyn Fn(&Start) -> Option<T>,
-    ) -> Result<Hunt<T>, TooLarge> {
+    ) -> Result<Hunt<T>, Halt> {
         let (model, action) = (self.subject.session.model, self.subject.action);
-        let mut grounding = Grounding::new(encoder.logic, move |_| size, GROUND_NODE_LIMIT);
-        for assertion in self.assertions(encoder)? {
-            grounding.assert(assertion)?;
-        }
+        let plan = plan.unrolled(action.loops().iter().map(|(stmt, _)| stmt.id), size);
+        let logic = Logic::default();
+        let encoder = self.encoder(&logic, &plan, Some(size));
+        let goal = self.pose(&encoder, &self.goal.clone())?;
+        let mut grounding = self.ground(&encoder, size)?;
+        grounding.assert(goal)?;
         let mut false_alarms = 0;
         while false_alarms < FALSE_ALARMS_PER_SIZE {
             let predicates = encoder.start_predicates();
-            let mut request = self.request(grounding.script(), Tactic::Propositional, effort);
-            request.read = grounding.atoms();
-            request.minimise = predicates
-                .iter()
-                .map(|group| grounding.atoms_of(group))
-                .collect();
-            let values = match self.solve("search", &request) {
-                Answer::Sat(values) => values,
-                Answer::Unsat if false_alarms == 0 => return Ok(Hunt::Absent),
-                Answer::Unsat => break,
-                Answer::Unknown(stop) => return Ok(Hunt::Stopped(stop)),
+            let values = match self.satisfy("search", &grounding, &predicates, effort)? {
+                Some(values) => values,
+                None if false_alarms == 0 => return Ok(Hunt::Absent),
+                None => break,
             };
-            let start = Decoder::new(encoder, &grounding.interpretation(&values)).start(action);
+            let start = Decoder::new(&encoder, &grounding.interpretation(&values)).start(action);
             // Only some rules were assumed. A real start satisfies them all.
             let broken = interpreter::broken_rules(model, &start.store);
             let missing: Vec<_> = broken
@@ -143,25 +164,56 @@ impl<'a> Inquiry<'a> {
         Ok(Hunt::Unconfirmed)
     }
 
-    pub fn encoder<'e>(&self, logic: &'e Logic, plan: &'e Plan) -> Encoder<'e>
+    /// `size` is that of the sorts over which its formulas will be grounded, if they will.
+    pub fn encoder<'e>(&self, logic: &'e Logic, plan: &'e Plan, size: Option<u32>) -> Encoder<'e>
     where
         'a: 'e,
     {
         let Subject {
             session, action, ..
         } = self.subject;
-        Encoder::new(logic, session.model, action, plan, self.deadline)
+        Encoder::new(logic, session.model, action, plan, size, self.deadline)
     }
 
-    fn assertions(&mut self, encoder: &Encoder) -> Result<Vec<Prop>, TooLarge> {
-        let goal = encoder.goal(&self.goal, &self.subject.enforced)?;
+    /// The assumed rules, over sorts of one size.
+    pub fn ground<'e>(&self, encoder: &Encoder<'e>, size: u32) -> Result<Grounding<'e>, TooLarge> {
+        let mut grounding = Grounding::new(encoder.logic, move |_| size, GROUND_NODE_LIMIT);
+        for &rule in &self.assumed {
+            grounding.assert(encoder.assumption(rule)?)?;
+        }
+        Ok(grounding)
+    }
+
+    /// A solution with as few true facts as can be in each group of `fewest` in turn.
+    pub fn satisfy(
+        &self,
+        kind: &str,
+        grounding: &Grounding,
+        fewest: &[Vec<Predicate>],
+        effort: u64,
+    ) -> Result<Option<Vec<bool>>, Halt> {
+        let mut request = self.request(grounding.script(), Tactic::Propositional, effort);
+        request.read = grounding.atoms();
+        request.minimise = fewest
+            .iter()
+            .map(|group| grounding.atoms_of(group))
+            .collect();
+        match self.solve(kind, &request) {
+            Answer::Sat(values) => Ok(Some(values)),
+            Answer::Unsat => Ok(None),
+            Answer::Unknown(stop) => Err(Halt::Solver(stop)),
+        }
+    }
+
+    /// Encodes a goal, and from then on assumes the rules near it.
+    fn pose(&mut self, encoder: &Encoder, goal: &Goal) -> Result<Prop, TooLarge> {
+        let goal = encoder.goal(goal, &self.subject.enforced)?;
         self.assumed
             .extend(self.subject.session.rules.near(&encoder.mentioned()));
-        let assumptions = self.assumed.iter().map(|&rule| encoder.assumption(rule));
-        assumptions.chain([Ok(goal)]).collect()
+        Ok(goal)
     }
 
-    pub fn request(&self, script: Script, tactic: Tactic, effort: u64) -> Request {
+    fn request(&self, script: Script, tactic: Tactic, effort: u64) -> Request {
         Request {
             script: script.text,
             assertions: script.assertions,
@@ -174,7 +226,7 @@ impl<'a> Inquiry<'a> {
         }
     }
 
-    pub fn solve(&self, kind: &str, request: &Request) -> Answer {
+    fn solve(&self, kind: &str, request: &Request) -> Answer {
         let action = self.subject.action.name.as_str();
         self.subject
             .session

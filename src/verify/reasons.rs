@@ -4,73 +4,76 @@ use super::Options;
 use super::ladder::Attempts;
 use crate::findings::Undecided;
 
-pub fn for_property(attempts: &Attempts, options: &Options) -> Undecided {
-    if !attempts.refuted {
-        return out_of_resources(attempts, options);
-    }
-    undecided(
-        attempts,
-        "there is no proof, and no small store breaks it".to_owned(),
-        "it may fail only on a large store, or hold only because stores are finite; \
-         try stating the invariant that it rests on",
-    )
-}
-
-pub fn for_loop(attempts: &Attempts, options: &Options) -> Undecided {
-    if !attempts.refuted {
-        return out_of_resources(attempts, options);
-    }
-    undecided(
-        attempts,
-        "the cover check fails, but no small run shows iterations interfering".to_owned(),
-        "if a `pick` chooses from a set that other iterations change, bind that set with `let` \
-         before the loop; if the loop rests on a fact about the store, state it as an invariant",
-    )
-}
-
-pub fn for_sequence(attempts: &Attempts, name: &str, interferes: bool) -> Undecided {
-    let why = if interferes {
-        "interferes"
-    } else {
-        "is not known to be coexecutable"
+/// `abstracted` names the loops that were not coexecuted.
+pub fn for_property(attempts: Attempts, abstracted: &[&str], options: &Options) -> Undecided {
+    let failing = attempts.failed_step.as_ref().map(|step| step.name.as_str());
+    let (reason, advice) = match (failing.or(abstracted.first().copied()), attempts.refuted) {
+        (None, false) => {
+            out_of_resources(&attempts, options, "simplify the action or the property")
+        }
+        (None, true) => (
+            "there is no proof, and no small store breaks it".to_owned(),
+            "it may fail only on a large store, or hold only because stores are finite; \
+             try stating the invariant that it rests on"
+                .to_owned(),
+        ),
+        (Some(name), false) => {
+            let hint = format!("give the loop `{name}` a hint under `invariants`");
+            let (reason, advice) = out_of_resources(&attempts, options, &hint);
+            (
+                format!("the loop `{name}` can't be coexecuted, so induction was tried: {reason}"),
+                advice,
+            )
+        }
+        (Some(name), true) => (
+            format!(
+                "the loop `{name}` can't be coexecuted, and no loop invariant was found that proves it by induction"
+            ),
+            format!(
+                "give the loop `{name}` a hint under `invariants`: something true between any two iterations that {}",
+                if failing.is_some() {
+                    "rules out the store shown"
+                } else {
+                    "the rest of the action needs"
+                }
+            ),
+        ),
     };
-    undecided(
-        attempts,
-        format!("the loop `{name}` {why}, so only small stores were searched"),
-        "`coexec loops` shows how the iterations depend on each other; \
-         decide what to change before the loop, and only make the changes inside it",
-    )
+    undecided(attempts, reason, advice)
 }
 
-pub fn blame_inner_loop(undecided: &mut Undecided, inner: &str) {
-    undecided.reason = format!("its cover check needs the inner loop `{inner}` to be coexecutable");
-    undecided.advice = Some(format!("make the iterations of `{inner}` independent"));
+pub fn for_loop(attempts: Attempts, options: &Options) -> Undecided {
+    let (reason, advice) = match attempts.refuted {
+        false => out_of_resources(&attempts, options, "simplify the loop's body"),
+        true => (
+            "the cover check fails, but no small run shows iterations interfering".to_owned(),
+            "if a `pick` chooses from a set that other iterations change, bind that set with `let` \
+             before the loop; if the loop rests on a fact about the store, state it as an invariant"
+                .to_owned(),
+        ),
+    };
+    undecided(attempts, reason, advice)
 }
 
-fn out_of_resources(attempts: &Attempts, options: &Options) -> Undecided {
-    let simplify = "split the action or the property into simpler ones";
+fn out_of_resources(attempts: &Attempts, options: &Options, remedy: &str) -> (String, String) {
     match &attempts.obstacle {
-        Some(obstacle) => undecided(attempts, obstacle.clone(), simplify),
-        None if attempts.timed_out => undecided(
-            attempts,
+        Some(obstacle) => (obstacle.clone(), remedy.to_owned()),
+        None if attempts.timed_out => (
             format!(
                 "neither a proof nor a counterexample within {:?}",
                 options.timeout
             ),
-            &format!("raise `--timeout`, or {simplify}"),
+            format!("raise `--timeout`, or {remedy}"),
         ),
-        None => undecided(
-            attempts,
-            "Z3 gave up on every strategy".to_owned(),
-            simplify,
-        ),
+        None => ("Z3 gave up on every strategy".to_owned(), remedy.to_owned()),
     }
 }
 
-fn undecided(attempts: &Attempts, reason: String, advice: &str) -> Undecided {
+fn undecided(attempts: Attempts, reason: String, advice: String) -> Undecided {
     Undecided {
         reason,
-        advice: Some(advice.to_owned()),
+        advice: Some(advice),
         searched_size: (attempts.searched > 0).then_some(attempts.searched as usize),
+        failed_step: attempts.failed_step.map(Box::new),
     }
 }

@@ -2,16 +2,15 @@
 
 use super::Session;
 use super::action::Subject;
-use super::ladder::{Decision, Ladder};
+use super::ladder::{Decision, Ladder, STRATEGIES};
 use super::loops::Loops;
-use super::query::Inquiry;
+use super::query::{Inquiry, Proof};
 use super::rules::Rules;
-use crate::encode::{Encoder, Goal, Plan};
+use crate::encode::{Goal, Plan};
 use crate::findings::{Warning, WarningKind};
 use crate::interpreter::{self, Budget, Run, Start, Store};
-use crate::logic::{Logic, Style};
+use crate::logic::Logic;
 use crate::model::{Action, RuleId};
-use crate::solver::{Answer, Tactic};
 use crate::source::{Diagnostic, Diagnostics};
 
 const BLAME_EFFORT: u64 = 500_000;
@@ -28,7 +27,7 @@ pub fn check_rules(session: &Session) -> Result<Option<Warning>, Diagnostics> {
     let mut inquiry = Inquiry::new(&subject, Goal::Commits, "consistent");
     match commits(&mut inquiry, &Plan::default()) {
         Decision::Found(_) => Ok(None),
-        Decision::Impossible => Err(contradiction(session, &fewest(&inquiry), first).into()),
+        Decision::Impossible(_) => Err(contradiction(session, &fewest(&inquiry), first).into()),
         Decision::Open(_) => Ok(Some(Warning {
             kind: WarningKind::PossiblyVacuous,
             action: None,
@@ -45,7 +44,7 @@ pub fn check_action(subject: &Subject, loops: &Loops) -> Option<Warning> {
     let mut inquiry = Inquiry::new(subject, Goal::Commits, "commits");
     let (kind, message) = match commits(&mut inquiry, &loops.plan) {
         Decision::Found(_) => return None,
-        Decision::Impossible => (
+        Decision::Impossible(_) => (
             WarningKind::NeverCommits,
             format!(
                 "`{name}` can never commit: every run is refused or fails, so its proofs say nothing"
@@ -70,24 +69,22 @@ fn commits(inquiry: &mut Inquiry, plan: &Plan) -> Decision<Run> {
     let (model, action) = (inquiry.subject.session.model, inquiry.subject.action);
     let replay =
         |start: &Start, budget: Budget| interpreter::find_commit(model, action, start, budget);
-    Ladder::new(inquiry, &replay).climb(Some(plan), plan)
+    Ladder::new(inquiry, &replay).climb(plan, plan)
 }
 
 /// Drops each assumed rule without which the rest still contradict each other.
 fn fewest(inquiry: &Inquiry) -> Rules {
     let (logic, plan) = (Logic::default(), Plan::default());
-    let encoder: Encoder = inquiry.encoder(&logic, &plan);
+    let encoder = inquiry.encoder(&logic, &plan, None);
     let mut needed = inquiry.assumed.clone();
     for &rule in &inquiry.assumed {
         needed.remove(&rule);
         let rest: Result<Vec<_>, _> = needed.iter().map(|&id| encoder.assumption(id)).collect();
         let contradict = rest.is_ok_and(|rest| {
-            let request = inquiry.request(
-                logic.smtlib(&rest, Style::Inlined),
-                Tactic::Quantified,
-                BLAME_EFFORT,
-            );
-            matches!(inquiry.solve("proof", &request), Answer::Unsat)
+            matches!(
+                inquiry.refute(&logic, &rest, &STRATEGIES, BLAME_EFFORT),
+                Proof::Proved
+            )
         });
         if !contradict {
             needed.insert(rule);

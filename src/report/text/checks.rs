@@ -20,7 +20,9 @@ pub fn write(page: &mut Page, checks: &[Check]) {
                 CheckVerdict::Proved => {}
                 CheckVerdict::Violated { counterexample } => violated(page, check, counterexample),
                 CheckVerdict::Unknown(why) => {
-                    open.entry((&why.reason, &why.advice))
+                    // A failed step is about one property alone.
+                    let own = why.failed_step.as_ref().map(|_| &check.property);
+                    open.entry((&why.reason, &why.advice, own))
                         .or_default()
                         .push((check, why));
                 }

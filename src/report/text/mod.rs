@@ -8,7 +8,7 @@ mod rows;
 
 use page::Page;
 
-use crate::findings::{Report, Scope, SpecReport, Summary, Undecided};
+use crate::findings::{FailedStep, Report, Scope, SpecReport, Summary, Undecided};
 
 pub fn render(report: &Report) -> String {
     let mut page = Page::default();
@@ -49,9 +49,29 @@ fn undecided(page: &mut Page, why: &Undecided) {
             &format!("no counterexample starts with up to {rows} of each type"),
         );
     }
+    if let Some(step) = &why.failed_step {
+        failed_step(page, step);
+    }
     if let Some(advice) = &why.advice {
         page.prose(1, "advice", advice);
     }
+}
+
+fn failed_step(page: &mut Page, step: &FailedStep) {
+    let caveat = format!(
+        "this step of `{}`, from a store that is possibly unreachable",
+        step.name
+    );
+    page.prose(1, "fails on", &caveat);
+    rows::store(page, "before", &step.before);
+    page.list(1, "variables", &step.variables);
+    page.list(1, "visited", &step.visited);
+    page.labelled(
+        1,
+        "next",
+        [format!("{} = {} runs", step.variable, step.iteration)],
+    );
+    rows::changes(page, "after", &step.before, &step.after, &[]);
 }
 
 fn totals(scope: Scope, total: &Summary) -> String {

@@ -1,6 +1,6 @@
 //! One spec's verdicts in brief, action by action.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::page::Page;
 use crate::findings::{Check, CheckVerdict, LoopReport, LoopVerdict, Method, SpecReport};
@@ -59,6 +59,7 @@ fn checks(page: &mut Page, checks: &[&Check]) {
             (CheckVerdict::Unknown(_), _) | (_, Method::Unaffected) => "",
             (_, Method::NoLoops) => " (no loops)",
             (_, Method::Coexecution) => " (by coexecution)",
+            (_, Method::Induction) => " (by induction)",
             (_, Method::Unrolling) => " (by unrolling)",
         };
         let group = groups.entry((rank, label, model)).or_default();
@@ -71,4 +72,9 @@ fn checks(page: &mut Page, checks: &[&Check]) {
         }
         page.list(2, label, &names);
     }
+    let invariants = checks.iter().flat_map(|check| &check.loop_invariants);
+    let distinct: IndexSet<_> = invariants
+        .map(|found| format!("in {}: {}", found.name, found.formula))
+        .collect();
+    page.labelled(2, "using", distinct);
 }

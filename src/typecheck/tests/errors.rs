@@ -3,7 +3,6 @@
 use insta::assert_snapshot;
 
 use super::{check, model, with_schema};
-use crate::typecheck::unsupported;
 
 fn errors(text: &str) -> String {
     with_schema(text).unwrap_err().to_string()
@@ -222,28 +221,4 @@ actions:
     may_fail: [taken]
 "
     ));
-}
-
-#[test]
-fn unsupported_parts_are_named() {
-    let spec = "entities:
-  A:
-    fields:
-      b: {type: B, on_delete: cascade}
-      stale: {type: B, on_delete: dangle}
-  B: {fields: {a: {type: A, on_delete: cascade}, next: B}}
-  C: {fields: {a: {type: A, on_delete: cascade}}}
-invariants:
-  acyclic: forall b in B | b not in b.^next
-actions:
-  act:
-    params: {xs: list A}
-    do:
-      - for: x in xs
-        invariants: {hint: no visited}
-        do: [{assert: some x, name: there}]
-    ensures: {gone: no xs}
-";
-    assert_snapshot!(unsupported::refuse(&check(spec).unwrap()).unwrap_err());
-    assert!(unsupported::refuse(&model("")).is_ok());
 }
