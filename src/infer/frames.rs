@@ -31,7 +31,7 @@ impl Guesses<'_> {
     }
 
     /// That a set has gained nothing, and that it has lost nothing but deleted objects.
-    fn grows_or_shrinks(&self, now: &SetExpr) -> [Formula; 2] {
+    pub(super) fn grows_or_shrinks(&self, now: &SetExpr) -> [Formula; 2] {
         let (kind, then) = (self.kind_of(now), at_entry(now));
         [
             within(&kind, now, &then),
@@ -175,13 +175,10 @@ impl Guesses<'_> {
 
     /// Loops that remove duplicates keep every value, though not every row.
     fn values_in_use(&mut self) {
-        let fields: Vec<FieldId> = self
-            .model
-            .fields
-            .ids()
-            .filter(|&field| self.touches(field))
-            .collect();
-        for field in fields {
+        for relation in &self.footprint.reads | &self.footprint.writes {
+            let Relation::Field(field) = relation else {
+                continue;
+            };
             let owners = SetExpr::All(self.model.fields[field].owner);
             let in_use = follow(&owners, Step::Forward(field));
             for half in self.grows_or_shrinks(&in_use) {

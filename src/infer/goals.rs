@@ -7,7 +7,7 @@ use super::terms::{
     all, at_entry, common, follow, forall, held_at_entry, implies, minus, not, some,
 };
 use crate::model::{
-    Expression, Formula, Kind, Quantifier, RuleId, SetExpr, Step, StmtKind, statements,
+    Expression, Formula, Kind, Quantifier, RuleId, SetExpr, SetOp, Step, StmtKind, statements,
 };
 
 impl Guesses<'_> {
@@ -32,6 +32,31 @@ impl Guesses<'_> {
                     .is_disjoint(&self.footprint.writes)
             })
             .collect()
+    }
+
+    /// What the goal says of the set that the loop runs over, it may say of the visited part.
+    pub(super) fn so_far(&mut self, goal: &Formula) {
+        for whole in sources(&self.spec.domain) {
+            let partial = goal.substitute(whole, &SetExpr::Visited);
+            if self.kind_of(whole) == *self.member_kind {
+                self.guess(partial);
+            }
+        }
+    }
+
+    /// The sets that a goal compares may each only grow, or only shrink.
+    pub(super) fn sides(&mut self, goal: &Formula) {
+        let (Formula::Subset(a, b) | Formula::Equal(a, b)) = goal else {
+            return;
+        };
+        for side in [a, b] {
+            let reads = self.model.reads(Some(self.action), &some(side));
+            if !matches!(side, SetExpr::At(..)) && !reads.is_disjoint(&self.footprint.writes) {
+                for half in self.grows_or_shrinks(side) {
+                    self.guess(half);
+                }
+            }
+        }
     }
 
     /// A loop that establishes a goal, or mends one, has it for part of the store on the way.
@@ -123,6 +148,16 @@ impl Guesses<'_> {
         let distinct: BTreeSet<Step> = relevant.map(|(_, step)| step).collect();
         distinct.into_iter().collect()
     }
+}
+
+/// A set, and those from which it is selected or put together.
+fn sources(set: &SetExpr) -> Vec<&SetExpr> {
+    let inner = match set {
+        SetExpr::Binary(SetOp::Difference, from, _) | SetExpr::Filter(_, from, _) => sources(from),
+        SetExpr::Binary(_, a, b) => [sources(a), sources(b)].concat(),
+        _ => Vec::new(),
+    };
+    [vec![set], inner].concat()
 }
 
 fn conjuncts(formula: &Formula) -> Vec<Formula> {

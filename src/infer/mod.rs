@@ -3,10 +3,15 @@
 //! A guess may be false. None is used before it has been proved.
 
 mod body;
+mod caches;
 mod effects;
 mod frames;
 mod goals;
+mod naming;
 mod terms;
+#[cfg(test)]
+mod tests;
+mod wording;
 
 use std::collections::BTreeSet;
 
@@ -18,6 +23,7 @@ use crate::model::{
 };
 use body::Body;
 use terms::{at_entry, minus};
+pub use wording::show;
 
 /// Beyond this many, the least likely guesses are left out.
 const MOST_CANDIDATES: usize = 400;
@@ -43,10 +49,15 @@ pub fn candidates(
     };
     let goals = guesses.goals(rules);
     guesses.found.extend(goals.iter().cloned());
+    for goal in &goals {
+        guesses.so_far(goal);
+    }
+    guesses.caches();
     guesses.frames();
     guesses.effects();
     for goal in &goals {
         guesses.weakenings(goal);
+        guesses.sides(goal);
     }
     guesses.conditions();
     guesses.found.into_iter().take(MOST_CANDIDATES).collect()

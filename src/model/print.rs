@@ -9,9 +9,20 @@ impl Model {
     ///
     /// [`SetExpr::Stale`] alone has no syntax, and shows as `stale(Lead.campaign)`.
     pub fn show_formula(&self, action: Option<&Action>, formula: &Formula) -> String {
+        self.show_formula_binding(action, formula, &[])
+    }
+
+    /// The same, with names for the bound variables that follow the model's own.
+    pub fn show_formula_binding(
+        &self,
+        action: Option<&Action>,
+        formula: &Formula,
+        made_up: &[String],
+    ) -> String {
         Printer {
             model: self,
             action,
+            made_up,
         }
         .formula(formula, true)
         .text
@@ -22,6 +33,7 @@ impl Model {
         Printer {
             model: self,
             action,
+            made_up: &[],
         }
         .set(set)
         .text
@@ -67,6 +79,7 @@ impl Printed {
 struct Printer<'a> {
     model: &'a Model,
     action: Option<&'a Action>,
+    made_up: &'a [String],
 }
 
 impl Printer<'_> {
@@ -189,7 +202,8 @@ impl Printer<'_> {
         if (var.0 as usize) < self.model.bound_names.len() {
             return self.model.bound_names[var].clone();
         }
-        format!("x{}", var.0 as usize - self.model.bound_names.len() + 1)
+        let index = var.0 as usize - self.model.bound_names.len();
+        (self.made_up.get(index).cloned()).unwrap_or_else(|| format!("x{}", index + 1))
     }
 
     fn relation(&self, a: &SetExpr, symbol: &str, b: &SetExpr) -> Printed {

@@ -16,4 +16,4 @@ mod statements;
 mod yaml;
 
 pub use files::{parse, read_file};
-pub use names::{did_you_mean, listed};
+pub use names::{did_you_mean, is_reserved, listed};

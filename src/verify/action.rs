@@ -14,6 +14,7 @@ use super::rules::Rules;
 use crate::encode::{Goal, Plan};
 use crate::explain;
 use crate::findings::{Check, CheckVerdict, LoopInvariant, Method, PropertyKind};
+use crate::infer;
 use crate::interpreter::{self, Budget, Start};
 use crate::model::{Action, Failure, FieldId, Property, RuleId, RuleKind, StmtKind, statements};
 
@@ -167,11 +168,12 @@ impl<'a> Subject<'a> {
     fn invariants_of(&self, plan: &Plan) -> Vec<LoopInvariant> {
         let loops = plan
             .invariants()
-            .filter_map(|(id, all)| Some((self.action.loop_at(id)?, all)));
-        let each = loops.flat_map(|(spec, all)| {
-            all.iter().map(|formula| LoopInvariant {
+            .filter_map(|(id, all)| Some((id, self.action.loop_at(id)?, all)));
+        let each = loops.flat_map(|(id, spec, all)| {
+            let shown = infer::show(self.session.model, self.action, id, spec, all);
+            shown.into_iter().map(|formula| LoopInvariant {
                 name: spec.name.clone(),
-                formula: self.session.model.show_formula(Some(self.action), formula),
+                formula,
             })
         });
         each.collect()
