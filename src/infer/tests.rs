@@ -24,7 +24,7 @@ fn assert_guesses_load_back(text: &str) -> usize {
             shown.retain(|line| !line.contains("stale("));
 
             let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();
-            let at = model.sources.location(stmt.span).line as usize;
+            let at = model.sources.location(stmt.span).line;
             let indent = " ".repeat(lines[at - 1].find("for:").unwrap());
             let hints = shown.iter().enumerate();
             let hints = hints.map(|(index, hint)| format!("{indent}  hint_{index}: '{hint}'"));

@@ -117,6 +117,9 @@ impl<'a> Parser<'a> {
             ("#", _) => "a comment can't be inside quotes or a block; for a size, write `count(S)`",
             ("\"" | "'", _) => "there are no strings: use an enum value, or a `value` parameter",
             ("<" | "<=" | ">" | ">=", _) => "only a count is ordered, as in `count(S) >= 2`",
+            ("[" | "{", _) => {
+                "for an empty set, write `none(Post)` or `none(value)`; for several members, `a + b`"
+            }
             ("*", _) => "for zero or more steps, write `S + S.^field`",
             ("(", _) => "the functions are `count`, `filter`, `none`, `old` and `entry`",
             ("subset", _) => "`S in T` says that `S` is a subset of `T`",

@@ -42,6 +42,17 @@ fn keywords() -> impl Iterator<Item = &'static str> {
     FORMS.iter().map(|(keys, _)| keys[0])
 }
 
+/// What to write in place of a statement that other languages have.
+fn instead_of(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "continue" | "next" | "return" => "put the statements to be skipped under an `if`",
+        "break" => "set a flag, as in `set: done = true`, and put the body under `if: not done`",
+        "update" => "write `set: S.field = E`",
+        "raise" | "throw" => "`require: F` refuses the action, and `assert: F` reports a failure",
+        _ => return None,
+    })
+}
+
 impl Reader<'_> {
     pub fn block(&mut self, node: Option<&Node>) -> Vec<Stmt> {
         let mut block = Vec::new();
@@ -67,6 +78,13 @@ impl Reader<'_> {
     }
 
     fn statement(&mut self, node: &Node) -> Option<Stmt> {
+        if let Some(word) = node.scalar()
+            && let Some(help) = instead_of(&word.text)
+        {
+            let message = format!("unknown statement `{}`", word.text);
+            self.report(Problem::new(node.span, message).help(help));
+            return None;
+        }
         if !matches!(&node.value, Value::Map(pairs) if !pairs.is_empty()) {
             self.mismatch(node, "a statement, such as `delete: post`");
             return None;
@@ -107,7 +125,10 @@ impl Reader<'_> {
                 Some((keys, _)) => {
                     format!("it belongs under `{}`, with no `-` of its own", keys[0])
                 }
-                None => format!("the statements are {}", names::listed(keywords())),
+                None => match instead_of(&first.text) {
+                    Some(help) => help.to_owned(),
+                    None => format!("the statements are {}", names::listed(keywords())),
+                },
             };
             let message = format!("unknown statement `{}`", first.text);
             self.report(Problem::new(first.span, message).help(help));

@@ -181,7 +181,7 @@ actions:
       - delete: i
       - let: broken = (u
       - delete: broken
-      - update: u
+      - upsert: u
 "
     ));
 }
@@ -221,4 +221,17 @@ actions:
     may_fail: [taken]
 "
     ));
+}
+
+#[test]
+fn habits_from_other_languages_get_a_way_out() {
+    for (statement, help) in [
+        ("continue", "under an `if`"),
+        ("break:", "set a flag"),
+        ("update: User.boss = none", "write `set: S.field = E`"),
+        ("let: seen = []", "`none(Post)`"),
+    ] {
+        let shown = errors(&format!("actions:\n  act:\n    do:\n      - {statement}"));
+        assert!(shown.contains(help), "{shown}");
+    }
 }
