@@ -1,5 +1,7 @@
 //! The questions that the encoder can put to the solver.
 
+use std::collections::BTreeSet;
+
 use super::Encoder;
 use super::expr::View;
 use super::induction::Phase;
@@ -8,7 +10,7 @@ use super::reach::Arrival;
 use super::stmt::Outcome;
 use super::store::Store;
 use crate::logic::{Prop, TooLarge};
-use crate::model::{Failure, Formula, Property, RuleId, Stmt, StmtId, StmtKind, statements};
+use crate::model::{Failure, Formula, Property, RuleId, Stmt, StmtId, StmtKind, VarId, statements};
 
 /// A kind of run to look for. Where its formula is unsatisfiable, there is none.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +23,8 @@ pub enum Goal {
     Breaks(StmtId, Formula),
     /// One case of a proof by induction over this loop fails.
     Lapses(StmtId, Phase, Formula),
+    /// At this statement, one of these variables was given a row that has since been deleted.
+    HoldsDeleted(StmtId, BTreeSet<VarId>),
 }
 
 impl Goal {
@@ -28,7 +32,10 @@ impl Goal {
     pub fn target(&self) -> Option<StmtId> {
         match self {
             Self::Commits | Self::Violates(_) => None,
-            Self::Interferes(id) | Self::Breaks(id, _) | Self::Lapses(id, ..) => Some(*id),
+            Self::Interferes(id)
+            | Self::Breaks(id, _)
+            | Self::Lapses(id, ..)
+            | Self::HoldsDeleted(id, _) => Some(*id),
         }
     }
 }
@@ -57,6 +64,13 @@ impl Encoder<'_> {
                     self.loop_invariants(site, std::slice::from_ref(claim), &between.store, &done);
                 logic.and([between.completes, logic.not(logic.and(holds))])
             }),
+            Goal::HoldsDeleted(id, vars) => {
+                let runs = self.arrivals_where(*id, |run| {
+                    let stored = self.union(vars.iter().map(|&var| run.store.variable(var)));
+                    self.exists(&stored, |member| logic.not(self.live(&run.store, member)))
+                });
+                logic.or(runs.iter().map(|run| run.path))
+            }
             Goal::Lapses(id, phase, claim) => {
                 let checkpoints = self.checkpoints(*id, *phase, std::slice::from_ref(claim));
                 logic.or(self.lapses(&checkpoints, 1)?)

@@ -5,9 +5,11 @@ mod effects;
 mod failed_step;
 mod names;
 mod steps;
+mod use_after_delete;
 mod witness;
 
 pub use counterexample::counterexample;
 pub use effects::effects;
 pub use failed_step::{Iteration, failed_step};
+pub use use_after_delete::use_after_delete;
 pub use witness::witness;

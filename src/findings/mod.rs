@@ -25,6 +25,8 @@ pub use crate::source::Location;
 #[non_exhaustive]
 pub struct SpecReport {
     pub path: String,
+    /// How many actions the spec defines, selected or not.
+    pub actions: usize,
     pub loops: Vec<LoopReport>,
     pub checks: Vec<Check>,
     pub warnings: Vec<Warning>,
@@ -43,6 +45,9 @@ pub struct Warning {
     pub message: String,
     #[serde(flatten)]
     pub location: Location,
+    /// For a use after delete, a run as far as that use.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counterexample: Option<Box<Counterexample>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -55,4 +60,6 @@ pub enum WarningKind {
     PossiblyVacuous,
     /// A loop's hint is false or could not be proved, so no proof uses it.
     UnprovedHint,
+    /// A `set` or a `for` goes through a variable that has lost a row to a `delete`.
+    UseAfterDelete,
 }

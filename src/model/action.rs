@@ -48,6 +48,8 @@ pub struct Stmt {
     /// Its first key and that key's value. The copies of a procedure's statement share it.
     pub span: Span,
     pub kind: StmtKind,
+    /// Whether it has `allow: use_after_delete`.
+    pub allows_use_after_delete: bool,
 }
 
 #[derive(Clone, Debug)]

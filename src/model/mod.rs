@@ -12,6 +12,7 @@ mod rewrite;
 mod schema;
 #[cfg(test)]
 mod tests;
+mod uses;
 mod walk;
 
 pub use action::{Action, Block, Loop, Stmt, StmtKind, Variable, WriteOp};
@@ -20,6 +21,7 @@ pub use footprint::{Footprint, Relation};
 pub use ids::{ActionId, BoundId, EntityId, EnumId, FieldId, Id, RuleId, StmtId, Table, VarId};
 pub use rewrite::Expression;
 pub use schema::{Entity, Field, Kind, Multiplicity, OnDelete, Type};
+pub use uses::first_value;
 pub use walk::statements;
 
 use crate::source::{SourceMap, Span};

@@ -65,6 +65,7 @@ fn stmt(id: u32, kind: StmtKind) -> Stmt {
         id: StmtId(id),
         span: Span::default(),
         kind,
+        allows_use_after_delete: false,
     }
 }
 

@@ -73,7 +73,15 @@ pub fn denial(model: &Model, action: &Action, start: &Start, end: &Store) -> Che
     let span = action.span;
     let id = StmtId(statements(&action.body).len() as u32);
     let kind = StmtKind::Require(Formula::And(given));
-    action.body.insert(0, Stmt { id, span, kind });
+    action.body.insert(
+        0,
+        Stmt {
+            id,
+            span,
+            kind,
+            allows_use_after_delete: false,
+        },
+    );
     action.ensures = vec![Claim {
         name: "probe".to_owned(),
         formula: Formula::Not(Box::new(Formula::And(reached))),

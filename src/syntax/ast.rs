@@ -91,6 +91,7 @@ pub struct Routine {
 #[derive(Debug)]
 pub struct Stmt {
     pub kind: StmtKind,
+    pub allows_use_after_delete: bool,
     pub span: Span,
 }
 

@@ -7,6 +7,8 @@ use super::reader::{Entry, Reader, Record};
 use super::yaml::{Node, Value};
 use crate::source::Problem;
 
+const USE_AFTER_DELETE: &str = "use_after_delete";
+
 type Read = fn(&mut Reader<'_>, &Entry<'_>, &Record<'_>) -> Option<StmtKind>;
 
 /// The keys of each statement, its keyword first, and the way to read it.
@@ -15,7 +17,7 @@ const FORMS: [(&[&str], Read); 11] = [
     (&["delete"], |reader, head, _| {
         Some(StmtKind::Delete(reader.expression(head.value)))
     }),
-    (&["set"], |reader, head, _| {
+    (&["set", "allow"], |reader, head, _| {
         reader.parsed(head.value, "`S.field = E`", Parser::assignment)
     }),
     (&["let"], |reader, head, _| {
@@ -28,7 +30,7 @@ const FORMS: [(&[&str], Read); 11] = [
         let first = reader.block(Some(head.value));
         Some(StmtKind::Maybe(first, reader.block(record.get("else"))))
     }),
-    (&["for", "do", "name", "invariants"], for_loop),
+    (&["for", "do", "name", "invariants", "allow"], for_loop),
     (&["require"], |reader, head, _| {
         Some(StmtKind::Require(reader.expression(head.value)))
     }),
@@ -65,6 +67,7 @@ impl Reader<'_> {
             let errors = self.problems.len();
             block.push(self.statement(item).unwrap_or(Stmt {
                 kind: StmtKind::Invalid { may_bind: true },
+                allows_use_after_delete: false,
                 span: item.span,
             }));
             after_error = self.problems.len() > errors;
@@ -95,22 +98,51 @@ impl Reader<'_> {
         let is_second = |entry: &Entry<'_>| {
             entry.key.text != keyword && keywords().any(|other| other == entry.key.text)
         };
-        let (others, own): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_second);
+        let (others, mut own): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_second);
         if let Some(second) = others.first() {
             let message = format!("`{keyword}` and `{}` are two statements", second.key.text);
             self.report(Problem::new(second.key.span, message).help("start each with a `-`"));
             return None;
+        }
+        if !keys.contains(&"allow")
+            && let Some(at) = own.iter().position(|entry| entry.key.text == "allow")
+        {
+            let message = format!("`{keyword}` has no warning to `allow`");
+            let help = "put `allow` on the `set` or the `for` that the warning points at";
+            self.report(Problem::new(own.remove(at).key.span, message).help(help));
         }
         let record = self.known_keys(own, "this statement", keys);
         let head = record.entry(keyword)?;
         let may_bind = matches!(keyword, "let" | "pick" | "create");
         Some(Stmt {
             kind: read(self, head, &record).unwrap_or(StmtKind::Invalid { may_bind }),
+            allows_use_after_delete: record.get("allow").is_some_and(|node| self.allowance(node)),
             span: match keyword {
                 "maybe" => head.key.span,
                 _ => head.span(),
             },
         })
+    }
+
+    /// Reads one warning's name or a list of them. Returns whether use after delete is among them.
+    fn allowance(&mut self, node: &Node) -> bool {
+        let items = match &node.value {
+            Value::List(items) => &items[..],
+            _ => std::slice::from_ref(node),
+        };
+        let mut allowed = false;
+        for item in items {
+            match self.text(item, "a warning's name") {
+                Some(name) if name.text == USE_AFTER_DELETE => allowed = true,
+                Some(name) => {
+                    let message = format!("`{}` is not a warning that can be allowed", name.text);
+                    let help = format!("the only one is `{USE_AFTER_DELETE}`");
+                    self.report(Problem::new(name.span, message).help(help));
+                }
+                None => {}
+            }
+        }
+        allowed
     }
 
     /// The statement whose keyword is among the keys, or else is nearly the first of them.

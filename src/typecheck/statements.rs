@@ -63,7 +63,12 @@ impl<'a> Body<'_, 'a> {
                 None
             }
         };
-        kind.map(|kind| Stmt { id, span, kind })
+        kind.map(|kind| Stmt {
+            id,
+            span,
+            kind,
+            allows_use_after_delete: stmt.allows_use_after_delete,
+        })
     }
 
     fn delete(&mut self, expr: &'a Expr) -> Option<StmtKind> {

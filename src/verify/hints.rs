@@ -39,6 +39,7 @@ pub fn check(subject: &Subject, loops: &Loops) -> Vec<Warning> {
                     hint.name, spec.name, action.name
                 ),
                 location,
+                counterexample: None,
             });
         }
     }

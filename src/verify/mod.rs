@@ -12,6 +12,7 @@ mod query;
 mod reasons;
 mod route;
 mod rules;
+mod use_after_delete;
 mod vacuity;
 
 use std::panic::resume_unwind;
@@ -62,6 +63,7 @@ fn run(model: &Model, options: &Options, scope: Scope) -> Result<SpecReport, Dia
     };
     let mut report = SpecReport {
         path: model.sources.path(FileId(0)).display().to_string(),
+        actions: model.actions.len(),
         ..SpecReport::default()
     };
     report.warnings.extend(vacuity::check_rules(&session)?);
@@ -81,6 +83,7 @@ fn run(model: &Model, options: &Options, scope: Scope) -> Result<SpecReport, Dia
             let checks = agenda.items.iter().map(|item| subject.judge(item, &loops));
             report.checks.extend(checks);
             report.warnings.extend(hints::check(&subject, &loops));
+            use_after_delete::check(&subject, &loops, &mut report.warnings);
             report
                 .warnings
                 .extend(vacuity::check_action(&subject, &loops));

@@ -35,6 +35,7 @@ pub fn check_rules(session: &Session) -> Result<Option<Warning>, Diagnostics> {
                       if there is none, the proofs say nothing"
                 .to_owned(),
             location: model.sources.location(span),
+            counterexample: None,
         })),
     }
 }
@@ -62,6 +63,7 @@ pub fn check_action(subject: &Subject, loops: &Loops) -> Option<Warning> {
         action: Some(name.clone()),
         message,
         location: subject.session.model.sources.location(subject.action.span),
+        counterexample: None,
     })
 }
 

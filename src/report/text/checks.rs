@@ -88,10 +88,15 @@ fn violated(page: &mut Page, check: &Check, counterexample: &Counterexample) {
     run(page, counterexample, &check.location);
 }
 
-fn run(page: &mut Page, run: &Counterexample, action: &Location) {
+/// How a run starts, and what it does.
+pub fn trace(page: &mut Page, run: &Counterexample, action: &Location) {
     page.list(1, "arguments", &run.arguments);
     rows::store(page, "before", &run.before);
     page.labelled(1, "steps", steps(&run.steps, action));
+}
+
+fn run(page: &mut Page, run: &Counterexample, action: &Location) {
+    trace(page, run, action);
     let label = if run.commits { "after" } else { "at failure" };
     rows::changes(page, label, &run.before, &run.after, &run.culprits);
     let mut causes: Vec<_> = run.causes.iter().take(CAUSES_SHOWN).cloned().collect();

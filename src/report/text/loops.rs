@@ -54,9 +54,13 @@ fn witness(page: &mut Page, witness: &Witness) {
     );
 
     let fact = &witness.difference.fact;
-    let parting = match witness.difference.holds_in_sequence {
-        true => format!("in sequence, {fact}; coexecuted, not so"),
-        false => format!("coexecuted, {fact}; in sequence, not so"),
+    let (holds, fails) = match witness.difference.holds_in_sequence {
+        true => ("one after another", "all at once"),
+        false => ("all at once", "one after another"),
     };
-    page.prose(1, "they part", &parting);
+    let outcomes = [
+        format!("if they run {holds}, {fact}"),
+        format!("if they run {fails}, that is not so"),
+    ];
+    page.labelled(1, "difference", outcomes);
 }

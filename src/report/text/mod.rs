@@ -10,9 +10,17 @@ use page::Page;
 
 use crate::findings::{FailedStep, Report, Scope, SpecReport, Summary, Undecided};
 
+const USE_AFTER_DELETE_ADVICE: &str = "the spec skips a deleted row, but real code still holds \
+    it and may crash; if yours is safe, add `allow: use_after_delete` to this statement";
+
 pub fn render(report: &Report) -> String {
     let mut page = Page::default();
     for spec in &report.specs {
+        if spec.actions == 0 && spec.checks.is_empty() && spec.loops.is_empty() {
+            page.gap();
+            page.line(0, &spec.path);
+            page.line(1, "has no actions, so there is nothing to check");
+        }
         match report.scope {
             Scope::Check => {
                 overview::write(&mut page, spec);
@@ -36,6 +44,12 @@ fn warnings(page: &mut Page, spec: &SpecReport) {
         page.gap();
         page.line(0, &format!("warning: {}", warning.message));
         page.line(1, &format!("--> {}", warning.location));
+        if let Some(run) = &warning.counterexample {
+            checks::trace(page, run, &warning.location);
+            rows::changes(page, "by then", &run.before, &run.after, &[]);
+            page.prose(1, "so", &run.causes.join("; "));
+            page.prose(1, "advice", USE_AFTER_DELETE_ADVICE);
+        }
     }
 }
 

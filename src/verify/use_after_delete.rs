@@ -1,0 +1,55 @@
+//! Warns where a `set` or a `for` goes through a variable that a `delete` has shrunk.
+//!
+//! Only small stores are searched, so silence is no proof.
+
+use super::action::Subject;
+use super::loops::Loops;
+use super::query::{Hunt, Inquiry};
+use crate::encode::Goal;
+use crate::explain;
+use crate::findings::{Warning, WarningKind};
+use crate::interpreter::{self, Budget, Start, UseAfterDelete};
+use crate::model::{Stmt, statements};
+
+const LARGEST_SIZE: u32 = 3;
+const EFFORT: u64 = 2_000_000;
+const REPLAY_STEPS: u64 = 20_000;
+
+/// Adds to the spec's `warnings`, in which a procedure's statement may have one already.
+pub fn check(subject: &Subject, loops: &Loops, warnings: &mut Vec<Warning>) {
+    let (model, action) = (subject.session.model, subject.action);
+    for stmt in statements(&action.body) {
+        let is_here = |warning: &Warning| {
+            warning.kind == WarningKind::UseAfterDelete
+                && warning.location == model.sources.location(stmt.span)
+        };
+        if !stmt.allows_use_after_delete
+            && !warnings.iter().any(is_here)
+            && let Some(found) = search(subject, loops, stmt)
+        {
+            warnings.push(explain::use_after_delete(model, action, stmt, &found));
+        }
+    }
+}
+
+fn search(subject: &Subject, loops: &Loops, stmt: &Stmt) -> Option<UseAfterDelete> {
+    let (model, action) = (subject.session.model, subject.action);
+    let suspects = model.shrinkable(action, stmt);
+    if suspects.is_empty() {
+        return None;
+    }
+    let goal = Goal::HoldsDeleted(stmt.id, suspects);
+    let mut inquiry = Inquiry::new(subject, goal, "use_after_delete");
+    let budget = Budget {
+        steps: REPLAY_STEPS,
+        deadline: Some(inquiry.deadline),
+    };
+    let confirm =
+        |start: &Start| interpreter::find_use_after_delete(model, action, start, stmt, budget);
+    for size in 1..=LARGEST_SIZE {
+        if let Hunt::Found(found) = inquiry.hunt(&loops.plan, size, EFFORT, &confirm).ok()? {
+            return Some(found);
+        }
+    }
+    None
+}
