@@ -114,7 +114,7 @@ fn cause(names: &mut Names<'_>, culprit: &Culprit) -> String {
             joint = " and";
         }
     } else if culprit.bindings.is_empty() {
-        text += " of the store as a whole";
+        text += " in this store";
     }
     text
 }

@@ -11,11 +11,11 @@
 //! `COEXEC_UPDATE_DOCS=1 cargo test --test cli docs` rewrites the output that differs.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use similar::{Algorithm, TextDiff, capture_diff_slices};
 
-use crate::support::{Project, package};
+use crate::support::{Project, files_under, package};
 
 const ELISION: &str = "...";
 
@@ -28,10 +28,10 @@ struct Shell {
 impl Shell {
     fn new() -> Self {
         let project = Project::with(&[]);
-        let specs = project.path().join("specs");
-        fs::create_dir(&specs).unwrap();
-        for spec in files_in("specs", "yaml") {
-            fs::copy(&spec, specs.join(spec.file_name().unwrap())).unwrap();
+        for spec in files_under(&package().join("specs"), "yaml") {
+            let copy = project.path().join(spec.strip_prefix(package()).unwrap());
+            fs::create_dir_all(copy.parent().unwrap()).unwrap();
+            fs::copy(&spec, copy).unwrap();
         }
         let last_code = None;
         Self { project, last_code }
@@ -140,14 +140,6 @@ fn refreshed(page: &str) -> String {
     result
 }
 
-fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
-    let entries = package().join(folder).read_dir().unwrap();
-    let mut files: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
-    files.retain(|file| file.extension().is_some_and(|found| found == extension));
-    files.sort();
-    files
-}
-
 /// How the page differs from what it should be, unless it has been rewritten.
 fn staleness(path: &Path) -> Option<String> {
     let page = fs::read_to_string(path).unwrap();
@@ -165,7 +157,7 @@ fn staleness(path: &Path) -> Option<String> {
 
 #[test]
 fn the_output_shown_is_real() {
-    let mut pages = files_in("docs", "md");
+    let mut pages = files_under(&package().join("docs"), "md");
     pages.push(package().join("README.md"));
     let stale: String = pages.iter().filter_map(|page| staleness(page)).collect();
     assert!(

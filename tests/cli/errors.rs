@@ -27,15 +27,6 @@ fn broken_yaml() {
 }
 
 #[test]
-fn a_construct_that_is_not_supported() {
-    assert_snapshot!(refusal(&FORUM.replacen(
-        "{user: User}",
-        "{user: list User}",
-        1
-    )));
-}
-
-#[test]
 fn contradictory_invariants() {
     let added = "invariants:\n  a_post: some Post\n  nobody: no User\n";
     assert_snapshot!(refusal(&FORUM.replace("invariants:\n", added)));

@@ -1,10 +1,10 @@
 //! Exit codes, and the standard streams.
 
-use crate::support::{FORUM, Output, Project, UNDECIDED, coexec, command, package};
+use crate::support::{FORUM, HINTS, Output, Project, coexec, command, package};
 
 #[test]
 fn check_tells_proved_violated_and_unknown_apart() {
-    let project = Project::with(&[("forum.yaml", FORUM), ("jobs.yaml", UNDECIDED)]);
+    let project = Project::with(&[("forum.yaml", FORUM), ("jobs.yaml", HINTS)]);
     assert_eq!(
         project
             .coexec("check forum.yaml --action destroy_user")
@@ -12,8 +12,18 @@ fn check_tells_proved_violated_and_unknown_apart() {
         0
     );
     assert_eq!(project.coexec("check forum.yaml").code, 1);
-    assert_eq!(project.coexec("check jobs.yaml --timeout 1").code, 3);
-    assert_eq!(project.coexec("check . --timeout 1").code, 1);
+    assert_eq!(
+        project
+            .coexec("check jobs.yaml --action unaided --timeout 1")
+            .code,
+        3
+    );
+    assert_eq!(
+        project
+            .coexec("check . --action unaided --action destroy_user_only --timeout 1")
+            .code,
+        1
+    );
 }
 
 #[test]

@@ -1,105 +1,62 @@
-//! Holds `specs/` to `specs/expected.tsv`, whose verdicts are model-labelled.
+//! Holds each folder of `specs/` to its `expected.tsv`, whose verdicts are model-labelled.
 //!
-//! The table lists every loop and every violation. All other properties hold.
+//! A table lists every loop and every violation. All other properties are proved.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
 
-use coexec::Spec;
 use serde_json::Value;
 
-use crate::support::{coexec, items, package};
-
-const TABLE: &str = include_str!("../../specs/expected.tsv");
-
-fn rows() -> impl Iterator<Item = [&'static str; 4]> {
-    let cells = TABLE
-        .lines()
-        .skip(1)
-        .map(|line| line.split('\t').collect::<Vec<_>>());
-    cells.map(|cells| cells.try_into().unwrap())
-}
+use crate::support::{Output, command, files_under, items, package};
 
 fn text<'a>(item: &'a Value, key: &str) -> &'a str {
     item[key].as_str().unwrap()
 }
 
-/// Verdicts by action and name.
-type Verdicts = BTreeMap<(String, String), String>;
-
-fn listed(file: &str, verdicts: &[&str]) -> Verdicts {
-    rows()
-        .filter(|[listed, .., verdict]| *listed == file && verdicts.contains(verdict))
-        .map(|[_, action, name, verdict]| ((action.into(), name.into()), verdict.into()))
-        .collect()
-}
-
-/// Runs the binary, and reads the `name`d items of one of its report's lists.
-fn found(arguments: &str, list: &str, name: &str) -> Verdicts {
-    let report = coexec(&format!("{arguments} --format json")).json();
-    let entry = |item: &Value| {
-        let verdict = text(item, "verdict");
-        assert_eq!(item["witness"].is_object(), verdict == "interfering");
-        assert_eq!(item["counterexample"].is_object(), verdict == "violated");
-        assert_eq!(item["reason"].is_string(), verdict == "unknown");
-        let key = (text(item, "action").into(), text(item, name).into());
-        (key, verdict.into())
-    };
-    items(&report["specs"][0][list]).iter().map(entry).collect()
-}
-
-fn assert_matches_table(file: &str) {
-    let path = format!("specs/{file}");
-    let loops = found(&format!("loops {path} --timeout 60"), "loops", "loop");
-    assert_eq!(loops, listed(file, &["coexecutable", "interfering"]));
-
-    let violations = listed(file, &["violated"]);
-    let interfering = listed(file, &["interfering"]);
-    let check = |flags: String| found(&format!("check {path} {flags}"), "checks", "property");
-    let mut unproved = Verdicts::new();
-    for action in Spec::load(package().join(&path)).unwrap().action_names() {
-        if !interfering.keys().any(|(owner, _)| *owner == action) {
-            unproved.extend(check(format!("--action {action} --timeout 60")));
-            continue;
-        }
-        // What holds here may stay unknown, after a search that takes all the time it is given.
-        let hasty = check(format!("--action {action} --timeout 0.3"));
-        unproved.extend(
-            hasty
-                .into_iter()
-                .filter(|(_, verdict)| verdict != "unknown"),
-        );
-        for (_, property) in violations.keys().filter(|(owner, _)| *owner == action) {
-            unproved.extend(check(format!(
-                "--action {action} --property {property} --timeout 60"
-            )));
+/// Every verdict but `proved`, as rows of a table.
+fn found(folder: &Path, file: &str) -> Vec<String> {
+    let output = Output::of(command(folder, "check --timeout 120 --format json").arg(file));
+    assert_ne!(output.code, 2, "{}{}", output.stdout, output.stderr);
+    let spec = &output.json()["specs"][0];
+    let mut rows = Vec::new();
+    for (list, name) in [("loops", "loop"), ("checks", "property")] {
+        for item in items(&spec[list]) {
+            let [action, name, verdict] = ["action", name, "verdict"].map(|key| text(item, key));
+            assert_eq!(item["witness"].is_object(), verdict == "interfering");
+            assert_eq!(item["counterexample"].is_object(), verdict == "violated");
+            if verdict != "proved" {
+                rows.push([file, action, name, verdict].join("\t"));
+            }
         }
     }
-    unproved.retain(|_, verdict| verdict != "proved");
-    assert_eq!(unproved, violations);
+    rows
 }
 
-macro_rules! specs {
-    ($($name:ident),*) => {
-        const FILES: &[&str] = &[$(concat!(stringify!($name), ".yaml")),*];
-        $(
-            #[test]
-            fn $name() {
-                assert_matches_table(concat!(stringify!($name), ".yaml"));
-            }
-        )*
-    };
+fn mismatches(folder: &Path, files: &[&str]) -> Vec<String> {
+    let path = folder.join("expected.tsv");
+    let table = fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path:?}: {error}"));
+    let listed: BTreeSet<_> = table.lines().skip(1).map(str::to_owned).collect();
+    let found: BTreeSet<_> = files.iter().flat_map(|file| found(folder, file)).collect();
+    let unknown = found.iter().filter(|row| row.ends_with("\tunknown"));
+    let unlisted: BTreeSet<_> = found.difference(&listed).chain(unknown).collect();
+    let unlisted = unlisted.iter().map(|row| format!("unexpected: {row}"));
+    let missed = listed
+        .difference(&found)
+        .map(|row| format!("not found: {row}"));
+    unlisted.chain(missed).collect()
 }
-
-specs!(blog, crm, delta_covers, forum, interfering, teams);
 
 #[test]
-fn every_spec_is_in_the_table_and_has_a_test() {
-    let tested: BTreeSet<_> = FILES.iter().map(|file| file.to_string()).collect();
-    let listed: BTreeSet<_> = rows().map(|[file, ..]| file.to_owned()).collect();
-    let present: BTreeSet<_> = (package().join("specs").read_dir().unwrap())
-        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-        .filter(|name| name.ends_with(".yaml"))
-        .collect();
-    assert_eq!(present, tested);
-    assert_eq!(present, listed);
+fn every_spec_matches_its_table() {
+    let specs = files_under(&package().join("specs"), "yaml");
+    let folders: BTreeSet<_> = specs.iter().filter_map(|spec| spec.parent()).collect();
+    assert!(!folders.is_empty());
+    let mut wrong = Vec::new();
+    for folder in folders {
+        let own = specs.iter().filter(|spec| spec.parent() == Some(folder));
+        let names: Vec<_> = own.filter_map(|spec| spec.file_name()?.to_str()).collect();
+        wrong.extend(mismatches(folder, &names));
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }

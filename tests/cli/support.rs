@@ -1,7 +1,7 @@
 //! Running the binary, in the package or in a folder of made-up specs.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
@@ -9,25 +9,8 @@ use tempfile::TempDir;
 
 pub const FORUM: &str = include_str!("../../specs/forum.yaml");
 
-/// `few_are_done` holds, but the loop interferes and so coexecution cannot prove it.
-pub const UNDECIDED: &str = "\
-entities:
-  Job:
-    fields: {done: bool, kind: value}
-invariants:
-  few_are_done: count(filter(j in Job | j.done)) <= 8
-actions:
-  finish_one:
-    do:
-      - let: finished = false
-      - for: j in Job
-        do:
-          - if: not finished
-            then:
-              - set: Job.done = false
-              - set: j.done = true
-              - set: finished = true
-";
+/// Its action `unaided` is correct, but can't be proved without a hint.
+pub const HINTS: &str = include_str!("specs/hints.yaml");
 
 pub struct Output {
     pub code: i32,
@@ -66,6 +49,26 @@ pub fn package() -> &'static Path {
 /// Runs in the package's folder, where `specs/` is.
 pub fn coexec(arguments: &str) -> Output {
     Output::of(&mut command(package(), arguments))
+}
+
+/// Runs among the specs that are written for these tests.
+pub fn fixture(arguments: &str) -> Output {
+    Output::of(&mut command(&package().join("tests/cli/specs"), arguments))
+}
+
+/// The files with that extension, at any depth, in order.
+pub fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for entry in folder.read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            files.extend(files_under(&path, extension));
+        } else if path.extension().is_some_and(|found| found == extension) {
+            files.push(path);
+        }
+    }
+    files.sort();
+    files
 }
 
 /// A temporary folder to run in.

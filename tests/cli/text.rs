@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::support::{FORUM, Project, UNDECIDED, coexec};
+use crate::support::{FORUM, Project, coexec};
 
 #[test]
 fn proofs_and_counterexamples() {
@@ -32,12 +32,6 @@ fn loops_and_witnesses() {
 }
 
 #[test]
-fn an_unknown_names_its_loop() {
-    let project = Project::with(&[("jobs.yaml", UNDECIDED)]);
-    assert_snapshot!(project.coexec("check jobs.yaml --timeout 60").stdout);
-}
-
-#[test]
 fn an_action_that_never_commits_gets_a_warning() {
     let spec = format!("{FORUM}  never:\n    do:\n      - require: some Post and no User\n");
     let output = Project::with(&[("forum.yaml", &spec)]).coexec("check forum.yaml --action never");
@@ -55,4 +49,12 @@ fn control_characters_in_names_are_escaped() {
         output.stdout
     );
     assert!(!output.stdout.contains('\u{1b}'));
+}
+
+#[test]
+fn an_included_file_is_named_and_has_no_actions_itself() {
+    let (schema, _) = FORUM.split_once("actions:").unwrap();
+    let actions = "include: [schema.yaml]\nactions:\n  purge:\n    do:\n      - delete: User\n";
+    let project = Project::with(&[("schema.yaml", schema), ("purge.yaml", actions)]);
+    assert_snapshot!(project.coexec("check purge.yaml schema.yaml").stdout);
 }

@@ -104,7 +104,9 @@ fn run(page: &mut Page, run: &Counterexample, action: &Location) {
         causes.push(format!("and {} more", run.causes.len() - CAUSES_SHOWN));
     }
     if !run.commits {
-        causes.push("the action fails and is rolled back".to_owned());
+        causes.push(
+            "the action fails and is rolled back; if that is intended, use `may_fail`".to_owned(),
+        );
     }
     page.labelled(1, "so", causes);
 }

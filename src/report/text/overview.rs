@@ -74,7 +74,9 @@ fn checks(page: &mut Page, checks: &[&Check]) {
     }
     let invariants = checks.iter().flat_map(|check| &check.loop_invariants);
     let distinct: IndexSet<_> = invariants
-        .map(|found| format!("in {}: {}", found.name, found.formula))
+        .map(|found| format!("invariant of loop {}: {}", found.name, found.formula))
         .collect();
-    page.labelled(2, "using", distinct);
+    for (index, invariant) in distinct.iter().enumerate() {
+        page.prose(2, if index == 0 { "using" } else { "" }, invariant);
+    }
 }
