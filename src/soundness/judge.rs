@@ -183,11 +183,15 @@ fn verdicts(report: &SpecReport) -> Vec<Verdict> {
         LoopVerdict::Interfering { .. } => Verdict::Interfering,
         LoopVerdict::Unknown(_) => Verdict::UnknownLoop,
     });
-    let warnings = report.warnings.iter().map(|warning| match warning.kind {
-        WarningKind::NeverCommits => Verdict::NeverCommits,
-        WarningKind::UnprovedHint => Verdict::UnprovedHint,
-        WarningKind::PossiblyVacuous => Verdict::PossiblyVacuous,
-    });
+    let warnings = report
+        .warnings
+        .iter()
+        .filter_map(|warning| match warning.kind {
+            WarningKind::NeverCommits => Some(Verdict::NeverCommits),
+            WarningKind::UnprovedHint => Some(Verdict::UnprovedHint),
+            WarningKind::PossiblyVacuous => Some(Verdict::PossiblyVacuous),
+            WarningKind::UseAfterDelete => None,
+        });
     checks.chain(loops).chain(warnings).collect()
 }
 
