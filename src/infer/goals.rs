@@ -1,5 +1,6 @@
 //! Guesses made from what is to be proved.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use super::Guesses;
@@ -7,7 +8,8 @@ use super::terms::{
     all, at_entry, common, follow, forall, held_at_entry, implies, minus, not, some,
 };
 use crate::model::{
-    Expression, Formula, Kind, Quantifier, RuleId, SetExpr, SetOp, Step, StmtKind, statements,
+    Expression, Formula, Kind, Moment, Quantifier, RuleId, SetExpr, SetOp, Step, StmtKind, VarId,
+    statements,
 };
 
 impl Guesses<'_> {
@@ -36,11 +38,59 @@ impl Guesses<'_> {
 
     /// What the goal says of the set that the loop runs over, it may say of the visited part.
     pub(super) fn so_far(&mut self, goal: &Formula) {
-        for whole in sources(&self.spec.domain) {
-            let partial = goal.substitute(whole, &SetExpr::Visited);
-            if self.kind_of(whole) == *self.member_kind {
-                self.guess(partial);
+        let survivors = self.surviving(&SetExpr::Visited, self.member_kind);
+        for case in self.cases(goal) {
+            for whole in sources(&self.spec.domain) {
+                for part in [&SetExpr::Visited, &survivors] {
+                    let partial = case.substitute(whole, part);
+                    let fits = self.kind_of(whole) == *self.member_kind;
+                    if partial != case && fits && self.old_reads_only_parameters(&partial) {
+                        self.guess(partial);
+                    }
+                }
             }
+        }
+    }
+
+    /// A goal, and what it says of each variable from which the loop's members are found.
+    fn cases(&self, goal: &Formula) -> Vec<Formula> {
+        let mut cases = vec![goal.clone()];
+        if let Formula::Quantified(Quantifier::Forall, id, range, body) = goal {
+            let variables = self.spec.domain.variables().into_iter().map(SetExpr::Var);
+            let fitting = variables.filter(|var| self.can_meet(var, range));
+            cases.extend(fitting.map(|var| body.substitute(&SetExpr::Bound(*id), &var)));
+        }
+        cases
+    }
+
+    /// No other variable has a value when the action starts.
+    fn old_reads_only_parameters(&self, formula: &Formula) -> bool {
+        let is_parameter = |var: &VarId| self.action.params.contains(var);
+        let holds = |part: &Formula| self.old_reads_only_parameters(part);
+        let sets_are_fine = |part: &Formula| {
+            let fine = Cell::new(true);
+            part.rewrite(&|set| {
+                fine.update(|so_far| {
+                    so_far
+                        && match set {
+                            SetExpr::At(Moment::ActionStart, _) => {
+                                set.variables().iter().all(is_parameter)
+                            }
+                            SetExpr::Filter(_, _, test) | SetExpr::Truth(test) => holds(test),
+                            _ => true,
+                        }
+                });
+                None
+            });
+            fine.get()
+        };
+        match formula {
+            Formula::At(Moment::ActionStart, _) => formula.variables().iter().all(is_parameter),
+            Formula::Not(inner) | Formula::At(_, inner) => holds(inner),
+            Formula::And(parts) | Formula::Or(parts) => parts.iter().all(holds),
+            Formula::Implies(a, b) | Formula::Iff(a, b) => holds(a) && holds(b),
+            Formula::Quantified(_, _, range, body) => sets_are_fine(&some(range)) && holds(body),
+            _ => sets_are_fine(formula),
         }
     }
 

@@ -181,7 +181,7 @@ actions:
       - delete: i
       - let: broken = (u
       - delete: broken
-      - upsert: u
+      - notify: u
 "
     ));
 }
