@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::findings::SpecReport;
+use crate::execute::{self, RunOptions};
+use crate::findings::{RunReport, SpecReport};
 use crate::model::{Failure, Model, OnDelete, Property, StmtKind, statements};
 use crate::source::Diagnostics;
 use crate::verify::Options;
@@ -46,6 +47,26 @@ impl Spec {
     /// As for [`Spec::check`].
     pub fn loops(&self, options: &Options) -> Result<SpecReport, Diagnostics> {
         verify::loops(&self.model, options)
+    }
+
+    /// Runs one action, once, on a store.
+    ///
+    /// # Errors
+    /// There is no such action, or the store or the arguments are wrong or break a rule.
+    pub fn run(&self, action: &str, options: &RunOptions) -> Result<RunReport, Diagnostics> {
+        execute::run(&self.model, action, options)
+    }
+
+    /// Searches every run from the start of each counterexample that is saved in a JSON file.
+    ///
+    /// # Errors
+    /// The file is malformed, or has no counterexample that the options select.
+    pub fn replay(
+        &self,
+        saved: impl AsRef<Path>,
+        options: &RunOptions,
+    ) -> Result<RunReport, Diagnostics> {
+        execute::replay(&self.model, saved.as_ref(), options)
     }
 
     /// The names that [`Options::action`] can select. Any other selects nothing.

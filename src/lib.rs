@@ -42,6 +42,7 @@
 
 mod api;
 mod encode;
+mod execute;
 mod explain;
 pub mod findings;
 mod infer;
@@ -58,6 +59,7 @@ mod typecheck;
 mod verify;
 
 pub use api::{Spec, z3_version};
+pub use execute::RunOptions;
 pub use report::Format;
 pub use source::{Diagnostic, Diagnostics, Severity};
 pub use verify::Options;

@@ -35,6 +35,12 @@ pub enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// Run one action on a store and show the delta, or replay saved counterexamples
+    #[command(
+        after_help = "Exit codes: 0 nothing breaks or fails unexpectedly, 1 something does, \
+        2 bad input or usage, 3 a search gave up."
+    )]
+    Run(super::run::RunArgs),
 }
 
 #[derive(Args)]
@@ -81,7 +87,7 @@ impl From<Format> for coexec::Format {
     }
 }
 
-fn duration(text: &str) -> Result<Duration, &'static str> {
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
     let units = [
         ("ms", 0.001),
         ("s", 1.0),

@@ -5,6 +5,7 @@ mod decide;
 mod exit;
 mod output;
 mod paths;
+mod run;
 mod selection;
 
 use std::thread;
@@ -47,6 +48,7 @@ pub fn main() -> Exit {
 
 fn run(command: Command) -> Result<Exit, Fatal> {
     match command {
+        Command::Run(args) => run::run(&args),
         Command::Check { common, checks } => decide::run(Scope::Check, &common, &checks),
         Command::Loops { common } => decide::run(Scope::Loops, &common, &Default::default()),
     }

@@ -49,7 +49,7 @@ pub fn counterexample(
 }
 
 /// The formula is printed rather than quoted, since a field option such as `required` has no text.
-fn claim(model: &Model, action: &Action, property: &Property, run: &Run) -> String {
+pub(super) fn claim(model: &Model, action: &Action, property: &Property, run: &Run) -> String {
     let claim = match property {
         Property::Invariant(rule) | Property::Avoids(Failure::Constraint(rule)) => {
             Some(&model.rules[*rule].claim)
@@ -79,12 +79,12 @@ fn claim(model: &Model, action: &Action, property: &Property, run: &Run) -> Stri
     })
 }
 
-fn members(culprit: &Culprit) -> BTreeSet<Atom> {
+pub(super) fn members(culprit: &Culprit) -> BTreeSet<Atom> {
     let bound = culprit.bindings.iter().map(|(_, member)| member);
     bound.chain(&culprit.members).cloned().collect()
 }
 
-fn rows(names: &mut Names<'_>, culprit: &Culprit) -> Vec<String> {
+pub(super) fn rows(names: &mut Names<'_>, culprit: &Culprit) -> Vec<String> {
     let members = members(culprit);
     let objects = members.iter().filter_map(Atom::as_object);
     let linking = culprit.link.iter().map(|link| &link.owner);
@@ -94,7 +94,7 @@ fn rows(names: &mut Names<'_>, culprit: &Culprit) -> Vec<String> {
         .collect()
 }
 
-fn cause(names: &mut Names<'_>, culprit: &Culprit) -> String {
+pub(super) fn cause(names: &mut Names<'_>, culprit: &Culprit) -> String {
     if let Some(link) = &culprit.link {
         let cell = names.cell(&link.owner, link.field);
         return format!("{cell} still refers to {}", names.object(&link.target));

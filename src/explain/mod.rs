@@ -2,6 +2,7 @@
 
 mod counterexample;
 mod effects;
+mod execution;
 mod failed_step;
 mod names;
 mod steps;
@@ -10,6 +11,8 @@ mod witness;
 
 pub use counterexample::counterexample;
 pub use effects::effects;
+pub use execution::Describer;
 pub use failed_step::{Iteration, failed_step};
+pub use names::Labels;
 pub use use_after_delete::use_after_delete;
 pub use witness::witness;

@@ -1,10 +1,26 @@
 //! Names such as `User#1` for the objects and values of one run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::findings::{Binding, Row, Value};
 use crate::interpreter::{Atom, Fact, Object, Start, Store};
 use crate::model::{Action, EntityId, FieldId, Kind, Model, Multiplicity, Type, VarId};
+
+/// The ids and values that a user wrote, to be shown in place of numbers.
+#[derive(Default)]
+pub struct Labels {
+    ids: BTreeMap<Object, String>,
+    taken: BTreeSet<String>,
+    /// Indexed by [`Atom::Value`].
+    values: Vec<String>,
+}
+
+impl Labels {
+    pub fn new(ids: BTreeMap<Object, String>, values: Vec<String>) -> Self {
+        let taken = ids.values().cloned().collect();
+        Self { ids, taken, values }
+    }
+}
 
 /// Numbers each type's objects, and the opaque values, from 1 in the order first met.
 pub struct Names<'a> {
@@ -12,6 +28,7 @@ pub struct Names<'a> {
     pub action: &'a Action,
     objects: BTreeMap<EntityId, BTreeMap<Object, usize>>,
     values: BTreeMap<u32, usize>,
+    labels: Labels,
 }
 
 impl<'a> Names<'a> {
@@ -21,11 +38,16 @@ impl<'a> Names<'a> {
             action,
             objects: BTreeMap::new(),
             values: BTreeMap::new(),
+            labels: Labels::default(),
         };
         for object in start.store.objects() {
             names.number(object);
         }
         names
+    }
+
+    pub fn labelled(self, labels: Labels) -> Self {
+        Self { labels, ..self }
     }
 
     fn number(&mut self, object: &Object) -> usize {
@@ -35,8 +57,19 @@ impl<'a> Names<'a> {
     }
 
     pub fn object(&mut self, object: &Object) -> String {
-        let number = self.number(object);
-        format!("{}#{number}", self.model.entities[object.entity].name)
+        let mut number = self.number(object);
+        if let Some(id) = self.labels.ids.get(object) {
+            return id.clone();
+        }
+        // A new row must not take an id that the user wrote.
+        loop {
+            let id = format!("{}#{number}", self.model.entities[object.entity].name);
+            if self.labels.taken.insert(id.clone()) {
+                self.labels.ids.insert(object.clone(), id.clone());
+                return id;
+            }
+            number += 1;
+        }
     }
 
     /// The objects' names, with commas between.
@@ -54,6 +87,9 @@ impl<'a> Names<'a> {
         match atom {
             Atom::Object(object) => Value::Row(self.object(object)),
             Atom::Value(value) => {
+                if let Some(text) = self.labels.values.get(*value as usize) {
+                    return Value::Opaque(text.clone());
+                }
                 let next = self.values.len() + 1;
                 let number = self.values.entry(*value).or_insert(next);
                 Value::Opaque(format!("value#{number}"))

@@ -3,6 +3,7 @@
 //! They hold no timings, so that the same input gives the same report.
 
 mod check;
+mod execution;
 mod induction;
 mod loops;
 mod report;
@@ -10,6 +11,9 @@ mod rows;
 mod run;
 
 pub use check::{Check, CheckVerdict, Method, PropertyKind, Undecided};
+pub use execution::{
+    Agreement, Broken, Ending, Execution, RowDelta, RunReport, Trial, TrialVerdict,
+};
 pub use induction::{FailedStep, LoopInvariant};
 pub use loops::{Difference, Effects, LoopReport, LoopVerdict, Witness};
 pub use report::{Report, Scope, Summary};

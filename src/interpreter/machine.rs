@@ -57,6 +57,7 @@ pub(super) enum Pause {
     Stopped(Stop),
 }
 
+#[derive(Clone)]
 pub(super) enum Stop {
     /// Nothing is left to run. The constraints are yet to be checked.
     Finished,

@@ -68,7 +68,7 @@ pub(super) fn outcome(model: &Model, store: &Store, stop: Stop) -> Outcome {
     }
 }
 
-fn find_run(
+pub(super) fn find_run(
     program: &Program,
     budget: Budget,
     wanted: impl Fn(&Store, &Stop) -> bool,

@@ -5,7 +5,7 @@ mod json;
 mod tests;
 mod text;
 
-use crate::findings::Report;
+use crate::findings::{Report, RunReport};
 
 /// An output format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,17 @@ impl Report {
         match format {
             Format::Text => text::render(self),
             Format::Json => json::render(self),
+        }
+    }
+}
+
+impl RunReport {
+    /// The whole report, ending in a newline. Formats that only checks have give text.
+    pub fn render(&self, format: Format) -> String {
+        if format == Format::Json {
+            json::pretty(self)
+        } else {
+            text::runs::render(self)
         }
     }
 }

@@ -13,6 +13,7 @@ mod names;
 mod reader;
 mod scalar;
 mod statements;
+pub mod store;
 mod yaml;
 
 pub use files::{parse, read_file};

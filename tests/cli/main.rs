@@ -9,6 +9,7 @@ mod failures;
 mod induction;
 mod json;
 mod paths;
+mod run;
 mod selection;
 mod smt;
 mod support;

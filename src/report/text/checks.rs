@@ -9,7 +9,7 @@ use crate::findings::{
 };
 
 /// More causes than this are counted, not listed.
-const CAUSES_SHOWN: usize = 3;
+pub(super) const CAUSES_SHOWN: usize = 3;
 
 pub fn write(page: &mut Page, checks: &[Check]) {
     for of_action in checks.chunk_by(|a, b| a.action == b.action) {
@@ -111,7 +111,7 @@ fn run(page: &mut Page, run: &Counterexample, action: &Location) {
     page.labelled(1, "so", causes);
 }
 
-fn steps(steps: &[Step], action: &Location) -> Vec<String> {
+pub(super) fn steps(steps: &[Step], action: &Location) -> Vec<String> {
     let places: Vec<_> = steps
         .iter()
         .map(|step| place(&step.location, action, ""))
@@ -129,7 +129,7 @@ fn steps(steps: &[Step], action: &Location) -> Vec<String> {
 }
 
 /// A line number, with its file where that is not the action's.
-fn place(location: &Location, action: &Location, prefix: &str) -> String {
+pub(super) fn place(location: &Location, action: &Location, prefix: &str) -> String {
     if location.path == action.path {
         format!("{prefix}{}", location.line)
     } else {

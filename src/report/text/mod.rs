@@ -5,6 +5,7 @@ mod loops;
 mod overview;
 mod page;
 mod rows;
+pub mod runs;
 
 use page::Page;
 
