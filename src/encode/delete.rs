@@ -78,23 +78,15 @@ impl Encoder<'_> {
 
     pub(super) fn doomed(&self, before: &Store, named: &Set) -> Doomed {
         let mut waiting = self.cascade_reach(named);
-        let reach = waiting.clone();
         let shared = Rc::new((before.clone(), named.clone()));
         let mut doomed = Doomed::default();
-        while !waiting.is_empty() {
-            let is_ready =
-                |&entity: &EntityId| self.cascade_targets(entity, &reach).is_disjoint(&waiting);
-            let ready: Vec<EntityId> = waiting.iter().copied().filter(is_ready).collect();
-            if ready.is_empty() {
-                self.give_up();
-                break;
-            }
-            for entity in ready {
-                waiting.remove(&entity);
-                let targets = self.cascade_targets(entity, &reach).into_iter();
-                let causes = Doomed(targets.map(|e| (e, Rc::clone(&doomed.0[&e]))).collect());
-                let fields = self.cascades_of(entity, &reach);
-                let shared = Rc::clone(&shared);
+        while let Some(group) = self.next_group(&waiting) {
+            waiting.retain(|entity| !group.contains(entity));
+            let settled = doomed.0.keys().copied().collect();
+            let mut direct = Doomed::default();
+            for &entity in &group {
+                let (causes, shared) = (doomed.clone(), Rc::clone(&shared));
+                let fields = self.cascades_of(entity, &settled);
                 let goes = Version::new(Relation::Live(entity), move |encoder, fact| {
                     let (before, named) = &*shared;
                     let cascades = fields
@@ -104,10 +96,53 @@ impl Encoder<'_> {
                         .logic
                         .or(cascades.chain([encoder.contains(named, &fact[0])]))
                 });
-                doomed.0.insert(entity, goes);
+                direct.0.insert(entity, goes);
             }
+            doomed.0.extend(self.spread(before, &group, direct).0);
         }
         doomed
+    }
+
+    /// Types that cascade from each other, and from no other type that is still waiting.
+    fn next_group(&self, waiting: &BTreeSet<EntityId>) -> Option<BTreeSet<EntityId>> {
+        let with_causes = |&entity: &EntityId| {
+            let (mut found, mut pending) = (BTreeSet::new(), vec![entity]);
+            while let Some(entity) = pending.pop() {
+                if found.insert(entity) {
+                    pending.extend(self.cascade_targets(entity, waiting));
+                }
+            }
+            found
+        };
+        let is_ready = |&&entity: &&EntityId| self.cascade_targets(entity, waiting).is_empty();
+        match waiting.iter().find(is_ready) {
+            Some(&entity) => Some([entity].into()),
+            None => waiting.iter().map(with_causes).min_by_key(BTreeSet::len),
+        }
+    }
+
+    /// Adds whatever reaches a directly doomed object by cascades within the group.
+    fn spread(&self, before: &Store, group: &BTreeSet<EntityId>, direct: Doomed) -> Doomed {
+        let fields = group.iter().flat_map(|&e| self.cascades_of(e, group));
+        let steps: Vec<Step> = fields.map(Step::Forward).collect();
+        if steps.is_empty() {
+            return direct;
+        }
+        let shared = Rc::new((before.clone(), steps, direct));
+        let versions = group.iter().map(|&entity| {
+            let shared = Rc::clone(&shared);
+            let goes = Version::new(Relation::Live(entity), move |encoder, fact| {
+                let ((before, steps, direct), logic) = (&*shared, encoder.logic);
+                let closure = encoder.closure(before, steps);
+                let follows = encoder.some_node(&closure.graph.nodes, |cause| {
+                    let path = closure.paths.holds(encoder, &fact[0], cause);
+                    logic.and([path, direct.includes(encoder, cause)])
+                });
+                logic.or([direct.includes(encoder, &fact[0]), follows])
+            });
+            (entity, goes)
+        });
+        Doomed(versions.collect())
     }
 
     fn cascade_reach(&self, named: &Set) -> BTreeSet<EntityId> {

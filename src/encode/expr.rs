@@ -98,10 +98,7 @@ impl Encoder<'_> {
                 let from = self.set(view, from);
                 self.union(steps.iter().map(|&step| self.follow(store, &from, step)))
             }
-            SetExpr::Closure(..) => {
-                self.give_up();
-                Set::default()
-            }
+            SetExpr::Closure(from, steps) => self.reachable(store, &self.set(view, from), steps),
             SetExpr::Binary(op, a, b) => {
                 let (a, b) = (self.set(view, a), self.set(view, b));
                 match op {

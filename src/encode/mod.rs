@@ -4,6 +4,8 @@
 //! formulas of the relations that it changes. `docs/method.md` argues why that is sound.
 
 mod abstraction;
+mod closure;
+mod closure_axioms;
 mod coexecution;
 mod delete;
 mod expr;
@@ -24,6 +26,7 @@ mod unroll;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::time::Instant;
 
 pub use goal::Goal;
@@ -36,6 +39,7 @@ pub use store::Store;
 
 use crate::logic::{Logic, Prop, TooLarge};
 use crate::model::{Action, Model, StmtId};
+use closure::Closure;
 use rechoice::Forced;
 use symbols::Symbols;
 
@@ -51,6 +55,7 @@ pub struct Encoder<'a> {
     /// The size of every sort, where the formulas are for grounding and not for a proof.
     size: Option<u32>,
     symbols: Symbols,
+    closures: RefCell<Vec<Rc<Closure>>>,
     /// The choices that are not left to the solver in the iteration being encoded.
     forced: RefCell<BTreeMap<StmtId, Forced>>,
     deadline: Instant,
@@ -73,6 +78,7 @@ impl<'a> Encoder<'a> {
             plan,
             size,
             symbols: Symbols::default(),
+            closures: RefCell::default(),
             forced: RefCell::default(),
             deadline,
             work: Cell::new(0),

@@ -115,6 +115,11 @@ impl Logic {
         self.0.borrow_mut().call(definition, args)
     }
 
+    /// The variables of a formula that none of its quantifiers binds.
+    pub fn free_variables(&self, prop: Prop) -> Vec<Var> {
+        self.arena().prop(prop).free.to_vec()
+    }
+
     /// How many distinct terms and formulas have been built.
     pub fn size(&self) -> usize {
         let arena = self.arena();

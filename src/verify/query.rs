@@ -85,13 +85,38 @@ impl<'a> Inquiry<'a> {
             assumptions.chain([Ok(goal)]).collect::<Result<Vec<_>, _>>()
         });
         match assertions {
-            Ok(assertions) => self.refute(&logic, &assertions, strategies, effort),
+            Ok(assertions) => self.refute(&encoder, &assertions, strategies, effort),
             Err(TooLarge) => Proof::Halted(Halt::TooLarge),
         }
     }
 
     /// Shows that the assertions have no model of any size.
     pub fn refute(
+        &self,
+        encoder: &Encoder,
+        assertions: &[Prop],
+        strategies: &[Strategy],
+        effort: u64,
+    ) -> Proof {
+        // Only the last level's model counts, since more axioms may rule out the others'.
+        let mut proof = Proof::Refuted;
+        for &detail in encoder.details() {
+            let Ok(axioms) = encoder.closure_axioms(assertions, detail) else {
+                return Proof::Halted(Halt::TooLarge);
+            };
+            let all = [assertions, &axioms].concat();
+            proof = self.try_strategies(encoder.logic, &all, strategies, effort);
+            if !matches!(
+                proof,
+                Proof::Refuted | Proof::Halted(Halt::Solver(Stop::Effort))
+            ) {
+                break;
+            }
+        }
+        proof
+    }
+
+    fn try_strategies(
         &self,
         logic: &Logic,
         assertions: &[Prop],

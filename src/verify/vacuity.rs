@@ -84,7 +84,7 @@ fn fewest(inquiry: &Inquiry) -> Rules {
         let rest: Result<Vec<_>, _> = needed.iter().map(|&id| encoder.assumption(id)).collect();
         let contradict = rest.is_ok_and(|rest| {
             matches!(
-                inquiry.refute(&logic, &rest, &STRATEGIES, BLAME_EFFORT),
+                inquiry.refute(&encoder, &rest, &STRATEGIES, BLAME_EFFORT),
                 Proof::Proved
             )
         });
