@@ -4,6 +4,7 @@
 //! graph, cyclic or not, so a missing one can lose a proof but none can make a false one.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::Encoder;
 use super::closure::{Closure, Pairs};
@@ -17,18 +18,34 @@ use crate::model::{Relation, Step};
 pub enum Detail {
     /// Universal axioms only.
     Basic,
-    /// Also those that name a node on a path.
-    Paths,
-    /// Also those that rest on the store being finite.
+    /// Also where a path of one graph leaves another.
+    Detours,
+    /// Also how a single path is made up.
     Full,
+}
+
+/// A claim about the free variables of its two parts.
+struct Axiom {
+    /// The path that it is about, if its instances name further nodes.
+    trigger: Prop,
+    claim: Prop,
+}
+
+impl From<Prop> for Axiom {
+    fn from(claim: Prop) -> Self {
+        let trigger = Prop::TRUE;
+        Self { trigger, claim }
+    }
 }
 
 impl Encoder<'_> {
     /// The levels that are worth trying for the formulas built so far, weakest first.
     pub fn details(&self) -> &'static [Detail] {
-        match self.closures.borrow().is_empty() {
-            true => &[Detail::Full],
-            false => &[Detail::Basic, Detail::Paths, Detail::Full],
+        let closures = self.closures.borrow();
+        match (closures.len(), relatives(&closures).next()) {
+            (0, _) => &[Detail::Full],
+            (_, None) => &[Detail::Basic, Detail::Full],
+            _ => &[Detail::Basic, Detail::Detours, Detail::Full],
         }
     }
 
@@ -39,26 +56,24 @@ impl Encoder<'_> {
         detail: Detail,
     ) -> Result<Vec<Prop>, TooLarge> {
         let closures = self.closures.borrow().clone();
-        let mut axioms = Vec::new();
-        for (index, closure) in closures.iter().enumerate() {
-            axioms.extend(self.contains_edges_and_is_transitive(closure));
-            axioms.extend(self.ends_are_live(closure));
-            if detail >= Detail::Paths {
+        let mut axioms: Vec<Axiom> = Vec::new();
+        for closure in &closures {
+            axioms.extend(
+                self.contains_edges_and_is_transitive(closure)
+                    .map(Axiom::from),
+            );
+            axioms.extend(self.ends_are_live(closure).map(Axiom::from));
+            if detail == Detail::Full {
                 axioms.extend(self.unfolds(closure));
-                axioms.push(self.is_linear(closure));
-                axioms.extend(self.fields_pass_along(closure));
-            }
-            if detail >= Detail::Full {
+                axioms.push(self.is_linear(closure).into());
+                axioms.extend(self.fields_pass_along(closure).into_iter().map(Axiom::from));
                 axioms.extend(self.paths_end(closure));
             }
-            for (_, other) in closures.iter().enumerate().filter(|(at, _)| *at != index) {
-                let steps = &other.graph.steps;
-                if closure.graph.steps.iter().any(|step| steps.contains(step)) {
-                    axioms.push(self.is_least(closure, other));
-                    if detail >= Detail::Paths {
-                        axioms.extend(self.leaves(closure, other));
-                    }
-                }
+        }
+        for (a, b) in relatives(&closures) {
+            axioms.push(self.is_least(a, b).into());
+            if detail >= Detail::Detours {
+                axioms.extend(self.leaves(a, b));
             }
         }
         // A variable that the assertions leave free is a constant. The others stand for the
@@ -66,11 +81,11 @@ impl Encoder<'_> {
         let logic = self.logic;
         let free = assertions.iter().flat_map(|&a| logic.free_variables(a));
         let constants: BTreeSet<Var> = free.collect();
-        axioms.retain(|&axiom| axiom != Prop::TRUE);
-        let closed = axioms.into_iter().map(|axiom| {
-            let mut vars = logic.free_variables(axiom);
+        axioms.retain(|axiom| axiom.claim != Prop::TRUE);
+        let closed = axioms.into_iter().map(|Axiom { trigger, claim }| {
+            let mut vars = logic.free_variables(logic.implies(trigger, claim));
             vars.retain(|var| !constants.contains(var));
-            self.finished(logic.forall(&vars, axiom))
+            self.finished(logic.whenever(&vars, trigger, claim))
         });
         let closed = closed.collect::<Result<_, _>>()?;
         self.finished(Prop::TRUE).map(|_| closed)
@@ -100,28 +115,28 @@ impl Encoder<'_> {
     }
 
     /// A path has a first edge, and a last.
-    fn unfolds(&self, closure: &Closure) -> [Prop; 2] {
+    fn unfolds(&self, closure: &Closure) -> impl Iterator<Item = Axiom> {
         let Closure { edges, graph, .. } = closure;
-        let first = self.every_pair(&closure.paths, |x, y| {
+        let first = self.of_each_path(closure, |x, y| {
             self.some_node(&graph.nodes, |next| {
                 (self.logic).and([edges.holds(self, x, next), self.leads(closure, next, y)])
             })
         });
-        let last = self.every_pair(&closure.paths, |x, y| {
+        let last = self.of_each_path(closure, |x, y| {
             self.some_node(&graph.nodes, |previous| {
                 let edge = edges.holds(self, previous, y);
                 self.logic.and([self.leads(closure, x, previous), edge])
             })
         });
-        [first, last]
+        first.into_iter().chain(last)
     }
 
     /// A path of `a` whose ends `b` doesn't join has a first edge that is no path of `b`, and a
     /// last. Before the first and after the last, both graphs join the nodes.
-    fn leaves(&self, a: &Closure, b: &Closure) -> [Prop; 2] {
+    fn leaves(&self, a: &Closure, b: &Closure) -> impl Iterator<Item = Axiom> {
         let logic = self.logic;
-        [true, false].map(|is_first| {
-            self.every_pair(&a.paths, |x, y| {
+        [true, false].into_iter().flat_map(move |is_first| {
+            self.of_each_path(a, |x, y| {
                 let has_such_an_edge = self.some_pair(&a.edges, |from, to| {
                     let shared = match is_first {
                         true => self.leads(b, x, from),
@@ -201,22 +216,33 @@ impl Encoder<'_> {
         axioms
     }
 
-    /// Going either way, every node leads to one from which each path can be walked back.
-    fn paths_end(&self, closure: &Closure) -> [Prop; 2] {
+    /// Finiteness: going either way, a path leads on to a node from which all paths lead back.
+    fn paths_end(&self, closure: &Closure) -> impl Iterator<Item = Axiom> {
         let (logic, nodes) = (self.logic, &closure.graph.nodes);
-        [true, false].map(|is_forward| {
+        [true, false].into_iter().flat_map(move |is_forward| {
             let path = |x: &Ref, y: &Ref| match is_forward {
                 true => closure.paths.holds(self, x, y),
                 false => closure.paths.holds(self, y, x),
             };
-            self.every_node(nodes, |x| {
+            self.of_each_path(closure, |x, y| {
                 self.some_node(nodes, |end| {
                     let is_final =
-                        self.every_node(nodes, |y| logic.implies(path(end, y), path(y, end)));
-                    logic.and([logic.or([self.same(x, end), path(x, end)]), is_final])
+                        self.every_node(nodes, |z| logic.implies(path(end, z), path(z, end)));
+                    logic.and([path(if is_forward { x } else { y }, end), is_final])
                 })
             })
         })
+    }
+
+    fn of_each_path(&self, closure: &Closure, claim: impl Fn(&Ref, &Ref) -> Prop) -> Vec<Axiom> {
+        let axioms = closure.paths.shapes().map(|shape| {
+            let (_, ends) = self.arbitrary_tuple(shape);
+            Axiom {
+                trigger: closure.paths.holds(self, &ends[0], &ends[1]),
+                claim: claim(&ends[0], &ends[1]),
+            }
+        });
+        axioms.collect()
     }
 
     /// Zero or more edges.
@@ -249,4 +275,12 @@ impl Encoder<'_> {
         let logic = self.logic;
         logic.not(self.some_node(origins, |node| logic.not(holds(node))))
     }
+}
+
+/// The ordered pairs of different closures that share a step.
+fn relatives(closures: &[Rc<Closure>]) -> impl Iterator<Item = (&Rc<Closure>, &Rc<Closure>)> {
+    let pairs = (closures.iter()).flat_map(|a| closures.iter().map(move |b| (a, b)));
+    pairs.filter(|(a, b)| {
+        !Rc::ptr_eq(a, b) && (a.graph.steps.iter()).any(|step| b.graph.steps.contains(step))
+    })
 }

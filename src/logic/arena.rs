@@ -72,6 +72,8 @@ pub(super) struct Arena {
     pub quantified: FxHashMap<(Vec<Var>, Prop), Prop>,
     pub substituted: FxHashMap<(Prop, Substitution), Prop>,
     pub tallies: FxHashMap<Definition, Tally>,
+    /// For some quantifiers, the atom whose instances are the ones worth trying.
+    pub triggers: FxHashMap<Prop, Prop>,
     term_ids: FxHashMap<TermNode, Term>,
     prop_ids: FxHashMap<Node, Prop>,
     name_counts: FxHashMap<String, u32>,
@@ -91,6 +93,7 @@ impl Default for Arena {
             quantified: FxHashMap::default(),
             substituted: FxHashMap::default(),
             tallies: FxHashMap::default(),
+            triggers: FxHashMap::default(),
             term_ids: FxHashMap::default(),
             prop_ids: FxHashMap::default(),
             name_counts: FxHashMap::default(),

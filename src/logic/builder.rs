@@ -99,6 +99,22 @@ impl Logic {
         self.0.borrow_mut().exists(vars, body)
     }
 
+    /// `forall vars. trigger implies conclusion`, for an axiom whose instances bring new terms.
+    /// The solver is told to use it only where it has met the trigger, and only a few levels deep.
+    pub fn whenever(&self, vars: &[Var], trigger: Prop, conclusion: Prop) -> Prop {
+        let counterexample = self.and([trigger, conclusion.negated()]);
+        let mut arena = self.0.borrow_mut();
+        let is_pattern = matches!(arena.prop(trigger).node, Node::Holds(..))
+            && !trigger.is_negated()
+            && (vars.iter()).all(|var| arena.prop(trigger).free.contains(var));
+        if vars.is_empty() || counterexample == Prop::FALSE || !is_pattern {
+            return arena.exists(vars, counterexample).negated();
+        }
+        let fails = arena.intern(Node::Exists(vars.into(), counterexample));
+        arena.triggers.insert(fails, trigger);
+        fails.negated()
+    }
+
     /// Whether `body` holds for at least `count` different tuples of values of `vars`.
     pub fn at_least(&self, count: usize, vars: &[Var], body: Prop) -> Prop {
         self.0.borrow_mut().at_least(count, vars, body)

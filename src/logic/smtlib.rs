@@ -24,6 +24,9 @@ pub enum Style {
 
 /// The largest formula or term that is written out again at each use.
 const REPEAT_LIMIT: u32 = 8;
+/// Z3 adds this to the age of the terms that an instance brings. It puts off instances older than
+/// 10, and drops those older than 20.
+const TRIGGERED_WEIGHT: u32 = 5;
 
 pub(super) fn script(arena: &Arena, assertions: &[Prop], style: Style) -> Script {
     let reached = Reached::from(arena, assertions);
@@ -249,7 +252,15 @@ impl Writer<'_> {
             Node::Exists(vars, body) => {
                 let quantifier = if negated { "forall" } else { "exists" };
                 let head = format!("{quantifier} {}", self.binders(vars));
-                self.form(&head, [body.negated_if(negated)]);
+                let body = body.negated_if(negated);
+                let Some(&trigger) = arena.triggers.get(&prop.positive()) else {
+                    return self.form(&head, [body]);
+                };
+                self.push(&format!("({head} (! "));
+                self.prop(body);
+                self.push(&format!(" :weight {TRIGGERED_WEIGHT} :pattern ("));
+                self.prop_node(trigger);
+                self.push(")))");
             }
         }
     }

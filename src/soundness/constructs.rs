@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::generate::Language;
 use crate::model::{Action, EntityId, Kind, Model, OnDelete, Stmt, StmtKind, VarId};
 
 /// Constructs that show in the text, each by a piece of it.
 #[rustfmt::skip]
-const CORE_TEXT: &[&str] = &[
+const TEXT: &[&str] = &[
     "abstract: true", "extends: Post", "extends: Item", "User | Post", "type: set ", "type: value",
     "type: [draft", ": bool", ": set value", ": optional ", "inverse:", "required: true",
     "unique: true", "on_delete: nullify", "on_delete: cascade", "on_delete: restrict",
@@ -17,10 +16,6 @@ const CORE_TEXT: &[&str] = &[
     " + ", " - ", " & ", "filter(", "= none\n", "none(User)", "none(value)", "= true", "= false",
     "create:", "as:", "with:", "delete:", " += ", " -= ", "let:", "set: var", "pick:", " subset ",
     "if:", "else:", "else: []", "maybe:", "name: each", "require:", "call:",
-];
-
-#[rustfmt::skip]
-const FULL_TEXT: &[&str] = &[
     ".^link", ".^back", ": list ", "on_delete: dangle", "assert:", "may_fail: [holds", "ensures:",
     "old(", "hint", "visited",
 ];
@@ -45,7 +40,7 @@ pub enum Construct {
 }
 
 impl Construct {
-    pub fn all(language: Language) -> BTreeSet<Self> {
+    pub fn all() -> BTreeSet<Self> {
         let mut all = BTreeSet::from([
             Self::NestedLoop,
             Self::LoopInProcedure,
@@ -58,17 +53,15 @@ impl Construct {
             Self::RequireInLoop,
             Self::ProcedureCalledTwice,
             Self::WriteToNamesakeFields,
+            Self::LoopOverList,
+            Self::RecursiveCascade,
         ]);
-        all.extend(CORE_TEXT.iter().copied().map(Self::Text));
-        if language == Language::Full {
-            all.extend(FULL_TEXT.iter().copied().map(Self::Text));
-            all.extend([Self::LoopOverList, Self::RecursiveCascade]);
-        }
+        all.extend(TEXT.iter().copied().map(Self::Text));
         all
     }
 
     pub fn used(text: &str, model: &Model) -> BTreeSet<Self> {
-        let pieces = CORE_TEXT.iter().chain(FULL_TEXT).copied();
+        let pieces = TEXT.iter().copied();
         let pieces = pieces.filter(|piece| text.contains(piece));
         let mut used: BTreeSet<_> = pieces.map(Self::Text).collect();
         for (_, action) in model.actions.iter() {

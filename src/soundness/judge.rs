@@ -6,10 +6,12 @@ use super::starts::starts;
 use super::tally::{Effort, Verdict};
 use crate::findings::{CheckVerdict, LoopVerdict, Method, SpecReport, WarningKind};
 use crate::interpreter::{
-    Atom, Budget, Fact, Object, ObjectId, Search, Start, find_commit, find_interference,
-    find_violation, shrink, well_formed,
+    Atom, Budget, Fact, Object, ObjectId, Search, Start, find_broken_hint, find_commit,
+    find_interference, find_violation, shrink, well_formed,
 };
-use crate::model::{Action, Failure, Model, Property, RuleKind, StmtId, StmtKind, statements};
+use crate::model::{
+    Action, Failure, Formula, Model, Property, RuleKind, StmtId, StmtKind, statements,
+};
 use crate::verify::{self, Options};
 
 const PROVER_TIMEOUT: Duration = Duration::from_millis(400);
@@ -31,6 +33,7 @@ pub struct Judgement {
 enum RuledOut {
     Violation(Property),
     Interference(StmtId),
+    BrokenHint(StmtId, Formula),
     Commit,
     /// There is nothing to start from.
     Start,
@@ -108,6 +111,9 @@ impl RuledOut {
             Self::Interference(stmt) => {
                 bare(find_interference(model, action, start, *stmt, BUDGET))
             }
+            Self::BrokenHint(stmt, hint) => {
+                bare(find_broken_hint(model, action, start, *stmt, hint, BUDGET))
+            }
             Self::Commit => bare(find_commit(model, action, start, BUDGET)),
             Self::Start => Search::Found(()),
         }
@@ -135,6 +141,17 @@ fn ruled_out(model: &Model, action: &Action, report: &SpecReport) -> Vec<(String
         if found.expect("a verdict for each loop").verdict == LoopVerdict::Coexecutable {
             let claim = format!("`{}` in `{}` is coexecutable", each.name, action.name);
             claims.push((claim, RuledOut::Interference(stmt.id)));
+        }
+        for hint in &each.hints {
+            let is_dropped = report.warnings.iter().any(|warning| {
+                warning.kind == WarningKind::UnprovedHint
+                    && warning.action.as_ref() == Some(&action.name)
+                    && warning.location == model.sources.location(hint.span)
+            });
+            if !is_dropped {
+                let claim = format!("the hint `{}` in `{}` holds", hint.name, action.name);
+                claims.push((claim, RuledOut::BrokenHint(stmt.id, hint.formula.clone())));
+            }
         }
     }
     for warning in &report.warnings {
@@ -173,9 +190,12 @@ fn verdicts(report: &SpecReport) -> Vec<Verdict> {
         .map(|check| match (&check.verdict, check.method) {
             (CheckVerdict::Proved, Method::Unaffected) => Verdict::Unaffected,
             (CheckVerdict::Proved, Method::NoLoops) => Verdict::ProvedWithoutLoops,
-            (CheckVerdict::Proved, _) => Verdict::ProvedWithLoops,
+            (CheckVerdict::Proved, Method::Induction) => Verdict::ProvedByInduction,
+            (CheckVerdict::Proved, _) => Verdict::ProvedByCoexecution,
             (CheckVerdict::Violated { .. }, _) => Verdict::Violated,
-            (CheckVerdict::Unknown(_), Method::Unrolling) => Verdict::UnknownInSequence,
+            (CheckVerdict::Unknown(_), Method::Unrolling | Method::Induction) => {
+                Verdict::UnknownInSequence
+            }
             (CheckVerdict::Unknown(_), _) => Verdict::UnknownCheck,
         });
     let loops = report.loops.iter().map(|found| match found.verdict {

@@ -24,15 +24,12 @@ use std::path::Path;
 use std::{env, fs};
 
 use constructs::Construct;
-use generate::Language;
 use tally::{Tally, Verdict};
 
 use crate::findings::CheckVerdict;
 use crate::model::Model;
 use crate::typecheck;
 
-/// What the prover is tested on.
-const LANGUAGE: Language = Language::Core;
 const DEFAULT_SEEDS: Range<u64> = 0..45;
 /// For the tests of the generator alone, which need no prover.
 const GENERATOR_SEEDS: Range<u64> = 0..400;
@@ -43,7 +40,7 @@ fn no_verdict_is_refuted_by_a_small_run() {
     let mut tally = Tally::default();
     let mut wrong = Vec::new();
     for seed in chosen.clone().unwrap_or(DEFAULT_SEEDS) {
-        let text = generate::spec(seed, LANGUAGE);
+        let text = generate::spec(seed);
         keep(seed, &text);
         let judged = catch_unwind(|| {
             let model = model(seed, &text);
@@ -77,7 +74,7 @@ fn no_verdict_is_refuted_by_a_small_run() {
 fn no_real_run_is_proved_impossible() {
     let (mut probes, mut found_again) = (0, 0);
     for seed in chosen_seeds().unwrap_or(DEFAULT_SEEDS) {
-        let text = generate::spec(seed, LANGUAGE);
+        let text = generate::spec(seed);
         let model = model(seed, &text);
         for (_, action) in model.actions.iter() {
             for (start, end) in probe::eventful_runs(&model, action, seed) {
@@ -98,25 +95,21 @@ fn no_real_run_is_proved_impossible() {
 
 #[test]
 fn generated_specs_type_check_and_use_every_construct() {
-    for language in [Language::Core, Language::Full] {
-        let mut used = BTreeSet::new();
-        for seed in GENERATOR_SEEDS {
-            let text = generate::spec(seed, language);
-            used.extend(Construct::used(&text, &model(seed, &text)));
-        }
-        let expected = Construct::all(language);
-        let odd: Vec<_> = expected.symmetric_difference(&used).collect();
-        assert!(odd.is_empty(), "{language:?} lacks or strays into {odd:?}");
+    let mut used = BTreeSet::new();
+    for seed in GENERATOR_SEEDS {
+        let text = generate::spec(seed);
+        used.extend(Construct::used(&text, &model(seed, &text)));
     }
+    let expected = Construct::all();
+    let odd: Vec<_> = expected.symmetric_difference(&used).collect();
+    assert!(odd.is_empty(), "no spec uses {odd:?}");
 }
 
 #[test]
 fn a_seed_always_gives_the_same_spec() {
-    for language in [Language::Core, Language::Full] {
-        let specs = || GENERATOR_SEEDS.map(|seed| generate::spec(seed, language));
-        assert!(specs().eq(specs()));
-        assert_eq!(specs().collect::<BTreeSet<_>>().len(), specs().count());
-    }
+    let specs = || GENERATOR_SEEDS.map(generate::spec);
+    assert!(specs().eq(specs()));
+    assert_eq!(specs().collect::<BTreeSet<_>>().len(), specs().count());
 }
 
 fn model(seed: u64, text: &str) -> Model {

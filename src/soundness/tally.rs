@@ -9,9 +9,10 @@ use super::judge::Judgement;
 pub enum Verdict {
     Unaffected,
     ProvedWithoutLoops,
-    ProvedWithLoops,
+    ProvedByCoexecution,
+    ProvedByInduction,
     Violated,
-    /// No proof is tried, for some loop is not known to be coexecutable.
+    /// Some loop is not known to be coexecutable, and no induction succeeded.
     UnknownInSequence,
     UnknownCheck,
     Coexecutable,
@@ -24,10 +25,11 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    pub const DECIDED: [Self; 8] = [
+    pub const DECIDED: [Self; 9] = [
         Self::Unaffected,
         Self::ProvedWithoutLoops,
-        Self::ProvedWithLoops,
+        Self::ProvedByCoexecution,
+        Self::ProvedByInduction,
         Self::Violated,
         Self::Coexecutable,
         Self::Interfering,

@@ -44,11 +44,9 @@ impl Generator {
         let mut keys = self.params(Role::ActionParam);
         let body = self.scoped(Self::action_body);
         keys.extend(block("do", body));
-        if self.is_full() {
-            let ensures = (0..self.dice.roll(0..=2))
-                .map(|_| format!("{}: {}", self.fresh_name("post"), self.claim_about_change()));
-            keys.extend(section("ensures", ensures.collect()));
-        }
+        let ensures = (0..self.dice.roll(0..=2))
+            .map(|_| format!("{}: {}", self.fresh_name("post"), self.claim_about_change()));
+        keys.extend(section("ensures", ensures.collect()));
         let restricts = self.schema.restrict_properties();
         let mut intended = [&self.constraints[..], &self.asserts, &restricts].concat();
         intended.retain(|_| self.dice.chance(35));
@@ -130,7 +128,7 @@ impl Generator {
             Some(Kind::Bool) if self.dice.chance(50) => ("bool".to_owned(), Kind::Bool),
             _ => self.schema.object_type(&mut self.dice),
         };
-        let can_be_list = self.is_full() && role == Role::ActionParam;
+        let can_be_list = role == Role::ActionParam;
         let (prefix, role, single) = match self.dice.roll(1..=100) {
             _ if matches!(kind, Kind::Enum(_) | Kind::Bool) => ("", role, true),
             1..=25 => ("set ", role, false),

@@ -18,22 +18,13 @@ use dice::Dice;
 use schema::Schema;
 use types::{Kind, Role, Term, Variable};
 
-/// The part of the language that specs are drawn from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
-    Core,
-    /// Also closure, recursive cascades, `list`, `dangle`, `assert`, `ensures` and loop hints.
-    Full,
-}
-
 /// The spec that `seed` stands for.
-pub fn spec(seed: u64, language: Language) -> String {
+pub fn spec(seed: u64) -> String {
     let mut dice = Dice::new(seed);
-    let schema = Schema::generate(&mut dice, language);
+    let schema = Schema::generate(&mut dice);
     let mut generator = Generator {
         has_alarm: dice.chance(50),
         dice,
-        language,
         schema,
         names_used: 0,
         scope: Vec::new(),
@@ -63,7 +54,6 @@ type Lines = Vec<String>;
 
 struct Generator {
     dice: Dice,
-    language: Language,
     schema: Schema,
     has_alarm: bool,
     names_used: usize,
@@ -87,10 +77,6 @@ struct Procedure {
 }
 
 impl Generator {
-    fn is_full(&self) -> bool {
-        self.language == Language::Full
-    }
-
     fn fresh_name(&mut self, stem: &str) -> String {
         self.names_used += 1;
         format!("{stem}{}", self.names_used)

@@ -133,10 +133,9 @@ impl Generator {
         let field = self.dice.pick(self.schema.recursive_fields())?;
         let rows = field.owner.all();
         let row = self.declare(Role::Bound, rows.kind, true);
-        let step = if self.is_full() { ".^" } else { "." };
         let name = field.name;
         Some(format!(
-            "forall {row} in {rows} | {row} not in {row}{step}{name}"
+            "forall {row} in {rows} | {row} not in {row}.^{name}"
         ))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::dice::Dice;
 use super::types::{ENUM_VALUES, Kind, Mask, Term};
-use super::{Language, Lines, indented, section};
+use super::{Lines, indented, section};
 
 pub struct Schema {
     pub entities: Vec<Entity>,
@@ -40,7 +40,7 @@ impl Entity {
 }
 
 impl Schema {
-    pub fn generate(dice: &mut Dice, language: Language) -> Self {
+    pub fn generate(dice: &mut Dice) -> Self {
         let mut schema = Self {
             entities: hierarchy(dice),
             fields: Vec::new(),
@@ -53,7 +53,7 @@ impl Schema {
                 None
             };
             let mut field = field.unwrap_or_else(|| schema.field(dice, index));
-            schema.choose_options(dice, language, &mut field, index);
+            schema.choose_options(dice, &mut field, index);
             schema.fields.push(field);
         }
         schema
@@ -97,7 +97,7 @@ impl Schema {
         })
     }
 
-    fn choose_options(&self, dice: &mut Dice, language: Language, field: &mut Field, index: u32) {
+    fn choose_options(&self, dice: &mut Dice, field: &mut Field, index: u32) {
         let is_link = field.kind.objects() != 0;
         field.required = field.kind != Kind::Bool && dice.chance(30);
         field.unique = match field.kind {
@@ -106,14 +106,12 @@ impl Schema {
             _ => dice.chance(12),
         };
         field.inverse = (is_link && dice.chance(70)).then(|| format!("back{index}"));
-        let full = language == Language::Full;
-        let can_cascade = full || !self.cascades(field.owner.members, field.kind.objects());
         let policies = [
             (35, None),
             (5, Some("nullify")),
-            (35 * u32::from(can_cascade), Some("cascade")),
+            (35, Some("cascade")),
             (15, Some("restrict")),
-            (15 * u32::from(full), Some("dangle")),
+            (15, Some("dangle")),
         ];
         field.on_delete = dice.weighted(policies).flatten().filter(|_| is_link);
     }

@@ -23,7 +23,7 @@ impl Generator {
             }
             31..=35 => self.step_from_compound(want, depth),
             36..=38 => self.narrowed(want),
-            39..=50 if self.is_full() => self.closure(),
+            39..=50 => self.closure(),
             _ => None,
         };
         Some(compound.filter(|term| want.accepts(term)).unwrap_or(plain))

@@ -57,7 +57,7 @@ impl Generator {
                 100..=111 if room.loops > 0 => Some(self.random_loop(room)),
                 112..=115 => Some(line(format!("require: {}", self.formula(1)))),
                 116..=123 => self.call(),
-                124..=130 if self.is_full() => Some(self.assert()),
+                124..=130 => Some(self.assert()),
                 _ => None,
             };
             if let Some(lines) = lines {
@@ -190,7 +190,7 @@ impl Generator {
         if self.dice.chance(50) {
             keys.push(format!("name: {}", self.fresh_name("each")));
         }
-        if self.is_full() && self.dice.chance(25) {
+        if self.dice.chance(25) {
             keys.extend(section("invariants", vec![self.hint(domain)]));
         }
         self.scoped(|g| {
