@@ -34,12 +34,6 @@
 //! # Ok::<(), coexec::Diagnostics>(())
 //! ```
 
-#![allow(
-    dead_code,
-    unused_imports,
-    reason = "parts of the language are still refused"
-)]
-
 mod api;
 mod encode;
 mod execute;

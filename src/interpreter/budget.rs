@@ -33,6 +33,7 @@ impl<T> Search<T> {
         }
     }
 
+    #[cfg(test)]
     pub fn is_found(&self) -> bool {
         matches!(self, Self::Found(_))
     }

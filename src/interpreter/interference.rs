@@ -108,7 +108,6 @@ fn witness(
     let iteration = |&index: &usize| visit.iterations()[index].clone();
     Some(Witness {
         start: visit.program.start.clone(),
-        enclosing: visit.enclosing.clone(),
         at_loop: visit.store.clone(),
         earlier: progress.done.iter().map(iteration).collect(),
         after_earlier: progress.store.clone(),

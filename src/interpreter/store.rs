@@ -105,10 +105,6 @@ impl Store {
         self.0.len()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn contains(&self, fact: &Fact) -> bool {
         self.0.binary_search(fact).is_ok()
     }

@@ -136,18 +136,6 @@ impl Logic {
         self.arena().prop(prop).free.to_vec()
     }
 
-    /// How many distinct terms and formulas have been built.
-    pub fn size(&self) -> usize {
-        let arena = self.arena();
-        arena.terms.len() + arena.props.len()
-    }
-
-    /// How many predicates and functions have been declared.
-    pub fn symbol_count(&self) -> usize {
-        let arena = self.arena();
-        arena.predicates.len() + arena.functions.len()
-    }
-
     /// Asserts the formulas, declaring only what they reach. Free variables become constants.
     pub fn smtlib(&self, assertions: &[Prop], style: Style) -> Script {
         smtlib::script(&self.arena(), assertions, style)

@@ -27,17 +27,6 @@ impl Model {
         .formula(formula, true)
         .text
     }
-
-    /// A set as a spec would write it. `action` gives the names of its variables.
-    pub fn show_set(&self, action: Option<&Action>, set: &SetExpr) -> String {
-        Printer {
-            model: self,
-            action,
-            made_up: &[],
-        }
-        .set(set)
-        .text
-    }
 }
 
 /// How tightly an operator binds, loosest first.

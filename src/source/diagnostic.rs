@@ -62,13 +62,6 @@ impl Diagnostic {
         }
     }
 
-    pub(crate) fn warning(sources: &SourceMap, span: Span, message: impl Into<String>) -> Self {
-        Self {
-            severity: Severity::Warning,
-            ..Self::error(sources, span, message)
-        }
-    }
-
     /// An error that has no line to show, such as a file that can't be read.
     pub(crate) fn in_file(path: &Path, message: impl Into<String>) -> Self {
         Self {

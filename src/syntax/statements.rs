@@ -50,6 +50,7 @@ fn instead_of(word: &str) -> Option<&'static str> {
         "continue" | "next" | "return" => "put the statements to be skipped under an `if`",
         "break" => "set a flag, as in `set: done = true`, and put the body under `if: not done`",
         "update" => "write `set: S.field = E`",
+        "upsert" => "write an `if` with a `set` in one branch and a `create` in the other",
         "raise" | "throw" => "`require: F` refuses the action, and `assert: F` reports a failure",
         _ => return None,
     })
@@ -149,8 +150,10 @@ impl Reader<'_> {
     fn form(&mut self, entries: &[Entry<'_>]) -> Option<(&'static [&'static str], Read)> {
         let named = |word: &str| FORMS.iter().copied().find(|(keys, _)| keys[0] == word);
         let first = &entries.first()?.key;
+        let is_habit = instead_of(&first.text).is_some();
+        let misspelt = || names::nearest(&first.text, keywords()).filter(|_| !is_habit);
         let form = (entries.iter().find_map(|entry| named(&entry.key.text)))
-            .or_else(|| named(names::nearest(&first.text, keywords())?));
+            .or_else(|| named(misspelt()?));
         if form.is_none() {
             let owner = FORMS.iter().find(|(keys, _)| keys.contains(&&*first.text));
             let help = match owner {

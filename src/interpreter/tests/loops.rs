@@ -149,7 +149,6 @@ fn an_inner_loop_is_judged_in_every_pass_of_the_outer_one() {
     let witness = interference(&case, "k", "Switch0 Job0 Job1 Job2", AMPLE)
         .found()
         .unwrap();
-    assert_eq!(witness.enclosing.len(), 1);
     assert_eq!(
         case.show_facts(witness.at_loop.iter()),
         "Job0 Job1 Job2 Switch0 Switch0.first=true Switch0.second=true j=Job2"

@@ -116,18 +116,6 @@ impl Schema {
         field.on_delete = dice.weighted(policies).flatten().filter(|_| is_link);
     }
 
-    /// Whether deleting one of `deleted` can delete one of `victims`, itself included.
-    fn cascades(&self, mut deleted: Mask, victims: Mask) -> bool {
-        for _ in &self.fields {
-            for field in &self.fields {
-                if field.on_delete == Some("cascade") && field.kind.objects() & deleted != 0 {
-                    deleted |= field.owner.members;
-                }
-            }
-        }
-        deleted & victims != 0
-    }
-
     pub fn entity(&self, dice: &mut Dice) -> Entity {
         *dice.pick(&self.entities).expect("a schema has entities")
     }

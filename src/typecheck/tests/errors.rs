@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use super::{check, model, with_schema};
+use super::{check, with_schema};
 
 fn errors(text: &str) -> String {
     with_schema(text).unwrap_err().to_string()
