@@ -18,6 +18,8 @@ mod plan;
 mod reach;
 mod rechoice;
 mod reference;
+mod scramble;
+mod sequence;
 mod sets;
 mod stmt;
 mod store;

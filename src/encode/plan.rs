@@ -8,6 +8,8 @@ use crate::model::{Formula, StmtId};
 pub enum LoopModel {
     /// Exact, but only once the loop's cover check has passed.
     Coexecute,
+    /// Exact for any loop, and much harder for a solver.
+    Sequence,
     /// Some of the runs: those of at most this many iterations.
     Unroll(u32),
     /// All the runs and more: whatever the body can write is arbitrary, but for these invariants.
@@ -33,6 +35,11 @@ impl Plan {
 
     pub fn coexecutes(&self, id: StmtId) -> bool {
         *self.get(id) == LoopModel::Coexecute
+    }
+
+    /// Whether the loop's model has just the runs that the loop has.
+    pub fn is_exact(&self, id: StmtId) -> bool {
+        matches!(self.get(id), LoopModel::Coexecute | LoopModel::Sequence)
     }
 
     /// Each abstracted loop that the plan lists, with its invariants.
@@ -75,7 +82,7 @@ impl Plan {
     /// The plan for a search, whose every model must be a real run.
     pub fn unrolled(&self, loops: impl IntoIterator<Item = StmtId>, iterations: u32) -> Self {
         let mut plan = self.clone();
-        for id in loops.into_iter().filter(|&id| !self.coexecutes(id)) {
+        for id in loops.into_iter().filter(|&id| !self.is_exact(id)) {
             plan.set(id, LoopModel::Unroll(iterations));
         }
         plan

@@ -142,18 +142,13 @@ impl Encoder<'_> {
 
     /// Some of a loop's iterations, and the store after them.
     pub(super) fn midway(&self, site: &LoopSite) -> (Set, Outcome) {
-        match self.plan.get(site.id) {
-            LoopModel::Unroll(steps) => self.unroll_prefix(site, steps.saturating_sub(1)),
-            LoopModel::Coexecute => {
-                let done = self.some_iterations(site);
-                let between = self.coexecute(site, &done);
-                (done, between)
-            }
-            LoopModel::Abstract(invariants) => {
-                let done = self.some_iterations(site);
-                let between = self.abstracted(site, invariants, &done);
-                (done, between)
-            }
-        }
+        let done = self.some_iterations(site);
+        let between = match self.plan.get(site.id) {
+            LoopModel::Unroll(steps) => return self.unroll_prefix(site, steps.saturating_sub(1)),
+            LoopModel::Coexecute => self.coexecute(site, &done),
+            LoopModel::Sequence => self.sequence(site, &done),
+            LoopModel::Abstract(invariants) => self.abstracted(site, invariants, &done),
+        };
+        (done, between)
     }
 }

@@ -142,6 +142,7 @@ impl Encoder<'_> {
                 let site = self.enter(stmt.id, spec, within, &before);
                 match self.plan.get(stmt.id) {
                     LoopModel::Coexecute => self.coexecute(&site, &site.keys),
+                    LoopModel::Sequence => self.sequence(&site, &site.keys),
                     LoopModel::Unroll(iterations) => self.unroll(&site, *iterations),
                     LoopModel::Abstract(invariants) => {
                         self.abstracted(&site, invariants, &site.keys)

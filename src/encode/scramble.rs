@@ -1,0 +1,152 @@
+//! Stores in which all that a loop's body can write is arbitrary.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use super::Encoder;
+use super::iteration::LoopSite;
+use super::reference::{Origin, Ref, args_of};
+use super::store::Store;
+use super::symbols::Subject;
+use crate::logic::{Prop, Term};
+use crate::model::{FieldId, Footprint, Multiplicity, Relation, StmtKind, statements};
+
+/// A family of such stores. In each, deleted objects stay deleted and single fields stay single.
+pub struct Scramble {
+    footprint: Footprint,
+    subjects: BTreeMap<Relation, Subject>,
+    made: Rc<Made>,
+}
+
+/// The objects that one run of the loop creates.
+struct Made {
+    origins: Vec<Origin>,
+    /// Other iterations of the enclosing loops create objects of the same origins.
+    enclosing: Vec<Term>,
+}
+
+impl Made {
+    fn includes(&self, encoder: &Encoder, object: &Ref) -> Prop {
+        if !self.origins.contains(&object.origin) {
+            return Prop::FALSE;
+        }
+        encoder.same_terms(&self.enclosing, &object.args)
+    }
+}
+
+impl Scramble {
+    pub fn new(encoder: &Encoder, site: &LoopSite, origins: Vec<Origin>) -> Self {
+        let footprint = encoder.model.footprint(encoder.action, &site.spec.body);
+        let written = footprint.writes.iter();
+        let enclosing = args_of(site.within);
+        Self {
+            subjects: written
+                .map(|&relation| (relation, encoder.fresh_subject()))
+                .collect(),
+            footprint,
+            made: Rc::new(Made { origins, enclosing }),
+        }
+    }
+
+    /// The member of the family that belongs to `context`.
+    pub fn store(&self, encoder: &Encoder, site: &LoopSite, context: &[Ref]) -> Store {
+        let rows = Rc::new(self.rows(site, context));
+        let assigned = assigned_fields(site);
+        let mut store = Store::clone(&rows);
+        for (&relation, &subject) in &self.subjects {
+            match relation {
+                Relation::Live(_) => {}
+                Relation::Var(var) => {
+                    let ty = &encoder.action.variables[var].ty;
+                    let origins = rows.origins(&ty.kind);
+                    let any = match ty.multiplicity {
+                        Multiplicity::One | Multiplicity::AtMostOne => {
+                            encoder.at_most_one(subject, context, &origins)
+                        }
+                        _ => encoder.any_subset(
+                            subject,
+                            context,
+                            &encoder.comprehension(&origins, |_| Prop::TRUE),
+                        ),
+                    };
+                    store
+                        .variables
+                        .insert(var, encoder.filter(&any, |m| encoder.live(&rows, m)));
+                }
+                Relation::Field(_) | Relation::Stale(_) => {
+                    let only_new_rows =
+                        matches!(relation, Relation::Field(f) if !assigned.contains(&f));
+                    let (made, rows, context) =
+                        (Rc::clone(&self.made), Rc::clone(&rows), context.to_vec());
+                    store.rewrite(relation, move |encoder, fact, held| {
+                        let is_written = if only_new_rows {
+                            made.includes(encoder, &fact[0])
+                        } else {
+                            Prop::TRUE
+                        };
+                        let any = encoder.any_fact(subject, &context, &rows, relation, fact);
+                        encoder.logic.ite(is_written, any, held)
+                    });
+                }
+            }
+        }
+        store
+    }
+
+    /// The entry store, with only liveness scrambled.
+    fn rows(&self, site: &LoopSite, context: &[Ref]) -> Store {
+        let mut store = site.entry.clone();
+        store.created.extend(self.made.origins.iter().cloned());
+        for (&relation, &subject) in &self.subjects {
+            let Relation::Live(entity) = relation else {
+                continue;
+            };
+            let can_go = self.footprint.deletes.contains(&entity);
+            let (made, context) = (Rc::clone(&self.made), context.to_vec());
+            store.rewrite(relation, move |encoder, fact, was_live| {
+                let logic = encoder.logic;
+                let is_live = encoder.flag(subject, &[&context, fact].concat());
+                let older = logic.and([was_live, if can_go { is_live } else { Prop::TRUE }]);
+                logic.ite(made.includes(encoder, &fact[0]), is_live, older)
+            });
+        }
+        store
+    }
+}
+
+impl Encoder<'_> {
+    /// Arbitrary, except that it mentions only live objects and single fields stay single.
+    fn any_fact(
+        &self,
+        subject: Subject,
+        context: &[Ref],
+        rows: &Store,
+        relation: Relation,
+        fact: &[Ref],
+    ) -> Prop {
+        let all_live = self
+            .logic
+            .and(fact.iter().map(|member| self.live(rows, member)));
+        let chosen = match (relation, fact) {
+            _ if all_live == Prop::FALSE => Prop::FALSE,
+            (Relation::Field(field), [_, target]) if self.is_single(field) => {
+                let targets = rows.origins(&self.model.fields[field].ty.kind);
+                let value = self.at_most_one(subject, &[context, &fact[..1]].concat(), &targets);
+                self.contains(&value, target)
+            }
+            _ => self.flag(subject, &[context, fact].concat()),
+        };
+        self.logic.and([all_live, chosen])
+    }
+}
+
+/// The fields that the body writes other than when it creates their owner.
+fn assigned_fields(site: &LoopSite) -> BTreeSet<FieldId> {
+    let fields = statements(&site.spec.body)
+        .into_iter()
+        .flat_map(|stmt| match &stmt.kind {
+            StmtKind::SetField { fields, .. } => fields.as_slice(),
+            _ => &[],
+        });
+    fields.copied().collect()
+}
