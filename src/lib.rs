@@ -56,7 +56,7 @@ pub use api::{Spec, z3_version};
 pub use execute::RunOptions;
 pub use report::Format;
 pub use source::{Diagnostic, Diagnostics, Severity};
-pub use verify::Options;
+pub use verify::{Approach, Options};
 
 /// Runs the example in the manual.
 #[cfg(doctest)]

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
+use coexec::Approach;
 
 /// Proves that the actions on a data store keep its invariants, or shows a small run that
 /// breaks one.
@@ -57,6 +58,9 @@ pub struct Common {
     /// Only this action; may be repeated
     #[arg(long = "action", value_name = "NAME")]
     pub actions: Vec<String>,
+    /// Seed for Z3's heuristics; another may decide an unknown
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u32,
     /// Write each solver query as SMT-LIB, in a subfolder of DIR for each spec
     #[arg(long, value_name = "DIR")]
     pub emit_smt: Option<PathBuf>,
@@ -70,6 +74,36 @@ pub struct Checks {
     /// Also list the properties that an action can't affect
     #[arg(long)]
     pub all: bool,
+    /// How to model loops
+    #[arg(long, value_enum, default_value_t)]
+    model: LoopModel,
+    /// With `--model unroll`, the most iterations of a loop, and rows of a type
+    #[arg(long, value_name = "K", default_value_t = 4, value_parser = clap::value_parser!(u32).range(1..=64))]
+    unroll: u32,
+}
+
+impl Checks {
+    pub fn approach(&self) -> Approach {
+        match self.model {
+            LoopModel::Auto => Approach::Auto,
+            LoopModel::Coexecution => Approach::Coexecution,
+            LoopModel::Sequential => Approach::Sequential,
+            LoopModel::Unroll => Approach::Unroll(self.unroll),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum LoopModel {
+    /// The best that is sound for each loop
+    #[default]
+    Auto,
+    /// Coexecution alone; unknown where a loop interferes
+    Coexecution,
+    /// An order on the iterations, and a store between each two
+    Sequential,
+    /// A few iterations, which can refute but never prove
+    Unroll,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

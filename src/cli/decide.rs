@@ -48,7 +48,10 @@ pub fn run(scope: Scope, common: &Common, checks: &Checks) -> Result<Exit, Fatal
 }
 
 fn options(common: &Common, checks: &Checks) -> Options {
-    let mut options = Options::default().all(checks.all);
+    let mut options = Options::default()
+        .all(checks.all)
+        .approach(checks.approach())
+        .seed(common.seed);
     options = common.actions.iter().fold(options, Options::action);
     options = checks.properties.iter().fold(options, Options::property);
     common.timeout.into_iter().fold(options, Options::timeout)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Formula, StmtId};
+use crate::model::{Action, Formula, StmtId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum LoopModel {
@@ -24,6 +24,16 @@ pub struct Plan {
 }
 
 impl Plan {
+    pub fn sequential(action: &Action) -> Self {
+        let loops = action.loops().into_iter();
+        Self {
+            loops: loops
+                .map(|(stmt, _)| (stmt.id, LoopModel::Sequence))
+                .collect(),
+            tentative: false,
+        }
+    }
+
     pub fn set(&mut self, id: StmtId, model: LoopModel) {
         self.loops.insert(id, model);
     }

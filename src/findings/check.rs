@@ -65,6 +65,8 @@ pub enum Method {
     Unrolling,
     /// Some loop is summed up by invariants, proved by induction over its visited members.
     Induction,
+    /// Each loop has an order on its iterations, and a store between each two.
+    Sequential,
 }
 
 /// Why there is no verdict.

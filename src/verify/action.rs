@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
 
-use super::Session;
+use super::cost::Cost;
 use super::induction::Pools;
 use super::ladder::{Decision, Ladder};
 use super::loops::Loops;
 use super::query::Inquiry;
 use super::reasons;
 use super::rules::Rules;
+use super::{Approach, Session};
 use crate::encode::{Goal, Plan};
 use crate::explain;
 use crate::findings::{Check, CheckVerdict, LoopInvariant, Method, PropertyKind};
@@ -102,7 +103,8 @@ impl<'a> Subject<'a> {
         agenda
     }
 
-    pub fn judge(&self, item: &Item, loops: &Loops) -> Check {
+    /// The verdict, and what it cost beyond the cover checks.
+    pub fn judge(&self, item: &Item, loops: &Loops, approach: Approach) -> (Check, Cost) {
         let (model, action, property) = (self.session.model, self.action, &item.property);
         let mut check = Check {
             action: action.name.clone(),
@@ -117,35 +119,49 @@ impl<'a> Subject<'a> {
             verdict: CheckVerdict::Proved,
         };
         if !item.is_affected {
-            return check;
+            return (check, Cost::default());
         }
         let mut inquiry = Inquiry::new(self, Goal::Violates(property.clone()), &check.property);
         let replay = |start: &Start, budget: Budget| {
             interpreter::find_violation(model, action, start, property, budget)
         };
-        match Ladder::new(&mut inquiry, &replay).climb(&loops.plan, &loops.plan) {
-            Decision::Impossible(plan) => {
-                check.method = self.method(&plan, Method::Induction);
-                check.loop_invariants = self.invariants_of(&plan);
-            }
+        let ladder = Ladder::new(&mut inquiry, &replay);
+        let abstracted = self.not_coexecuted(&loops.plan);
+        let approach = if action.loops().is_empty() {
+            Approach::Auto
+        } else {
+            approach
+        };
+        let decision = match approach {
+            Approach::Auto => ladder.climb(&loops.plan, &loops.plan),
+            Approach::Coexecution if abstracted.is_empty() => ladder.climb_within(&loops.plan),
+            Approach::Coexecution => Decision::Open(Box::default()),
+            Approach::Sequential => ladder.climb_within(&Plan::sequential(action)),
+            Approach::Unroll(iterations) => ladder.unroll(iterations),
+        };
+        check.method = match (approach, &decision) {
+            (Approach::Coexecution, _) => Method::Coexecution,
+            (Approach::Sequential, _) => Method::Sequential,
+            (Approach::Unroll(_), _) => Method::Unrolling,
+            (Approach::Auto, Decision::Impossible(plan)) => self.method(plan, Method::Induction),
+            (Approach::Auto, Decision::Found(_)) => self.method(&loops.plan, Method::Unrolling),
+            (Approach::Auto, Decision::Open(_)) => self.method(&loops.plan, Method::Induction),
+        };
+        match decision {
+            Decision::Impossible(plan) => check.loop_invariants = self.invariants_of(&plan),
             Decision::Found(run) => {
                 let counterexample =
                     Box::new(explain::counterexample(model, action, property, &run));
-                check.method = self.method(&loops.plan, Method::Unrolling);
                 check.verdict = CheckVerdict::Violated { counterexample };
             }
             Decision::Open(attempts) => {
-                let abstracted = self.not_coexecuted(&loops.plan);
-                check.method = self.method(&loops.plan, Method::Induction);
-                check.verdict = CheckVerdict::Unknown(reasons::for_property(
-                    *attempts,
-                    &abstracted,
-                    self.session.options,
-                ));
+                let why =
+                    reasons::for_property(*attempts, approach, &abstracted, self.session.options);
+                check.verdict = CheckVerdict::Unknown(why);
             }
         }
         tracing::info!(action = action.name, property = check.property, method = ?check.method, "decided");
-        check
+        (check, inquiry.cost.get())
     }
 
     fn method(&self, plan: &Plan, for_other_loops: Method) -> Method {

@@ -61,6 +61,8 @@ pub struct Ladder<'a, 'b, T> {
     replay: &'b Replay<'b, T>,
     attempts: Attempts,
     next_size: u32,
+    /// Whether to keep to the plan given: no other models, and no runs that Z3 didn't find.
+    is_confined: bool,
     random: Pcg64Mcg,
 }
 
@@ -71,7 +73,25 @@ impl<'a, 'b, T> Ladder<'a, 'b, T> {
             replay,
             attempts: Attempts::default(),
             next_size: 1,
+            is_confined: false,
             random: Pcg64Mcg::seed_from_u64(0),
+        }
+    }
+
+    /// Proves and searches under one plan alone, so that plans can be compared.
+    pub fn climb_within(mut self, plan: &Plan) -> Decision<T> {
+        self.is_confined = true;
+        self.climb(plan, plan)
+    }
+
+    /// Only searches, with every loop unrolled, up to one size.
+    pub fn unroll(mut self, largest: u32) -> Decision<T> {
+        match self.search(&Plan::default(), largest, u64::MAX) {
+            Some(found) => Decision::Found(found),
+            None => {
+                self.attempts.timed_out = self.inquiry.is_late();
+                Decision::Open(Box::new(self.attempts))
+            }
         }
     }
 
@@ -83,8 +103,9 @@ impl<'a, 'b, T> Ladder<'a, 'b, T> {
         }
         // Induction over every loop can succeed where a coexecution is too much for Z3, or has an
         // abstracted loop inside it. A cover check must keep the plan that it is to license.
-        let has_choice =
-            *proof != Plan::default() && !matches!(self.inquiry.goal, Goal::Interferes(_));
+        let has_choice = !self.is_confined
+            && *proof != Plan::default()
+            && !matches!(self.inquiry.goal, Goal::Interferes(_));
         let mut detour = has_choice.then(|| Route::new(self.inquiry, Plan::default()));
         for round in 0..ROUNDS {
             let growth = GROWTH.pow(round);
@@ -148,7 +169,7 @@ impl<'a, 'b, T> Ladder<'a, 'b, T> {
                 Ok(Hunt::Absent) => self.attempts.searched = size,
                 Ok(Hunt::Unconfirmed) => {}
                 Err(Halt::Solver(Stop::Effort | Stop::Deadline)) => break,
-                Err(_) => self.next_size = LARGEST_SIZE,
+                Err(_) => self.next_size = LARGEST_SIZE.max(largest),
             }
             self.next_size += 1;
         }
@@ -164,7 +185,7 @@ impl<'a, 'b, T> Ladder<'a, 'b, T> {
         let budget = self.budget(SAMPLE_STEPS);
         let confirm = |start: &Start| (self.replay)(start, budget).found();
         for _ in 0..SAMPLES_PER_ROUND {
-            if self.inquiry.is_late() {
+            if self.is_confined || self.inquiry.is_late() {
                 break;
             }
             let sample = interpreter::sample_start(model, action, SAMPLE_ROWS, &mut self.random);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::action::Subject;
+use super::cost::Cost;
 use super::ladder::{Decision, Ladder};
 use super::query::Inquiry;
 use super::reasons;
@@ -16,6 +17,8 @@ use crate::model::{Loop, Stmt, StmtId};
 pub struct Loops {
     /// Coexecutes only the loops whose cover checks have passed.
     pub plan: Plan,
+    /// Of all the cover checks.
+    pub cost: Cost,
     verdicts: BTreeMap<StmtId, LoopVerdict>,
 }
 
@@ -102,7 +105,7 @@ impl Loops {
 
     /// The loop's verdict, unless its cover check passes under `hoped`.
     fn objection(
-        &self,
+        &mut self,
         subject: &Subject,
         id: StmtId,
         spec: &Loop,
@@ -113,7 +116,9 @@ impl Loops {
         let replay = |start: &Start, budget: Budget| {
             interpreter::find_interference(model, action, start, id, budget)
         };
-        match Ladder::new(&mut inquiry, &replay).climb(hoped, &self.plan) {
+        let decision = Ladder::new(&mut inquiry, &replay).climb(hoped, &self.plan);
+        self.cost = self.cost + inquiry.cost.get();
+        match decision {
             Decision::Impossible(_) => None,
             Decision::Found(witness) => Some(LoopVerdict::Interfering {
                 witness: Box::new(explain::witness(model, action, id, &witness)),

@@ -1,6 +1,7 @@
 //! Decides a model's loops and properties.
 
 mod action;
+mod cost;
 mod decode;
 mod emit;
 mod hints;
@@ -18,7 +19,7 @@ mod vacuity;
 use std::panic::resume_unwind;
 use std::thread;
 
-pub use options::Options;
+pub use options::{Approach, Options};
 
 use crate::findings::SpecReport;
 use crate::model::Model;
@@ -80,7 +81,10 @@ fn run(model: &Model, options: &Options, scope: Scope) -> Result<SpecReport, Dia
         report.loops.extend(loops.reports(&subject));
         if scope == Scope::Everything {
             report.unaffected += agenda.unaffected;
-            let checks = agenda.items.iter().map(|item| subject.judge(item, &loops));
+            let checks = agenda
+                .items
+                .iter()
+                .map(|item| subject.judge(item, &loops, options.approach).0);
             report.checks.extend(checks);
             report.warnings.extend(hints::check(&subject, &loops));
             use_after_delete::check(&subject, &loops, &mut report.warnings);

@@ -6,6 +6,21 @@ use std::time::{Duration, Instant};
 /// As good as no limit, yet safe to add to the clock and to count in 32 bits of milliseconds.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
+/// How loops are modelled when a property is checked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Approach {
+    /// The best model that is sound for each loop: coexecution, or else induction and unrolling.
+    #[default]
+    Auto,
+    /// Coexecution alone. Where a loop is not coexecutable, the verdict is unknown.
+    Coexecution,
+    /// An order on any number of iterations, and a store between each two.
+    Sequential,
+    /// At most this many iterations, rows of a type and values. It can refute but never prove.
+    Unroll(u32),
+}
+
 /// Settings for checking a spec. The default checks everything.
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -13,6 +28,8 @@ pub struct Options {
     pub(crate) actions: Vec<String>,
     pub(crate) properties: Vec<String>,
     pub(crate) all: bool,
+    pub(crate) approach: Approach,
+    pub(crate) seed: u32,
     pub(crate) emit_smt: Option<PathBuf>,
 }
 
@@ -23,6 +40,8 @@ impl Default for Options {
             actions: Vec::new(),
             properties: Vec::new(),
             all: false,
+            approach: Approach::Auto,
+            seed: 0,
             emit_smt: None,
         }
     }
@@ -54,6 +73,20 @@ impl Options {
     #[must_use]
     pub fn all(mut self, all: bool) -> Self {
         self.all = all;
+        self
+    }
+
+    /// Chooses how loops are modelled. The default, [`Approach::Auto`], decides the most.
+    #[must_use]
+    pub fn approach(mut self, approach: Approach) -> Self {
+        self.approach = approach;
+        self
+    }
+
+    /// Seeds Z3's heuristics. Another seed may decide an unknown, and never reverses a verdict.
+    #[must_use]
+    pub fn seed(mut self, seed: u32) -> Self {
+        self.seed = seed;
         self
     }
 

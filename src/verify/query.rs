@@ -1,8 +1,10 @@
 //! Single solver calls: a proof attempt over every size, or a search at one size.
 
+use std::cell::Cell;
 use std::time::Instant;
 
 use super::action::Subject;
+use super::cost::Cost;
 use super::decode::Decoder;
 use super::rules::Rules;
 use crate::encode::{Encoder, Goal, Plan};
@@ -26,6 +28,7 @@ pub struct Inquiry<'a> {
     pub deadline: Instant,
     /// The rules that the queries assume. It only grows.
     pub assumed: Rules,
+    pub cost: Cell<Cost>,
 }
 
 /// Why a query has no answer.
@@ -63,6 +66,7 @@ impl<'a> Inquiry<'a> {
             topic: topic.to_owned(),
             deadline: subject.session.options.deadline(),
             assumed: Rules::new(),
+            cost: Cell::default(),
         }
     }
 
@@ -244,7 +248,7 @@ impl<'a> Inquiry<'a> {
             assertions: script.assertions,
             tactic,
             effort,
-            seed: 0,
+            seed: self.subject.session.options.seed,
             deadline: self.deadline,
             read: Vec::new(),
             minimise: Vec::new(),
@@ -258,6 +262,8 @@ impl<'a> Inquiry<'a> {
             .emitter
             .save([action, &self.topic, kind], request);
         let response = solver::solve(request);
+        let (time, resources) = (response.time, response.resources);
+        self.cost.update(|cost| cost + Cost { time, resources });
         let answer = match &response.answer {
             Answer::Sat(_) => "sat".to_owned(),
             other => format!("{other:?}").to_lowercase(),

@@ -1,11 +1,33 @@
 //! Says why a verdict is `unknown`, and what to try next.
 
-use super::Options;
 use super::ladder::Attempts;
+use super::{Approach, Options};
 use crate::findings::Undecided;
 
-/// `abstracted` names the loops that were not coexecuted.
-pub fn for_property(attempts: Attempts, abstracted: &[&str], options: &Options) -> Undecided {
+/// `abstracted` names the loops that can't be coexecuted.
+pub fn for_property(
+    attempts: Attempts,
+    approach: Approach,
+    abstracted: &[&str],
+    options: &Options,
+) -> Undecided {
+    let reason = match (approach, abstracted.first()) {
+        (Approach::Auto, _) | (Approach::Coexecution, None) => {
+            return at_best(attempts, abstracted, options);
+        }
+        (Approach::Coexecution, Some(name)) => format!("the loop `{name}` can't be coexecuted"),
+        (Approach::Sequential, _) if attempts.refuted => {
+            "the sequential model gives no proof".to_owned()
+        }
+        (Approach::Sequential, _) => out_of_resources(&attempts, options, "").0,
+        (Approach::Unroll(_), _) => {
+            "unrolling found no counterexample, and can never prove".to_owned()
+        }
+    };
+    undecided(attempts, reason, "use `--model auto`".to_owned())
+}
+
+fn at_best(attempts: Attempts, abstracted: &[&str], options: &Options) -> Undecided {
     let failing = attempts.failed_step.as_ref().map(|step| step.name.as_str());
     let (reason, advice) = match (failing.or(abstracted.first().copied()), attempts.refuted) {
         (None, false) => {

@@ -8,7 +8,7 @@ use crate::solver::Stop;
 
 pub struct Route {
     plan: Plan,
-    /// Whether it coexecutes every loop, and so loses nothing.
+    /// Whether it abstracts no loop, and so loses nothing.
     is_exact: bool,
     induction: Option<Induction>,
     /// How many rules were assumed when a proof was last shown to be out of reach.
@@ -19,7 +19,7 @@ impl Route {
     pub fn new(inquiry: &Inquiry, plan: Plan) -> Self {
         let loops = inquiry.subject.action.loops();
         Self {
-            is_exact: loops.iter().all(|(stmt, _)| plan.coexecutes(stmt.id)),
+            is_exact: loops.iter().all(|(stmt, _)| plan.is_exact(stmt.id)),
             plan,
             induction: None,
             hopeless_with: None,

@@ -60,6 +60,7 @@ fn checks(page: &mut Page, checks: &[&Check]) {
             (_, Method::NoLoops) => " (no loops)",
             (_, Method::Coexecution) => " (by coexecution)",
             (_, Method::Induction) => " (by induction)",
+            (_, Method::Sequential) => " (in sequence)",
             (_, Method::Unrolling) => " (by unrolling)",
         };
         let group = groups.entry((rank, label, model)).or_default();
