@@ -39,6 +39,17 @@ struct Session<'a> {
     emitter: Emitter,
 }
 
+impl<'a> Session<'a> {
+    fn new(model: &'a Model, options: &'a Options) -> Self {
+        Self {
+            model,
+            options,
+            rules: RuleIndex::new(model),
+            emitter: Emitter::new(options.emit_smt.clone()),
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Scope {
     Loops,
@@ -56,12 +67,7 @@ pub fn loops(model: &Model, options: &Options) -> Result<SpecReport, Diagnostics
 }
 
 fn run(model: &Model, options: &Options, scope: Scope) -> Result<SpecReport, Diagnostics> {
-    let session = Session {
-        model,
-        options,
-        rules: RuleIndex::new(model),
-        emitter: Emitter::new(options.emit_smt.clone()),
-    };
+    let session = Session::new(model, options);
     let mut report = SpecReport {
         path: model.sources.path(FileId(0)).display().to_string(),
         actions: model.actions.len(),
