@@ -9,12 +9,14 @@ mod session;
 mod supervisor;
 #[cfg(test)]
 mod tests;
+mod usage;
 mod workers;
 
 use std::time::Instant;
 
 pub use request::{Request, Tactic};
 pub use response::{Answer, Response, Stop};
+pub use usage::usage;
 
 /// Decides `request`. Returns soon after its deadline even if Z3 does not.
 pub fn solve(request: &Request) -> Response {
@@ -29,9 +31,11 @@ fn solve_within(request: &Request, memory_ceiling: u64) -> Response {
         search::decide(&owned, control)
     });
     let (answer, resources) = outcome.unwrap_or_else(|stop| (Answer::Unknown(stop), 0));
+    let time = started.elapsed();
+    usage::record(time);
     Response {
         answer,
-        time: started.elapsed(),
+        time,
         resources,
     }
 }
