@@ -1,7 +1,11 @@
 //! The way into the library.
 
+mod batch;
+
 use std::collections::BTreeSet;
 use std::path::Path;
+
+pub use batch::{Batch, SolverUsage};
 
 use crate::execute::{self, RunOptions};
 use crate::findings::{RunReport, SpecReport};

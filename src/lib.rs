@@ -52,11 +52,11 @@ mod syntax;
 mod typecheck;
 mod verify;
 
-pub use api::{Spec, z3_version};
+pub use api::{Batch, SolverUsage, Spec, z3_version};
 pub use execute::RunOptions;
 pub use report::Format;
 pub use source::{Diagnostic, Diagnostics, Severity};
-pub use verify::{Approach, Options};
+pub use verify::{Approach, Options, ParseShardError, Progress, Shard};
 
 /// Runs the example in the manual.
 #[cfg(doctest)]

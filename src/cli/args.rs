@@ -1,10 +1,11 @@
 //! The commands and their flags.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
-use coexec::Approach;
+use coexec::{Approach, Shard};
 
 /// Proves that the actions on a data store keep its invariants, or shows a small run that
 /// breaks one.
@@ -22,7 +23,8 @@ pub struct Cli {
 pub enum Command {
     /// Prove each property for each action, or show a run that breaks it
     #[command(after_help = "Exit codes: 0 all is proved, 1 something is violated, \
-        2 bad input or usage, 3 something is unknown and nothing is violated.")]
+        2 bad input or usage, 3 something is unknown and nothing is violated, \
+        130 interrupted.")]
     Check {
         #[command(flatten)]
         common: Common,
@@ -31,7 +33,7 @@ pub enum Command {
     },
     /// Decide which loops are coexecutable, and show how the others interfere
     #[command(after_help = "Exit codes: 0 all are coexecutable, 1 one interferes, \
-        2 bad input or usage, 3 one is unknown and none interferes.")]
+        2 bad input or usage, 3 one is unknown and none interferes, 130 interrupted.")]
     Loops {
         #[command(flatten)]
         common: Common,
@@ -64,6 +66,18 @@ pub struct Common {
     /// Write each solver query as SMT-LIB, in a subfolder of DIR for each spec
     #[arg(long, value_name = "DIR")]
     pub emit_smt: Option<PathBuf>,
+    /// How many checks to run at once [default: the number of cores]
+    #[arg(short, long, value_name = "N", value_parser = jobs, allow_negative_numbers = true)]
+    pub jobs: Option<NonZeroUsize>,
+    /// Only the I-th of N even parts of the work, as in 2/5
+    #[arg(long, value_name = "I/N", allow_hyphen_values = true)]
+    pub shard: Option<Shard>,
+    /// Give every rule to every action and every query; far slower, for cross-checks
+    #[arg(long)]
+    pub no_shortcuts: bool,
+    /// Print the wall time, the time in Z3 and the number of queries on standard error
+    #[arg(long)]
+    pub stats: bool,
 }
 
 #[derive(Args, Default)]
@@ -119,6 +133,10 @@ impl From<Format> for coexec::Format {
             Format::Json => Self::Json,
         }
     }
+}
+
+fn jobs(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().or(Err("expected a whole number, 1 or more"))
 }
 
 pub fn duration(text: &str) -> Result<Duration, &'static str> {

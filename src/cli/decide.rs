@@ -1,16 +1,20 @@
 //! `coexec check` and `coexec loops`.
 
 use std::path::PathBuf;
+use std::time::Instant;
 
-use coexec::findings::{Report, Scope};
-use coexec::{Diagnostics, Options, Spec};
+use coexec::findings::{Report, Scope, SpecReport};
+use coexec::{Batch, Diagnostics, Options, Spec};
 
 use super::args::{Checks, Common};
 use super::exit::{Exit, Fatal};
+use super::interrupt::{self, Trap};
 use super::paths::{FolderNames, spec_files};
+use super::progress::{self, Bar};
 use super::{output, selection};
 
 pub fn run(scope: Scope, common: &Common, checks: &Checks) -> Result<Exit, Fatal> {
+    let started = Instant::now();
     let mut report = Report::new(scope, Vec::new());
     let mut specs = Vec::new();
     for path in spec_files(&common.paths)? {
@@ -19,29 +23,74 @@ pub fn run(scope: Scope, common: &Common, checks: &Checks) -> Result<Exit, Fatal
             Err(errors) => reject(&mut report, errors),
         }
     }
+    let batch = batch(scope, &specs, common, checks);
     // A name may be defined in a file that failed to load.
     if report.errors.is_empty() {
         require_known_names(&specs, common, checks)?;
+        // Names that each exist can still select nothing together.
+        if !checks.properties.is_empty() && batch.selects_no_check() {
+            let message = "no selected action is checked for a selected property";
+            return Err(Fatal::new(message.to_owned()));
+        }
     }
 
+    let (trap, bar) = (Trap::set(), Bar::new());
+    let conclude = |findings| {
+        bar.clear();
+        let exit = print(report.clone(), findings, common);
+        if common.stats {
+            progress::print_stats(started);
+        }
+        exit
+    };
+    let findings = batch.run(|progress| {
+        if trap.is_sprung() {
+            if let Err(fatal) = conclude(progress.findings()) {
+                output::complain(&fatal);
+            }
+            output::complain(&"interrupted: what was not yet decided is reported as unknown");
+            interrupt::exit();
+        }
+        bar.show(progress);
+    });
+    let was_interrupted = trap.is_sprung();
+    drop(trap);
+    let exit = conclude(findings)?;
+    Ok(if was_interrupted {
+        Exit::Interrupted
+    } else {
+        exit
+    })
+}
+
+fn batch<'a>(
+    scope: Scope,
+    specs: &'a [(PathBuf, Spec)],
+    common: &Common,
+    checks: &Checks,
+) -> Batch<'a> {
+    let mut batch = Batch::new(scope).shard(common.shard.unwrap_or_default());
     let mut folders = FolderNames::default();
-    for (path, spec) in &specs {
-        tracing::info!(?path, "deciding");
+    for (path, spec) in specs {
         let mut options = options(common, checks);
         if let Some(folder) = &common.emit_smt {
             options = options.emit_smt(folder.join(folders.next(path)));
         }
-        let found = match scope {
-            Scope::Loops => spec.loops(&options),
-            _ => spec.check(&options),
-        };
+        batch = batch.spec(spec, options);
+    }
+    common.jobs.into_iter().fold(batch, Batch::jobs)
+}
+
+fn print(
+    mut report: Report,
+    findings: Vec<Result<SpecReport, Diagnostics>>,
+    common: &Common,
+) -> Result<Exit, Fatal> {
+    for found in findings {
         match found {
             Ok(found) => report.specs.push(found),
             Err(errors) => reject(&mut report, errors),
         }
-    }
-    if report.errors.is_empty() && !checks.properties.is_empty() {
-        require_a_check(&report)?;
     }
     output::print(&report.render(common.format.into()))?;
     Ok(Exit::of(&report))
@@ -51,6 +100,7 @@ fn options(common: &Common, checks: &Checks) -> Options {
     let mut options = Options::default()
         .all(checks.all)
         .approach(checks.approach())
+        .shortcuts(!common.no_shortcuts)
         .seed(common.seed);
     options = common.actions.iter().fold(options, Options::action);
     options = checks.properties.iter().fold(options, Options::property);
@@ -76,14 +126,4 @@ fn require_known_names(
     }
     let properties = specs().flat_map(Spec::property_names).collect();
     selection::require_known("property", &checks.properties, &properties)
-}
-
-/// Names that each exist can still select nothing together.
-fn require_a_check(report: &Report) -> Result<(), Fatal> {
-    let mut specs = report.specs.iter();
-    if specs.any(|spec| !spec.checks.is_empty() || spec.unaffected > 0) {
-        return Ok(());
-    }
-    let message = "no selected action is checked for a selected property";
-    Err(Fatal::new(message.to_owned()))
 }

@@ -11,6 +11,7 @@ pub enum Exit {
     Finding = 1,
     BadInput = 2,
     Unknown = 3,
+    Interrupted = 130,
 }
 
 impl Exit {

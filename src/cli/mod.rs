@@ -3,8 +3,10 @@
 mod args;
 mod decide;
 mod exit;
+mod interrupt;
 mod output;
 mod paths;
+mod progress;
 mod run;
 mod selection;
 

@@ -39,7 +39,7 @@ pub struct Agenda {
 
 pub struct Item {
     property: Property,
-    is_affected: bool,
+    pub is_affected: bool,
 }
 
 impl Agenda {
@@ -65,28 +65,21 @@ impl<'a> Subject<'a> {
 
     pub fn agenda(&self) -> Agenda {
         let (Session { model, options, .. }, action) = (self.session, self.action);
-        let mut agenda = Agenda::default();
-        let mut consider = |property: Property, name: &str, is_affected: bool| {
-            let is_excused =
-                matches!(&property, Property::Avoids(failure) if action.may_fail.contains(failure));
-            if is_excused || !options.selects_property(name) {
-                return;
-            }
-            agenda.unaffected += usize::from(!is_affected);
-            if is_affected || options.all {
-                agenda.items.push(Item {
-                    property,
-                    is_affected,
-                });
-            }
-        };
-        for (id, rule) in model.rules.iter() {
-            let property = match rule.kind {
+        let selected = &self.session.selected_rules;
+        let is_excused = |property: &Property| matches!(property, Property::Avoids(failure) if action.may_fail.contains(failure));
+        // The unaffected rules are nearly all, so they are counted without being visited.
+        let affected = &self.affected & selected;
+        let is_excused_anyway = |failure: &&Failure| matches!(failure, Failure::Constraint(id) if selected.contains(id) && !affected.contains(id));
+        let excused = action.may_fail.iter().filter(is_excused_anyway).count();
+        let unaffected = selected.len() - affected.len() - excused;
+        let listed = if options.all { selected } else { &affected };
+        let rules = listed.iter().map(|&id| Item {
+            property: match model.rules[id].kind {
                 RuleKind::Invariant => Property::Invariant(id),
                 RuleKind::Constraint => Property::Avoids(Failure::Constraint(id)),
-            };
-            consider(property, &rule.claim.name, self.affected.contains(&id));
-        }
+            },
+            is_affected: affected.contains(&id),
+        });
         let asserts = statements(&action.body)
             .into_iter()
             .filter_map(|stmt| match &stmt.kind {
@@ -96,17 +89,23 @@ impl<'a> Subject<'a> {
         let restricts = self.restricts.iter().map(|&field| Failure::Restrict(field));
         let failures: IndexSet<Failure> = asserts.chain(restricts).collect();
         let ensures = (0..action.ensures.len()).map(Property::Ensures);
-        for property in failures.into_iter().map(Property::Avoids).chain(ensures) {
-            let name = model.property_name(action, &property);
-            consider(property, &name, true);
+        let own = (failures.into_iter().map(Property::Avoids).chain(ensures))
+            .filter(|property| options.selects_property(&model.property_name(action, property)))
+            .map(|property| Item {
+                property,
+                is_affected: true,
+            });
+        let items = rules.chain(own).filter(|item| !is_excused(&item.property));
+        Agenda {
+            items: items.collect(),
+            unaffected,
         }
-        agenda
     }
 
-    /// The verdict, and what it cost beyond the cover checks.
-    pub fn judge(&self, item: &Item, loops: &Loops, approach: Approach) -> (Check, Cost) {
+    /// The check as it is reported if the action can't affect it.
+    pub fn unaffected_check(&self, item: &Item) -> Check {
         let (model, action, property) = (self.session.model, self.action, &item.property);
-        let mut check = Check {
+        Check {
             action: action.name.clone(),
             property: model.property_name(action, property),
             kind: kind_of(property),
@@ -117,7 +116,23 @@ impl<'a> Subject<'a> {
             method: Method::Unaffected,
             loop_invariants: Vec::new(),
             verdict: CheckVerdict::Proved,
-        };
+        }
+    }
+
+    /// The model that a check of this action starts with.
+    pub fn first_method(&self) -> Method {
+        match self.session.options.approach {
+            _ if self.action.loops().is_empty() => Method::NoLoops,
+            Approach::Auto | Approach::Coexecution => Method::Coexecution,
+            Approach::Sequential => Method::Sequential,
+            Approach::Unroll(_) => Method::Unrolling,
+        }
+    }
+
+    /// The verdict, and what it cost beyond the cover checks.
+    pub fn judge(&self, item: &Item, loops: &Loops, approach: Approach) -> (Check, Cost) {
+        let (model, action, property) = (self.session.model, self.action, &item.property);
+        let mut check = self.unaffected_check(item);
         if !item.is_affected {
             return (check, Cost::default());
         }

@@ -3,6 +3,7 @@
 mod action;
 mod cost;
 mod decode;
+pub mod driver;
 mod emit;
 mod hints;
 mod induction;
@@ -16,17 +17,19 @@ mod rules;
 mod use_after_delete;
 mod vacuity;
 
+use std::num::NonZeroUsize;
 use std::panic::resume_unwind;
 use std::thread;
 
+pub use driver::{ParseShardError, Progress, Shard};
 pub use options::{Approach, Options};
 
-use crate::findings::SpecReport;
+use crate::findings::{Scope, SpecReport};
 use crate::model::Model;
 use crate::source::{Diagnostic, Diagnostics, FileId};
-use action::Subject;
+use driver::Schedule;
 use emit::Emitter;
-use rules::RuleIndex;
+use rules::{RuleIndex, Rules};
 
 /// Formulas are built and expanded recursively, as deep as an action is long.
 const STACK_BYTES: usize = 256 << 20;
@@ -36,6 +39,8 @@ struct Session<'a> {
     model: &'a Model,
     options: &'a Options,
     rules: RuleIndex,
+    /// The rules that the options select as properties.
+    selected_rules: Rules,
     emitter: Emitter,
 }
 
@@ -44,63 +49,33 @@ impl<'a> Session<'a> {
         Self {
             model,
             options,
-            rules: RuleIndex::new(model),
+            rules: RuleIndex::new(model, options.shortcuts),
+            selected_rules: (model.rules.iter())
+                .filter(|(_, rule)| options.selects_property(&rule.claim.name))
+                .map(|(id, _)| id)
+                .collect(),
             emitter: Emitter::new(options.emit_smt.clone()),
         }
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Scope {
-    Loops,
-    Everything,
-}
-
 /// Decides the loops and the properties of the selected actions.
 pub fn check(model: &Model, options: &Options) -> Result<SpecReport, Diagnostics> {
-    on_deep_stack(model, || run(model, options, Scope::Everything))
+    in_one_job(model, options, Scope::Check)
 }
 
 /// Decides the loops of the selected actions.
 pub fn loops(model: &Model, options: &Options) -> Result<SpecReport, Diagnostics> {
-    on_deep_stack(model, || run(model, options, Scope::Loops))
+    in_one_job(model, options, Scope::Loops)
 }
 
-fn run(model: &Model, options: &Options, scope: Scope) -> Result<SpecReport, Diagnostics> {
-    let session = Session::new(model, options);
-    let mut report = SpecReport {
-        path: model.sources.path(FileId(0)).display().to_string(),
-        actions: model.actions.len(),
-        ..SpecReport::default()
+fn in_one_job(model: &Model, options: &Options, scope: Scope) -> Result<SpecReport, Diagnostics> {
+    let schedule = Schedule {
+        scope,
+        jobs: NonZeroUsize::MIN,
+        shard: Shard::default(),
     };
-    report.warnings.extend(vacuity::check_rules(&session)?);
-    for (_, action) in model.actions.iter() {
-        if !options.selects_action(&action.name) {
-            continue;
-        }
-        let subject = Subject::new(&session, action);
-        let agenda = subject.agenda();
-        if scope == Scope::Everything && agenda.is_empty() && !options.properties.is_empty() {
-            continue;
-        }
-        let loops = loops::decide(&subject);
-        report.loops.extend(loops.reports(&subject));
-        if scope == Scope::Everything {
-            report.unaffected += agenda.unaffected;
-            let checks = agenda
-                .items
-                .iter()
-                .map(|item| subject.judge(item, &loops, options.approach).0);
-            report.checks.extend(checks);
-            report.warnings.extend(hints::check(&subject, &loops));
-            use_after_delete::check(&subject, &loops, &mut report.warnings);
-            report
-                .warnings
-                .extend(vacuity::check_action(&subject, &loops));
-        }
-    }
-    session.emitter.finish()?;
-    Ok(report)
+    driver::run(&[(model, options)], schedule, |_| {}).remove(0)
 }
 
 fn on_deep_stack<T: Send>(

@@ -30,6 +30,7 @@ pub struct Options {
     pub(crate) all: bool,
     pub(crate) approach: Approach,
     pub(crate) seed: u32,
+    pub(crate) shortcuts: bool,
     pub(crate) emit_smt: Option<PathBuf>,
 }
 
@@ -42,6 +43,7 @@ impl Default for Options {
             all: false,
             approach: Approach::Auto,
             seed: 0,
+            shortcuts: true,
             emit_smt: None,
         }
     }
@@ -87,6 +89,14 @@ impl Options {
     #[must_use]
     pub fn seed(mut self, seed: u32) -> Self {
         self.seed = seed;
+        self
+    }
+
+    /// With `false`, every rule is a query for every action, and every query assumes every rule.
+    /// That is far slower and never reverses a verdict, so it serves to measure or cross-check.
+    #[must_use]
+    pub fn shortcuts(mut self, shortcuts: bool) -> Self {
+        self.shortcuts = shortcuts;
         self
     }
 

@@ -10,6 +10,8 @@ pub type Rules = BTreeSet<RuleId>;
 const FEW_RULES: usize = 48;
 
 pub struct RuleIndex {
+    /// Without slicing, every rule matters to everything.
+    slices: bool,
     reads: Table<RuleId, BTreeSet<Relation>>,
     readers: BTreeMap<Relation, Vec<RuleId>>,
     /// Like `readers`, but a rule that reads fields is listed under those alone: nearly every
@@ -18,8 +20,9 @@ pub struct RuleIndex {
 }
 
 impl RuleIndex {
-    pub fn new(model: &Model) -> Self {
+    pub fn new(model: &Model, slices: bool) -> Self {
         let mut index = Self {
+            slices,
             reads: Table::default(),
             readers: BTreeMap::new(),
             topics: BTreeMap::new(),
@@ -41,12 +44,12 @@ impl RuleIndex {
 
     /// The rules whose truth a change to these relations can alter.
     pub fn affected_by(&self, written: &BTreeSet<Relation>) -> Rules {
-        listed(&self.readers, written)
+        self.listed(&self.readers, written)
     }
 
     /// The rules most likely to help a query that mentions these relations.
     pub fn near(&self, mentioned: &BTreeSet<Relation>) -> Rules {
-        listed(&self.topics, mentioned)
+        self.listed(&self.topics, mentioned)
     }
 
     /// `rules` and their neighbours.
@@ -57,9 +60,16 @@ impl RuleIndex {
         let read = rules.iter().flat_map(|&id| &self.reads[id]).copied();
         rules | &self.near(&read.collect())
     }
-}
 
-fn listed(index: &BTreeMap<Relation, Vec<RuleId>>, relations: &BTreeSet<Relation>) -> Rules {
-    let lists = relations.iter().filter_map(|relation| index.get(relation));
-    lists.flatten().copied().collect()
+    fn listed(
+        &self,
+        index: &BTreeMap<Relation, Vec<RuleId>>,
+        relations: &BTreeSet<Relation>,
+    ) -> Rules {
+        if !self.slices {
+            return self.reads.ids().collect();
+        }
+        let lists = relations.iter().filter_map(|relation| index.get(relation));
+        lists.flatten().copied().collect()
+    }
 }

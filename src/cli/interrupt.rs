@@ -1,0 +1,42 @@
+//! Ctrl-C and SIGTERM.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::exit::Exit;
+
+/// Whether the next signal ends the process without a word.
+static IS_RAISED: AtomicBool = AtomicBool::new(false);
+
+/// While it lives, the first signal is only noted, so that what is known can be printed.
+pub struct Trap(());
+
+impl Trap {
+    pub fn set() -> Self {
+        let handler = || {
+            if IS_RAISED.swap(true, Ordering::Relaxed) {
+                exit();
+            }
+        };
+        // Without the handler, a signal still ends the process.
+        if let Err(error) = ctrlc::set_handler(handler) {
+            tracing::warn!(%error, "signals can't be caught");
+        }
+        Self(())
+    }
+
+    pub fn is_sprung(&self) -> bool {
+        IS_RAISED.load(Ordering::Relaxed)
+    }
+}
+
+impl Drop for Trap {
+    fn drop(&mut self) {
+        IS_RAISED.store(true, Ordering::Relaxed);
+    }
+}
+
+/// Skips the exit handlers, which would free Z3's globals under the threads that still use them.
+pub fn exit() -> ! {
+    // SAFETY: it ends the process, and touches no memory.
+    unsafe { libc::_exit(Exit::Interrupted as i32) }
+}
