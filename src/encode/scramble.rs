@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Encoder;
 use super::iteration::LoopSite;
-use super::reference::{Origin, Ref, args_of};
+use super::reference::{Origin, Ref, args_of, origins_of};
 use super::store::Store;
 use super::symbols::Subject;
 use crate::logic::{Prop, Term};
@@ -18,14 +18,34 @@ pub struct Scramble {
     made: Rc<Made>,
 }
 
-/// The objects that one run of the loop creates.
+/// What a loop's iterations can add to a store.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Additions {
+    /// Of the objects that they create.
+    pub origins: BTreeSet<Origin>,
+    /// Those that they can leave linked, and that can't be on entry.
+    pub links: Links,
+}
+
+/// Fields, each with the origins of an owner and a target.
+type Links = BTreeSet<(Relation, Vec<Origin>)>;
+
+/// What one run of the loop adds.
 struct Made {
     origins: Vec<Origin>,
+    /// `None` if it may link anything.
+    links: Option<Links>,
     /// Other iterations of the enclosing loops create objects of the same origins.
     enclosing: Vec<Term>,
 }
 
 impl Made {
+    fn can_add(&self, relation: Relation, fact: &[Ref]) -> bool {
+        !matches!(relation, Relation::Field(_))
+            || (self.links.as_ref())
+                .is_none_or(|links| links.contains(&(relation, origins_of(fact))))
+    }
+
     fn includes(&self, encoder: &Encoder, object: &Ref) -> Prop {
         if !self.origins.contains(&object.origin) {
             return Prop::FALSE;
@@ -36,6 +56,21 @@ impl Made {
 
 impl Scramble {
     pub fn new(encoder: &Encoder, site: &LoopSite, origins: Vec<Origin>) -> Self {
+        Self::build(encoder, site, origins, None)
+    }
+
+    /// Only the stores that have nothing new but `additions`.
+    pub fn adding(encoder: &Encoder, site: &LoopSite, additions: Additions) -> Self {
+        let Additions { origins, links } = additions;
+        Self::build(encoder, site, origins.into_iter().collect(), Some(links))
+    }
+
+    fn build(
+        encoder: &Encoder,
+        site: &LoopSite,
+        origins: Vec<Origin>,
+        links: Option<Links>,
+    ) -> Self {
         let footprint = encoder.model.footprint(encoder.action, &site.spec.body);
         let written = footprint.writes.iter();
         let enclosing = args_of(site.within);
@@ -44,7 +79,11 @@ impl Scramble {
                 .map(|&relation| (relation, encoder.fresh_subject()))
                 .collect(),
             footprint,
-            made: Rc::new(Made { origins, enclosing }),
+            made: Rc::new(Made {
+                origins,
+                links,
+                enclosing,
+            }),
         }
     }
 
@@ -79,6 +118,9 @@ impl Scramble {
                     let (made, rows, context) =
                         (Rc::clone(&self.made), Rc::clone(&rows), context.to_vec());
                     store.rewrite(relation, move |encoder, fact, held| {
+                        if held == Prop::FALSE && !made.can_add(relation, fact) {
+                            return held;
+                        }
                         let is_written = if only_new_rows {
                             made.includes(encoder, &fact[0])
                         } else {

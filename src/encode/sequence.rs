@@ -2,33 +2,33 @@
 //!
 //! It is the baseline that coexecution is measured against, so it gets every fact that holds
 //! with no induction: what the body can't write stays, objects exist only after the iteration
-//! that creates them, and deleted objects stay deleted.
-
-use std::collections::BTreeSet;
+//! that creates them, deleted objects stay deleted, and no link appears that no iteration can make.
 
 use super::Encoder;
 use super::iteration::LoopSite;
 use super::reference::{Origin, Ref, args_of};
-use super::scramble::Scramble;
+use super::scramble::{Additions, Scramble};
 use super::sets::{Member, Set};
 use super::stmt::Outcome;
 use super::store::Store;
 use crate::logic::Prop;
+use crate::model::Relation;
 
 /// An inner loop over objects that the outer one creates can make new origins for ever.
-const ORIGIN_ROUNDS: usize = 3;
+const ROUNDS: usize = 4;
 
 impl Encoder<'_> {
     /// Runs `keys` one after another, in any order.
     pub(super) fn sequence(&self, site: &LoopSite, keys: &Set) -> Outcome {
         let logic = self.logic;
-        let created = self.origins_created_by(site, keys);
+        let additions = self.additions_of(site, keys);
+        let created: Vec<Origin> = additions.origins.iter().cloned().collect();
         let order = self.fresh_subject();
         let precedes =
             |a: &Ref, b: &Ref| self.flag(order, &[site.within, &[a.clone(), b.clone()]].concat());
-        let between = Scramble::new(self, site, created.clone());
+        let between = Scramble::adding(self, site, additions.clone());
         let before = |key: &Ref| between.store(self, site, &site.inside(key));
-        let exit = Scramble::new(self, site, created.clone()).store(self, site, site.within);
+        let exit = Scramble::adding(self, site, additions).store(self, site, site.within);
         let equal = |a: &Store, b: &Store| logic.not(self.differ(a, b));
 
         let each = self.forall(keys, |key| {
@@ -96,27 +96,36 @@ impl Encoder<'_> {
         }
     }
 
-    /// The origins that the iterations create, whichever have run before.
-    fn origins_created_by(&self, site: &LoopSite, keys: &Set) -> Vec<Origin> {
-        let mut store = site.entry.clone();
-        let mut found = BTreeSet::new();
-        for _ in 0..ORIGIN_ROUNDS {
-            let known = found.len();
+    /// All that the iterations can add, whichever have run before.
+    fn additions_of(&self, site: &LoopSite, keys: &Set) -> Additions {
+        let written = self.model.footprint(self.action, &site.spec.body).writes;
+        let fields = || written.iter().filter(|r| matches!(r, Relation::Field(_)));
+        let mut known = Additions::default();
+        for _ in 0..ROUNDS {
+            let start = Scramble::adding(self, site, known.clone()).store(self, site, site.within);
+            let mut found = known.clone();
             for Member { member, .. } in self.members(keys) {
-                found.extend(self.iterate(site, &member, &store).store.created);
+                let end = self.iterate(site, &member, &start).store;
+                let made = end.created.iter().filter(|o| self.is_made_in(site, o));
+                found.origins.extend(made.cloned());
+                for &field in fields() {
+                    for shape in self.shapes(&end, field) {
+                        let (_, fact) = self.arbitrary_tuple(&shape);
+                        let can_hold =
+                            |store: &Store| store.snapshot(field).holds(self, &fact) != Prop::FALSE;
+                        if can_hold(&end) && !can_hold(site.entry) {
+                            found.links.insert((field, shape));
+                        }
+                    }
+                }
             }
-            found.retain(|origin| self.is_made_in(site, origin));
-            if found.len() == known {
-                return found.into_iter().collect();
+            if found == known {
+                return found;
             }
-            store = Scramble::new(self, site, found.iter().cloned().collect()).store(
-                self,
-                site,
-                site.within,
-            );
+            known = found;
         }
         self.give_up();
-        Vec::new()
+        Additions::default()
     }
 
     fn is_made_in(&self, site: &LoopSite, origin: &Origin) -> bool {

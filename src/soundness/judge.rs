@@ -12,9 +12,11 @@ use crate::interpreter::{
 use crate::model::{
     Action, Failure, Formula, Model, Property, RuleKind, StmtId, StmtKind, statements,
 };
-use crate::verify::{self, Options};
+use crate::verify::{self, Approach, Options};
 
 const PROVER_TIMEOUT: Duration = Duration::from_millis(400);
+/// Other models often use all the time that they get.
+const BASELINE_TIMEOUT: Duration = Duration::from_millis(150);
 /// For one start and one verdict.
 const BUDGET: Budget = Budget::steps(3_000);
 /// After so many searches for one verdict are cut short, its remaining starts are left out: they
@@ -39,8 +41,16 @@ enum RuledOut {
     Start,
 }
 
-pub fn judge(model: &Model, seed: u64) -> Judgement {
-    let options = Options::default().all(true).timeout(PROVER_TIMEOUT);
+pub fn judge(model: &Model, seed: u64, approach: Approach) -> Judgement {
+    let timeout = if approach == Approach::Auto {
+        PROVER_TIMEOUT
+    } else {
+        BASELINE_TIMEOUT
+    };
+    let options = Options::default()
+        .all(true)
+        .approach(approach)
+        .timeout(timeout);
     let mut judgement = Judgement::default();
     match verify::check(model, &options) {
         Ok(report) => {
@@ -191,11 +201,14 @@ fn verdicts(report: &SpecReport) -> Vec<Verdict> {
             (CheckVerdict::Proved, Method::Unaffected) => Verdict::Unaffected,
             (CheckVerdict::Proved, Method::NoLoops) => Verdict::ProvedWithoutLoops,
             (CheckVerdict::Proved, Method::Induction) => Verdict::ProvedByInduction,
+            (CheckVerdict::Proved, Method::Sequential) => Verdict::ProvedInSequence,
+            (CheckVerdict::Proved, Method::Unrolling) => panic!("unrolling can't prove: {check:?}"),
             (CheckVerdict::Proved, _) => Verdict::ProvedByCoexecution,
             (CheckVerdict::Violated { .. }, _) => Verdict::Violated,
-            (CheckVerdict::Unknown(_), Method::Unrolling | Method::Induction) => {
-                Verdict::UnknownInSequence
-            }
+            (
+                CheckVerdict::Unknown(_),
+                Method::Unrolling | Method::Induction | Method::Sequential,
+            ) => Verdict::UnknownInSequence,
             (CheckVerdict::Unknown(_), _) => Verdict::UnknownCheck,
         });
     let loops = report.loops.iter().map(|found| match found.verdict {

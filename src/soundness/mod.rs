@@ -29,22 +29,58 @@ use tally::{Tally, Verdict};
 use crate::findings::CheckVerdict;
 use crate::model::Model;
 use crate::typecheck;
+use crate::verify::Approach;
 
 const DEFAULT_SEEDS: Range<u64> = 0..45;
+const SEQUENTIAL_SEEDS: Range<u64> = 0..8;
+const UNROLLING_SEEDS: Range<u64> = 0..4;
 /// For the tests of the generator alone, which need no prover.
 const GENERATOR_SEEDS: Range<u64> = 0..400;
 
 #[test]
 fn no_verdict_is_refuted_by_a_small_run() {
+    judge_all(Approach::Auto, DEFAULT_SEEDS, &Verdict::DECIDED);
+}
+
+#[test]
+fn no_sequential_verdict_is_refuted_by_a_small_run() {
+    judge_all(
+        Approach::Sequential,
+        SEQUENTIAL_SEEDS,
+        &[Verdict::ProvedInSequence],
+    );
+}
+
+#[test]
+fn unrolling_never_proves() {
+    judge_all(
+        Approach::Unroll(2),
+        UNROLLING_SEEDS,
+        &[Verdict::UnknownInSequence],
+    );
+}
+
+#[test]
+fn no_real_run_is_proved_impossible() {
+    probe_all(Approach::Auto, DEFAULT_SEEDS);
+}
+
+#[test]
+fn no_real_run_is_proved_impossible_by_the_sequential_model() {
+    probe_all(Approach::Sequential, SEQUENTIAL_SEEDS);
+}
+
+/// With the `default` seeds, each of the `expected` verdicts must come up.
+fn judge_all(approach: Approach, default: Range<u64>, expected: &[Verdict]) {
     let chosen = chosen_seeds();
     let mut tally = Tally::default();
     let mut wrong = Vec::new();
-    for seed in chosen.clone().unwrap_or(DEFAULT_SEEDS) {
+    for seed in chosen.clone().unwrap_or(default) {
         let text = generate::spec(seed);
         keep(seed, &text);
         let judged = catch_unwind(|| {
             let model = model(seed, &text);
-            judge::judge(&model, seed)
+            judge::judge(&model, seed, approach)
         });
         let refutations = match judged {
             Ok(judgement) => {
@@ -64,21 +100,24 @@ fn no_verdict_is_refuted_by_a_small_run() {
         "wrong verdicts or panics for seeds {wrong:?}"
     );
     if chosen.is_none() {
-        for verdict in Verdict::DECIDED {
+        for &verdict in expected {
             assert!(tally.count(verdict) > 0, "no verdict was {verdict:?}");
         }
     }
 }
 
-#[test]
-fn no_real_run_is_proved_impossible() {
+fn probe_all(approach: Approach, default: Range<u64>) {
     let (mut probes, mut found_again) = (0, 0);
-    for seed in chosen_seeds().unwrap_or(DEFAULT_SEEDS) {
+    for seed in chosen_seeds().unwrap_or(default) {
         let text = generate::spec(seed);
         let model = model(seed, &text);
         for (_, action) in model.actions.iter() {
+            // With no loop, the models are all the same.
+            if approach != Approach::Auto && action.loops().is_empty() {
+                continue;
+            }
             for (start, end) in probe::eventful_runs(&model, action, seed) {
-                let verdict = probe::denial(&model, action, &start, &end);
+                let verdict = probe::denial(&model, action, &start, &end, approach);
                 assert!(
                     verdict != CheckVerdict::Proved,
                     "\nseed {seed}:\n{text}\nwrong: `{}` can't go from {start:?} to {end:?}",

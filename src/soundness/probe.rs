@@ -17,7 +17,7 @@ use crate::model::{
     Action, Claim, Comparison, Formula, Kind, Model, Multiplicity, SetExpr, SetOp, Step, Stmt,
     StmtId, StmtKind, Table, Type, Variable, statements,
 };
-use crate::verify::{self, Options};
+use crate::verify::{self, Approach, Options};
 
 const SAMPLES: usize = 25;
 const ROWS: usize = 2;
@@ -51,7 +51,13 @@ pub fn eventful_runs(model: &Model, action: &Action, seed: u64) -> Vec<(Start, S
 }
 
 /// The prover's verdict on "from `start`, the action never ends like `end`".
-pub fn denial(model: &Model, action: &Action, start: &Start, end: &Store) -> CheckVerdict {
+pub fn denial(
+    model: &Model,
+    action: &Action,
+    start: &Start,
+    end: &Store,
+    approach: Approach,
+) -> CheckVerdict {
     let mut probe = Probe {
         model,
         action: action.clone(),
@@ -93,7 +99,10 @@ pub fn denial(model: &Model, action: &Action, start: &Start, end: &Store) -> Che
         ..model.clone()
     };
     probed.actions.push(action);
-    let options = Options::default().property("probe").timeout(PROVER_TIMEOUT);
+    let options = Options::default()
+        .property("probe")
+        .approach(approach)
+        .timeout(PROVER_TIMEOUT);
     let mut report = verify::check(&probed, &options).expect("no rules to contradict");
     report.checks.pop().expect("a verdict on the probe").verdict
 }

@@ -11,8 +11,10 @@ pub enum Verdict {
     ProvedWithoutLoops,
     ProvedByCoexecution,
     ProvedByInduction,
+    ProvedInSequence,
     Violated,
-    /// Some loop is not known to be coexecutable, and no induction succeeded.
+    /// Some loop is not known to be coexecutable, and no induction succeeded; or another
+    /// model was asked for.
     UnknownInSequence,
     UnknownCheck,
     Coexecutable,
@@ -25,6 +27,7 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// All that the default model gives.
     pub const DECIDED: [Self; 9] = [
         Self::Unaffected,
         Self::ProvedWithoutLoops,
@@ -77,7 +80,7 @@ impl fmt::Display for Tally {
         writeln!(f, "{:>9} specs", self.specs)?;
         for (verdict, seeds) in &self.verdicts {
             write!(f, "{:>9} {verdict:?}", seeds.len())?;
-            if !Verdict::DECIDED.contains(verdict) {
+            if !Verdict::DECIDED.contains(verdict) && *verdict != Verdict::ProvedInSequence {
                 let mut seeds = seeds.clone();
                 seeds.dedup();
                 write!(f, ", seeds {seeds:?}")?;
