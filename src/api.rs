@@ -8,7 +8,7 @@ use std::path::Path;
 pub use batch::{Batch, SolverUsage};
 
 use crate::execute::{self, RunOptions};
-use crate::findings::{RunReport, SpecReport};
+use crate::findings::{ComparedCheck, RunReport, SpecReport};
 use crate::model::{Failure, Model, OnDelete, Property, StmtKind, statements};
 use crate::source::Diagnostics;
 use crate::verify::Options;
@@ -51,6 +51,22 @@ impl Spec {
     /// As for [`Spec::check`].
     pub fn loops(&self, options: &Options) -> Result<SpecReport, Diagnostics> {
         verify::loops(&self.model, options)
+    }
+
+    /// Measures each model of a loop on the selected checks that a loop can affect, one at a time.
+    ///
+    /// Each figure is the median of `repeat` runs, or of one if that is zero. Unrolling is measured
+    /// for each number of iterations from 1 to `unroll`. [`Options::approach`] is ignored.
+    ///
+    /// # Errors
+    /// As for [`Spec::check`].
+    pub fn compare(
+        &self,
+        options: &Options,
+        repeat: u32,
+        unroll: u32,
+    ) -> Result<Vec<ComparedCheck>, Diagnostics> {
+        verify::compare(&self.model, options, repeat, unroll)
     }
 
     /// Runs one action, once, on a store.

@@ -44,6 +44,8 @@ pub enum Command {
         2 bad input or usage, 3 a search gave up."
     )]
     Run(super::run::RunArgs),
+    /// Measure coexecution against the sequential model and unrolling
+    Compare(super::compare::CompareArgs),
 }
 
 #[derive(Args)]

@@ -1,6 +1,7 @@
 //! The command line. Only this module prints, or decides how the process exits.
 
 mod args;
+mod compare;
 mod decide;
 mod exit;
 mod interrupt;
@@ -50,6 +51,7 @@ pub fn main() -> Exit {
 
 fn run(command: Command) -> Result<Exit, Fatal> {
     match command {
+        Command::Compare(args) => compare::run(&args),
         Command::Run(args) => run::run(&args),
         Command::Check { common, checks } => decide::run(Scope::Check, &common, &checks),
         Command::Loops { common } => decide::run(Scope::Loops, &common, &Default::default()),

@@ -1,8 +1,9 @@
 //! What a run found, as plain data. Every output format is made from these types alone.
 //!
-//! They hold no timings, so that the same input gives the same report.
+//! Only a [`Comparison`] holds timings, so that the same input gives the same report.
 
 mod check;
+mod comparison;
 mod execution;
 mod induction;
 mod loops;
@@ -11,6 +12,7 @@ mod rows;
 mod run;
 
 pub use check::{Check, CheckVerdict, Method, PropertyKind, Undecided};
+pub use comparison::{Answer, ComparedCheck, Comparison, Effort, Measurement};
 pub use execution::{
     Agreement, Broken, Ending, Execution, RowDelta, RunReport, Trial, TrialVerdict,
 };

@@ -1,5 +1,6 @@
 //! Renders a [`Report`] in each output format.
 
+mod comparison;
 mod json;
 #[cfg(test)]
 mod tests;

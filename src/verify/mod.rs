@@ -1,6 +1,7 @@
 //! Decides a model's loops and properties.
 
 mod action;
+mod compare;
 mod cost;
 mod decode;
 pub mod driver;
@@ -21,6 +22,7 @@ use std::num::NonZeroUsize;
 use std::panic::resume_unwind;
 use std::thread;
 
+pub use compare::compare;
 pub use driver::{ParseShardError, Progress, Shard};
 pub use options::{Approach, Options};
 

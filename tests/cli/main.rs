@@ -1,6 +1,7 @@
 //! End-to-end tests of the binary. They are one crate, so that they are linked once.
 #![cfg(test)]
 
+mod compare;
 mod docs;
 mod errors;
 mod exit_codes;
@@ -8,6 +9,7 @@ mod expected;
 mod failures;
 mod induction;
 mod json;
+mod models;
 mod paths;
 mod run;
 mod selection;

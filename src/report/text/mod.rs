@@ -3,7 +3,7 @@
 mod checks;
 mod loops;
 mod overview;
-mod page;
+pub mod page;
 mod rows;
 pub mod runs;
 
@@ -128,6 +128,6 @@ fn tally(noun: &str, counts: &[(usize, &str)]) -> String {
     }
 }
 
-fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -100,12 +100,32 @@ pub fn two_columns(rows: Vec<(String, String)>) -> Vec<String> {
         .collect()
 }
 
+/// Joins each row's cells in columns: the first flush left, and the others flush right.
+pub fn grid(rows: &[Vec<String>]) -> Vec<String> {
+    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let widest = |column: usize| {
+        let cells = rows.iter().filter_map(|row| row.get(column));
+        let widths = cells.map(|cell| width(cell));
+        widths.filter(|&w| w <= WIDEST_COLUMN).max().unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..columns).map(widest).collect();
+    let pad = |(column, cell): (usize, &String)| {
+        let padding = " ".repeat(widths[column].saturating_sub(width(cell)));
+        match column {
+            0 => format!("{cell}{padding}"),
+            _ => format!("  {padding}{cell}"),
+        }
+    };
+    let join = |row: &Vec<String>| row.iter().enumerate().map(pad).collect();
+    rows.iter().map(join).collect()
+}
+
 fn width(text: &str) -> usize {
     printable(text).width()
 }
 
 /// Escapes what would let a name move the cursor, start a line or reorder the text around it.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
         if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
