@@ -1,6 +1,7 @@
 //! Measures each model of a loop on the same checks, one run at a time so that timings are fair.
 
 use std::collections::BTreeSet;
+use std::sync::Once;
 use std::time::Instant;
 
 use super::action::{Item, Subject};
@@ -20,12 +21,15 @@ pub fn compare(
     repeat: u32,
     unroll: u32,
 ) -> Result<Vec<ComparedCheck>, Diagnostics> {
+    static WARM_UP: Once = Once::new();
     on_deep_stack(model, || {
         let session = Session::new(model, options);
         vacuity::check_rules(&session)?;
         let mut rows = Vec::new();
         for (_, action) in model.actions.iter() {
             if options.selects_action(&action.name) && !action.loops().is_empty() {
+                // Z3's first queries are slow, so they are not measured.
+                WARM_UP.call_once(|| drop(loops::decide(&Subject::new(&session, action))));
                 rows.extend(rows_of(&session, action, repeat.max(1), unroll));
             }
         }
