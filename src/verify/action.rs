@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 
 use super::cost::Cost;
+use super::focus;
 use super::induction::Pools;
 use super::ladder::{Decision, Ladder};
 use super::loops::Loops;
@@ -59,6 +60,18 @@ impl<'a> Subject<'a> {
             enforced: affected.iter().copied().filter(is_constraint).collect(),
             affected,
             restricts: footprint.restricts,
+            pools: Pools::default(),
+        }
+    }
+
+    /// For queries alone: it has no agenda.
+    pub fn stand_in(session: &'a Session<'a>, action: &'a Action, enforced: Vec<RuleId>) -> Self {
+        Self {
+            session,
+            action,
+            enforced,
+            affected: Rules::new(),
+            restricts: BTreeSet::new(),
             pools: Pools::default(),
         }
     }
@@ -140,19 +153,24 @@ impl<'a> Subject<'a> {
         let replay = |start: &Start, budget: Budget| {
             interpreter::find_violation(model, action, start, property, budget)
         };
-        let ladder = Ladder::new(&mut inquiry, &replay);
         let abstracted = self.not_coexecuted(&loops.plan);
         let approach = if action.loops().is_empty() {
             Approach::Auto
         } else {
             approach
         };
+        let sequential = (approach == Approach::Sequential).then(|| Plan::sequential(action));
+        let plan = sequential.as_ref().unwrap_or(&loops.plan);
         let decision = match approach {
-            Approach::Auto => ladder.climb(&loops.plan, &loops.plan),
-            Approach::Coexecution if abstracted.is_empty() => ladder.climb_within(&loops.plan),
-            Approach::Coexecution => Decision::Open(Box::default()),
-            Approach::Sequential => ladder.climb_within(&Plan::sequential(action)),
-            Approach::Unroll(iterations) => ladder.unroll(iterations),
+            Approach::Unroll(iterations) => Ladder::new(&mut inquiry, &replay).unroll(iterations),
+            Approach::Coexecution if !abstracted.is_empty() => Decision::Open(Box::default()),
+            _ if focus::proves(&inquiry, plan, &check.property) => {
+                Decision::Impossible(plan.clone())
+            }
+            Approach::Auto => Ladder::new(&mut inquiry, &replay).climb(plan, plan),
+            Approach::Coexecution | Approach::Sequential => {
+                Ladder::new(&mut inquiry, &replay).climb_within(plan)
+            }
         };
         check.method = match (approach, &decision) {
             (Approach::Coexecution, _) => Method::Coexecution,

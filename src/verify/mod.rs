@@ -6,6 +6,7 @@ mod cost;
 mod decode;
 pub mod driver;
 mod emit;
+mod focus;
 mod hints;
 mod induction;
 mod ladder;
