@@ -3,6 +3,7 @@
 
 mod compare;
 mod docs;
+mod driver;
 mod errors;
 mod exit_codes;
 mod expected;
