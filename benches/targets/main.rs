@@ -1,0 +1,126 @@
+//! Measures the built program against its targets, and prints a Markdown table.
+//!
+//! `cargo bench --bench targets -- --help` lists the flags. Run it on an idle machine.
+
+mod program;
+mod scale;
+mod verdicts;
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Parser, ValueEnum};
+
+use scale::Scale;
+
+type Fallible<T> = Result<T, Box<dyn Error>>;
+
+/// Measures coexec against its targets. Exits 1 if one is missed.
+#[derive(Parser)]
+#[command(name = "targets")]
+struct Args {
+    /// A folder with app_60.yaml and app_600.yaml, in which just the `buggy_` actions are wrong
+    #[arg(long, value_name = "DIR")]
+    scale: Option<PathBuf>,
+    /// A folder of hard specs
+    #[arg(long, value_name = "DIR")]
+    random: Option<PathBuf>,
+    /// The specs for `compare` and `seeds`
+    #[arg(long, value_name = "DIR", default_value = "specs")]
+    specs: PathBuf,
+    /// Only this row; may be repeated
+    #[arg(long, value_name = "NAME")]
+    only: Vec<Target>,
+    /// The time limit for `compare`
+    #[arg(long, value_name = "TIME", default_value = "3")]
+    timeout: String,
+    /// Where `compare` draws its plot
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+    /// Cargo passes this to a benchmark, and not to a test
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Target {
+    Verdicts,
+    Time,
+    Memory,
+    Shortcuts,
+    Jobs,
+    Overhead,
+    Unknowns,
+    Compare,
+    Seeds,
+}
+
+struct Measured {
+    value: String,
+    is_met: bool,
+}
+
+impl Target {
+    /// What is measured, and what it should come to.
+    fn wording(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Verdicts => (
+                "verdicts on `app_60` and `app_600`",
+                "all right, no `unknown`",
+            ),
+            Self::Time => ("time, `app_600` against `app_60`", "at most 15×"),
+            Self::Memory => (
+                "peak memory, `app_600` against `app_60`",
+                "at most 15×, under 1 GiB",
+            ),
+            Self::Shortcuts => ("`app_60` against `--no-shortcuts`", "at least 10× faster"),
+            Self::Jobs => ("`app_600`, two jobs against one", "at least 1.7× faster"),
+            Self::Overhead => ("time outside Z3 on `app_600`", "at most 25%"),
+            Self::Unknowns => ("`unknown` on the random specs, at 3 s", "at most 3%"),
+            Self::Compare => ("`unknown` for coexecution on coexecutable loops", "none"),
+            Self::Seeds => ("verdicts under five seeds", "identical"),
+        }
+    }
+
+    /// `None` if its folder was not given.
+    fn measure(self, args: &Args, scale: Option<&Scale>) -> Option<Fallible<Measured>> {
+        let (specs, plot): (&Path, _) = (&args.specs, args.plot.as_deref());
+        Some(match self {
+            Self::Verdicts => scale?.verdicts(),
+            Self::Time => scale?.time(),
+            Self::Memory => scale?.memory(),
+            Self::Shortcuts => scale?.shortcuts(),
+            Self::Jobs => scale?.jobs(),
+            Self::Overhead => scale?.overhead(),
+            Self::Unknowns => verdicts::unknowns(args.random.as_deref()?),
+            Self::Compare => verdicts::compare(specs, &args.timeout, plot),
+            Self::Seeds => verdicts::seeds(specs),
+        })
+    }
+}
+
+fn main() -> ExitCode {
+    // `cargo test --all-targets` starts this too, with flags of its own.
+    if !std::env::args().any(|arg| arg == "--bench") {
+        return ExitCode::SUCCESS;
+    }
+    let args = Args::parse();
+    let scale = args.scale.as_deref().map(Scale::new);
+    let mut exit = ExitCode::SUCCESS;
+    println!("| Measure | Measured | Target | Result |\n|---|---|---|---|");
+    let all = Target::value_variants().iter();
+    for target in all.filter(|target| args.only.is_empty() || args.only.contains(target)) {
+        let (value, result) = match target.measure(&args, scale.as_ref()) {
+            None => ("its folder was not given".to_owned(), "skipped"),
+            Some(Ok(Measured { value, is_met })) => (value, if is_met { "pass" } else { "fail" }),
+            Some(Err(error)) => (format!("error: {error}").replace(['\n', '|'], " "), "fail"),
+        };
+        if result == "fail" {
+            exit = ExitCode::FAILURE;
+        }
+        let (measure, goal) = target.wording();
+        println!("| {measure} | {value} | {goal} | {result} |");
+    }
+    exit
+}
