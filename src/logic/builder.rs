@@ -136,6 +136,11 @@ impl Logic {
         self.arena().prop(prop).free.to_vec()
     }
 
+    /// Formulas with no existential quantifier, that have a model just if `assertions` do.
+    pub fn name_witnesses(&self, assertions: &[Prop]) -> Vec<Prop> {
+        self.0.borrow_mut().name_witnesses(assertions)
+    }
+
     /// Asserts the formulas, declaring only what they reach. Free variables become constants.
     pub fn smtlib(&self, assertions: &[Prop], style: Style) -> Script {
         smtlib::script(&self.arena(), assertions, style)

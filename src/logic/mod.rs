@@ -10,6 +10,7 @@ mod counting;
 mod ground;
 mod handles;
 mod quantifiers;
+mod skolem;
 mod smtlib;
 mod substitute;
 #[cfg(test)]

@@ -6,20 +6,14 @@
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
-use super::query::{Halt, Hunt, Inquiry, Strategy};
+use super::query::{Halt, Hunt, Inquiry};
 use super::route::Route;
+use super::strategy::STRATEGIES;
 use crate::encode::{Goal, Plan};
 use crate::findings::FailedStep;
 use crate::interpreter::{self, Budget, Search, Start};
-use crate::logic::Style;
-use crate::solver::{Stop, Tactic};
+use crate::solver::Stop;
 
-pub const STRATEGIES: [Strategy; 4] = [
-    (Style::Inlined, Tactic::Quantified),
-    (Style::Named, Tactic::Quantified),
-    (Style::Inlined, Tactic::ModelBased),
-    (Style::Named, Tactic::ModelBased),
-];
 const FIRST_PROOF_EFFORT: u64 = 200_000;
 const FIRST_SEARCH_EFFORT: u64 = 2_000_000;
 const GROWTH: u64 = 4;
@@ -110,7 +104,7 @@ impl<'a, 'b, T> Ladder<'a, 'b, T> {
         for round in 0..ROUNDS {
             let growth = GROWTH.pow(round);
             let effort = FIRST_PROOF_EFFORT * growth;
-            if round == u32::from(route.is_exact()) {
+            if round == 0 {
                 let rules = &self.inquiry.subject.session.rules;
                 self.inquiry.assumed = rules.widen(&self.inquiry.assumed);
             }

@@ -16,6 +16,7 @@ mod query;
 mod reasons;
 mod route;
 mod rules;
+mod strategy;
 mod use_after_delete;
 mod vacuity;
 

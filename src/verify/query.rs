@@ -1,23 +1,22 @@
 //! Single solver calls: a proof attempt over every size, or a search at one size.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::time::Instant;
 
 use super::action::Subject;
 use super::cost::Cost;
 use super::decode::Decoder;
 use super::rules::Rules;
+use super::strategy::Strategy;
 use crate::encode::{Encoder, Goal, Plan};
 use crate::interpreter::{self, Start};
-use crate::logic::{Grounding, Logic, Predicate, Prop, Script, Style, TooLarge};
+use crate::logic::{Grounding, Logic, Predicate, Prop, Script, TooLarge};
 use crate::solver::{self, Answer, Request, Stop, Tactic};
 
 const GROUND_NODE_LIMIT: usize = 1_500_000;
 /// A model can be no real run: an encoding may be stricter than the definition.
 const FALSE_ALARMS_PER_SIZE: usize = 6;
-
-/// One way of putting an unbounded query to Z3.
-pub type Strategy = (Style, Tactic);
 
 /// The queries about one goal.
 pub struct Inquiry<'a> {
@@ -29,6 +28,8 @@ pub struct Inquiry<'a> {
     /// The rules that the queries assume. It only grows.
     pub assumed: Rules,
     pub cost: Cell<Cost>,
+    /// The latest effort and answer for each unbounded query. Strategies and rounds often agree.
+    asked: RefCell<HashMap<(String, Tactic), (u64, Answer)>>,
 }
 
 /// Why a query has no answer.
@@ -67,6 +68,7 @@ impl<'a> Inquiry<'a> {
             deadline: subject.session.options.deadline(),
             assumed: Rules::new(),
             cost: Cell::default(),
+            asked: RefCell::default(),
         }
     }
 
@@ -130,9 +132,9 @@ impl<'a> Inquiry<'a> {
         if assertions.contains(&Prop::FALSE) {
             return Proof::Proved;
         }
-        for &(style, tactic) in strategies {
-            let request = self.request(logic.smtlib(assertions, style), tactic, effort);
-            match self.solve("proof", &request) {
+        for &strategy in strategies {
+            let script = strategy.script(logic, assertions);
+            match self.ask_once(self.request(script, strategy.tactic(), effort)) {
                 Answer::Unsat => return Proof::Proved,
                 Answer::Sat(_) => return Proof::Refuted,
                 Answer::Unknown(Stop::Effort | Stop::GaveUp(_)) => {}
@@ -140,6 +142,18 @@ impl<'a> Inquiry<'a> {
             }
         }
         Proof::Halted(Halt::Solver(Stop::Effort))
+    }
+
+    fn ask_once(&self, request: Request) -> Answer {
+        let key = (request.script.clone(), request.tactic);
+        match self.asked.borrow().get(&key) {
+            Some((spent, Answer::Unknown(_))) if *spent < request.effort => {}
+            Some((_, answer)) => return answer.clone(),
+            None => {}
+        }
+        let answer = self.solve("proof", &request);
+        (self.asked.borrow_mut()).insert(key, (request.effort, answer.clone()));
+        answer
     }
 
     /// Looks for the smallest start, within `size` rows of each type, that `confirm` accepts.

@@ -2,7 +2,8 @@
 
 use super::induction::Induction;
 use super::ladder::Attempts;
-use super::query::{Halt, Inquiry, Proof, Strategy};
+use super::query::{Halt, Inquiry, Proof};
+use super::strategy::Strategy;
 use crate::encode::Plan;
 use crate::solver::Stop;
 

@@ -12,7 +12,8 @@ use std::collections::BTreeSet;
 
 pub use pool::Pools;
 
-use super::query::{Halt, Inquiry, Proof, Strategy};
+use super::query::{Halt, Inquiry, Proof};
+use super::strategy::Strategy;
 use crate::encode::{Goal, Phase, Plan};
 use crate::findings::FailedStep;
 use crate::logic::Logic;

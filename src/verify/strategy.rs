@@ -1,0 +1,40 @@
+//! The ways of putting an unbounded query to Z3. Each decides some that the others don't.
+
+use crate::logic::{Logic, Prop, Script, Style};
+use crate::solver::Tactic;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Strategy {
+    Inlined,
+    /// Relations that have a quantifier get a symbol and a defining axiom.
+    Named,
+    /// The copies of an existential quantifier share their witness.
+    Witnessed,
+    /// Inlined, with E-matching off.
+    ModelBased,
+}
+
+pub const STRATEGIES: [Strategy; 4] = [
+    Strategy::Inlined,
+    Strategy::Named,
+    Strategy::Witnessed,
+    Strategy::ModelBased,
+];
+
+impl Strategy {
+    /// A script that has a model just if the assertions do.
+    pub fn script(self, logic: &Logic, assertions: &[Prop]) -> Script {
+        match self {
+            Self::Inlined | Self::ModelBased => logic.smtlib(assertions, Style::Inlined),
+            Self::Named => logic.smtlib(assertions, Style::Named),
+            Self::Witnessed => logic.smtlib(&logic.name_witnesses(assertions), Style::Inlined),
+        }
+    }
+
+    pub fn tactic(self) -> Tactic {
+        match self {
+            Self::ModelBased => Tactic::ModelBased,
+            Self::Inlined | Self::Named | Self::Witnessed => Tactic::Quantified,
+        }
+    }
+}
