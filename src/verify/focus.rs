@@ -9,8 +9,8 @@
 use std::collections::BTreeSet;
 
 use super::action::Subject;
-use super::ladder::STRATEGIES;
 use super::query::{Inquiry, Proof};
+use super::strategy::STRATEGIES;
 use crate::encode::{Goal, Plan};
 use crate::model::{Action, Failure, Formula, Property, Relation, Stmt, StmtKind};
 

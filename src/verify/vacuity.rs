@@ -2,10 +2,11 @@
 
 use super::Session;
 use super::action::Subject;
-use super::ladder::{Decision, Ladder, STRATEGIES};
+use super::ladder::{Decision, Ladder};
 use super::loops::Loops;
 use super::query::{Inquiry, Proof};
 use super::rules::Rules;
+use super::strategy::STRATEGIES;
 use crate::encode::{Goal, Plan};
 use crate::findings::{Warning, WarningKind};
 use crate::interpreter::{self, Budget, Run, Start, Store};
