@@ -30,16 +30,8 @@ pub fn compare(specs: &Path, timeout: &str, plot: Option<&Path>) -> Fallible<Mea
         ]);
     }
     let compared = program::run("compare", specs, &flags)?;
-    let decided = program::run("loops", specs, &["--timeout", timeout])?;
-    // A loop that is left undecided counts against coexecution.
-    let mut loops = decided.loops();
-    loops.retain(|_, verdict| *verdict == "interfering");
-    let excused: BTreeSet<_> = loops
-        .keys()
-        .map(|[path, action, _]| (*path, *action))
-        .collect();
     let rows: Vec<_> = (items(&compared.report["rows"]).iter())
-        .filter(|row| !excused.contains(&(text(&row["path"]), text(&row["action"]))))
+        .filter(|row| row["interfering"] != true)
         .collect();
     let [coexecution, sequential] = ["coexecution", "sequential"].map(|model| {
         let verdicts = rows.iter().map(|row| text(&row[model]["verdict"]));
