@@ -8,7 +8,7 @@ use super::sets::Set;
 use super::store::Store;
 use super::symbols::Subject;
 use crate::logic::{Function, Predicate, Prop};
-use crate::model::{FieldId, Multiplicity, Relation, VarId};
+use crate::model::{EntityId, FieldId, Multiplicity, Relation, VarId};
 
 impl Encoder<'_> {
     pub(super) fn initially(&self, relation: Relation, fact: &[Ref]) -> Prop {
@@ -19,11 +19,18 @@ impl Encoder<'_> {
         match (relation, fact) {
             // That nobody is marked is an invariant.
             (Relation::Stale(_), _) => Prop::FALSE,
+            (Relation::Live(entity), _) if self.absent.contains(&entity) => Prop::FALSE,
             (Relation::Field(field), [owner, target]) if self.is_single(field) => {
                 self.contains(&self.initial_value(field, owner), target)
             }
             _ => self.flag(Subject::Initial(relation), fact),
         }
+    }
+
+    /// That the initial store has a row of exactly this type.
+    pub fn is_inhabited(&self, entity: EntityId) -> Prop {
+        let start = Store::default();
+        self.some_node(&[Origin::Old(entity)], |row| self.live(&start, row))
     }
 
     pub(super) fn is_single(&self, field: FieldId) -> bool {

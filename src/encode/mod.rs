@@ -27,7 +27,7 @@ mod symbols;
 mod unroll;
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -40,7 +40,7 @@ pub use sets::Set;
 pub use store::Store;
 
 use crate::logic::{Logic, Prop, TooLarge};
-use crate::model::{Action, Model, StmtId};
+use crate::model::{Action, EntityId, Model, StmtId};
 use closure::Closure;
 use rechoice::Forced;
 use symbols::Symbols;
@@ -56,6 +56,8 @@ pub struct Encoder<'a> {
     plan: &'a Plan,
     /// The size of every sort, where the formulas are for grounding and not for a proof.
     size: Option<u32>,
+    /// The types of which the rules allow no row at the start.
+    absent: BTreeSet<EntityId>,
     symbols: Symbols,
     closures: RefCell<Vec<Rc<Closure>>>,
     /// The choices that are not left to the solver in the iteration being encoded.
@@ -79,12 +81,18 @@ impl<'a> Encoder<'a> {
             action,
             plan,
             size,
+            absent: BTreeSet::new(),
             symbols: Symbols::default(),
             closures: RefCell::default(),
             forced: RefCell::default(),
             deadline,
             work: Cell::new(0),
         }
+    }
+
+    /// Takes it as proved that no store has rows of these concrete types.
+    pub fn without(self, absent: BTreeSet<EntityId>) -> Self {
+        Self { absent, ..self }
     }
 
     /// Counts one unit of work. Once this is true the encoder only unwinds, and

@@ -1,5 +1,6 @@
 //! A question for Z3.
 
+use std::fmt;
 use std::time::Instant;
 
 #[derive(Clone, Debug)]
@@ -26,18 +27,56 @@ pub enum Tactic {
     Propositional,
     /// `simplify`, `qe-light`, then `smt`.
     Quantified,
-    /// The same with E-matching off, which leaves model-based instantiation.
-    ModelBased,
+    /// `smt` with E-matching held to young terms, and more model-based instances at a time.
+    Shallow,
+    /// `smt` that splits cases by the formula's structure. Like `Shallow` it has no preprocessing,
+    /// which on a large formula can use up the effort.
+    Structural,
 }
 
 /// The logic for which Z3 picks its incremental SAT solver.
 pub(super) const PROPOSITIONAL_LOGIC: &str = "QF_FD";
-/// The tactics that run before `smt`.
-pub(super) const PREPROCESSING: [&str; 2] = ["simplify", "qe-light"];
 
 impl Tactic {
-    pub(super) fn uses_ematching(self) -> bool {
-        self == Tactic::Quantified
+    /// The tactics that run before `smt`.
+    pub(super) fn preprocessing(self) -> &'static [&'static str] {
+        match self {
+            Self::Quantified => &["simplify", "qe-light"],
+            Self::Propositional | Self::Shallow | Self::Structural => &[],
+        }
+    }
+
+    /// The parameters of `smt` that differ from Z3's defaults.
+    pub(super) fn settings(self) -> &'static [(&'static str, Setting)] {
+        match self {
+            Self::Shallow => &[
+                ("qi.eager_threshold", Setting::Real(2.0)),
+                ("qi.lazy_threshold", Setting::Real(3.0)),
+                ("mbqi.max_cexs", Setting::Whole(20)),
+            ],
+            Self::Structural => &[
+                ("auto_config", Setting::Flag(false)),
+                ("case_split", Setting::Whole(3)),
+            ],
+            Self::Propositional | Self::Quantified => &[],
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Setting {
+    Flag(bool),
+    Whole(u32),
+    Real(f64),
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Flag(flag) => flag.fmt(f),
+            Self::Whole(number) => number.fmt(f),
+            Self::Real(number) => write!(f, "{number:?}"),
+        }
     }
 }
 
@@ -57,14 +96,16 @@ impl Request {
                 ),
                 "(check-sat)".to_owned(),
             ),
-            Tactic::Quantified | Tactic::ModelBased => (
-                String::new(),
-                format!(
-                    "(check-sat-using (then {} (using-params smt :random_seed {seed} :ematching {})))",
-                    PREPROCESSING.join(" "),
-                    self.tactic.uses_ematching(),
-                ),
-            ),
+            tactic => {
+                let settings = tactic.settings().iter();
+                let params: String = settings.map(|(key, to)| format!(" :{key} {to}")).collect();
+                let steps = [&["skip"], tactic.preprocessing()].concat().join(" ");
+                let smt = format!("(using-params smt :random_seed {seed}{params})");
+                (
+                    String::new(),
+                    format!("(check-sat-using (then {steps} {smt}))"),
+                )
+            }
         };
         let (script, rlimit) = (script.trim_end(), rlimit(self.effort));
         format!("{preamble}{script}\n(set-option :rlimit {rlimit})\n{check}\n")

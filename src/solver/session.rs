@@ -8,7 +8,7 @@ use z3::ast::{Ast, Bool};
 use z3::{Context, Model, Params, SatResult, Solver, StatisticsValue};
 use z3_sys::ErrorCode;
 
-use super::request::{PREPROCESSING, PROPOSITIONAL_LOGIC, rlimit};
+use super::request::{PROPOSITIONAL_LOGIC, Setting, rlimit};
 use super::supervisor::Control;
 use super::{Request, Stop, Tactic};
 
@@ -148,10 +148,21 @@ fn new_solver(request: &Request) -> Result<Solver, Stop> {
         solver.set_params(&params);
         return last_error().map(|()| solver);
     }
-    params.set_bool("ematching", request.tactic.uses_ematching());
+    for &(key, setting) in request.tactic.settings() {
+        match setting {
+            Setting::Flag(flag) => params.set_bool(key, flag),
+            Setting::Whole(number) => params.set_u32(key, number),
+            Setting::Real(number) => params.set_f64(key, number),
+        }
+    }
     let smt = z3::Tactic::new("smt").with(&params);
     let prepend = |rest, name: &&str| z3::Tactic::new(name).and_then(&rest);
-    Ok(PREPROCESSING.iter().rfold(smt, prepend).solver())
+    Ok(request
+        .tactic
+        .preprocessing()
+        .iter()
+        .rfold(smt, prepend)
+        .solver())
 }
 
 /// The asserted formulas of an SMT-LIB text, exactly as written.

@@ -6,6 +6,7 @@
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
+use super::absence;
 use super::query::{Halt, Hunt, Inquiry};
 use super::route::Route;
 use super::strategy::STRATEGIES;
@@ -15,6 +16,9 @@ use crate::interpreter::{self, Budget, Search, Start};
 use crate::solver::Stop;
 
 const FIRST_PROOF_EFFORT: u64 = 200_000;
+const SECOND_GLANCE_EFFORT: u64 = 800_000;
+/// A search is cheap if it takes less than this part of its budget.
+const CHEAP_SHARE: u64 = 20;
 const FIRST_SEARCH_EFFORT: u64 = 2_000_000;
 const GROWTH: u64 = 4;
 const ROUNDS: u32 = 11;
@@ -101,19 +105,21 @@ impl<'a, 'b, T> Ladder<'a, 'b, T> {
             && *proof != Plan::default()
             && !matches!(self.inquiry.goal, Goal::Interferes(_));
         let mut detour = has_choice.then(|| Route::new(self.inquiry, Plan::default()));
+        let rules = &self.inquiry.subject.session.rules;
+        self.inquiry.assumed = rules.widen(&self.inquiry.assumed);
+        // Blaming contradictory rules must not assume what they imply.
+        if self.inquiry.goal != Goal::Commits {
+            self.inquiry.absent = absence::empty_types(self.inquiry);
+        }
         for round in 0..ROUNDS {
             let growth = GROWTH.pow(round);
             let effort = FIRST_PROOF_EFFORT * growth;
-            if round == 0 {
-                let rules = &self.inquiry.subject.session.rules;
-                self.inquiry.assumed = rules.widen(&self.inquiry.assumed);
-            }
             if let Some(plan) = route.attempt(self.inquiry, &STRATEGIES, effort, &mut self.attempts)
             {
                 return Decision::Impossible(plan);
             }
             let largest = (FIRST_SIZES + 1 + round).min(LARGEST_SIZE);
-            let found = self.search(known, largest, FIRST_SEARCH_EFFORT * growth);
+            let found = self.search_on(known, largest, FIRST_SEARCH_EFFORT * growth);
             if let Some(found) = found.or_else(|| self.sample()) {
                 return Decision::Found(found);
             }
@@ -142,15 +148,36 @@ impl<'a, 'b, T> Ladder<'a, 'b, T> {
         if self.inquiry.goal != Goal::Commits
             && let Some(plan) = route.glance(
                 self.inquiry,
-                STRATEGIES[0],
+                &STRATEGIES[..1],
                 FIRST_PROOF_EFFORT,
                 &mut self.attempts,
             )
         {
             return Some(Decision::Impossible(plan));
         }
-        self.search(known, FIRST_SIZES, FIRST_SEARCH_EFFORT)
-            .map(Decision::Found)
+        if let Some(found) = self.search(known, FIRST_SIZES, FIRST_SEARCH_EFFORT) {
+            return Some(Decision::Found(found));
+        }
+        // Guessing loop invariants is slow, and the goal may need none.
+        let may_need_none = !route.is_exact() && !route.needs_invariants();
+        let (inquiry, attempts) = (&mut *self.inquiry, &mut self.attempts);
+        let plan = may_need_none
+            .then(|| route.glance(inquiry, &STRATEGIES[1..2], SECOND_GLANCE_EFFORT, attempts));
+        plan.flatten().map(Decision::Impossible)
+    }
+
+    /// Searches up to `largest`, and on from there while each size is cheap.
+    fn search_on(&mut self, plan: &Plan, mut largest: u32, effort: u64) -> Option<T> {
+        while largest <= LARGEST_SIZE {
+            let before = self.inquiry.cost.get().resources;
+            let found = self.search(plan, largest, effort);
+            let spent = self.inquiry.cost.get().resources - before;
+            if found.is_some() || self.next_size <= largest || spent > effort / CHEAP_SHARE {
+                return found;
+            }
+            largest += 1;
+        }
+        None
     }
 
     fn search(&mut self, plan: &Plan, largest: u32, effort: u64) -> Option<T> {

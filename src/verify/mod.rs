@@ -1,5 +1,6 @@
 //! Decides a model's loops and properties.
 
+mod absence;
 mod action;
 mod compare;
 mod cost;

@@ -1,7 +1,7 @@
 //! Single solver calls: a proof attempt over every size, or a search at one size.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Instant;
 
 use super::action::Subject;
@@ -12,6 +12,7 @@ use super::strategy::Strategy;
 use crate::encode::{Encoder, Goal, Plan};
 use crate::interpreter::{self, Start};
 use crate::logic::{Grounding, Logic, Predicate, Prop, Script, TooLarge};
+use crate::model::EntityId;
 use crate::solver::{self, Answer, Request, Stop, Tactic};
 
 const GROUND_NODE_LIMIT: usize = 1_500_000;
@@ -27,6 +28,8 @@ pub struct Inquiry<'a> {
     pub deadline: Instant,
     /// The rules that the queries assume. It only grows.
     pub assumed: Rules,
+    /// The types that those rules are proved to leave empty.
+    pub absent: BTreeSet<EntityId>,
     pub cost: Cell<Cost>,
     /// The latest effort and answer for each unbounded query. Strategies and rounds often agree.
     asked: RefCell<HashMap<(String, Tactic), (u64, Answer)>>,
@@ -67,6 +70,7 @@ impl<'a> Inquiry<'a> {
             topic: topic.to_owned(),
             deadline: subject.session.options.deadline(),
             assumed: Rules::new(),
+            absent: BTreeSet::new(),
             cost: Cell::default(),
             asked: RefCell::default(),
         }
@@ -216,6 +220,7 @@ impl<'a> Inquiry<'a> {
             session, action, ..
         } = self.subject;
         Encoder::new(logic, session.model, action, plan, size, self.deadline)
+            .without(self.absent.clone())
     }
 
     /// The assumed rules, over sorts of one size.

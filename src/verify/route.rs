@@ -7,10 +7,17 @@ use super::strategy::Strategy;
 use crate::encode::Plan;
 use crate::solver::Stop;
 
+/// The effort at which a rule that resists proof as its own invariant is given company.
+const PATIENCE: u64 = 800_000;
+
 pub struct Route {
     plan: Plan,
     /// Whether it abstracts no loop, and so loses nothing.
     is_exact: bool,
+    /// Whether a glance has shown that the goal is possible with no loop invariants.
+    needs_invariants: bool,
+    /// Tried before `induction`, until it is refuted.
+    shortcut: Option<Induction>,
     induction: Option<Induction>,
     /// How many rules were assumed when a proof was last shown to be out of reach.
     hopeless_with: Option<usize>,
@@ -21,7 +28,9 @@ impl Route {
         let loops = inquiry.subject.action.loops();
         Self {
             is_exact: loops.iter().all(|(stmt, _)| plan.is_exact(stmt.id)),
+            shortcut: Induction::of_rule_alone(inquiry, &plan),
             plan,
+            needs_invariants: false,
             induction: None,
             hopeless_with: None,
         }
@@ -29,6 +38,10 @@ impl Route {
 
     pub fn is_exact(&self) -> bool {
         self.is_exact
+    }
+
+    pub fn needs_invariants(&self) -> bool {
+        self.needs_invariants
     }
 
     pub fn is_hopeless(&self, inquiry: &Inquiry) -> bool {
@@ -39,14 +52,14 @@ impl Route {
     pub fn glance(
         &mut self,
         inquiry: &mut Inquiry,
-        strategy: Strategy,
+        strategies: &[Strategy],
         effort: u64,
         attempts: &mut Attempts,
     ) -> Option<Plan> {
-        match inquiry.prove(&inquiry.goal.clone(), &self.plan, &[strategy], effort) {
+        match inquiry.prove(&inquiry.goal.clone(), &self.plan, strategies, effort) {
             Proof::Proved => return Some(self.plan.clone()),
             other if self.is_exact => self.note(inquiry, other, attempts),
-            _ => {}
+            other => self.needs_invariants |= matches!(other, Proof::Refuted),
         }
         None
     }
@@ -65,6 +78,14 @@ impl Route {
             let proof = inquiry.prove(&inquiry.goal.clone(), &self.plan, strategies, effort);
             (proof, self.plan.clone())
         } else {
+            if let Some(shortcut) = &mut self.shortcut {
+                match shortcut.attempt(inquiry, strategies, effort) {
+                    Proof::Proved => return Some(shortcut.plan()),
+                    // Small stores bear it out, so more effort is likelier to help than more guesses.
+                    Proof::Halted(Halt::Solver(Stop::Effort)) if effort < PATIENCE => return None,
+                    _ => self.shortcut = None,
+                }
+            }
             // Guesses that were refuted for want of an assumption deserve another chance.
             if self.hopeless_with.take().is_some() {
                 self.induction = None;

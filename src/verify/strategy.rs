@@ -10,22 +10,22 @@ pub enum Strategy {
     Named,
     /// The copies of an existential quantifier share their witness.
     Witnessed,
-    /// Inlined, with E-matching off.
-    ModelBased,
+    /// Inlined, with less E-matching.
+    Shallow,
 }
 
 pub const STRATEGIES: [Strategy; 4] = [
     Strategy::Inlined,
     Strategy::Named,
+    Strategy::Shallow,
     Strategy::Witnessed,
-    Strategy::ModelBased,
 ];
 
 impl Strategy {
     /// A script that has a model just if the assertions do.
     pub fn script(self, logic: &Logic, assertions: &[Prop]) -> Script {
         match self {
-            Self::Inlined | Self::ModelBased => logic.smtlib(assertions, Style::Inlined),
+            Self::Inlined | Self::Shallow => logic.smtlib(assertions, Style::Inlined),
             Self::Named => logic.smtlib(assertions, Style::Named),
             Self::Witnessed => logic.smtlib(&logic.name_witnesses(assertions), Style::Inlined),
         }
@@ -33,8 +33,9 @@ impl Strategy {
 
     pub fn tactic(self) -> Tactic {
         match self {
-            Self::ModelBased => Tactic::ModelBased,
-            Self::Inlined | Self::Named | Self::Witnessed => Tactic::Quantified,
+            Self::Inlined | Self::Witnessed => Tactic::Quantified,
+            Self::Named => Tactic::Structural,
+            Self::Shallow => Tactic::Shallow,
         }
     }
 }

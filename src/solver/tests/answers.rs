@@ -24,7 +24,7 @@ fn reads_constants_and_definitions_in_order() {
 fn only_the_quantified_tactics_decide_quantifiers() {
     let answer = |tactic| solve(&request(tactic, SYLLOGISM)).answer;
     assert_eq!(answer(Tactic::Quantified), Answer::Unsat);
-    assert_eq!(answer(Tactic::ModelBased), Answer::Unsat);
+    assert_eq!(answer(Tactic::Shallow), Answer::Unsat);
     assert!(matches!(answer(Tactic::Propositional), Answer::Unknown(_)));
 }
 
@@ -108,7 +108,7 @@ fn minimising_agrees_with_enumeration() {
 #[test]
 fn responses_repeat_in_any_order_on_any_thread() {
     let mut requests = TACTICS.map(|tactic| pigeons(tactic, 6, 5, true)).to_vec();
-    for tactic in [Tactic::Quantified, Tactic::ModelBased] {
+    for tactic in [Tactic::Quantified, Tactic::Shallow] {
         requests.push(Request {
             effort: 30_000,
             ..request(tactic, ENDLESS)
@@ -143,7 +143,7 @@ fn the_seed_and_the_tactic_reach_z3() {
         assert!((1..4).any(|seed| spent(seed) != spent(0)), "{tactic:?}");
     }
     let spent = |tactic| solve(&request(tactic, SYLLOGISM)).resources;
-    assert_ne!(spent(Tactic::Quantified), spent(Tactic::ModelBased));
+    assert_ne!(spent(Tactic::Quantified), spent(Tactic::Shallow));
 }
 
 #[test]

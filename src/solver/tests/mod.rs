@@ -7,11 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::*;
 
-const TACTICS: [Tactic; 3] = [
-    Tactic::Propositional,
-    Tactic::Quantified,
-    Tactic::ModelBased,
-];
+const TACTICS: [Tactic; 3] = [Tactic::Propositional, Tactic::Quantified, Tactic::Shallow];
 
 fn far_off() -> Instant {
     Instant::now() + Duration::from_secs(3600)

@@ -14,9 +14,10 @@ pub use pool::Pools;
 
 use super::query::{Halt, Inquiry, Proof};
 use super::strategy::Strategy;
-use crate::encode::{Goal, Phase, Plan};
+use crate::encode::{Goal, LoopModel, Phase, Plan};
 use crate::findings::FailedStep;
 use crate::logic::Logic;
+use crate::model::{Failure, Property};
 use crate::solver::Stop;
 use trial::{Guess, Guesses, Trial, all_guesses};
 
@@ -40,7 +41,27 @@ pub struct Induction {
 
 impl Induction {
     pub fn new(inquiry: &Inquiry, plan: &Plan) -> Self {
-        let pool = pool::plausible(inquiry, plan);
+        Self::over(pool::plausible(inquiry, plan))
+    }
+
+    /// The commonest proof, which needs no sifting: each iteration keeps the rule in question.
+    pub fn of_rule_alone(inquiry: &Inquiry, plan: &Plan) -> Option<Self> {
+        let Goal::Violates(Property::Invariant(id) | Property::Avoids(Failure::Constraint(id))) =
+            inquiry.goal
+        else {
+            return None;
+        };
+        let rule = &inquiry.subject.session.model.rules[id].claim.formula;
+        let mut pool = plan.clone();
+        for (stmt, _) in inquiry.subject.action.loops() {
+            if !plan.is_exact(stmt.id) {
+                pool.set(stmt.id, LoopModel::Abstract(vec![rule.clone()]));
+            }
+        }
+        Some(Self::over(pool))
+    }
+
+    fn over(pool: Plan) -> Self {
         Self {
             standing: all_guesses(&pool),
             pool,
