@@ -95,6 +95,11 @@ actions:
         as: wrapper
         with: {parent: place}
       - set: folder.parent = wrapper
+  find_top:
+    params: {folder: Folder}
+    do:
+      - assert: one filter(f in folder + folder.^parent | no f.parent)
+        name: one_top_folder
 
   add_dependency:
     params: {task: Task, other: Task}

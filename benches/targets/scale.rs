@@ -12,7 +12,7 @@ use crate::{Fallible, Measured};
 
 const MIB: f64 = 1024.0 * 1024.0;
 /// The run without shortcuts is stopped when it has taken this many times as long.
-const FAR_SLOWER: f64 = 20.0;
+const FAR_SLOWER: f64 = 12.0;
 
 pub struct Scale {
     small_path: PathBuf,

@@ -14,8 +14,9 @@ use super::strategy::STRATEGIES;
 use crate::encode::{Goal, Plan};
 use crate::model::{Action, Failure, Formula, Property, Relation, Stmt, StmtKind};
 
-/// Fewer guards cost less than the query that a failed try wastes.
-const FEWEST_DROPPED: usize = 8;
+/// Fewer guards cost less than the query that a failed try wastes. The generated specs of the
+/// soundness tests have few, and must come this way too.
+const FEWEST_DROPPED: usize = if cfg!(test) { 1 } else { 8 };
 const EFFORT: u64 = 400_000;
 
 /// Whether the inquiry's property was proved. The try counts towards its time and its cost.

@@ -16,7 +16,7 @@ use crate::interpreter::{self, Budget, Search, Start};
 use crate::solver::Stop;
 
 const FIRST_PROOF_EFFORT: u64 = 200_000;
-const SECOND_GLANCE_EFFORT: u64 = 800_000;
+const SECOND_GLANCE_EFFORT: u64 = 400_000;
 /// A search is cheap if it takes less than this part of its budget.
 const CHEAP_SHARE: u64 = 20;
 const FIRST_SEARCH_EFFORT: u64 = 2_000_000;
