@@ -33,7 +33,7 @@ struct Args {
     #[arg(long, value_name = "NAME")]
     only: Vec<Target>,
     /// The time limit for `compare`
-    #[arg(long, value_name = "TIME", default_value = "3")]
+    #[arg(long, value_name = "TIME", default_value = "2")]
     timeout: String,
     /// Where `compare` draws its plot
     #[arg(long, value_name = "FILE.svg")]

@@ -30,6 +30,7 @@ pub fn compare(specs: &Path, timeout: &str, plot: Option<&Path>) -> Fallible<Mea
         ]);
     }
     let compared = program::run("compare", specs, &flags)?;
+    eprintln!("{:#}", compared.report["summary"]);
     let rows: Vec<_> = (items(&compared.report["rows"]).iter())
         .filter(|row| row["interfering"] != true)
         .collect();

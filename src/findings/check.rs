@@ -85,3 +85,21 @@ pub struct Undecided {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failed_step: Option<Box<FailedStep>>,
 }
+
+impl Undecided {
+    const INTERRUPTED: &str = "interrupted";
+
+    pub(crate) fn interrupted() -> Self {
+        Self {
+            reason: Self::INTERRUPTED.to_owned(),
+            advice: None,
+            searched_size: None,
+            failed_step: None,
+        }
+    }
+
+    /// Whether the run was stopped before this was tried to the end.
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.reason == Self::INTERRUPTED
+    }
+}

@@ -133,6 +133,22 @@ fn probe_all(approach: Approach, default: Range<u64>) {
 }
 
 #[test]
+#[ignore = "needs a folder: COEXEC_SPECS=DIR cargo test --lib folder -- --ignored --nocapture"]
+fn no_verdict_on_a_folder_is_refuted() {
+    let folder = env::var_os("COEXEC_SPECS").expect("`COEXEC_SPECS` should name a folder");
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let specs: BTreeSet<_> = paths.filter(|path| path.extension() == Some("yaml".as_ref())).collect();
+    let mut tally = Tally::default();
+    for (seed, path) in (0..).zip(&specs) {
+        let judgement = judge::judge(&typecheck::load(path).unwrap(), seed, Approach::Auto);
+        assert!(judgement.refutations.is_empty(), "{path:?}: {:#?}", judgement.refutations);
+        tally.add(seed, &judgement);
+    }
+    eprintln!("{tally}");
+    assert!(!specs.is_empty());
+}
+
+#[test]
 fn generated_specs_type_check_and_use_every_construct() {
     let mut used = BTreeSet::new();
     for seed in GENERATOR_SEEDS {

@@ -1,11 +1,14 @@
 //! Seeded random formulas mean the same along every route.
 
+use std::time::{Duration, Instant};
+
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
 
 use super::naive::{Generator, Structure, VARS, Vocabulary};
 use super::reader::satisfies;
 use crate::logic::{Grounding, Style};
+use crate::solver::{self, Answer, Request, Tactic};
 
 const SEEDS: u64 = 3000;
 
@@ -122,4 +125,37 @@ fn exclusion_blocks_just_the_solutions_that_agree() {
             assert_eq!(satisfies(other, &grounding.script()), expected);
         }
     }
+}
+
+#[test]
+fn witnesses_can_be_chosen_just_where_a_formula_holds() {
+    let mut with_witnesses = 0;
+    for seed in 0..SEEDS / 6 {
+        let (mut generator, vocabulary, structure) = setting(seed);
+        let tree = generator.formula();
+        let named = vocabulary.logic.name_witnesses(&[vocabulary.prop(&tree)]);
+        let mut grounding = grounding(&vocabulary, &structure);
+        grounding.assert(named[0]).unwrap();
+        let (free, given): (Vec<_>, Vec<_>) =
+            (grounding.atoms().into_iter()).partition(|name| name.starts_with("witness"));
+        with_witnesses += usize::from(!free.is_empty());
+        let script = grounding.script();
+        let facts = (given.iter()).map(|name| format!("(assert (= {name} {}))", structure.atom(name)));
+        let response = solver::solve(&Request {
+            script: script.text + &facts.collect::<String>(),
+            assertions: script.assertions + given.len(),
+            tactic: Tactic::Propositional,
+            effort: u64::MAX,
+            seed: 0,
+            deadline: Instant::now() + Duration::from_secs(600),
+            read: Vec::new(),
+            minimise: Vec::new(),
+        });
+        let expected = match structure.holds(&tree, structure.constants()) {
+            true => Answer::Sat(Vec::new()),
+            false => Answer::Unsat,
+        };
+        assert_eq!(response.answer, expected, "seed {seed}");
+    }
+    assert!(with_witnesses > 20, "{with_witnesses}");
 }

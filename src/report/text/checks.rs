@@ -19,6 +19,8 @@ pub fn write(page: &mut Page, checks: &[Check]) {
             match &check.verdict {
                 CheckVerdict::Proved => {}
                 CheckVerdict::Violated { counterexample } => violated(page, check, counterexample),
+                // The overview names these, and there is no more to say.
+                CheckVerdict::Unknown(why) if why.is_interrupted() => {}
                 CheckVerdict::Unknown(why) => {
                     // A failed step is about one property alone.
                     let own = why.failed_step.as_ref().map(|_| &check.property);

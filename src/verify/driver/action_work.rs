@@ -109,7 +109,7 @@ impl<'a> ActionWork<'a> {
         let mut check = self.subject.unaffected_check(item);
         if item.is_affected {
             check.method = self.subject.first_method();
-            check.verdict = CheckVerdict::Unknown(interrupted());
+            check.verdict = CheckVerdict::Unknown(Undecided::interrupted());
         }
         check
     }
@@ -119,7 +119,7 @@ impl<'a> ActionWork<'a> {
         let (mut loops, mut seen) = (action.loops(), BTreeSet::new());
         loops.retain(|&(_, spec)| seen.insert(&spec.name));
         let reports = loops.into_iter().map(|(stmt, spec)| LoopReport {
-            verdict: LoopVerdict::Unknown(interrupted()),
+            verdict: LoopVerdict::Unknown(Undecided::interrupted()),
             effects: explain::effects(model, action, spec),
             location: model.sources.location(stmt.span),
             name: spec.name.clone(),
@@ -148,14 +148,5 @@ fn add_warning(warnings: &mut Vec<Warning>, new: &Warning) {
     let is_same = |old: &Warning| old.kind == new.kind && old.location == new.location;
     if new.kind != WarningKind::UseAfterDelete || !warnings.iter().any(is_same) {
         warnings.push(new.clone());
-    }
-}
-
-fn interrupted() -> Undecided {
-    Undecided {
-        reason: "interrupted".to_owned(),
-        advice: None,
-        searched_size: None,
-        failed_step: None,
     }
 }
