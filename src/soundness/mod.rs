@@ -136,12 +136,20 @@ fn probe_all(approach: Approach, default: Range<u64>) {
 #[ignore = "needs a folder: COEXEC_SPECS=DIR cargo test --lib folder -- --ignored --nocapture"]
 fn no_verdict_on_a_folder_is_refuted() {
     let folder = env::var_os("COEXEC_SPECS").expect("`COEXEC_SPECS` should name a folder");
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let specs: BTreeSet<_> = paths.filter(|path| path.extension() == Some("yaml".as_ref())).collect();
+    let paths = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let specs: BTreeSet<_> = paths
+        .filter(|path| path.extension() == Some("yaml".as_ref()))
+        .collect();
     let mut tally = Tally::default();
     for (seed, path) in (0..).zip(&specs) {
         let judgement = judge::judge(&typecheck::load(path).unwrap(), seed, Approach::Auto);
-        assert!(judgement.refutations.is_empty(), "{path:?}: {:#?}", judgement.refutations);
+        assert!(
+            judgement.refutations.is_empty(),
+            "{path:?}: {:#?}",
+            judgement.refutations
+        );
         tally.add(seed, &judgement);
     }
     eprintln!("{tally}");

@@ -140,7 +140,8 @@ fn witnesses_can_be_chosen_just_where_a_formula_holds() {
             (grounding.atoms().into_iter()).partition(|name| name.starts_with("witness"));
         with_witnesses += usize::from(!free.is_empty());
         let script = grounding.script();
-        let facts = (given.iter()).map(|name| format!("(assert (= {name} {}))", structure.atom(name)));
+        let facts =
+            (given.iter()).map(|name| format!("(assert (= {name} {}))", structure.atom(name)));
         let response = solver::solve(&Request {
             script: script.text + &facts.collect::<String>(),
             assertions: script.assertions + given.len(),
