@@ -1,6 +1,7 @@
 //! Renders a [`Report`] in each output format.
 
 mod comparison;
+mod html;
 mod json;
 #[cfg(test)]
 mod tests;
