@@ -3,14 +3,14 @@
 mod batch;
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use batch::{Batch, SolverUsage};
 
 use crate::execute::{self, RunOptions};
 use crate::findings::{ComparedCheck, RunReport, SpecReport};
 use crate::model::{Failure, Model, OnDelete, Property, StmtKind, statements};
-use crate::source::Diagnostics;
+use crate::source::{Diagnostics, FileId};
 use crate::verify::Options;
 use crate::{solver, typecheck, verify};
 
@@ -87,6 +87,13 @@ impl Spec {
         options: &RunOptions,
     ) -> Result<RunReport, Diagnostics> {
         execute::replay(&self.model, saved.as_ref(), options)
+    }
+
+    /// The spec's own file, then those that it includes.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let paths = (0..).map(|index| self.model.sources.path(FileId(index)));
+        let paths = paths.take_while(|path| !path.as_os_str().is_empty());
+        paths.map(Path::to_owned).collect()
     }
 
     /// The names that [`Options::action`] can select. Any other selects nothing.

@@ -35,6 +35,7 @@
 //! ```
 
 mod api;
+mod baseline;
 mod encode;
 mod execute;
 mod explain;
@@ -43,6 +44,7 @@ mod infer;
 mod interpreter;
 mod logic;
 mod model;
+mod paths;
 mod report;
 mod solver;
 #[cfg(test)]
@@ -53,6 +55,7 @@ mod typecheck;
 mod verify;
 
 pub use api::{Batch, SolverUsage, Spec, z3_version};
+pub use baseline::{Baseline, Coverage};
 pub use execute::RunOptions;
 pub use report::Format;
 pub use source::{Diagnostic, Diagnostics, Severity};

@@ -17,6 +17,15 @@ pub struct Cli {
     /// Log progress on standard error; repeat for more, or set RUST_LOG
     #[arg(short, long, global = true, action = ArgAction::Count, display_order = 100)]
     pub verbose: u8,
+    /// When to colour text on the standard streams
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        default_value_t,
+        display_order = 100
+    )]
+    pub color: clap::ColorChoice,
 }
 
 #[derive(Subcommand)]
@@ -53,9 +62,8 @@ pub struct Common {
     /// Spec files, and folders to search for .yaml and .yml files
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// What to write on standard output
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    pub format: Format,
+    #[command(flatten)]
+    pub reports: super::publish::ReportArgs,
     /// The time limit for each check and each loop: 10, 0.5, 500ms, 2m [default: 10s]
     #[arg(long, value_name = "TIME", value_parser = duration, allow_negative_numbers = true)]
     pub timeout: Option<Duration>,

@@ -1,17 +1,16 @@
 //! `coexec compare`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, ValueEnum, value_parser};
 use coexec::findings::Comparison;
-use coexec::{Diagnostics, Format, Options, Spec};
+use coexec::{Format, Options};
 
 use super::args::duration;
+use super::destination::Destination;
 use super::exit::{Exit, Fatal};
-use super::paths::spec_files;
-use super::{output, selection};
+use super::{load, output};
 
 #[derive(Args)]
 #[command(after_help = "Exit codes: 0 all was measured, whatever the verdicts, \
@@ -55,21 +54,14 @@ enum Layout {
 }
 
 pub fn run(args: &CompareArgs) -> Result<Exit, Fatal> {
+    let plot = args.plot.as_deref().map(Destination::new).transpose()?;
+    let loaded = load::specs(&args.paths, &args.actions, &args.properties)?;
     let mut comparison = Comparison::default();
-    let specs: Vec<Spec> = (spec_files(&args.paths)?.iter())
-        .filter_map(|path| accept(&mut comparison, Spec::load(path)))
-        .collect();
-    // A name may be defined in a file that failed to load.
-    if comparison.errors.is_empty() {
-        let actions = specs.iter().flat_map(Spec::action_names).collect();
-        selection::require_known("action", &args.actions, &actions)?;
-        let properties = specs.iter().flat_map(Spec::property_names).collect();
-        selection::require_known("property", &args.properties, &properties)?;
-    }
+    comparison.errors = loaded.errors;
     let options = options(args);
-    for spec in &specs {
+    for (_, spec) in &loaded.specs {
         let measured = spec.compare(&options, args.repeat, args.unroll);
-        let rows = accept(&mut comparison, measured).unwrap_or_default();
+        let rows = load::accept(&mut comparison.errors, measured).unwrap_or_default();
         comparison.rows.extend(rows);
     }
     let is_filtered = !args.actions.is_empty() || !args.properties.is_empty();
@@ -82,9 +74,8 @@ pub fn run(args: &CompareArgs) -> Result<Exit, Fatal> {
         Layout::Csv => comparison.to_csv(),
     })?;
     let exit = conclude(&comparison);
-    if let Some(path) = &args.plot {
-        fs::write(path, comparison.to_svg())
-            .map_err(|error| Fatal::new(format!("can't write `{}`: {error}", path.display())))?;
+    if let Some(plot) = plot {
+        plot.write(&comparison.to_svg())?;
     }
     Ok(exit)
 }
@@ -94,15 +85,6 @@ fn options(args: &CompareArgs) -> Options {
     options = args.actions.iter().fold(options, Options::action);
     options = args.properties.iter().fold(options, Options::property);
     args.timeout.into_iter().fold(options, Options::timeout)
-}
-
-/// Shows a spec's errors at once, and keeps them for the report.
-fn accept<T>(comparison: &mut Comparison, result: Result<T, Diagnostics>) -> Option<T> {
-    let rejected = result.map_err(|errors| {
-        output::complain(&format_args!("{errors}\n"));
-        comparison.errors.extend(errors);
-    });
-    rejected.ok()
 }
 
 /// Reports each contradiction, and chooses the exit code.

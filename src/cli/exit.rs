@@ -23,9 +23,9 @@ impl Exit {
         };
         if total.errors > 0 {
             Self::BadInput
-        } else if findings > 0 {
+        } else if findings > total.known_failures {
             Self::Finding
-        } else if unknowns > 0 {
+        } else if unknowns > total.known_unknowns {
             Self::Unknown
         } else {
             Self::Success

@@ -3,11 +3,14 @@
 mod args;
 mod compare;
 mod decide;
+mod destination;
 mod exit;
 mod interrupt;
+mod load;
 mod output;
 mod paths;
 mod progress;
+mod publish;
 mod run;
 mod selection;
 
@@ -31,6 +34,7 @@ pub fn main() -> Exit {
     );
     let matches = Cli::command().version(version).get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    output::set_color(cli.color);
     start_logging(cli.verbose);
 
     let worker = thread::Builder::new().stack_size(STACK_BYTES);

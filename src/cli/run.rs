@@ -78,7 +78,7 @@ fn options(args: &RunArgs) -> RunOptions {
 }
 
 fn reject(errors: &Diagnostics, format: Format) -> Result<Exit, Fatal> {
-    output::complain(errors);
+    output::diagnose(errors);
     if let Format::Json = format {
         let document = serde_json::json!({"version": 1, "runs": [], "errors": errors});
         output::print(&format!("{document:#}\n"))?;

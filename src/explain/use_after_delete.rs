@@ -34,6 +34,7 @@ pub fn use_after_delete(
         location.line
     );
     Warning {
+        id: String::new(),
         kind: WarningKind::UseAfterDelete,
         action: Some(action.name.clone()),
         message: format!(

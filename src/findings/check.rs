@@ -2,12 +2,14 @@
 
 use serde::Serialize;
 
-use super::{Counterexample, FailedStep, Location, LoopInvariant};
+use super::{Counterexample, FailedStep, Location, LoopInvariant, Tracking};
 
 /// One property, judged for one action.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Check {
+    #[serde(flatten)]
+    pub tracking: Tracking,
     pub action: String,
     pub property: String,
     pub kind: PropertyKind,

@@ -3,12 +3,14 @@
 use serde::Serialize;
 
 use super::rows::as_map;
-use super::{Binding, Location, Row, Undecided, Value};
+use super::{Binding, Location, Row, Tracking, Undecided, Value};
 
 /// One loop of one action.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct LoopReport {
+    #[serde(flatten)]
+    pub tracking: Tracking,
     pub action: String,
     #[serde(rename = "loop")]
     pub name: String,

@@ -2,6 +2,7 @@
 //!
 //! Only a [`Comparison`] holds timings, so that the same input gives the same report.
 
+mod blame;
 mod check;
 mod comparison;
 mod execution;
@@ -10,6 +11,7 @@ mod loops;
 mod report;
 mod rows;
 mod run;
+mod tracking;
 
 pub use check::{Check, CheckVerdict, Method, PropertyKind, Undecided};
 pub use comparison::{Answer, ComparedCheck, Comparison, Effort, Measurement};
@@ -21,6 +23,8 @@ pub use loops::{Difference, Effects, LoopReport, LoopVerdict, Witness};
 pub use report::{Report, Scope, Summary};
 pub use rows::{Binding, Row, Value};
 pub use run::{Counterexample, Step, StepKind};
+pub(crate) use tracking::stable_id;
+pub use tracking::{BaselineReport, Known, StaleEntry, Topic, Tracking};
 
 use serde::Serialize;
 
@@ -45,6 +49,8 @@ pub struct SpecReport {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Warning {
+    /// It survives moved lines, though not a new warning of the kind earlier in the action.
+    pub id: String,
     pub kind: WarningKind,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub action: Option<String>,
@@ -68,4 +74,16 @@ pub enum WarningKind {
     UnprovedHint,
     /// A `set` or a `for` goes through a variable that has lost a row to a `delete`.
     UseAfterDelete,
+}
+
+impl WarningKind {
+    /// As JSON spells it.
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::NeverCommits => "never_commits",
+            Self::PossiblyVacuous => "possibly_vacuous",
+            Self::UnprovedHint => "unproved_hint",
+            Self::UseAfterDelete => "use_after_delete",
+        }
+    }
 }

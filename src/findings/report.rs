@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{CheckVerdict, LoopVerdict, Method, SpecReport};
+use super::{BaselineReport, CheckVerdict, LoopVerdict, Method, SpecReport};
 use crate::source::Diagnostic;
 
 /// The findings for any number of specs.
@@ -15,6 +15,8 @@ pub struct Report {
     pub specs: Vec<SpecReport>,
     /// What is wrong with the specs that could not be checked.
     pub errors: Vec<Diagnostic>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<BaselineReport>,
 }
 
 /// What a run set out to decide.
@@ -42,6 +44,10 @@ pub struct Summary {
     pub unknown_loops: usize,
     pub warnings: usize,
     pub errors: usize,
+    /// How many of the violated checks, or for `loops` the interfering ones, a baseline accepts.
+    pub known_failures: usize,
+    /// The same, of the unknown ones.
+    pub known_unknowns: usize,
 }
 
 impl Report {
@@ -51,7 +57,17 @@ impl Report {
             scope,
             specs,
             errors: Vec::new(),
+            baseline: None,
         }
+    }
+
+    /// Whether something is unknown only because the run was stopped.
+    pub(crate) fn is_interrupted(&self) -> bool {
+        let mut checks = self.specs.iter().flat_map(|spec| &spec.checks);
+        let mut loops = self.specs.iter().flat_map(|spec| &spec.loops);
+        checks.any(|c| matches!(&c.verdict, CheckVerdict::Unknown(why) if why.is_interrupted()))
+            || loops
+                .any(|l| matches!(&l.verdict, LoopVerdict::Unknown(why) if why.is_interrupted()))
     }
 
     pub fn summary(&self) -> Summary {
@@ -68,6 +84,16 @@ impl Report {
                     CheckVerdict::Proved => total.proved += 1,
                     CheckVerdict::Violated { .. } => total.violated += 1,
                     CheckVerdict::Unknown(_) => total.unknown += 1,
+                }
+            }
+            let checks = spec.checks.iter().filter(|c| c.tracking.known.is_some());
+            let loops = spec.loops.iter().filter(|l| l.tracking.known.is_some());
+            let checks = checks.map(|check| matches!(check.verdict, CheckVerdict::Unknown(_)));
+            let loops = loops.map(|each| matches!(each.verdict, LoopVerdict::Unknown(_)));
+            for is_unknown in checks.chain(loops) {
+                match is_unknown {
+                    true => total.known_unknowns += 1,
+                    false => total.known_failures += 1,
                 }
             }
             for each in &spec.loops {

@@ -1,11 +1,16 @@
 //! Renders a [`Report`] in each output format.
 
 mod comparison;
+mod github;
 mod html;
 mod json;
+mod junit;
+mod notices;
+mod sarif;
 #[cfg(test)]
 mod tests;
 mod text;
+mod xml;
 
 use crate::findings::{Report, RunReport};
 
@@ -17,14 +22,31 @@ pub enum Format {
     Text,
     /// One object, for programs.
     Json,
+    /// SARIF 2.1.0, for code scanning.
+    Sarif,
+    /// JUnit XML, for a CI system's list of tests.
+    Junit,
+    /// Workflow commands, which GitHub Actions turns into annotations.
+    Github,
+    /// One page that needs no other file.
+    Html,
 }
 
 impl Report {
+    /// [`Format::Text`], with a terminal's colour codes.
+    pub fn render_colored(&self) -> String {
+        text::styled(self, true)
+    }
+
     /// The whole report, ending in a newline.
     pub fn render(&self, format: Format) -> String {
         match format {
             Format::Text => text::render(self),
             Format::Json => json::render(self),
+            Format::Sarif => sarif::render(self),
+            Format::Junit => junit::render(self),
+            Format::Github => github::render(self),
+            Format::Html => html::render(self),
         }
     }
 }

@@ -74,6 +74,7 @@ fn failures_and_postconditions_show_the_rows_to_blame() {
         let run = search.found().unwrap();
         let counterexample = Box::new(explain::counterexample(&model, action, &property, &run));
         Check {
+            tracking: Default::default(),
             loop_invariants: Vec::new(),
             action: action.name.clone(),
             property: model.property_name(action, &property),

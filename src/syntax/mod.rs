@@ -3,6 +3,7 @@
 //! Reading goes on after an error, leaving a hole in the tree, so that one run reports them all.
 
 pub mod ast;
+pub mod baseline;
 mod cursor;
 mod definitions;
 mod expressions;

@@ -119,6 +119,7 @@ impl<'a> Subject<'a> {
     pub fn unaffected_check(&self, item: &Item) -> Check {
         let (model, action, property) = (self.session.model, self.action, &item.property);
         Check {
+            tracking: Default::default(),
             action: action.name.clone(),
             property: model.property_name(action, property),
             kind: kind_of(property),

@@ -32,6 +32,7 @@ pub fn check(subject: &Subject, loops: &Loops) -> Vec<Warning> {
                 Decision::Open(_) => "could not be proved",
             };
             warnings.push(Warning {
+                id: String::new(),
                 kind: WarningKind::UnprovedHint,
                 action: Some(action.name.clone()),
                 message: format!(

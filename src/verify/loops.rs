@@ -51,6 +51,7 @@ impl Loops {
                 }
                 Some(_) => {}
                 None => reports.push(LoopReport {
+                    tracking: Default::default(),
                     action: action.name.clone(),
                     name: spec.name.clone(),
                     location: model.sources.location(stmt.span),

@@ -9,6 +9,7 @@ pub mod driver;
 mod emit;
 mod focus;
 mod hints;
+mod ids;
 mod induction;
 mod ladder;
 mod loops;

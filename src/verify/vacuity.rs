@@ -30,6 +30,7 @@ pub fn check_rules(session: &Session) -> Result<Option<Warning>, Diagnostics> {
         Decision::Found(_) => Ok(None),
         Decision::Impossible(_) => Err(contradiction(session, &fewest(&inquiry), first).into()),
         Decision::Open(_) => Ok(Some(Warning {
+            id: String::new(),
             kind: WarningKind::PossiblyVacuous,
             action: None,
             message: "no store was found that satisfies all the invariants and constraints; \
@@ -60,6 +61,7 @@ pub fn check_action(subject: &Subject, loops: &Loops) -> Option<Warning> {
         ),
     };
     Some(Warning {
+        id: String::new(),
         kind,
         action: Some(name.clone()),
         message,

@@ -2,7 +2,7 @@
 
 use super::figures::SHORTEST_SECONDS;
 use crate::findings::{Answer, ComparedCheck, Measurement};
-use crate::report::text::page::printable;
+use crate::report::xml::escape;
 
 /// Each plot is a square.
 const SIDE: f64 = 360.0;
@@ -194,23 +194,14 @@ impl Canvas {
         self.elements.push(format!(
             "<circle cx='{x:.1}' cy='{y:.1}' r='3' stroke='{colour}' fill='{fill}' \
              fill-opacity='0.6'><title>{}</title></circle>",
-            escaped(title)
+            escape(title)
         ));
     }
 
     fn text(&mut self, (x, y): Point, anchor: &str, text: &str) {
         self.elements.push(format!(
             "<text x='{x:.1}' y='{y:.1}' text-anchor='{anchor}'>{}</text>",
-            escaped(text)
+            escape(text)
         ));
     }
-}
-
-/// As the content of an element. XML has no way to write most control characters.
-fn escaped(text: &str) -> String {
-    printable(text)
-        .replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
 }

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::page::{Page, two_columns};
+use super::page::{Page, Tone, two_columns};
 use super::{rows, undecided};
 use crate::findings::{
     Check, CheckVerdict, Counterexample, Location, PropertyKind, Step, Undecided,
@@ -15,10 +15,13 @@ pub fn write(page: &mut Page, checks: &[Check]) {
     for of_action in checks.chunk_by(|a, b| a.action == b.action) {
         // One interfering loop leaves many properties open, and is explained once.
         let mut open: IndexMap<_, Vec<_>> = IndexMap::new();
-        for check in of_action {
+        for check in of_action.iter().filter(|c| c.tracking.known.is_none()) {
             match &check.verdict {
                 CheckVerdict::Proved => {}
-                CheckVerdict::Violated { counterexample } => violated(page, check, counterexample),
+                CheckVerdict::Violated { counterexample } => {
+                    heading(page, check, &title(check));
+                    violated(page, check, counterexample);
+                }
                 // The overview names these, and there is no more to say.
                 CheckVerdict::Unknown(why) if why.is_interrupted() => {}
                 CheckVerdict::Unknown(why) => {
@@ -36,8 +39,33 @@ pub fn write(page: &mut Page, checks: &[Check]) {
     }
 }
 
+/// The heading of a check that is not proved.
+pub fn title(check: &Check) -> String {
+    let (action, property) = (&check.action, &check.property);
+    let (_, verb) = wording(check.kind);
+    match check.verdict {
+        CheckVerdict::Violated { .. } => format!("violated: `{action}` can {verb} `{property}`"),
+        _ => format!("unknown: whether `{action}` keeps `{property}`"),
+    }
+}
+
+/// What stands under that heading.
+pub fn detail(check: &Check) -> String {
+    let mut page = Page::default();
+    match &check.verdict {
+        CheckVerdict::Proved => {}
+        CheckVerdict::Violated { counterexample } => violated(&mut page, check, counterexample),
+        CheckVerdict::Unknown(why) => undecided(&mut page, why),
+    }
+    page.finish()
+}
+
 fn heading(page: &mut Page, check: &Check, text: &str) {
     page.gap();
+    page.accent(match check.verdict {
+        CheckVerdict::Violated { .. } => Tone::Bad,
+        _ => Tone::Doubt,
+    });
     page.line(0, text);
     page.line(1, &format!("--> {}", check.location));
 }
@@ -49,11 +77,7 @@ fn unknown(page: &mut Page, alike: &[(&Check, &Undecided)]) {
     };
     let action = &check.action;
     if let [_] = alike {
-        heading(
-            page,
-            check,
-            &format!("unknown: whether `{action}` keeps `{}`", check.property),
-        );
+        heading(page, check, &title(check));
     } else {
         heading(
             page,
@@ -69,22 +93,18 @@ fn unknown(page: &mut Page, alike: &[(&Check, &Undecided)]) {
     undecided(page, least_searched);
 }
 
-fn violated(page: &mut Page, check: &Check, counterexample: &Counterexample) {
-    let (kind, verb) = match check.kind {
+fn wording(kind: PropertyKind) -> (&'static str, &'static str) {
+    match kind {
         PropertyKind::Invariant => ("invariant", "break"),
         PropertyKind::Ensures => ("ensures", "break"),
         PropertyKind::Constraint => ("constraint", "fail on"),
         PropertyKind::Assert => ("assert", "fail on"),
         PropertyKind::Restrict => ("restrict", "fail on"),
-    };
-    let Check {
-        action, property, ..
-    } = check;
-    heading(
-        page,
-        check,
-        &format!("violated: `{action}` can {verb} `{property}`"),
-    );
+    }
+}
+
+fn violated(page: &mut Page, check: &Check, counterexample: &Counterexample) {
+    let (kind, _) = wording(check.kind);
     let place = place(&check.property_location, &check.location, "line ");
     page.prose(1, kind, &format!("{place}: {}", counterexample.claim));
     run(page, counterexample, &check.location);

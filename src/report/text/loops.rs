@@ -1,21 +1,38 @@
 //! A loop in full: what an iteration touches, and how iterations interfere.
 
-use super::page::Page;
+use super::page::{Page, Tone};
 use super::{rows, undecided};
 use crate::findings::{Effects, LoopReport, LoopVerdict, Witness};
 
 pub fn write(page: &mut Page, each: &LoopReport) {
-    let verdict = match each.verdict {
-        LoopVerdict::Coexecutable => "coexecutable",
-        LoopVerdict::Interfering { .. } => "interfering",
-        LoopVerdict::Unknown(_) => "unknown",
-    };
     page.gap();
-    page.line(
-        0,
-        &format!("{verdict}: loop `{}` in `{}`", each.name, each.action),
-    );
+    page.accent(verdict(each).1);
+    page.line(0, &title(each));
     page.line(1, &format!("--> {}", each.location));
+    body(page, each);
+}
+
+pub fn title(each: &LoopReport) -> String {
+    let (verdict, _) = verdict(each);
+    format!("{verdict}: loop `{}` in `{}`", each.name, each.action)
+}
+
+/// What stands under the heading.
+pub fn detail(each: &LoopReport) -> String {
+    let mut page = Page::default();
+    body(&mut page, each);
+    page.finish()
+}
+
+fn verdict(each: &LoopReport) -> (&'static str, Tone) {
+    match each.verdict {
+        LoopVerdict::Coexecutable => ("coexecutable", Tone::Good),
+        LoopVerdict::Interfering { .. } => ("interfering", Tone::Bad),
+        LoopVerdict::Unknown(_) => ("unknown", Tone::Doubt),
+    }
+}
+
+fn body(page: &mut Page, each: &LoopReport) {
     effects(page, &each.effects);
     match &each.verdict {
         LoopVerdict::Coexecutable => {}

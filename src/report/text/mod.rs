@@ -1,21 +1,26 @@
 //! The report for people: each spec's verdicts in brief, then each finding in full, then totals.
 
-mod checks;
-mod loops;
+pub mod baseline;
+pub mod checks;
+pub mod loops;
 mod overview;
 pub mod page;
 mod rows;
 pub mod runs;
 
-use page::Page;
+use page::{Page, Tone};
 
-use crate::findings::{FailedStep, Report, Scope, SpecReport, Summary, Undecided};
+use crate::findings::{FailedStep, Report, Scope, Undecided, Warning};
 
 const USE_AFTER_DELETE_ADVICE: &str = "the spec skips a deleted row, but real code still holds \
     it and may crash; if yours is safe, add `allow: use_after_delete` to this statement";
 
 pub fn render(report: &Report) -> String {
-    let mut page = Page::default();
+    styled(report, false)
+}
+
+pub fn styled(report: &Report, has_color: bool) -> String {
+    let mut page = Page::new(has_color);
     for spec in &report.specs {
         if spec.actions == 0 && spec.checks.is_empty() && spec.loops.is_empty() {
             page.gap();
@@ -28,29 +33,39 @@ pub fn render(report: &Report) -> String {
                 checks::write(&mut page, &spec.checks);
             }
             Scope::Loops => {
-                for each in &spec.loops {
+                for each in spec.loops.iter().filter(|l| l.tracking.known.is_none()) {
                     loops::write(&mut page, each);
                 }
             }
         }
-        warnings(&mut page, spec);
+        baseline::known(&mut page, spec);
+        for warning in &spec.warnings {
+            page.gap();
+            page.accent(Tone::Doubt);
+            page.line(0, &format!("warning: {}", warning.message));
+            page.line(1, &format!("--> {}", warning.location));
+            warning_run(&mut page, warning);
+        }
     }
+    baseline::stale(&mut page, report);
     page.gap();
-    page.line(0, &totals(report.scope, &report.summary()));
+    page.line(0, &totals(report));
     page.finish()
 }
 
-fn warnings(page: &mut Page, spec: &SpecReport) {
-    for warning in &spec.warnings {
-        page.gap();
-        page.line(0, &format!("warning: {}", warning.message));
-        page.line(1, &format!("--> {}", warning.location));
-        if let Some(run) = &warning.counterexample {
-            checks::trace(page, run, &warning.location);
-            rows::changes(page, "by then", &run.before, &run.after, &[]);
-            page.prose(1, "so", &run.causes.join("; "));
-            page.prose(1, "advice", USE_AFTER_DELETE_ADVICE);
-        }
+/// What stands under a warning's heading.
+pub fn warning_detail(warning: &Warning) -> String {
+    let mut page = Page::default();
+    warning_run(&mut page, warning);
+    page.finish()
+}
+
+fn warning_run(page: &mut Page, warning: &Warning) {
+    if let Some(run) = &warning.counterexample {
+        checks::trace(page, run, &warning.location);
+        rows::changes(page, "by then", &run.before, &run.after, &[]);
+        page.prose(1, "so", &run.causes.join("; "));
+        page.prose(1, "advice", USE_AFTER_DELETE_ADVICE);
     }
 }
 
@@ -89,9 +104,10 @@ fn failed_step(page: &mut Page, step: &FailedStep) {
     rows::changes(page, "after", &step.before, &step.after, &[]);
 }
 
-fn totals(scope: Scope, total: &Summary) -> String {
+pub fn totals(report: &Report) -> String {
+    let total = report.summary();
     let mut parts = Vec::new();
-    if scope == Scope::Check {
+    if report.scope == Scope::Check {
         parts.push(tally(
             "check",
             &[
@@ -114,6 +130,15 @@ fn totals(scope: Scope, total: &Summary) -> String {
         if count > 0 {
             parts.push(counted(count, noun));
         }
+    }
+    if let Some(baseline) = &report.baseline {
+        let known = total.known_failures + total.known_unknowns;
+        let all = match report.scope {
+            Scope::Check => total.violated + total.unknown,
+            Scope::Loops => total.interfering_loops + total.unknown_loops,
+        };
+        let (new, stale) = (all.saturating_sub(known), baseline.stale.len());
+        parts.push(format!("baseline: {new} new, {known} known, {stale} stale"));
     }
     parts.join("; ")
 }

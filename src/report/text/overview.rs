@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::page::Page;
+use super::page::{Page, Tone};
 use crate::findings::{Check, CheckVerdict, LoopReport, LoopVerdict, Method, SpecReport};
 
 #[derive(Default)]
@@ -49,11 +49,14 @@ pub fn write(page: &mut Page, spec: &SpecReport) {
 fn checks(page: &mut Page, checks: &[&Check]) {
     let mut groups: IndexMap<_, Vec<String>> = IndexMap::new();
     for check in checks {
-        let (rank, label) = match check.verdict {
-            CheckVerdict::Proved if check.method == Method::Unaffected => (0, "unaffected"),
-            CheckVerdict::Proved => (1, "proved"),
-            CheckVerdict::Unknown(_) => (2, "UNKNOWN"),
-            CheckVerdict::Violated { .. } => (3, "VIOLATED"),
+        let (rank, label, tone) = match check.verdict {
+            _ if check.tracking.known.is_some() => (2, "known", Tone::Quiet),
+            CheckVerdict::Proved if check.method == Method::Unaffected => {
+                (0, "unaffected", Tone::Quiet)
+            }
+            CheckVerdict::Proved => (1, "proved", Tone::Good),
+            CheckVerdict::Unknown(_) => (3, "UNKNOWN", Tone::Doubt),
+            CheckVerdict::Violated { .. } => (4, "VIOLATED", Tone::Bad),
         };
         let model = match (&check.verdict, check.method) {
             (CheckVerdict::Unknown(_), _) | (_, Method::Unaffected) => "",
@@ -63,14 +66,15 @@ fn checks(page: &mut Page, checks: &[&Check]) {
             (_, Method::Sequential) => " (in sequence)",
             (_, Method::Unrolling) => " (by unrolling)",
         };
-        let group = groups.entry((rank, label, model)).or_default();
+        let group = groups.entry((rank, label, tone, model)).or_default();
         group.push(check.property.clone());
     }
     groups.sort_keys();
-    for ((_, label, model), mut names) in groups {
+    for ((_, label, tone, model), mut names) in groups {
         if let Some(last) = names.last_mut() {
             last.push_str(model);
         }
+        page.accent(tone);
         page.list(2, label, &names);
     }
     let invariants = checks.iter().flat_map(|check| &check.loop_invariants);

@@ -1,5 +1,6 @@
 //! Lines of text for a terminal. All text output passes through here, and is made printable.
 
+use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 /// Where lists and sentences wrap.
@@ -10,19 +11,58 @@ const LABEL_WIDTH: usize = 14;
 const WIDEST_COLUMN: usize = 56;
 
 #[derive(Default)]
-pub struct Page(String);
+pub struct Page {
+    text: String,
+    has_color: bool,
+    accent: Option<Tone>,
+}
+
+/// What a colour says.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Tone {
+    Good,
+    Bad,
+    Doubt,
+    Quiet,
+}
+
+impl Tone {
+    fn style(self) -> Style {
+        match self {
+            Self::Good => AnsiColor::Green.on_default(),
+            Self::Bad => AnsiColor::Red.on_default().bold(),
+            Self::Doubt => AnsiColor::Yellow.on_default().bold(),
+            Self::Quiet => Style::new().dimmed(),
+        }
+    }
+}
 
 impl Page {
+    pub fn new(has_color: bool) -> Self {
+        Self {
+            has_color,
+            ..Self::default()
+        }
+    }
+
+    /// Colours the first word of the next line.
+    pub fn accent(&mut self, tone: Tone) {
+        self.accent = Some(tone);
+    }
+
     pub fn line(&mut self, indent: usize, text: &str) {
-        self.0.push_str(&"  ".repeat(indent));
-        self.0.push_str(printable(text).trim_end());
-        self.0.push('\n');
+        let text = inert(printable(text).trim_end());
+        let style = self.accent.take().filter(|_| self.has_color);
+        let style = style.map_or(Style::new(), Tone::style);
+        let (word, rest) = text.split_at(text.find(' ').unwrap_or(text.len()));
+        let indent = "  ".repeat(indent);
+        self.text += &format!("{indent}{style}{word}{style:#}{rest}\n");
     }
 
     /// Ends a paragraph, if one has begun.
     pub fn gap(&mut self) {
-        if !self.0.is_empty() && !self.0.ends_with("\n\n") {
-            self.0.push('\n');
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.text.push('\n');
         }
     }
 
@@ -84,7 +124,7 @@ impl Page {
     }
 
     pub fn finish(self) -> String {
-        self.0
+        self.text
     }
 }
 
@@ -118,6 +158,15 @@ pub fn grid(rows: &[Vec<String>]) -> Vec<String> {
     };
     let join = |row: &Vec<String>| row.iter().enumerate().map(pad).collect();
     rows.iter().map(join).collect()
+}
+
+/// CI runners obey a log line that starts with `::`, even after spaces, or that holds `##[`.
+fn inert(line: &str) -> String {
+    let line = line.replace("##[", "##\\[").replace("##vso[", "##vso\\[");
+    match line.trim_start().starts_with("::") {
+        true => line.replacen("::", "\\::", 1),
+        false => line,
+    }
 }
 
 fn width(text: &str) -> usize {

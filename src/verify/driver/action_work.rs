@@ -119,6 +119,7 @@ impl<'a> ActionWork<'a> {
         let (mut loops, mut seen) = (action.loops(), BTreeSet::new());
         loops.retain(|&(_, spec)| seen.insert(&spec.name));
         let reports = loops.into_iter().map(|(stmt, spec)| LoopReport {
+            tracking: Default::default(),
             verdict: LoopVerdict::Unknown(Undecided::interrupted()),
             effects: explain::effects(model, action, spec),
             location: model.sources.location(stmt.span),

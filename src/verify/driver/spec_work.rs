@@ -9,7 +9,7 @@ use crate::findings::{Scope, SpecReport, Warning};
 use crate::model::{Stmt, statements};
 use crate::source::{Diagnostics, FileId, Span};
 use crate::verify::action::{Agenda, Subject};
-use crate::verify::{Session, vacuity};
+use crate::verify::{Session, ids, vacuity};
 
 pub struct SpecWork<'a> {
     session: &'a Session<'a>,
@@ -88,6 +88,7 @@ impl<'a> SpecWork<'a> {
         for action in &self.actions {
             action.report(&mut report);
         }
+        ids::assign(&mut report);
         self.session.emitter.finish()?;
         Ok(report)
     }

@@ -1,0 +1,50 @@
+//! The statement that a counterexample points at.
+
+use std::collections::BTreeSet;
+
+use super::{Counterexample, PropertyKind, Step, StepKind, Value};
+
+impl Counterexample {
+    /// Where the run failed, or else the last write that touches a culprit or a row it refers to.
+    pub(crate) fn blamed_step(&self, kind: PropertyKind) -> Option<&Step> {
+        if matches!(kind, PropertyKind::Assert | PropertyKind::Restrict) {
+            return self.steps.last();
+        }
+        let culprits: BTreeSet<&str> = self.culprits.iter().map(String::as_str).collect();
+        let rows = self.before.iter().chain(&self.after);
+        let rows = rows.filter(|row| culprits.contains(row.id.as_str()));
+        let fields = rows.flat_map(|row| &row.fields);
+        let near: BTreeSet<_> = fields.flat_map(|field| rows_in(&field.value)).collect();
+        let claimed: BTreeSet<_> = words(&self.claim).collect();
+        let writes = self.steps.iter().filter(|step| changes_store(step));
+        // Of equals, `max_by_key` takes the last.
+        writes.max_by_key(|step| {
+            let names = |set: &BTreeSet<&str>| words(&step.effect).any(|word| set.contains(word));
+            let is_claimed = step.kind != StepKind::Set || names(&claimed);
+            (names(&culprits) || names(&near), is_claimed)
+        })
+    }
+}
+
+fn changes_store(step: &Step) -> bool {
+    // A write to a field starts with its row, and one to a variable doesn't.
+    let is_field = || words(&step.effect).take(1).any(|word| word.contains('#'));
+    match step.kind {
+        StepKind::Create => true,
+        StepKind::Delete => step.effect.contains('#'),
+        StepKind::Set => is_field() && !step.effect.ends_with("(no change)"),
+        _ => false,
+    }
+}
+
+fn rows_in(value: &Value) -> Vec<&str> {
+    match value {
+        Value::Row(id) => vec![id],
+        Value::Many(members) => members.iter().flat_map(rows_in).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '#')
+}
