@@ -55,6 +55,12 @@ pub enum Command {
     Run(super::run::RunArgs),
     /// Measure coexecution against the sequential model and unrolling
     Compare(super::compare::CompareArgs),
+    /// Write a small spec to start from
+    Init(super::start::InitArgs),
+    /// Print a JSON Schema of the spec language, for editors
+    Schema,
+    /// Print a completion script for a shell
+    Completions(super::start::CompletionsArgs),
 }
 
 #[derive(Args)]

@@ -13,6 +13,7 @@ mod progress;
 mod publish;
 mod run;
 mod selection;
+mod start;
 
 use std::thread;
 
@@ -57,6 +58,9 @@ fn run(command: Command) -> Result<Exit, Fatal> {
     match command {
         Command::Compare(args) => compare::run(&args),
         Command::Run(args) => run::run(&args),
+        Command::Init(args) => start::init(&args),
+        Command::Schema => start::schema(),
+        Command::Completions(args) => start::completions(&args),
         Command::Check { common, checks } => decide::run(Scope::Check, &common, &checks),
         Command::Loops { common } => decide::run(Scope::Loops, &common, &Default::default()),
     }

@@ -15,6 +15,8 @@ mod paths;
 mod run;
 mod selection;
 mod smt;
+mod spec_schema;
+mod start;
 mod support;
 mod text;
 mod use_after_delete;
