@@ -8,6 +8,7 @@ mod errors;
 mod exit_codes;
 mod expected;
 mod failures;
+mod html;
 mod induction;
 mod json;
 mod models;

@@ -1,0 +1,180 @@
+//! Violations, unknowns and warnings, each in full.
+
+use indexmap::IndexSet;
+use maud::{Markup, html};
+
+use super::graph::{self, Stage};
+use super::parts::{Card, Text, Verdict, code, fact, listed, prose, standing, urgency};
+use crate::findings::{
+    Check, CheckVerdict, Counterexample, FailedStep, PropertyKind, Undecided, Warning,
+};
+use crate::report::text::counted;
+
+pub fn findings(checks: &[Check], has_baseline: bool) -> Markup {
+    let mut found: Vec<_> = checks.iter().collect();
+    found.retain(|check| Verdict::of(check).is_finding());
+    found.sort_by_key(|check| urgency(check));
+    html! {
+        @if !found.is_empty() {
+            section.group {
+                h3 { "Findings" }
+                @for check in found { (finding(check, has_baseline)) }
+            }
+        }
+    }
+}
+
+fn finding(check: &Check, has_baseline: bool) -> Markup {
+    let (action, property) = (code(&check.action), code(&check.property));
+    let (heading, body) = match &check.verdict {
+        CheckVerdict::Proved => return html! {},
+        CheckVerdict::Unknown(why) => (
+            html! { "whether " (action) " keeps " (property) },
+            undecided(why),
+        ),
+        CheckVerdict::Violated { counterexample } => {
+            let verb = match check.kind {
+                PropertyKind::Invariant | PropertyKind::Ensures => " can break ",
+                _ => " can fail on ",
+            };
+            (
+                html! { (action) (verb) (property) },
+                violation(check, counterexample),
+            )
+        }
+    };
+    let word = Verdict::of(check).word();
+    html! { (Card {
+        id: &check.tracking.id,
+        label: word,
+        tone: word,
+        names: [&check.action, &check.property],
+        heading: html! { (heading) " " (standing(&check.tracking, has_baseline)) },
+        location: &check.location,
+        open: check.tracking.known.is_none(),
+        body,
+    }) }
+}
+
+fn violation(check: &Check, found: &Counterexample) -> Markup {
+    let claim = html! { (code(&found.claim)) " " span.place { (Text(&check.property_location)) } };
+    html! {
+        dl {
+            (fact("property", claim))
+            (trace(found))
+            @if !found.commits {
+                (fact("advice", prose("the action fails and is rolled back; if that is intended, use `may_fail`")))
+            }
+        }
+        (stores(found, if found.commits { "After" } else { "At the failure" }))
+    }
+}
+
+fn trace(run: &Counterexample) -> Markup {
+    html! {
+        (listed("arguments", &run.arguments))
+        (fact("steps", html! {
+            table.steps {
+                @for step in &run.steps {
+                    tr {
+                        th scope="row" title=(Text(&step.location)) { (step.location.line) }
+                        td { code { ("  ".repeat(step.depth)) (Text(&step.source)) } }
+                        td { (prose(&step.effect)) }
+                    }
+                }
+            }
+        }))
+        (fact("so", html! { @for cause in &run.causes { div { (prose(cause)) } } }))
+    }
+}
+
+fn stores(run: &Counterexample, end: &str) -> Markup {
+    let stages = [
+        Stage::new("Before", &run.before),
+        Stage::new(end, &run.after),
+    ];
+    graph::render(&stages, &run.culprits)
+}
+
+pub fn undecided(why: &Undecided) -> Markup {
+    html! {
+        dl {
+            (fact("reason", prose(&why.reason)))
+            @if let Some(size) = why.searched_size {
+                (fact("searched", html! {
+                    "no counterexample starts with up to " (counted(size, "row")) " of each type"
+                }))
+            }
+            @if let Some(advice) = &why.advice { (fact("advice", prose(advice))) }
+        }
+        @if let Some(step) = &why.failed_step { (failed_step(step)) }
+    }
+}
+
+fn failed_step(step: &FailedStep) -> Markup {
+    let stages = [
+        Stage::new("Before the step", &step.before),
+        Stage::new("After the step", &step.after),
+    ];
+    html! {
+        dl {
+            (fact("fails on", html! {
+                "this step of " (code(&step.name)) ", from a store that is possibly unreachable"
+            }))
+            (listed("variables", &step.variables))
+            (listed("visited", &step.visited))
+            (listed("next", &[format!("{} = {}", step.variable, step.iteration)]))
+        }
+        (graph::render(&stages, &[]))
+    }
+}
+
+pub fn warnings(warnings: &[Warning]) -> Markup {
+    html! {
+        @if !warnings.is_empty() {
+            section.group {
+                h3 { "Warnings" }
+                @for warning in warnings {
+                    (Card {
+                        id: &warning.id,
+                        label: "warning",
+                        tone: "unknown",
+                        names: [warning.action.as_deref().unwrap_or_default(), &warning.message],
+                        heading: prose(&warning.message),
+                        location: &warning.location,
+                        open: true,
+                        body: html! {
+                            @if let Some(run) = &warning.counterexample {
+                                dl { (trace(run)) }
+                                (stores(run, "By then"))
+                            }
+                        },
+                    })
+                }
+            }
+        }
+    }
+}
+
+/// What the proofs by induction rest on.
+pub fn inductions(checks: &[Check]) -> Markup {
+    let used = checks.iter().flat_map(|check| {
+        let invariants = check.loop_invariants.iter();
+        invariants.map(|found| (&check.action, &found.name, &found.formula))
+    });
+    let distinct: IndexSet<_> = used.collect();
+    html! {
+        @if !distinct.is_empty() {
+            section.group.quiet {
+                h3 { "Loop invariants that the proofs use" }
+                ul {
+                    @for (action, name, formula) in distinct {
+                        li data-names=(Text(format!("{action} {name}"))) {
+                            "loop " (code(name)) " in " (code(action)) ": " (code(formula))
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
