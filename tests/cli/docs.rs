@@ -5,6 +5,7 @@
 //! - A `yaml` block that starts with `# NAME.yaml` is written to that file. With
 //!   `# NAME.yaml, continued` its other lines are appended, and with `# from PATH` they must
 //!   occur in that file.
+//! - A `diff` block that starts with `# NAME.yaml` replaces its `-` lines in that file by its `+` lines.
 //! - In a `console` block, each `$ coexec …` runs, and must print the lines below it: standard
 //!   error, then standard output. A line `...` stands for any lines. `$ echo $?` gives the exit code.
 //!
@@ -51,6 +52,20 @@ impl Shell {
         } else if title.ends_with(".yaml") {
             fs::write(path(title), text(block)).unwrap();
         }
+    }
+
+    fn diff(&self, block: &[&str]) {
+        let (title, lines) = block.split_first().unwrap();
+        let path = self.project.path().join(title.strip_prefix("# ").unwrap());
+        let [old, new] = ['-', '+'].map(|sign| {
+            let side = lines
+                .iter()
+                .filter_map(|line| line.strip_prefix([sign, ' ']));
+            text(&side.collect::<Vec<_>>())
+        });
+        let before = fs::read_to_string(&path).unwrap();
+        assert!(before.contains(&old), "{path:?} lacks:\n{old}");
+        fs::write(path, before.replacen(&old, &new, 1)).unwrap();
     }
 
     /// The block as it should read.
@@ -128,8 +143,10 @@ fn refreshed(page: &str) -> String {
             continue;
         };
         let block: Vec<_> = lines.by_ref().take_while(|line| *line != "```").collect();
-        if language == "yaml" {
-            shell.yaml(&block);
+        match language {
+            "yaml" => shell.yaml(&block),
+            "diff" => shell.diff(&block),
+            _ => {}
         }
         result += &match language {
             "console" => shell.console(&block),

@@ -1,6 +1,7 @@
 //! End-to-end tests of the binary. They are one crate, so that they are linked once.
 #![cfg(test)]
 
+mod action;
 mod compare;
 mod docs;
 mod driver;

@@ -1,0 +1,57 @@
+name: coexec
+description: Prove that your transactions keep your data's invariants, and annotate those that don't
+inputs:
+  paths:
+    description: Spec files and folders, one on each line
+    default: specs
+  baseline:
+    description: A baseline file, whose findings don't fail the step
+    default: ""
+  sarif:
+    description: A file to write a SARIF report to
+    default: ""
+  shard:
+    description: Only one part of the work, as in 2/4
+    default: ""
+  timeout:
+    description: The time limit for each check, as in 30s
+    default: ""
+runs:
+  using: composite
+  steps:
+    - name: Identify the build
+      id: build
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/integrations/github/cache-key.sh" >> "$GITHUB_OUTPUT"'
+    - name: Restore the build
+      id: cache
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/coexec
+        key: ${{ steps.build.outputs.key }}
+    - name: Build coexec
+      if: steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      # Here, a toolchain file or Cargo configuration in the user's repository has no say.
+      working-directory: ${{ github.action_path }}
+      env:
+        COEXEC_PINNED_Z3: "1"
+        COEXEC_Z3_HOME: ${{ runner.temp }}/coexec
+      run: cargo install --locked --path . --root "$RUNNER_TEMP/coexec"
+    # Saved now, since a cache that is saved after the job is lost whenever the check fails.
+    - name: Save the build
+      if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/coexec
+        key: ${{ steps.build.outputs.key }}
+    - name: Check the specs
+      shell: bash
+      env:
+        COEXEC: ${{ runner.temp }}/coexec/bin/coexec
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_SARIF: ${{ inputs.sarif }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_TIMEOUT: ${{ inputs.timeout }}
+      run: '"$GITHUB_ACTION_PATH/integrations/github/check.sh"'

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# The action's check. Its inputs come as variables, so that none of them is ever read as shell code.
+set -euo pipefail
+
+declare -a arguments=(check --format github)
+[ -z "${INPUT_BASELINE:-}" ] || arguments+=("--baseline=$INPUT_BASELINE")
+[ -z "${INPUT_SARIF:-}" ] || arguments+=("--report=sarif=$INPUT_SARIF")
+[ -z "${INPUT_SHARD:-}" ] || arguments+=("--shard=$INPUT_SHARD")
+[ -z "${INPUT_TIMEOUT:-}" ] || arguments+=("--timeout=$INPUT_TIMEOUT")
+arguments+=(--)
+while read -r path; do
+    [ -z "$path" ] || arguments+=("$path")
+done <<<"$INPUT_PATHS"
+
+exec "$COEXEC" "${arguments[@]}"
