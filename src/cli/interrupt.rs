@@ -17,9 +17,12 @@ impl Trap {
                 exit();
             }
         };
+        // An earlier trap has left it raised.
+        IS_RAISED.store(false, Ordering::Relaxed);
         // Without the handler, a signal still ends the process.
-        if let Err(error) = ctrlc::set_handler(handler) {
-            tracing::warn!(%error, "signals can't be caught");
+        match ctrlc::set_handler(handler) {
+            Ok(()) | Err(ctrlc::Error::MultipleHandlers) => {}
+            Err(error) => tracing::warn!(%error, "signals can't be caught"),
         }
         Self(())
     }

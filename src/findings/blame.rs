@@ -47,4 +47,5 @@ fn rows_in(value: &Value) -> Vec<&str> {
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '#')
+        .filter(|word| !word.is_empty())
 }

@@ -2,6 +2,8 @@
 #![cfg(test)]
 
 mod action;
+mod baseline;
+mod color;
 mod compare;
 mod docs;
 mod driver;
@@ -9,11 +11,15 @@ mod errors;
 mod exit_codes;
 mod expected;
 mod failures;
+mod formats;
 mod html;
 mod induction;
 mod json;
 mod models;
+mod odd_names;
+mod outputs;
 mod paths;
+mod report_schemas;
 mod run;
 mod selection;
 mod smt;
