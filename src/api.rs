@@ -37,6 +37,12 @@ impl Spec {
         typecheck::from_text(path.as_ref(), text).map(|model| Self { model })
     }
 
+    /// Looks at a file's top-level keys, to search folders by: `None` if it is plainly not a spec,
+    /// and otherwise the paths in its `include`. A spec with errors is still a spec.
+    pub fn survey(path: impl AsRef<Path>) -> Option<Vec<PathBuf>> {
+        crate::syntax::survey(path.as_ref())
+    }
+
     /// Decides the selected actions' loops and properties.
     ///
     /// # Errors

@@ -12,17 +12,16 @@ pub use replay::replay;
 
 use crate::findings::RunReport;
 use crate::model::{Action, Model};
-use crate::source::{Diagnostic, Diagnostics, FileId, Problem, SourceMap, Span};
+use crate::source::{Diagnostics, FileId, Problem, SourceMap, Span};
 use crate::syntax::ast::Name;
-use crate::syntax::read_file;
+use crate::syntax::load_text;
 use crate::syntax::store::{self, Cell, WrittenStart};
 use resolve::{resolve, unknown};
 use trial::Bench;
 
 pub fn run(model: &Model, action: &str, options: &RunOptions) -> Result<RunReport, Diagnostics> {
     let mut sources = model.sources.clone();
-    let (text, span) = (action.to_owned(), Span::default());
-    let action = find_action(model, &Name { text, span })
+    let action = find_action(model, &Name::new(action, Span::default()))
         .map_err(|problem| Diagnostics::locate(&sources, vec![problem]))?;
 
     let (mut written, mut problems) = (WrittenStart::default(), Vec::new());
@@ -58,10 +57,7 @@ fn find_action<'m>(model: &'m Model, name: &Name) -> Result<&'m Action, Problem>
 }
 
 fn load(sources: &mut SourceMap, path: &Path) -> Result<FileId, Diagnostics> {
-    let text = read_file(path).map_err(|reason| {
-        Diagnostic::in_file(path, format!("can't read `{}`: {reason}", path.display()))
-    })?;
-    Ok(sources.add(path, &text))
+    Ok(sources.add(path, &load_text(path)?))
 }
 
 fn arguments(sources: &mut SourceMap, options: &RunOptions) -> Vec<Cell> {

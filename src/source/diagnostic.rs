@@ -9,6 +9,10 @@ use serde::Serialize;
 
 use super::{Location, SourceMap, Span};
 
+/// These two keep a file with an error at every turn from filling the memory with quotations.
+const MAX_ERRORS: usize = 200;
+const MAX_QUOTED_BYTES: usize = 20_000;
+
 /// How much a [`Diagnostic`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -55,10 +59,12 @@ impl Diagnostic {
             message: message.into(),
             location: sources.location(span),
             help: None,
-            excerpt: Some(Box::new(Excerpt {
-                line: line.text.to_owned(),
-                marked: line.offset..line.offset + marked.len(),
-            })),
+            excerpt: (line.text.len() <= MAX_QUOTED_BYTES).then(|| {
+                Box::new(Excerpt {
+                    line: line.text.to_owned(),
+                    marked: line.offset..line.offset + marked.len(),
+                })
+            }),
         }
     }
 
@@ -97,7 +103,15 @@ impl Diagnostic {
                     .line_start(self.location.line)
                     .annotation(AnnotationKind::Primary.span(excerpt.marked.clone())),
             ),
-            None => group.element(Origin::path(path)),
+            // A fault of the whole file has no line to point at.
+            None if (self.location.line, self.location.column) == (1, 1) => {
+                group.element(Origin::path(path))
+            }
+            None => group.element(
+                Origin::path(path)
+                    .line(self.location.line)
+                    .char_column(self.location.column),
+            ),
         };
         if let Some(help) = &self.help {
             // The renderer takes a footer to be styled already, and passes control codes through.
@@ -128,6 +142,14 @@ impl Diagnostics {
     pub(crate) fn locate(sources: &SourceMap, mut problems: Vec<Problem>) -> Self {
         problems.sort();
         problems.dedup_by(|a, b| (a.span, &a.message) == (b.span, &b.message));
+        if problems.len() > MAX_ERRORS + 1 {
+            let message = format!(
+                "{} more errors from here on are not shown",
+                problems.len() - MAX_ERRORS
+            );
+            problems[MAX_ERRORS] = Problem::new(problems[MAX_ERRORS].span, message);
+            problems.truncate(MAX_ERRORS + 1);
+        }
         problems
             .into_iter()
             .map(|problem| Diagnostic {

@@ -79,7 +79,10 @@ impl Reader<'_> {
         let owner = Name { text, span };
         let [spec, action, name, verdict] = ["spec", "action", topic, "verdict"].map(|key| {
             let node = self.needed(&record, key, &owner)?;
-            self.text(node, "some text")
+            match key {
+                "spec" => self.verbatim(node, "a path"),
+                _ => self.text(node, "some text"),
+            }
         });
         // As labels, since YAML would cut a reason such as `see #12` short.
         let [id, reason] = ["id", "reason"].map(|key| {

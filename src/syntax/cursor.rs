@@ -89,10 +89,7 @@ impl<'a> Parser<'a> {
         if !names::is_word(self.peek()) {
             return Err(self.expected(what));
         }
-        let name = Name {
-            text: self.peek().to_owned(),
-            span: self.span(),
-        };
+        let name = Name::new(self.peek(), self.span());
         self.advance();
         Ok(name)
     }

@@ -9,7 +9,7 @@ use super::reader::{Entry, Reader, Record, holds_entries};
 use super::yaml::{Node, Value};
 use crate::source::{Problem, Span};
 
-const SECTIONS: [&str; 7] = [
+pub const SECTIONS: [&str; 7] = [
     "version",
     "include",
     "entities",
@@ -54,7 +54,7 @@ impl Reader<'_> {
         let errors = self.problems.len();
         let includes = self.list(top.get("include"), "paths").iter();
         let includes = includes
-            .filter_map(|path| self.text(path, "a path"))
+            .filter_map(|path| self.verbatim(path, "a path"))
             .collect();
         let incomplete = self.problems.len() > errors
             || !holds_entries(top.get("entities"))

@@ -3,7 +3,7 @@
 use super::ast::{BinaryOp, Comparison, Expr, ExprKind, Name};
 use super::cursor::{Parse, Parser};
 use super::lexer::misspelt;
-use super::names::{is_reserved, is_word};
+use super::names::{is_reserved, is_word, normalized};
 use crate::source::{Problem, Span};
 
 /// Every later stage recurses over expressions.
@@ -253,7 +253,7 @@ impl Parser<'_> {
                 let problem = Problem::new(self.span(), "a count is not a set");
                 return Err(problem.help("compare it with a number, as in `count(S) >= 2`"));
             }
-            word if is_word(word) && !is_reserved(word) => ExprKind::Name(word.to_owned()),
+            word if is_word(word) && !is_reserved(word) => ExprKind::Name(normalized(word)),
             word @ ("not" | "forall" | "exists" | "some" | "no" | "one" | "lone") => {
                 let help = format!("`{word}` starts a truth value, which needs parentheses here");
                 return Err(self.expected("a set").help(help));

@@ -1,17 +1,16 @@
 //! Reads a file and those that it includes into one spec.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
 use super::ast::{Name, Spec};
 use super::reader::Reader;
+use super::text::{read_whole, reason};
 use super::yaml;
 use crate::source::{Problem, SourceMap, Span};
 
-const MAX_FILE_BYTES: usize = 64 << 20;
 const MAX_INCLUDE_DEPTH: usize = 64;
 
 #[derive(Default)]
@@ -24,40 +23,18 @@ pub struct Parsed {
     pub incomplete: bool,
     /// A file counts once, however many ways lead to it.
     seen: FxHashSet<PathBuf>,
+    /// The files whose includes are being read.
+    open: Vec<PathBuf>,
 }
 
 /// Parses `text` as the file at `path`, and reads its includes from beside that path.
 pub fn parse(path: &Path, text: &str) -> Parsed {
     let mut parsed = Parsed::default();
-    parsed.seen.extend(fs::canonicalize(path));
+    parsed.open.extend(fs::canonicalize(path));
     if let Err(problem) = parsed.file(path, text, 0) {
         parsed.give_up(problem);
     }
     parsed
-}
-
-/// The text of a file, or the reason why not.
-pub fn read_file(path: &Path) -> Result<String, String> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| reason(&error))?;
-    if bytes.len() > MAX_FILE_BYTES {
-        return Err(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20));
-    }
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = valid.split(|&byte| byte == b'\n').count();
-        format!("line {line} is not UTF-8 text")
-    })
-}
-
-fn reason(error: &io::Error) -> String {
-    match error.kind() {
-        io::ErrorKind::NotFound => "there is no such file".to_owned(),
-        io::ErrorKind::IsADirectory => "it is a folder".to_owned(),
-        _ => error.to_string().to_lowercase(),
-    }
 }
 
 impl Parsed {
@@ -101,7 +78,11 @@ impl Parsed {
         if !identity.is_file() {
             return Err(refuse("it is not a file".to_owned()));
         }
-        if !self.seen.insert(identity) {
+        if self.open.contains(&identity) {
+            let help = "move what the files share into one that includes none of them";
+            return Err(refuse("the includes form a cycle".to_owned()).help(help));
+        }
+        if !self.seen.insert(identity.clone()) {
             return Ok(());
         }
         if depth > MAX_INCLUDE_DEPTH {
@@ -109,7 +90,12 @@ impl Parsed {
                 "includes nest more than {MAX_INCLUDE_DEPTH} deep"
             )));
         }
-        self.file(&path, &read_file(&path).map_err(refuse)?, depth)
+        let decoded = read_whole(&path).map_err(refuse)?;
+        let text = decoded.intact(&path, &mut self.sources)?;
+        self.open.push(identity);
+        let result = self.file(&path, &text, depth);
+        self.open.pop();
+        result
     }
 
     fn give_up(&mut self, problem: Problem) {

@@ -10,12 +10,17 @@ mod expressions;
 mod files;
 mod heads;
 mod lexer;
+mod merge;
 mod names;
 mod reader;
 mod scalar;
 mod statements;
 pub mod store;
+mod survey;
+mod text;
 mod yaml;
 
-pub use files::{parse, read_file};
+pub use files::parse;
 pub use names::{did_you_mean, is_reserved, listed};
+pub use survey::survey;
+pub use text::{load_text, read_file};

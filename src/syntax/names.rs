@@ -1,7 +1,10 @@
 //! What may be a name, and which name a misspelling stands for.
 
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
 use super::ast::Name;
-use crate::source::Problem;
+use crate::source::{Problem, Span};
 
 const RESERVED: [&str; 18] = [
     "forall", "exists", "in", "not", "and", "or", "implies", "iff", "some", "no", "one", "lone",
@@ -18,12 +21,27 @@ pub enum Role {
     Procedure,
 }
 
+impl Name {
+    pub fn new(written: &str, span: Span) -> Self {
+        let text = normalized(written);
+        Self { text, span }
+    }
+}
+
+/// One spelling (NFC) for text that differs only in how its accents are encoded.
+pub fn normalized(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_owned();
+    }
+    text.nfc().collect()
+}
+
 pub fn is_reserved(word: &str) -> bool {
     RESERVED.contains(&word)
 }
 
 pub fn is_word_char(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
+    c.is_alphanumeric() || c == '_' || !c.is_ascii() && is_combining_mark(c)
 }
 
 pub fn is_word(text: &str) -> bool {

@@ -6,7 +6,7 @@ use super::ast::{Claim, Expr, Name};
 use super::cursor::{Parse, Parser, lost_tail};
 use super::names::{self, Role};
 use super::scalar::{Cut, Scalar};
-use super::yaml::{Node, Value};
+use super::yaml::{NO_BREAK_HELP, NO_BREAK_SPACE, Node, Value};
 use crate::source::{Problem, Span};
 
 pub struct Reader<'a> {
@@ -58,7 +58,11 @@ impl Reader<'_> {
             Value::Invalid => return,
         };
         let message = format!("expected {expected}, found {found}");
-        self.report(Problem::new(node.span, message));
+        let pasted = node
+            .scalar()
+            .filter(|scalar| scalar.text.contains(NO_BREAK_SPACE));
+        let help = pasted.map(|_| NO_BREAK_HELP.to_owned());
+        self.report(Problem::new(node.span, message).maybe_help(help));
     }
 
     /// The items of a list. A missing or empty node has none.
@@ -87,10 +91,7 @@ impl Reader<'_> {
             let Some(key) = self.text(key, "a name") else {
                 continue;
             };
-            if key.text == "<<" {
-                let problem = Problem::new(key.span, "a spec has no YAML merge keys");
-                self.report(problem.help("share fields by `extends`, statements by `procedures`"));
-            } else if seen.insert(key.text.clone()) {
+            if seen.insert(key.text.clone()) {
                 entries.push(Entry { key, value });
             } else {
                 let message = format!("`{}` is given twice", key.text);
@@ -150,8 +151,14 @@ impl Reader<'_> {
         scalar
     }
 
-    /// Any text but the empty one.
+    /// Any text but the empty one, as a name.
     pub fn text(&mut self, node: &Node, what: &str) -> Option<Name> {
+        let written = self.verbatim(node, what)?;
+        Some(Name::new(&written.text, written.span))
+    }
+
+    /// Any text but the empty one, with its accents encoded as they are, as a path needs.
+    pub fn verbatim(&mut self, node: &Node, what: &str) -> Option<Name> {
         let Some(scalar) = node.scalar().filter(|scalar| !scalar.text.is_empty()) else {
             self.mismatch(node, what);
             return None;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::ast::Name;
+use super::names::normalized;
 use super::reader::{Entry, Reader};
 use super::scalar::Style;
 use super::yaml::{self, Node, Value};
@@ -99,7 +100,7 @@ pub fn saved(sources: &SourceMap, file: FileId, problems: &mut Vec<Problem>) -> 
 pub fn argument(sources: &mut SourceMap, name: &str, value: &str) -> Cell {
     let file = sources.add(Path::new("--arg"), &format!("{name}={value}"));
     let part = |text: &str, start: usize| Name {
-        text: text.to_owned(),
+        text: normalized(text),
         span: Span {
             file,
             start: start as u32,
@@ -215,17 +216,11 @@ impl Reader<'_> {
     }
 
     fn cell(&mut self, entry: Entry<'_>) -> Cell {
-        let nodes = match &entry.value.value {
-            Value::List(nodes) => nodes,
-            _ => std::slice::from_ref(entry.value),
-        };
+        let nodes = entry.value.one_or_many();
         let members = nodes.iter().filter_map(|node| {
             let scalar = self.scalar(node, "an id or a value")?;
             let is_none = scalar.style == Style::Plain && scalar.text == "none";
-            (!is_none && !scalar.is_null()).then(|| Name {
-                text: scalar.text.clone(),
-                span: scalar.span,
-            })
+            (!is_none && !scalar.is_null()).then(|| Name::new(&scalar.text, scalar.span))
         });
         Cell {
             members: members.collect(),

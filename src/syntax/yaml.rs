@@ -8,6 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use serde_saphyr::granit_parser::{self as events, Event, ScalarStyle, StructureStyle};
 
+use super::merge;
 use super::names::is_word;
 use super::scalar::{Cut, Scalar, Style};
 use crate::source::{FileId, Problem, Span};
@@ -18,6 +19,10 @@ const MAX_ALIASED: usize = 2_000_000;
 
 pub const COMMA_HELP: &str =
     "inside `{}` or `[]`, YAML ends unquoted text at a comma: put quotes round the whole of it";
+
+pub const NO_BREAK_SPACE: char = '\u{a0}';
+pub const NO_BREAK_HELP: &str =
+    "there is a no-break space (U+00A0) here, which YAML takes for a letter: use a plain space";
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -42,6 +47,14 @@ impl Node {
         match &self.value {
             Value::Scalar(scalar) => Some(scalar),
             _ => None,
+        }
+    }
+
+    /// The items of a list, or else the node itself.
+    pub fn one_or_many(&self) -> &[Node] {
+        match &self.value {
+            Value::List(items) => items,
+            _ => std::slice::from_ref(self),
         }
     }
 
@@ -110,8 +123,8 @@ impl Builder<'_> {
             .is_some_and(|tag| !tag.is_yaml_core_schema_tag("str"));
         if tagged {
             let tag = place.tag_span().map_or(span, |tag| self.place(tag));
-            let message = "YAML reads a leading `!` as a tag, and a spec has no tags";
-            let help = "write `not` for `!`";
+            let message = "YAML reads a leading `!` as a tag, and tags are not allowed";
+            let help = "in a formula, write `not` for `!`; put quotes round other text";
             self.problems.push(Problem::new(tag, message).help(help));
         }
         match event {
@@ -178,7 +191,7 @@ impl Builder<'_> {
         self.aliased += node.weight;
         if self.aliased > MAX_ALIASED {
             let problem = Problem::new(span, "the aliases in this file expand to too much");
-            return Err(problem.help("share statements through `procedures`"));
+            return Err(problem.help(format!("the limit is {MAX_ALIASED} nodes and bytes")));
         }
         self.check_depth(node.height, span)?;
         self.add(Node { span, ..node }, 0)
@@ -186,8 +199,7 @@ impl Builder<'_> {
 
     fn check_depth(&self, height: usize, span: Span) -> Result<(), Problem> {
         if self.open.len() + height > MAX_DEPTH {
-            let message = format!("this is nested more than {MAX_DEPTH} levels deep");
-            return Err(Problem::new(span, message));
+            return Err(too_deep(span));
         }
         Ok(())
     }
@@ -203,7 +215,8 @@ impl Builder<'_> {
             height: 1 + children.iter().map(|node| node.height).max().unwrap_or(0),
             weight: 1 + children.iter().map(|node| node.weight).sum::<usize>(),
             value: if is_map {
-                Value::Map(self.entries(open.children).into())
+                let entries = self.entries(open.children);
+                Value::Map(merge::expand(entries, self.problems).into())
             } else {
                 Value::List(open.children.into())
             },
@@ -254,8 +267,10 @@ impl Builder<'_> {
             None if node.scalar().is_some_and(Scalar::is_null) => {}
             None if self.root.is_none() => self.root = Some(node),
             None => {
-                let problem = Problem::new(node.span, "a spec file holds one YAML document");
-                return Err(problem.help("remove the `---` above, or use `include`"));
+                let problem = Problem::new(node.span, "a second YAML document starts here");
+                return Err(
+                    problem.help("a file holds one document: remove the `---` or `...` above")
+                );
             }
         }
         Ok(())
@@ -263,6 +278,10 @@ impl Builder<'_> {
 
     fn syntax_error(&self, error: &events::ScanError) -> Problem {
         let at = error.marker().byte_offset().unwrap_or(0);
+        // The parser looks ahead through brackets, and so may meet its own, higher limit first.
+        if matches!(error.kind(), events::ErrorKind::RecursionLimitExceeded) {
+            return too_deep(self.span(at, at));
+        }
         let (before, after) = self.text.split_at_checked(at).unwrap_or((self.text, ""));
         let line_start = before.rfind('\n').map_or(0, |at| at + 1);
         let line = self.text[line_start..].lines().next().unwrap_or("");
@@ -270,6 +289,10 @@ impl Builder<'_> {
             Some("YAML reads a leading `!` as a tag: write `not` for `!`")
         } else if line.trim_start_matches(' ').starts_with('\t') {
             Some("YAML is indented with spaces, not tabs")
+        } else if line.contains(NO_BREAK_SPACE) {
+            Some(NO_BREAK_HELP)
+        } else if line.starts_with("```") {
+            Some("remove the Markdown fences round the text")
         } else if line.contains(": set [") || line.contains(": optional [") {
             Some("`set`, `optional` and `list` take an entity type or `value`, not an enum")
         } else if line.contains(": \"") || line.contains(": '") {
@@ -294,4 +317,11 @@ impl Builder<'_> {
             end: end as u32,
         }
     }
+}
+
+fn too_deep(span: Span) -> Problem {
+    Problem::new(
+        span,
+        format!("this is nested more than {MAX_DEPTH} levels deep"),
+    )
 }

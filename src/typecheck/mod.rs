@@ -22,7 +22,7 @@ mod writes;
 use std::path::Path;
 
 use crate::model::{Id, Model, Table};
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::Diagnostics;
 use crate::syntax;
 use body::Context;
 use entities::Schema;
@@ -30,10 +30,7 @@ use report::Report;
 
 /// Reads and checks the spec in a file.
 pub fn load(path: &Path) -> Result<Model, Diagnostics> {
-    let text = syntax::read_file(path).map_err(|reason| {
-        Diagnostic::in_file(path, format!("can't read `{}`: {reason}", path.display()))
-    })?;
-    from_text(path, &text)
+    from_text(path, &syntax::load_text(path)?)
 }
 
 /// Checks a spec as though it were the file at `path`, beside which its includes are found.

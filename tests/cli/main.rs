@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod action;
+mod bad_input;
 mod baseline;
 mod color;
 mod compare;
@@ -11,16 +12,19 @@ mod errors;
 mod exit_codes;
 mod expected;
 mod failures;
+mod folders;
 mod formats;
 mod html;
 mod induction;
 mod json;
+mod limits;
 mod models;
 mod odd_names;
 mod outputs;
 mod paths;
 mod report_schemas;
 mod run;
+mod saved_files;
 mod selection;
 mod smt;
 mod spec_schema;

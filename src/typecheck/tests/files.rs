@@ -26,7 +26,7 @@ fn a_file_is_included_once_from_beside_its_includer() {
         ),
         (
             "sub/a.yaml",
-            b"include: [b.yaml, ../main.yaml]\nentities: {A: {extends: B}}",
+            b"include: [b.yaml, ../sub/b.yaml]\nentities: {A: {extends: B}}",
         ),
         ("sub/b.yaml", b"entities: {B: }"),
     ])
@@ -66,7 +66,7 @@ fn files_that_cannot_be_read_are_the_only_errors() {
         [
             "can't include `gone.yaml`: there is no such file",
             "can't include `sub`: it is not a file",
-            "can't include `bad.yaml`: line 2 is not UTF-8 text",
+            "this is not UTF-8 text",
         ]
     );
     let missing = load_files(&[]).unwrap_err().to_string();
