@@ -39,6 +39,9 @@ pub enum Command {
         common: Common,
         #[command(flatten)]
         checks: Checks,
+        /// Check again whenever a spec, a file that it includes or the baseline changes
+        #[arg(long, conflicts_with = "write_baseline")]
+        watch: bool,
     },
     /// Decide which loops are coexecutable, and show how the others interfere
     #[command(after_help = "Exit codes: 0 all are coexecutable, 1 one interferes, \

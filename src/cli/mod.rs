@@ -14,6 +14,7 @@ mod publish;
 mod run;
 mod selection;
 mod start;
+mod watch;
 
 use std::thread;
 
@@ -61,7 +62,12 @@ fn run(command: Command) -> Result<Exit, Fatal> {
         Command::Init(args) => start::init(&args),
         Command::Schema => start::schema(),
         Command::Completions(args) => start::completions(&args),
-        Command::Check { common, checks } => decide::run(Scope::Check, &common, &checks),
+        Command::Check {
+            common,
+            watch: true,
+            ..
+        } => watch::run(&common),
+        Command::Check { common, checks, .. } => decide::run(Scope::Check, &common, &checks),
         Command::Loops { common } => decide::run(Scope::Loops, &common, &Default::default()),
     }
 }

@@ -32,3 +32,4 @@ mod start;
 mod support;
 mod text;
 mod use_after_delete;
+mod watch;
