@@ -40,6 +40,7 @@ mod encode;
 mod execute;
 mod explain;
 pub mod findings;
+mod import;
 mod infer;
 mod interpreter;
 mod logic;

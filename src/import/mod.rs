@@ -1,0 +1,5 @@
+//! Writes a spec from the source of an application.
+
+mod rails;
+mod ruby;
+mod spec;

@@ -1,0 +1,5 @@
+//! What an application's schema and models declare.
+
+mod types;
+
+pub use types::*;

@@ -1,0 +1,3 @@
+//! Translates a Rails application.
+
+mod app;

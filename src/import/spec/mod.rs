@@ -1,0 +1,7 @@
+//! The spec that an import builds, and its YAML.
+
+mod expr;
+mod tree;
+
+pub use expr::{Expr, Op};
+pub use tree::{Claim, Entity, Field, Gap, Routine, Spec, Stmt, StmtKind, Type};
