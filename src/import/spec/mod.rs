@@ -2,6 +2,7 @@
 
 mod expr;
 mod tree;
+pub mod yaml;
 
 pub use expr::{Expr, Op};
 pub use tree::{Claim, Entity, Field, Gap, Routine, Spec, Stmt, StmtKind, Type};
