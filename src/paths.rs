@@ -33,3 +33,18 @@ pub fn in_project(path: &str) -> String {
     let top = repository.map_or_else(|| working().unwrap_or_default(), Path::to_owned);
     relative(&path, &top)
 }
+
+/// The same file, named with no `.`, and with no `..` after a folder that is not a link.
+pub fn tidied(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() && !tidy.is_symlink() => {
+                tidy.pop();
+            }
+            _ => tidy.push(part),
+        }
+    }
+    tidy
+}

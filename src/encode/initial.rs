@@ -17,6 +17,16 @@ impl Encoder<'_> {
             return Prop::FALSE;
         }
         match (relation, fact) {
+            (Relation::Stale(field), [owner]) if self.model.fields[field].may_dangle => {
+                let marked = self.flag(Subject::Initial(relation), fact);
+                if !self.is_single(field) {
+                    return marked;
+                }
+                // A single field holds the stale key in place of a link.
+                let held = self.initial_value(field, owner);
+                let is_linked = self.exists(&held, |target| self.live(&Store::default(), target));
+                self.logic.and([marked, self.logic.not(is_linked)])
+            }
             // That nobody is marked is an invariant.
             (Relation::Stale(_), _) => Prop::FALSE,
             (Relation::Live(entity), _) if self.absent.contains(&entity) => Prop::FALSE,

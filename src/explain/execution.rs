@@ -26,7 +26,7 @@ impl<'a> Describer<'a> {
         let steps = steps(names, &run.events);
         let after = names.rows(&run.end);
         Execution {
-            location: model.sources.location(action.span),
+            location: model.sources.origin(action.span),
             arguments: names.arguments(&run.start),
             delta: RowDelta::between(&before, &after),
             before,
@@ -91,7 +91,7 @@ impl<'a> Describer<'a> {
                 Property::Avoids(Failure::Restrict(_)) => PropertyKind::Restrict,
                 Property::Avoids(Failure::Constraint(_)) => PropertyKind::Constraint,
             },
-            location: (model.sources).location(model.property_span(action, property)),
+            location: (model.sources).origin(model.property_span(action, property)),
             intended: is_intended(action, property),
             claim: claim(model, action, property, run),
             culprits: blamed.into_iter().collect(),

@@ -70,7 +70,7 @@ impl Narrator<'_, '_> {
         let sources = &self.names.model.sources;
         Some(Step {
             kind,
-            location: sources.location(event.span),
+            location: sources.origin(event.span),
             depth: event.depth,
             // The value of `maybe` is a whole block, which has steps of its own.
             source: match kind {

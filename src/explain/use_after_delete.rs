@@ -20,7 +20,7 @@ pub fn use_after_delete(
 
     let variable = &action.variables[found.variable].name;
     let row = names.object(&found.row);
-    let [location, delete] = [stmt.span, found.deleted_at].map(|at| model.sources.location(at));
+    let [location, delete] = [stmt.span, found.deleted_at].map(|at| model.sources.origin(at));
     let deleter = match delete.path == location.path {
         true => format!("line {}", delete.line),
         false => format!("{}:{}", delete.path, delete.line),

@@ -30,7 +30,11 @@ fn is_possible(model: &Model, store: &Store, fact: &Fact) -> bool {
             has(owner, field) && fits(store, &model.fields[*field].ty, &held)
         }
         Fact::Stale(field, owner) => {
-            has(owner, field) && model.fields[*field].on_delete == OnDelete::Dangle
+            let declared = &model.fields[*field];
+            // A single field holds the stale key in place of a link.
+            let has_room = declared.ty.multiplicity == Multiplicity::Set
+                || store.held(*field, owner).next().is_none();
+            has(owner, field) && declared.on_delete == OnDelete::Dangle && has_room
         }
         Fact::Member(..) => false,
     }

@@ -15,6 +15,15 @@ pub struct Action {
     pub body: Block,
     pub ensures: Vec<Claim>,
     pub may_fail: BTreeSet<Failure>,
+    /// Its own, and that of the procedures that it calls.
+    pub unread: Vec<Unread>,
+}
+
+/// Code that may write, and that the spec leaves out.
+#[derive(Clone, Debug)]
+pub struct Unread {
+    pub what: String,
+    pub span: Span,
 }
 
 impl Action {
@@ -28,6 +37,7 @@ impl Action {
             body: Vec::new(),
             ensures: Vec::new(),
             may_fail: BTreeSet::new(),
+            unread: Vec::new(),
         }
     }
 }
@@ -50,6 +60,8 @@ pub struct Stmt {
     pub kind: StmtKind,
     /// Whether it has `allow: use_after_delete`.
     pub allows_use_after_delete: bool,
+    /// What it stands for, where it allows more than the real code does.
+    pub approximates: Option<String>,
 }
 
 #[derive(Clone, Debug)]

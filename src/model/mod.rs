@@ -15,7 +15,7 @@ mod tests;
 mod uses;
 mod walk;
 
-pub use action::{Action, Block, Loop, Stmt, StmtKind, Variable, WriteOp};
+pub use action::{Action, Block, Loop, Stmt, StmtKind, Unread, Variable, WriteOp};
 pub use expr::{Comparison, Formula, Moment, Quantifier, SetExpr, SetOp, Step};
 pub use footprint::{Footprint, Relation};
 pub use ids::{ActionId, BoundId, EntityId, EnumId, FieldId, Id, RuleId, StmtId, Table, VarId};

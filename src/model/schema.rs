@@ -25,6 +25,8 @@ pub struct Field {
     pub ty: Type,
     pub inverse: Option<String>,
     pub on_delete: OnDelete,
+    /// Whether it is in `may_dangle`, so that a row can start with a stale key in it.
+    pub may_dangle: bool,
     pub span: Span,
 }
 

@@ -52,6 +52,7 @@ fn model() -> Model {
             ty,
             inverse: None,
             on_delete,
+            may_dangle: false,
             span,
         });
         model.entities[owner].fields.push(id);
@@ -66,6 +67,7 @@ fn stmt(id: u32, kind: StmtKind) -> Stmt {
         span: Span::default(),
         kind,
         allows_use_after_delete: false,
+        approximates: None,
     }
 }
 
@@ -86,6 +88,7 @@ fn action(body: Block) -> Action {
         body,
         ensures: Vec::new(),
         may_fail: BTreeSet::new(),
+        unread: Vec::new(),
     }
 }
 

@@ -79,10 +79,8 @@ fn failures_and_postconditions_show_the_rows_to_blame() {
             action: action.name.clone(),
             property: model.property_name(action, &property),
             kind,
-            location: model.sources.location(action.span),
-            property_location: model
-                .sources
-                .location(model.property_span(action, &property)),
+            location: model.sources.origin(action.span),
+            property_location: model.sources.origin(model.property_span(action, &property)),
             method: Method::NoLoops,
             verdict: CheckVerdict::Violated { counterexample },
         }

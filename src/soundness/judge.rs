@@ -156,7 +156,7 @@ fn ruled_out(model: &Model, action: &Action, report: &SpecReport) -> Vec<(String
             let is_dropped = report.warnings.iter().any(|warning| {
                 warning.kind == WarningKind::UnprovedHint
                     && warning.action.as_ref() == Some(&action.name)
-                    && warning.location == model.sources.location(hint.span)
+                    && warning.location == model.sources.origin(hint.span)
             });
             if !is_dropped {
                 let claim = format!("the hint `{}` in `{}` holds", hint.name, action.name);

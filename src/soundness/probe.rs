@@ -86,6 +86,7 @@ pub fn denial(
             span,
             kind,
             allows_use_after_delete: false,
+            approximates: None,
         },
     );
     action.ensures = vec![Claim {

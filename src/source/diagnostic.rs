@@ -74,6 +74,7 @@ impl Diagnostic {
             severity: Severity::Error,
             message: message.into(),
             location: Location {
+                in_spec: None,
                 path: path.display().to_string(),
                 line: 1,
                 column: 1,

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use crate::paths;
+
 /// A file in a [`SourceMap`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub u32);
@@ -28,7 +30,7 @@ impl Span {
     }
 }
 
-/// A place in a spec file.
+/// A place in a spec file, or in the code that a spec stands for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[non_exhaustive]
 pub struct Location {
@@ -38,11 +40,18 @@ pub struct Location {
     pub line: usize,
     /// In characters, counted from 1.
     pub column: usize,
+    /// Where this is a line of code that an `at` names, the place in the spec that stands for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub in_spec: Option<Box<Location>>,
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.path, self.line, self.column)
+        match self.in_spec {
+            // An `at` has no column.
+            Some(_) => write!(f, "{}:{}", self.path, self.line),
+            None => write!(f, "{}:{}:{}", self.path, self.line, self.column),
+        }
     }
 }
 
@@ -50,6 +59,15 @@ impl fmt::Display for Location {
 #[derive(Clone, Debug, Default)]
 pub struct SourceMap {
     files: Vec<Arc<File>>,
+    origins: Arc<Vec<Origin>>,
+}
+
+/// The line of code that a stretch of a spec stands for.
+#[derive(Clone, Debug)]
+struct Origin {
+    extent: Span,
+    path: PathBuf,
+    line: usize,
 }
 
 #[derive(Debug)]
@@ -106,6 +124,31 @@ impl SourceMap {
             path: self.path(span.file).display().to_string(),
             line: line.number,
             column: line.text[..line.offset].chars().count() + 1,
+            in_spec: None,
+        }
+    }
+
+    /// `path` is relative to the file that `extent` is in.
+    pub fn add_origin(&mut self, extent: Span, path: &str, line: usize) {
+        let folder = self.path(extent.file).parent().unwrap_or(Path::new(""));
+        let path = paths::tidied(&folder.join(path));
+        Arc::make_mut(&mut self.origins).push(Origin { extent, path, line });
+    }
+
+    /// Where a finding about a span points: at the nearest `at` round it, or else at the span.
+    pub fn origin(&self, span: Span) -> Location {
+        let in_spec = self.location(span);
+        let around = self.origins.iter().filter(|Origin { extent, .. }| {
+            extent.file == span.file && (extent.start..extent.end).contains(&span.start)
+        });
+        match around.min_by_key(|origin| origin.extent.end - origin.extent.start) {
+            Some(origin) => Location {
+                path: origin.path.display().to_string(),
+                line: origin.line,
+                column: 1,
+                in_spec: Some(Box::new(in_spec)),
+            },
+            None => in_spec,
         }
     }
 

@@ -16,6 +16,30 @@ pub struct Spec {
     pub constraints: Vec<Claim>,
     pub procedures: Vec<Routine>,
     pub actions: Vec<Routine>,
+    pub never_deleted: Vec<Name>,
+    pub may_dangle: Vec<Member>,
+}
+
+/// `Type.field`
+#[derive(Debug)]
+pub struct Member {
+    pub entity: Name,
+    pub field: Name,
+}
+
+/// `PATH:LINE`, a line of the code that a spec stands for.
+#[derive(Clone, Debug)]
+pub struct CodeLine {
+    /// Relative to the file that says it.
+    pub path: String,
+    pub line: usize,
+}
+
+/// Code that may write, and that its routine leaves out.
+#[derive(Debug)]
+pub struct Unread {
+    pub what: String,
+    pub span: Span,
 }
 
 #[derive(Debug)]
@@ -76,7 +100,7 @@ pub struct Claim {
     pub span: Span,
 }
 
-/// An action, or a procedure, which has no `ensures` and no `may_fail`.
+/// An action, or a procedure, which has no `ensures`, `may_fail` or `destroys`.
 #[derive(Debug)]
 pub struct Routine {
     pub name: Name,
@@ -84,6 +108,8 @@ pub struct Routine {
     pub body: Vec<Stmt>,
     pub ensures: Vec<Claim>,
     pub may_fail: Vec<Name>,
+    pub destroys: Option<Name>,
+    pub unread: Vec<Unread>,
     /// Whether an error may have hidden some of its parameters.
     pub incomplete: bool,
 }
@@ -92,6 +118,7 @@ pub struct Routine {
 pub struct Stmt {
     pub kind: StmtKind,
     pub allows_use_after_delete: bool,
+    pub approximates: Option<String>,
     pub span: Span,
 }
 
@@ -161,6 +188,9 @@ pub enum ExprKind {
     Visited,
     Field(Expr, Name),
     Closure(Expr, Name),
+    /// `S.^(A.f + B.g)`
+    ClosureAlong(Expr, Vec<Member>),
+    Stale(Member),
     Binary(BinaryOp, Expr, Expr),
     Filter(Name, Expr, Expr),
     Old(Expr),

@@ -33,7 +33,7 @@ pub fn entries(file: FileId, source: &str, problems: &mut Vec<Problem>) -> Vec<W
             ..Span::default()
         };
         let root = root.ok_or_else(|| no_baseline(start))?;
-        Reader { source, problems }.baseline(&root)
+        Reader::new(source, problems).baseline(&root)
     });
     found.unwrap_or_else(|problem| {
         problems.push(problem);

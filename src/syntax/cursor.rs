@@ -118,7 +118,7 @@ impl<'a> Parser<'a> {
                 "for an empty set, write `none(Post)` or `none(value)`; for several members, `a + b`"
             }
             ("*", _) => "for zero or more steps, write `S + S.^field`",
-            ("(", _) => "the functions are `count`, `filter`, `none`, `old` and `entry`",
+            ("(", _) => "the functions are `count`, `filter`, `none`, `stale`, `old` and `entry`",
             ("subset", _) => "`S in T` says that `S` is a subset of `T`",
             _ => {
                 let operators = ["and", "or", "implies", "iff", "in"];

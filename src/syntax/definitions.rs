@@ -9,7 +9,7 @@ use super::reader::{Entry, Reader, Record, holds_entries};
 use super::yaml::{Node, Value};
 use crate::source::{Problem, Span};
 
-pub const SECTIONS: [&str; 7] = [
+pub const SECTIONS: [&str; 9] = [
     "version",
     "include",
     "entities",
@@ -17,8 +17,10 @@ pub const SECTIONS: [&str; 7] = [
     "constraints",
     "procedures",
     "actions",
+    "never_deleted",
+    "may_dangle",
 ];
-const FIELD_OPTIONS: [&str; 5] = ["type", "inverse", "required", "unique", "on_delete"];
+const FIELD_OPTIONS: [&str; 6] = ["type", "inverse", "required", "unique", "on_delete", "at"];
 const ON_DELETE: [(&str, OnDelete); 4] = [
     ("nullify", OnDelete::Nullify),
     ("cascade", OnDelete::Cascade),
@@ -66,17 +68,33 @@ impl Reader<'_> {
             constraints: self.claims(top.get("constraints")),
             ..Spec::default()
         };
+        for item in self.list(top.get("never_deleted"), "entities") {
+            spec.never_deleted
+                .extend(self.text(item, "an entity's name"));
+        }
+        for item in self.list(top.get("may_dangle"), "fields") {
+            spec.may_dangle
+                .extend(self.parsed(item, "`Type.field`", Parser::member));
+        }
         for entry in self.entries(top.get("entities"), "names to entities") {
             spec.entities.push(self.entity(entry));
         }
         for entry in self.entries(top.get("procedures"), "names to procedures") {
-            let record = self.record(entry.value, "a procedure", &["params", "do"]);
+            let record = self.record(
+                entry.value,
+                "a procedure",
+                &["params", "do", "at", "unread"],
+            );
+            self.origin(&record, entry.span());
             let name = self.declared(entry.key, Role::Procedure);
             spec.procedures.push(self.routine(name, &record));
         }
         for entry in self.entries(top.get("actions"), "names to actions") {
-            let keys = ["params", "do", "ensures", "may_fail"];
+            let keys = [
+                "params", "do", "ensures", "may_fail", "at", "unread", "destroys",
+            ];
             let record = self.record(entry.value, "an action", &keys);
+            self.origin(&record, entry.span());
             spec.actions.push(self.routine(entry.key, &record));
         }
         Ok(Document {
@@ -104,6 +122,7 @@ impl Reader<'_> {
 
     fn field(&mut self, entry: Entry<'_>) -> Field {
         let (options, ty) = self.typed(&entry, "a field", &FIELD_OPTIONS);
+        self.origin(&options, entry.span());
         let inverse = options.get("inverse");
         let on_delete = options.entry("on_delete");
         Field {
@@ -182,6 +201,9 @@ impl Reader<'_> {
             body: self.block(body),
             ensures: self.claims(record.get("ensures")),
             may_fail: may_fail.filter_map(|name| self.label(name)).collect(),
+            destroys: (record.get("destroys"))
+                .and_then(|name| self.text(name, "one entity's name")),
+            unread: self.unread(record.get("unread")),
             incomplete: !holds_entries(record.get("params"))
                 || record.incomplete && record.get("params").is_none(),
         }

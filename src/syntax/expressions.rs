@@ -1,6 +1,6 @@
 //! Expressions, by recursive descent: one function for each level, loosest first.
 
-use super::ast::{BinaryOp, Comparison, Expr, ExprKind, Name};
+use super::ast::{BinaryOp, Comparison, Expr, ExprKind, Member, Name};
 use super::cursor::{Parse, Parser};
 use super::lexer::misspelt;
 use super::names::{is_reserved, is_word, normalized};
@@ -196,6 +196,11 @@ impl Parser<'_> {
         let start = self.span();
         let mut set = self.atom()?;
         while self.eat(".") {
+            if self.eat_call("^") {
+                let steps = self.steps()?;
+                set = self.node(start, ExprKind::ClosureAlong(set, steps))?;
+                continue;
+            }
             let kind = if self.eat("^") {
                 ExprKind::Closure
             } else {
@@ -205,6 +210,26 @@ impl Parser<'_> {
             set = self.node(start, kind(set, field))?;
         }
         Ok(set)
+    }
+
+    /// `A.f + B.g`, and the `)` after it.
+    fn steps(&mut self) -> Parse<Vec<Member>> {
+        let mut steps = vec![self.member()?];
+        while self.eat("+") {
+            steps.push(self.member()?);
+        }
+        self.expect(")")?;
+        Ok(steps)
+    }
+
+    pub fn member(&mut self) -> Parse<Member> {
+        if self.peek_at(1) != "." {
+            return Err(self.expected("a type and its field, such as `Post.author`"));
+        }
+        let entity = self.word("an entity's name")?;
+        self.advance();
+        let field = self.word("a field's name")?;
+        Ok(Member { entity, field })
     }
 
     fn atom(&mut self) -> Parse<Expr> {
@@ -221,6 +246,10 @@ impl Parser<'_> {
             ExprKind::Old(self.enclosed()?)
         } else if self.eat_call("entry") {
             ExprKind::Entry(self.enclosed()?)
+        } else if self.eat_call("stale") {
+            let member = self.member()?;
+            self.expect(")")?;
+            ExprKind::Stale(member)
         } else if self.eat_call("none") {
             let ty = self.base_type()?;
             self.expect(")")?;
@@ -288,8 +317,8 @@ impl Parser<'_> {
     fn node(&self, start: Span, kind: ExprKind) -> Parse<Expr> {
         use ExprKind::*;
         let height = 1 + match &kind {
-            Name(_) | Bool(_) | Empty(_) | Visited | Invalid => 0,
-            Field(a, _) | Closure(a, _) | Count(a, ..) => a.height,
+            Name(_) | Bool(_) | Empty(_) | Visited | Stale(_) | Invalid => 0,
+            Field(a, _) | Closure(a, _) | ClosureAlong(a, _) | Count(a, ..) => a.height,
             Old(a) | Entry(a) | Not(a) | Some(a) | No(a) => a.height,
             Binary(_, a, b) | Filter(_, a, b) | Forall(_, a, b) | Exists(_, a, b) => {
                 a.height.max(b.height)

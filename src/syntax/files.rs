@@ -50,7 +50,11 @@ impl Parsed {
             return Err(problem.help("a spec has `entities`, `invariants` and `actions`"));
         };
         let problems = &mut self.problems;
-        let document = Reader { source, problems }.document(&root)?;
+        let mut reader = Reader::new(source, problems);
+        let document = reader.document(&root)?;
+        for (extent, code) in reader.origins {
+            self.sources.add_origin(extent, &code.path, code.line);
+        }
         self.incomplete |= document.incomplete;
         let folder = path.parent().unwrap_or(Path::new(""));
         for include in &document.includes {
@@ -63,6 +67,8 @@ impl Parsed {
         self.spec.constraints.extend(document.spec.constraints);
         self.spec.procedures.extend(document.spec.procedures);
         self.spec.actions.extend(document.spec.actions);
+        self.spec.never_deleted.extend(document.spec.never_deleted);
+        self.spec.may_dangle.extend(document.spec.may_dangle);
         Ok(())
     }
 

@@ -12,6 +12,7 @@ mod heads;
 mod lexer;
 mod merge;
 mod names;
+mod origins;
 mod reader;
 mod scalar;
 mod statements;

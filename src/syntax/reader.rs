@@ -2,16 +2,30 @@
 
 use rustc_hash::FxHashSet;
 
-use super::ast::{Claim, Expr, Name};
+use super::ast::{Claim, CodeLine, Expr, Name};
 use super::cursor::{Parse, Parser, lost_tail};
 use super::names::{self, Role};
 use super::scalar::{Cut, Scalar};
 use super::yaml::{NO_BREAK_HELP, NO_BREAK_SPACE, Node, Value};
 use crate::source::{Problem, Span};
 
+const CLAIM_KEYS: [&str; 2] = ["that", "at"];
+
 pub struct Reader<'a> {
     pub source: &'a str,
     pub problems: &'a mut Vec<Problem>,
+    /// The stretches of the file that have an `at`.
+    pub origins: Vec<(Span, CodeLine)>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(source: &'a str, problems: &'a mut Vec<Problem>) -> Self {
+        Self {
+            source,
+            problems,
+            origins: Vec::new(),
+        }
+    }
 }
 
 /// A key and its value.
@@ -220,12 +234,30 @@ impl Reader<'_> {
 
     pub fn claims(&mut self, node: Option<&Node>) -> Vec<Claim> {
         let entries = self.entries(node, "names to formulas");
-        let claim = |entry: Entry<'_>| Claim {
-            span: entry.span(),
-            formula: self.expression(entry.value),
-            name: entry.key,
+        entries.into_iter().map(|entry| self.claim(entry)).collect()
+    }
+
+    /// `name: F`, or `name: {that: F, at: PATH:LINE}`.
+    fn claim(&mut self, entry: Entry<'_>) -> Claim {
+        let is_key = |key: &Node| {
+            key.scalar()
+                .is_some_and(|key| CLAIM_KEYS.contains(&&*key.text))
         };
-        entries.into_iter().map(claim).collect()
+        let formula = match &entry.value.value {
+            Value::Map(pairs) if pairs.iter().any(|(key, _)| is_key(key)) => {
+                let record = self.record(entry.value, "a claim", &CLAIM_KEYS);
+                self.origin(&record, entry.span());
+                self.needed(&record, "that", &entry.key)
+            }
+            _ => Some(entry.value),
+        };
+        Claim {
+            span: entry.span(),
+            formula: formula.map_or(Expr::invalid(entry.value.span), |node| {
+                self.expression(node)
+            }),
+            name: entry.key,
+        }
     }
 }
 

@@ -8,6 +8,8 @@ use super::yaml::{Node, Value};
 use crate::source::Problem;
 
 const USE_AFTER_DELETE: &str = "use_after_delete";
+/// The keys that every statement takes.
+const COMMON_KEYS: [&str; 2] = ["at", "approximates"];
 
 type Read = fn(&mut Reader<'_>, &Entry<'_>, &Record<'_>) -> Option<StmtKind>;
 
@@ -69,6 +71,7 @@ impl Reader<'_> {
             block.push(self.statement(item).unwrap_or(Stmt {
                 kind: StmtKind::Invalid { may_bind: true },
                 allows_use_after_delete: false,
+                approximates: None,
                 span: item.span,
             }));
             after_error = self.problems.len() > errors;
@@ -112,12 +115,16 @@ impl Reader<'_> {
             let help = "put `allow` on the `set` or the `for` that the warning points at";
             self.report(Problem::new(own.remove(at).key.span, message).help(help));
         }
-        let record = self.known_keys(own, "this statement", keys);
+        let record = self.known_keys(own, "this statement", &[keys, &COMMON_KEYS].concat());
+        self.origin(&record, node.span);
         let head = record.entry(keyword)?;
         let may_bind = matches!(keyword, "let" | "pick" | "create");
         Some(Stmt {
             kind: read(self, head, &record).unwrap_or(StmtKind::Invalid { may_bind }),
             allows_use_after_delete: record.get("allow").is_some_and(|node| self.allowance(node)),
+            approximates: record
+                .get("approximates")
+                .and_then(|node| self.remark(node)),
             span: match keyword {
                 "maybe" => head.key.span,
                 _ => head.span(),
@@ -159,6 +166,9 @@ impl Reader<'_> {
             let help = match owner {
                 Some((keys, _)) => {
                     format!("it belongs under `{}`, with no `-` of its own", keys[0])
+                }
+                None if COMMON_KEYS.contains(&&*first.text) => {
+                    "it belongs under a statement, with no `-` of its own".to_owned()
                 }
                 None => match instead_of(&first.text) {
                     Some(help) => help.to_owned(),

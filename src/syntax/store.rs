@@ -57,7 +57,7 @@ pub fn store(sources: &SourceMap, file: FileId, problems: &mut Vec<Problem>) -> 
     let Some(root) = root(file, source, problems) else {
         return start;
     };
-    let mut reader = Reader { source, problems };
+    let mut reader = Reader::new(source, problems);
     if matches!(root.value, Value::List(_)) {
         start.rows = reader.rows(Some(&root));
     } else if get(&root, "before").is_some() {
@@ -83,7 +83,7 @@ pub fn saved(sources: &SourceMap, file: FileId, problems: &mut Vec<Problem>) -> 
     let Some(root) = root(file, source, problems) else {
         return Vec::new();
     };
-    let mut reader = Reader { source, problems };
+    let mut reader = Reader::new(source, problems);
     if get(&root, "before").is_some() {
         return Vec::from_iter(reader.counterexample(&root));
     }

@@ -7,19 +7,29 @@ use rustc_hash::FxHashMap;
 
 use super::body::{Body, Context, Frame, Origin};
 use super::calls::MAX_REPEATED_WORK;
-use crate::model::{Action, ActionId, Failure, Multiplicity, Table};
+use super::never_deleted::NeverDeleted;
+use crate::model::{Action, ActionId, Failure, Multiplicity, Table, Unread};
 use crate::source::Problem;
 use crate::syntax::ast::{Name, Routine};
 
 impl<'a> Context<'a> {
-    pub fn actions(&mut self, routines: &'a [Routine]) -> Table<ActionId, Action> {
+    pub fn actions(
+        &mut self,
+        routines: &'a [Routine],
+        kept: &NeverDeleted,
+    ) -> Table<ActionId, Action> {
         let mut actions = Table::default();
         let mut seen = FxHashMap::default();
         for routine in routines {
             if let Some(first) = seen.insert(&routine.name.text, routine.name.span) {
                 self.report.defined_twice(&routine.name, first);
             }
-            actions.push(self.settle(&routine.name, |body| body.action(routine)));
+            let action = self.settle(&routine.name, |body| body.action(routine));
+            let destroys = routine.destroys.as_ref();
+            let destroys = destroys.and_then(|name| self.schema.entity(name, &mut self.report));
+            if !destroys.is_some_and(|entity| kept.covers(self.schema, entity)) {
+                actions.push(action);
+            }
         }
         actions
     }
@@ -49,6 +59,7 @@ impl<'a> Body<'_, 'a> {
     fn action(&mut self, syntax: &'a Routine) -> Action {
         self.frame = Frame::of(syntax);
         self.inline = true;
+        self.note_unread(syntax);
         let params = syntax.params.iter().map(|(name, ty)| {
             let report = &mut self.context.report;
             let ty = ty
@@ -73,6 +84,10 @@ impl<'a> Body<'_, 'a> {
             body,
             ensures: ensures.collect(),
             may_fail,
+            unread: Vec::from_iter(self.unread.drain(..).map(|(span, what)| Unread {
+                what: what.to_owned(),
+                span,
+            })),
             variables: mem::take(&mut self.variables),
         }
     }

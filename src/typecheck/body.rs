@@ -87,6 +87,8 @@ pub struct Body<'c, 'a> {
     pub asserts_hidden: bool,
     /// Whether a `set` has widened a `let`, so that its earlier uses need checking again.
     pub widened: bool,
+    /// What the routines read so far leave out, by its place.
+    pub unread: IndexMap<Span, &'a str>,
 }
 
 /// The routine that is being read: a procedure sees nothing of its caller.
@@ -159,11 +161,18 @@ impl<'c, 'a> Body<'c, 'a> {
             properties: FxHashMap::default(),
             asserts_hidden: false,
             widened: false,
+            unread: IndexMap::new(),
         }
     }
 
     pub fn fail<T>(&mut self, problem: Problem) -> Option<T> {
         self.context.report.fail(problem)
+    }
+
+    pub fn note_unread(&mut self, routine: &'a Routine) {
+        let items = routine.unread.iter();
+        self.unread
+            .extend(items.map(|item| (item.span, item.what.as_str())));
     }
 
     pub fn quote(&self, span: Span) -> String {

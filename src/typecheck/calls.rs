@@ -126,6 +126,7 @@ impl<'a> Body<'_, 'a> {
 
     fn instantiate(&mut self, procedure: &Procedure<'a>, values: Vec<SetExpr>) -> StmtKind {
         let syntax = procedure.syntax;
+        self.note_unread(syntax);
         let caller = mem::replace(&mut self.frame, Frame::of(syntax));
         let params = syntax.params.iter().zip(&procedure.params);
         let vars = params.map(|((name, _), ty)| self.variable(name, ty.clone(), Origin::Fixed));

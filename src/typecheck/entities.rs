@@ -61,6 +61,7 @@ impl<'a> Schema<'a> {
             }
         }
         schema.declare_fields(report);
+        schema.allow_dangling(&spec.may_dangle, report);
         schema
     }
 

@@ -56,6 +56,8 @@ impl<'a> Body<'_, 'a> {
             ExprKind::Visited => self.visited(span),
             ExprKind::Field(owners, name) => self.follow(owners, name),
             ExprKind::Closure(owners, name) => self.closure(owners, name),
+            ExprKind::ClosureAlong(from, steps) => self.closure_along(from, steps),
+            ExprKind::Stale(member) => self.stale(member),
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right, span),
             ExprKind::Filter(name, domain, body) => self.filter(name, domain, body),
             ExprKind::Old(inner) => self.at(Moment::ActionStart, inner, span),

@@ -13,6 +13,7 @@ pub struct FieldInfo<'a> {
     pub syntax: &'a ast::Field,
     pub owner: EntityId,
     pub ty: Option<Type>,
+    pub may_dangle: bool,
 }
 
 impl<'a> Schema<'a> {
@@ -20,7 +21,12 @@ impl<'a> Schema<'a> {
         for owner in self.entities.ids() {
             for syntax in &self.entities[owner].syntax.fields {
                 let ty = self.field_type(syntax, report);
-                let id = self.fields.push(FieldInfo { syntax, owner, ty });
+                let id = self.fields.push(FieldInfo {
+                    syntax,
+                    owner,
+                    ty,
+                    may_dangle: false,
+                });
                 let family = self.entities[owner].family.clone();
                 self.add_member(&family, &syntax.name, Step::Forward(id), report);
             }
@@ -120,6 +126,7 @@ impl<'a> Schema<'a> {
                     Some(ast::OnDelete::Restrict) => OnDelete::Restrict,
                     Some(ast::OnDelete::Dangle) => OnDelete::Dangle,
                 },
+                may_dangle: field.may_dangle,
                 span: syntax.name.span,
             })
         }))

@@ -9,6 +9,8 @@ mod calls;
 mod entities;
 mod expressions;
 mod fields;
+mod members;
+mod never_deleted;
 mod paths;
 mod report;
 mod rules;
@@ -45,10 +47,11 @@ pub fn from_text(path: &Path, text: &str) -> Result<Model, Diagnostics> {
     let mut context = Context::new(&schema, report);
     let rules = context.rules(spec);
     context.declare_procedures(&spec.procedures);
-    let actions = context.actions(&spec.actions);
+    let never_deleted = context.never_deleted(&spec.never_deleted);
+    let actions = context.actions(&spec.actions, &never_deleted);
     let bound_names = table(context.bound_names);
     context.report.finish()?;
-    Ok(Model {
+    let mut model = Model {
         entities: schema.model_entities(),
         fields: schema.model_fields(),
         enum_values: table(schema.enum_values.keys().map(|&value| value.to_owned())),
@@ -56,7 +59,9 @@ pub fn from_text(path: &Path, text: &str) -> Result<Model, Diagnostics> {
         rules,
         actions,
         sources: parsed.sources,
-    })
+    };
+    never_deleted.add_postconditions(&mut model);
+    Ok(model)
 }
 
 fn table<I: Id, T>(items: impl IntoIterator<Item = T>) -> Table<I, T> {

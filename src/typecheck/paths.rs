@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::body::{Body, Origin};
+use super::entities::Schema;
+use super::report::Report;
 use super::typed::Typed;
 use super::types;
 use crate::model::{Kind, Multiplicity, SetExpr, Step, Type};
@@ -94,9 +96,7 @@ impl<'a> Body<'_, 'a> {
             let steps = self.steps(&sources, name)?;
             let kind = self.reached(&steps, name)?;
             let Some(wider) = types::union(&sources, &kind) else {
-                let (field, kind) = (&name.text, self.schema.describe(&kind));
-                let message = format!("`.^` needs a link to an entity, and `{field}` holds {kind}");
-                return self.fail(Problem::new(name.span, message));
+                return self.not_a_link(name, &kind);
             };
             if wider == sources {
                 return Some(Typed::read(
@@ -109,38 +109,18 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    /// The field or inverse of this name on each of the types that has one. Never empty.
+    pub fn not_a_link<T>(&mut self, name: &Name, kind: &Kind) -> Option<T> {
+        let (field, kind) = (&name.text, self.schema.describe(kind));
+        let message = format!("`.^` needs a link to an entity, and `{field}` holds {kind}");
+        self.fail(Problem::new(name.span, message))
+    }
+
     pub fn steps(&mut self, owners: &Kind, name: &Name) -> Option<Vec<Step>> {
-        let (schema, word) = (self.schema, name.text.as_str());
-        let no_types = BTreeSet::new();
-        let types = match owners {
-            Kind::Objects(types) => types,
-            _ => &no_types,
-        };
-        let entities = || types.iter().map(|&ty| &schema.entities[ty]);
-        let steps: BTreeSet<_> = entities()
-            .filter_map(|entity| entity.members.get(word))
-            .collect();
-        if !steps.is_empty() {
-            return Some(steps.into_iter().copied().collect());
-        }
-        if entities().any(|entity| entity.incomplete) || schema.stray_inverses.contains(word) {
-            return None;
-        }
-        let known: BTreeSet<_> = entities()
-            .flat_map(|entity| entity.members.keys().copied())
-            .collect();
-        let help = self.context.report.suggest(word, known.iter().copied());
-        let help = help.or_else(|| match owners {
-            Kind::Nothing => Some("give it a type, as in `none(Post)`".to_owned()),
-            _ => (!known.is_empty()).then(|| format!("it has {}", listed(known))),
-        });
-        let message = format!("{} has no field `{word}`", schema.describe(owners));
-        self.fail(Problem::new(name.span, message).maybe_help(help))
+        self.schema.steps(owners, name, &mut self.context.report)
     }
 
     /// The kind of what the steps lead to.
-    fn reached(&mut self, steps: &[Step], name: &Name) -> Option<Kind> {
+    pub fn reached(&mut self, steps: &[Step], name: &Name) -> Option<Kind> {
         let schema = self.schema;
         let mut all = Kind::Nothing;
         for &step in steps {
@@ -163,5 +143,37 @@ impl<'a> Body<'_, 'a> {
             })?;
         }
         Some(all)
+    }
+}
+
+impl Schema<'_> {
+    /// The field or inverse of this name on each of the types that has one. Never empty.
+    pub fn steps(&self, owners: &Kind, name: &Name, report: &mut Report<'_>) -> Option<Vec<Step>> {
+        let word = name.text.as_str();
+        let no_types = BTreeSet::new();
+        let types = match owners {
+            Kind::Objects(types) => types,
+            _ => &no_types,
+        };
+        let entities = || types.iter().map(|&ty| &self.entities[ty]);
+        let steps: BTreeSet<_> = entities()
+            .filter_map(|entity| entity.members.get(word))
+            .collect();
+        if !steps.is_empty() {
+            return Some(steps.into_iter().copied().collect());
+        }
+        if entities().any(|entity| entity.incomplete) || self.stray_inverses.contains(word) {
+            return None;
+        }
+        let known: BTreeSet<_> = entities()
+            .flat_map(|entity| entity.members.keys().copied())
+            .collect();
+        let help = report.suggest(word, known.iter().copied());
+        let help = help.or_else(|| match owners {
+            Kind::Nothing => Some("give it a type, as in `none(Post)`".to_owned()),
+            _ => (!known.is_empty()).then(|| format!("it has {}", listed(known))),
+        });
+        let message = format!("{} has no field `{word}`", self.describe(owners));
+        report.fail(Problem::new(name.span, message).maybe_help(help))
     }
 }

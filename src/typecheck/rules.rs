@@ -30,7 +30,7 @@ impl<'a> Context<'a> {
                 let claim = Body::new(self).claim(syntax);
                 let id = rules.push(Rule { kind, claim });
                 let failure = (kind == RuleKind::Constraint).then_some(Failure::Constraint(id));
-                self.declare_property(&syntax.name, failure);
+                self.declare_shared(&syntax.name, failure);
             }
         }
         rules
@@ -46,7 +46,7 @@ impl<'a> Context<'a> {
             options.push(("unique", span, Some(self.unique(field))));
         }
         match syntax.on_delete {
-            Some((OnDelete::Dangle, span)) => {
+            Some((OnDelete::Dangle, span)) if !self.schema.fields[field].may_dangle => {
                 let marked = Formula::Some(SetExpr::Stale(field));
                 options.push(("resolves", span, Some(Formula::Not(Box::new(marked)))));
             }
@@ -56,7 +56,7 @@ impl<'a> Context<'a> {
         for (suffix, span, invariant) in options {
             let text = format!("{}.{suffix}", self.schema.field_name(field));
             let name = Name { text, span };
-            self.declare_property(
+            self.declare_shared(
                 &name,
                 invariant.is_none().then_some(Failure::Restrict(field)),
             );
@@ -102,7 +102,7 @@ impl<'a> Context<'a> {
         self.binder(name)
     }
 
-    fn declare_property(&mut self, name: &Name, failure: Option<Failure>) {
+    pub fn declare_shared(&mut self, name: &Name, failure: Option<Failure>) {
         if let Some(first) = self.properties.get(&name.text) {
             return self.report.defined_twice(name, first.span);
         }

@@ -68,6 +68,7 @@ impl<'a> Body<'_, 'a> {
             span,
             kind,
             allows_use_after_delete: stmt.allows_use_after_delete,
+            approximates: stmt.approximates.clone(),
         })
     }
 

@@ -123,10 +123,8 @@ impl<'a> Subject<'a> {
             action: action.name.clone(),
             property: model.property_name(action, property),
             kind: kind_of(property),
-            location: model.sources.location(action.span),
-            property_location: model
-                .sources
-                .location(model.property_span(action, property)),
+            location: model.sources.origin(action.span),
+            property_location: model.sources.origin(model.property_span(action, property)),
             method: Method::Unaffected,
             loop_invariants: Vec::new(),
             verdict: CheckVerdict::Proved,

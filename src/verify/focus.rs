@@ -63,6 +63,7 @@ pub fn proves(inquiry: &Inquiry, plan: &Plan, topic: &str) -> bool {
         body,
         ensures: Vec::new(),
         may_fail: BTreeSet::new(),
+        unread: Vec::new(),
     };
     let subject = Subject::stand_in(session, &looser, kept);
     let mut attempt = Inquiry::new(&subject, inquiry.goal.clone(), topic);

@@ -13,7 +13,7 @@ pub fn check(subject: &Subject, loops: &Loops) -> Vec<Warning> {
     let mut warnings: Vec<Warning> = Vec::new();
     for (stmt, spec) in action.loops() {
         for hint in &spec.hints {
-            let location = model.sources.location(hint.span);
+            let location = model.sources.origin(hint.span);
             // A procedure's hint is met once for each call.
             if warnings.iter().any(|warning| warning.location == location) {
                 continue;

@@ -54,7 +54,7 @@ impl Loops {
                     tracking: Default::default(),
                     action: action.name.clone(),
                     name: spec.name.clone(),
-                    location: model.sources.location(stmt.span),
+                    location: model.sources.origin(stmt.span),
                     effects: explain::effects(model, action, spec),
                     verdict: verdict.clone(),
                 }),

@@ -21,7 +21,7 @@ pub fn check(subject: &Subject, loops: &Loops, warnings: &mut Vec<Warning>) {
     for stmt in statements(&action.body) {
         let is_here = |warning: &Warning| {
             warning.kind == WarningKind::UseAfterDelete
-                && warning.location == model.sources.location(stmt.span)
+                && warning.location == model.sources.origin(stmt.span)
         };
         if !stmt.allows_use_after_delete
             && !warnings.iter().any(is_here)

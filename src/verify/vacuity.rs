@@ -36,7 +36,7 @@ pub fn check_rules(session: &Session) -> Result<Option<Warning>, Diagnostics> {
             message: "no store was found that satisfies all the invariants and constraints; \
                       if there is none, the proofs say nothing"
                 .to_owned(),
-            location: model.sources.location(span),
+            location: model.sources.origin(span),
             counterexample: None,
         })),
     }
@@ -65,7 +65,7 @@ pub fn check_action(subject: &Subject, loops: &Loops) -> Option<Warning> {
         kind,
         action: Some(name.clone()),
         message,
-        location: subject.session.model.sources.location(subject.action.span),
+        location: subject.session.model.sources.origin(subject.action.span),
         counterexample: None,
     })
 }

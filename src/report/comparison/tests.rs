@@ -18,6 +18,7 @@ fn row(name: &str, coexecution: (Answer, f64), sequential: (Answer, f64)) -> Com
         action: "act".to_owned(),
         property: name.to_owned(),
         location: Location {
+            in_spec: None,
             path: "app.yaml".to_owned(),
             line: 1,
             column: 1,

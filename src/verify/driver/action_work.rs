@@ -122,7 +122,7 @@ impl<'a> ActionWork<'a> {
             tracking: Default::default(),
             verdict: LoopVerdict::Unknown(Undecided::interrupted()),
             effects: explain::effects(model, action, spec),
-            location: model.sources.location(stmt.span),
+            location: model.sources.origin(stmt.span),
             name: spec.name.clone(),
             action: action.name.clone(),
         });
