@@ -1,0 +1,82 @@
+class WritesController < ApplicationController
+  def create
+    Tag.create(name: params[:name])
+  end
+
+  # Breaks `one_subscription`.
+  def create_against_index
+    Subscription.create(tag: Tag.find(params[:tag_id]), email: params[:email])
+  end
+
+  def create_through_association
+    User.find(params[:id]).posts.create!(title: params[:title])
+  end
+
+  def find_or_create
+    Subscription.find_or_create_by(tag: Tag.find(params[:tag_id]), email: params[:email])
+  end
+
+  # Breaks `one_subscription`.
+  def find_or_create_by_too_much
+    tag = Tag.find(params[:tag_id])
+    Subscription.find_or_create_by(tag: tag, email: params[:email], daily: true)
+  end
+
+  def new_and_save
+    post = Post.new(params.require(:post).permit(:title))
+    post.user = User.find(params[:user_id])
+    if post.save
+      redirect_to post
+    else
+      render :new
+    end
+  end
+
+  # Breaks `Post.user`.
+  def new_and_save_unvalidated
+    post = Post.new(title: "Untitled")
+    post.save(validate: false)
+  end
+
+  def update
+    Tag.find(params[:id]).update(name: params[:name])
+  end
+
+  # Breaks `Tag.name`.
+  def update_attribute
+    Tag.find(params[:id]).update_attribute(:name, params[:name])
+  end
+
+  def update_all
+    heir = User.find(params[:heir_id])
+    User.find(params[:id]).posts.update_all(user_id: heir.id)
+  end
+
+  # Breaks `Post.title`.
+  def update_all_to_nil
+    Post.drafts.update_all(title: nil)
+  end
+
+  def assign
+    post = Post.find(params[:id])
+    post.user = nil
+    post.save
+  end
+
+  # Breaks `Post.user`.
+  def assign_unvalidated
+    post = Post.find(params[:id])
+    post.user = nil
+    post.save!(validate: false)
+  end
+
+  def append
+    User.find(params[:user_id]).posts << Post.find(params[:id])
+  end
+
+  # Breaks `Post.user`.
+  def remove
+    user = User.find(params[:user_id])
+    user.posts.delete(user.posts.find(params[:id]))
+  end
+end

@@ -1,0 +1,3 @@
+class Subscription < ApplicationRecord
+  belongs_to :tag
+end

@@ -1,0 +1,3 @@
+class Address < ApplicationRecord
+  include Annotated
+end

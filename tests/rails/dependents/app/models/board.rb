@@ -1,0 +1,4 @@
+class Board < ApplicationRecord
+  belongs_to :team
+  has_many :cards, dependent: :destroy
+end

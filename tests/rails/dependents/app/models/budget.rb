@@ -1,0 +1,3 @@
+class Budget < ApplicationRecord
+  belongs_to :project
+end

@@ -1,0 +1,3 @@
+class Bug < Task
+  has_many :reproductions, dependent: :destroy
+end

@@ -1,0 +1,7 @@
+module Annotated
+  extend ActiveSupport::Concern
+
+  included do
+    has_many :notes, as: :subject, dependent: :destroy
+  end
+end

@@ -1,0 +1,3 @@
+class Desk < ApplicationRecord
+  belongs_to :user, optional: true
+end

@@ -1,0 +1,3 @@
+class Note < ApplicationRecord
+  belongs_to :subject, polymorphic: true, optional: true
+end

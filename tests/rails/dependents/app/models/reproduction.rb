@@ -1,0 +1,3 @@
+class Reproduction < ApplicationRecord
+  belongs_to :bug
+end

@@ -1,0 +1,3 @@
+class Footnote < ApplicationRecord
+  belongs_to :chapter
+end

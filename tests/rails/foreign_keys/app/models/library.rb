@@ -1,0 +1,3 @@
+class Library < ApplicationRecord
+  has_many :shelves, dependent: :delete_all
+end

@@ -1,0 +1,5 @@
+module Forum
+  class Application < Rails::Application
+    config.load_defaults 6.1
+  end
+end

@@ -1,0 +1,3 @@
+class Coupon < ApplicationRecord
+  has_many :orders
+end

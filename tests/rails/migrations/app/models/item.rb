@@ -1,0 +1,4 @@
+class Item < ApplicationRecord
+  belongs_to :order
+  has_many :reviews, dependent: :destroy
+end

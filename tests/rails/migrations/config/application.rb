@@ -1,0 +1,5 @@
+module Migrations
+  class Application < Rails::Application
+    config.load_defaults 6.1
+  end
+end

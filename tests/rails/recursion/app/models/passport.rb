@@ -1,0 +1,3 @@
+class Passport < ApplicationRecord
+  belongs_to :person, dependent: :destroy
+end

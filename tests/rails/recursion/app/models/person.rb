@@ -1,0 +1,3 @@
+class Person < ApplicationRecord
+  has_one :passport, dependent: :destroy
+end

@@ -1,0 +1,3 @@
+class Shortcut < ApplicationRecord
+  belongs_to :folder
+end

@@ -1,0 +1,4 @@
+class Topic < ApplicationRecord
+  belongs_to :origin, class_name: "Reply", optional: true
+  has_many :replies, dependent: :destroy
+end

@@ -1,0 +1,3 @@
+class Vote < ApplicationRecord
+  belongs_to :reply
+end
