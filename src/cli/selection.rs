@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::exit::Fatal;
 
 /// How many names a hint lists.
@@ -10,7 +12,9 @@ const NEAR: f64 = 0.8;
 
 /// Each of the `wanted` names must be among those `known`.
 pub fn require_known(noun: &str, wanted: &[String], known: &BTreeSet<String>) -> Result<(), Fatal> {
-    match wanted.iter().find(|name| !known.contains(*name)) {
+    // A spec's names are in NFC.
+    let is_known = |name: &str| known.contains(&name.nfc().collect::<String>());
+    match wanted.iter().find(|name| !is_known(name)) {
         Some(name) => {
             Err(Fatal::new(format!("no {noun} is named `{name}`")).help(hint(name, known)))
         }

@@ -32,13 +32,14 @@ impl RunOptions {
 
     /// Adds to the actions whose counterexamples are replayed. With none, all are.
     pub fn action(mut self, name: impl Into<String>) -> Self {
-        self.actions.push(name.into());
+        self.actions.push(crate::syntax::normalized(&name.into()));
         self
     }
 
     /// Adds to the properties whose counterexamples are replayed. With none, all are.
     pub fn property(mut self, name: impl Into<String>) -> Self {
-        self.properties.push(name.into());
+        self.properties
+            .push(crate::syntax::normalized(&name.into()));
         self
     }
 

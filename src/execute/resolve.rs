@@ -120,6 +120,12 @@ impl<'a> Resolver<'a> {
         for name in &row.stale {
             match self.field(object.entity, name) {
                 Some(field) if model.fields[field].on_delete == OnDelete::Dangle => {
+                    let is_link = |fact: &&Fact| matches!(fact, Fact::Field(f, owner, _) if (*f, owner) == (field, object));
+                    if !model.fields[field].has_room_for_mark(facts.iter().filter(is_link).count())
+                    {
+                        let message = format!("`{}` holds both a row and a stale key", name.text);
+                        self.report(name.span, message, "only a `set` field has room for both");
+                    }
                     facts.push(Fact::Stale(field, object.clone()));
                 }
                 Some(_) => {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::fidelity::approximations;
 use super::names::Names;
 use super::steps::steps;
 use crate::findings::Counterexample;
@@ -45,6 +46,7 @@ pub fn counterexample(
         claim: claim(model, action, property, run),
         culprits: blamed,
         causes,
+        approximations: approximations(model, action, &run.events),
     }
 }
 

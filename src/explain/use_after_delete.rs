@@ -1,5 +1,6 @@
 //! The warning about a statement that goes through a deleted row.
 
+use super::fidelity::approximations;
 use super::names::Names;
 use super::steps::steps;
 use crate::findings::{Counterexample, Warning, WarningKind};
@@ -52,6 +53,7 @@ pub fn use_after_delete(
             claim: format!("`{variable}` has lost no row"),
             culprits: vec![row],
             causes: vec![cause],
+            approximations: approximations(model, action, &found.events),
         })),
     }
 }

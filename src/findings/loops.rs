@@ -17,6 +17,9 @@ pub struct LoopReport {
     #[serde(flatten)]
     pub location: Location,
     pub effects: Effects,
+    /// Whether the action is among the spec's `partial_actions`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
     #[serde(flatten)]
     pub verdict: LoopVerdict,
 }

@@ -6,6 +6,7 @@ mod blame;
 mod check;
 mod comparison;
 mod execution;
+mod fidelity;
 mod induction;
 mod loops;
 mod report;
@@ -18,6 +19,7 @@ pub use comparison::{Answer, ComparedCheck, Comparison, Effort, Measurement};
 pub use execution::{
     Agreement, Broken, Ending, Execution, RowDelta, RunReport, Trial, TrialVerdict,
 };
+pub use fidelity::{Caveat, PartialAction};
 pub use induction::{FailedStep, LoopInvariant};
 pub use loops::{Difference, Effects, LoopReport, LoopVerdict, Witness};
 pub use report::{Report, Scope, Summary};
@@ -43,6 +45,9 @@ pub struct SpecReport {
     /// How many checks hold because the action writes nothing that the property reads.
     /// It is the same whether or not `checks` lists them too, with [`Method::Unaffected`].
     pub unaffected: usize,
+    /// The selected actions that have `unread` code, with checks or without.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub partial_actions: Vec<PartialAction>,
 }
 
 /// Something suspicious that changes no verdict.

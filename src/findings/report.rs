@@ -42,6 +42,7 @@ pub struct Summary {
     pub coexecutable_loops: usize,
     pub interfering_loops: usize,
     pub unknown_loops: usize,
+    pub partial_actions: usize,
     pub warnings: usize,
     pub errors: usize,
     /// How many of the violated checks, or for `loops` the interfering ones, a baseline accepts.
@@ -77,6 +78,7 @@ impl Report {
         };
         for spec in &self.specs {
             total.unaffected += spec.unaffected;
+            total.partial_actions += spec.partial_actions.len();
             total.warnings += spec.warnings.len();
             for check in &spec.checks {
                 match check.verdict {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::rows::as_map;
-use super::{Binding, Location, Row, Value};
+use super::{Binding, Caveat, Location, Row, Value};
 
 /// A run of one action, replayed in the interpreter.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -25,6 +25,9 @@ pub struct Counterexample {
     pub culprits: Vec<String>,
     /// Each way in which it is false, in words.
     pub causes: Vec<String>,
+    /// The statements on its way that allow more than the real code does.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub approximations: Vec<Caveat>,
 }
 
 /// One statement that ran, or the start of one iteration.

@@ -19,9 +19,7 @@ fn assert_guesses_load_back(text: &str) -> usize {
     for (action_id, action) in model.actions.iter() {
         for (stmt, spec) in action.loops() {
             let guesses = candidates(&model, action, stmt.id, spec, &rules);
-            let mut shown = show(&model, action, stmt.id, spec, &guesses);
-            // The marks of a `dangle` field have no syntax.
-            shown.retain(|line| !line.contains("stale("));
+            let shown = show(&model, action, stmt.id, spec, &guesses);
 
             let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();
             let at = model.sources.location(stmt.span).line;

@@ -207,6 +207,13 @@ impl<R: Rng> Sampler<'_, R> {
     fn redraw(&mut self, store: &mut Store, field: FieldId, owner: &Object, density: f64) {
         let value = self.members(store, &self.model.fields[field].ty, density);
         write::field(store, field, owner, WriteOp::Assign, &value);
+        let declared = &self.model.fields[field];
+        if declared.may_dangle
+            && declared.has_room_for_mark(value.len())
+            && self.rng.random_bool(0.4)
+        {
+            store.insert(Fact::Stale(field, owner.clone()));
+        }
     }
 
     /// An argument of the type, unless it needs a row and there is none.
@@ -249,7 +256,7 @@ fn types_in(relations: &BTreeSet<Relation>) -> impl Iterator<Item = EntityId> {
 
 fn fields_in(relations: &BTreeSet<Relation>) -> impl Iterator<Item = FieldId> {
     relations.iter().filter_map(|relation| match relation {
-        Relation::Field(field) => Some(*field),
+        Relation::Field(field) | Relation::Stale(field) => Some(*field),
         _ => None,
     })
 }

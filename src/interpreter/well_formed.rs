@@ -31,9 +31,7 @@ fn is_possible(model: &Model, store: &Store, fact: &Fact) -> bool {
         }
         Fact::Stale(field, owner) => {
             let declared = &model.fields[*field];
-            // A single field holds the stale key in place of a link.
-            let has_room = declared.ty.multiplicity == Multiplicity::Set
-                || store.held(*field, owner).next().is_none();
+            let has_room = declared.has_room_for_mark(store.held(*field, owner).count());
             has(owner, field) && declared.on_delete == OnDelete::Dangle && has_room
         }
         Fact::Member(..) => false,

@@ -27,6 +27,10 @@ pub struct Unread {
 }
 
 impl Action {
+    pub fn is_partial(&self) -> bool {
+        !self.unread.is_empty()
+    }
+
     /// An action that does nothing, and so commits from every valid store.
     pub fn idle(span: Span) -> Self {
         Self {

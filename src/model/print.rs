@@ -6,8 +6,6 @@ use super::{
 
 impl Model {
     /// A formula as a spec would write it. `action` gives the names of its variables.
-    ///
-    /// [`SetExpr::Stale`] alone has no syntax, and shows as `stale(Lead.campaign)`.
     pub fn show_formula(&self, action: Option<&Action>, formula: &Formula) -> String {
         self.show_formula_binding(action, formula, &[])
     }
@@ -219,7 +217,7 @@ impl Printer<'_> {
             }),
             SetExpr::Bound(var) => Level::Atom.of(self.bound_name(*var)),
             SetExpr::Follow(owners, steps) => self.path(owners, ".", steps),
-            SetExpr::Closure(owners, steps) => self.path(owners, ".^", steps),
+            SetExpr::Closure(owners, steps) => self.closure(owners, steps),
             SetExpr::Binary(op, a, b) => {
                 let (level, symbol, right) = match op {
                     SetOp::Union => (Level::Sum, "+", Level::Intersection),
@@ -242,6 +240,43 @@ impl Printer<'_> {
             SetExpr::At(moment, inner) => at(*moment, self.set(inner)),
             SetExpr::Visited => Level::Atom.of("visited"),
         }
+    }
+
+    /// Lists the steps with their types, unless one name stands for just these.
+    fn closure(&self, owners: &SetExpr, steps: &[Step]) -> Printed {
+        let model = self.model;
+        let named: Option<Vec<_>> = steps.iter().map(|&step| self.step_name(step)).collect();
+        let Some(named @ [(source, first), ..]) = named.as_deref() else {
+            return self.path(owners, ".^", steps);
+        };
+        let all = (model.fields.ids()).flat_map(|id| [Step::Forward(id), Step::Backward(id)]);
+        let is_namesake = |step| self.step_name(step).is_some_and(|(_, name)| name == *first);
+        if all
+            .into_iter()
+            .all(|step| is_namesake(step) == steps.contains(&step))
+        {
+            return self.path(owners, ".^", steps);
+        }
+        let owners = match owners {
+            SetExpr::Empty => format!("none({source})"),
+            _ => self.set(owners).within(Level::Atom),
+        };
+        let named = named
+            .iter()
+            .map(|(entity, name)| format!("{entity}.{name}"));
+        Level::Atom.of(format!("{owners}.^({})", Vec::from_iter(named).join(" + ")))
+    }
+
+    /// A type that has the step, and the step's name there.
+    fn step_name(&self, step: Step) -> Option<(&str, &str)> {
+        let (Step::Forward(id) | Step::Backward(id)) = step;
+        let field = &self.model.fields[id];
+        let (entity, name) = match (step, &field.ty.kind) {
+            (Step::Backward(_), Kind::Objects(to)) => (*to.first()?, field.inverse.as_ref()?),
+            (Step::Backward(_), _) => return None,
+            (Step::Forward(_), _) => (field.owner, &field.name),
+        };
+        Some((&self.model.entities[entity].name, name))
     }
 
     fn path(&self, owners: &SetExpr, dot: &str, steps: &[Step]) -> Printed {

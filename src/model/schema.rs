@@ -30,6 +30,13 @@ pub struct Field {
     pub span: Span,
 }
 
+impl Field {
+    /// Whether it can hold a stale key beside so many links. A single field holds one or the other.
+    pub fn has_room_for_mark(&self, links: usize) -> bool {
+        links == 0 || self.ty.multiplicity == Multiplicity::Set
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OnDelete {
     Nullify,

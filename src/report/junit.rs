@@ -18,6 +18,7 @@ struct Case<'a> {
     location: &'a Location,
     status: Status,
     notice: Option<Notice<'a>>,
+    is_partial: bool,
 }
 
 struct Suite<'a> {
@@ -45,11 +46,16 @@ pub fn render(report: &Report) -> String {
 fn of_spec(scope: Scope, spec: &SpecReport) -> Suite<'_> {
     let checks = spec.checks.iter().map(|check| {
         let name = format!("{} keeps {}", check.action, check.property);
-        Case::new(name, &check.location, Notice::of_check(check))
+        Case::new(
+            name,
+            &check.location,
+            Notice::of_check(check),
+            check.partial,
+        )
     });
     let loops = spec.loops.iter().map(|each| {
         let name = format!("loop {} in {}", each.name, each.action);
-        Case::new(name, &each.location, Notice::of_loop(each))
+        Case::new(name, &each.location, Notice::of_loop(each), each.partial)
     });
     Suite {
         name: paths::in_project(&spec.path),
@@ -57,7 +63,9 @@ fn of_spec(scope: Scope, spec: &SpecReport) -> Suite<'_> {
             Scope::Check => checks.collect(),
             Scope::Loops => loops.collect(),
         },
-        remarks: spec.warnings.iter().map(Notice::of_warning).collect(),
+        remarks: (spec.warnings.iter().map(Notice::of_warning))
+            .chain(spec.partial_actions.iter().map(Notice::of_partial))
+            .collect(),
     }
 }
 
@@ -72,6 +80,7 @@ fn of_errors(report: &Report) -> impl Iterator<Item = Suite<'_>> {
             location: &error.location,
             status: Status::Error,
             notice: Some(Notice::of_error(error)),
+            is_partial: false,
         });
         Suite {
             name: paths::in_project(&errors[0].location.path),
@@ -121,7 +130,12 @@ impl Suite<'_> {
 }
 
 impl<'a> Case<'a> {
-    fn new(name: String, location: &'a Location, notice: Option<Notice<'a>>) -> Self {
+    fn new(
+        name: String,
+        location: &'a Location,
+        notice: Option<Notice<'a>>,
+        is_partial: bool,
+    ) -> Self {
         let status = match &notice {
             None => Status::Passed,
             Some(notice) if notice.known.is_some() => Status::Skipped,
@@ -134,6 +148,7 @@ impl<'a> Case<'a> {
             location: notice.as_ref().map_or(location, |notice| notice.location),
             status,
             notice,
+            is_partial,
         }
     }
 
@@ -145,7 +160,12 @@ impl<'a> Case<'a> {
             self.location.line
         );
         let Some(notice) = &self.notice else {
-            return open + "/>\n";
+            // A notice's title says so too.
+            return open
+                + match self.is_partial {
+                    true => ">\n      <system-out>partial model</system-out>\n    </testcase>\n",
+                    false => "/>\n",
+                };
         };
         let (title, rule, body) = (attribute(&notice.title), notice.rule, body(notice));
         let fault = |tag| format!(r#"<{tag} type="{rule}" message="{title}">{body}</{tag}>"#);

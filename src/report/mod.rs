@@ -6,6 +6,7 @@ mod html;
 mod json;
 mod junit;
 mod notices;
+mod phrases;
 mod sarif;
 #[cfg(test)]
 mod tests;

@@ -2,8 +2,8 @@
 
 use super::text;
 use crate::findings::{
-    Check, CheckVerdict, Known, Location, LoopReport, LoopVerdict, Report, Scope, SpecReport,
-    StaleEntry, Step, Warning, stable_id,
+    Check, CheckVerdict, Known, Location, LoopReport, LoopVerdict, PartialAction, Report, Scope,
+    SpecReport, StaleEntry, Step, Warning, stable_id,
 };
 use crate::paths;
 use crate::source::Diagnostic;
@@ -34,6 +34,7 @@ pub fn all(report: &Report) -> Vec<Notice<'_>> {
     for spec in &report.specs {
         notices.extend(verdicts(report.scope, spec));
         notices.extend(spec.warnings.iter().map(Notice::of_warning));
+        notices.extend(spec.partial_actions.iter().map(Notice::of_partial));
     }
     let stale = report.baseline.iter().flat_map(|baseline| &baseline.stale);
     notices.extend(stale.map(Notice::of_stale));
@@ -108,6 +109,19 @@ impl<'a> Notice<'a> {
             detail: text::warning_detail(warning),
             steps: (warning.counterexample.as_ref()).map_or(&[], |run| &run.steps),
             ..Self::new(&warning.id, warning.kind.word(), title, &warning.location)
+        }
+    }
+
+    pub fn of_partial(partial: &'a PartialAction) -> Self {
+        let title = text::fidelity::title(partial);
+        let unread = partial.unread.iter();
+        Self {
+            level: Level::Note,
+            detail: text::fidelity::detail(partial),
+            related: unread
+                .map(|each| (each.what.clone(), &each.location))
+                .collect(),
+            ..Self::new(&partial.id, "partial_model", title, &partial.location)
         }
     }
 

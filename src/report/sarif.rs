@@ -49,6 +49,7 @@ fn rule(id: &str) -> Value {
         "unknown_loop" => "It is not known whether a loop's iterations interfere",
         "bad_input" => "A spec can't be checked",
         "stale_baseline_entry" => "A baseline lists a finding that is gone",
+        "partial_model" => "An action has code that may write and was not read",
         "never_commits" => "No run of an action commits",
         "possibly_vacuous" => "The proofs may be about no run at all",
         "unproved_hint" => "A loop's hint is false or unproved",

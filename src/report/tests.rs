@@ -76,6 +76,7 @@ fn failures_and_postconditions_show_the_rows_to_blame() {
         Check {
             tracking: Default::default(),
             loop_invariants: Vec::new(),
+            partial: false,
             action: action.name.clone(),
             property: model.property_name(action, &property),
             kind,

@@ -17,7 +17,7 @@ const TEXT: &[&str] = &[
     "create:", "as:", "with:", "delete:", " += ", " -= ", "let:", "set: var", "pick:", " subset ",
     "if:", "else:", "else: []", "maybe:", "name: each", "require:", "call:",
     ".^link", ".^back", ": list ", "on_delete: dangle", "assert:", "may_fail: [holds", "ensures:",
-    "old(", "hint", "visited",
+    "old(", "hint", "visited", ".^(", "stale(", "may_dangle:", "never_deleted:",
 ];
 
 /// A piece of text, or a construct that shows only in the typed model.

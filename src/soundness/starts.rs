@@ -75,12 +75,23 @@ fn edit(model: &Model, store: &mut Store, size: u32, random: &mut Pcg64) {
     let rows: Vec<_> = store.objects().cloned().collect();
     for field in redrawn {
         store.retain(
-            |fact| !matches!(fact, Fact::Field(f, owner, _) if (*f, owner) == (field, &row)),
+            |fact| !matches!(fact, Fact::Field(f, owner, _) | Fact::Stale(f, owner) if (*f, owner) == (field, &row)),
         );
         let held = any_contents(&model.fields[field].ty, &rows, size, random);
-        let held = held.into_iter().flatten();
-        store.extend(held.map(|atom| Fact::Field(field, row.clone(), atom)));
+        let held = held.unwrap_or_default();
+        if can_be_marked(model, field, &held) && random.random_bool(0.5) {
+            store.insert(Fact::Stale(field, row.clone()));
+        }
+        store.extend(
+            held.into_iter()
+                .map(|atom| Fact::Field(field, row.clone(), atom)),
+        );
     }
+}
+
+fn can_be_marked(model: &Model, field: FieldId, held: &[Atom]) -> bool {
+    let field = &model.fields[field];
+    field.may_dangle && field.has_room_for_mark(held.len())
 }
 
 /// `None` if the type needs a row and there is none.
@@ -119,7 +130,9 @@ fn populations(model: &Model) -> Vec<Vec<Object>> {
         let bare: Store = rows.iter().cloned().map(Fact::Live).collect();
         broken_rules(model, &bare).into_iter().all(|rule| {
             let reads = model.reads(None, &model.rules[rule].claim.formula);
-            reads.iter().any(|read| matches!(read, Relation::Field(_)))
+            reads
+                .iter()
+                .any(|read| matches!(read, Relation::Field(_) | Relation::Stale(_)))
         })
     };
     let by_type: Vec<Vec<Vec<Object>>> = concrete_types(model).map(sizes).collect();
@@ -133,12 +146,15 @@ fn every_start(model: &Model, action: &Action, rows: &[Object]) -> Vec<Start> {
     for row in rows {
         for &field in &model.entities[row.entity].fields {
             let fact = |held| Fact::Field(field, row.clone(), held);
-            let options = contents(&model.fields[field].ty, rows).into_iter();
-            cells.push(
-                options
-                    .map(|held| held.into_iter().map(fact).collect())
-                    .collect(),
-            );
+            let mut options = Vec::new();
+            for held in contents(&model.fields[field].ty, rows) {
+                let links: Vec<Fact> = held.iter().cloned().map(fact).collect();
+                if can_be_marked(model, field, &held) {
+                    options.push([&links[..], &[Fact::Stale(field, row.clone())]].concat());
+                }
+                options.push(links);
+            }
+            cells.push(options);
         }
     }
     let types = action.params.iter().map(|&p| &action.variables[p].ty);

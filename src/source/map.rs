@@ -45,6 +45,13 @@ pub struct Location {
     pub in_spec: Option<Box<Location>>,
 }
 
+impl Location {
+    /// The place in the spec, whether or not it has an origin.
+    pub(crate) fn written(&self) -> &Self {
+        self.in_spec.as_deref().unwrap_or(self)
+    }
+}
+
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.in_spec {

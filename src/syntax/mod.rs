@@ -22,6 +22,6 @@ mod text;
 mod yaml;
 
 pub use files::parse;
-pub use names::{did_you_mean, is_reserved, listed};
+pub use names::{did_you_mean, is_reserved, listed, normalized};
 pub use survey::survey;
 pub use text::{load_text, read_file};

@@ -127,6 +127,7 @@ impl<'a> Subject<'a> {
             property_location: model.sources.origin(model.property_span(action, property)),
             method: Method::Unaffected,
             loop_invariants: Vec::new(),
+            partial: action.is_partial(),
             verdict: CheckVerdict::Proved,
         }
     }

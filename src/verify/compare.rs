@@ -89,7 +89,8 @@ impl Bench<'_> {
         Some(ComparedCheck {
             action: check.action,
             property: check.property,
-            location: check.location,
+            // Rows are grouped by their spec.
+            location: check.location.written().clone(),
             interfering: (reports.iter())
                 .any(|each| matches!(each.verdict, LoopVerdict::Interfering { .. })),
             coexecution,

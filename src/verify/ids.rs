@@ -13,6 +13,9 @@ pub fn assign(report: &mut SpecReport) {
     for each in &mut report.loops {
         each.tracking.id = stable_id(&[&spec, &each.action, "loop", &each.name]);
     }
+    for each in &mut report.partial_actions {
+        each.id = stable_id(&[&spec, &each.action, "partial_model"]);
+    }
     // A warning has no name, and its message can hold line numbers.
     let mut seen = HashMap::<_, usize>::new();
     for warning in &mut report.warnings {

@@ -56,6 +56,7 @@ impl Loops {
                     name: spec.name.clone(),
                     location: model.sources.origin(stmt.span),
                     effects: explain::effects(model, action, spec),
+                    partial: action.is_partial(),
                     verdict: verdict.clone(),
                 }),
             }

@@ -60,14 +60,15 @@ impl Options {
     /// Selects an action by its exact name. With none selected, all are checked.
     #[must_use]
     pub fn action(mut self, name: impl Into<String>) -> Self {
-        self.actions.push(name.into());
+        self.actions.push(crate::syntax::normalized(&name.into()));
         self
     }
 
     /// Selects a property by its exact name. With none selected, all are checked.
     #[must_use]
     pub fn property(mut self, name: impl Into<String>) -> Self {
-        self.properties.push(name.into());
+        self.properties
+            .push(crate::syntax::normalized(&name.into()));
         self
     }
 

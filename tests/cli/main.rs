@@ -14,6 +14,7 @@ mod expected;
 mod failures;
 mod folders;
 mod formats;
+mod generated_specs;
 mod html;
 mod induction;
 mod json;

@@ -6,9 +6,10 @@ use maud::{Markup, html};
 use super::graph::{self, Stage};
 use super::parts::{Card, Text, Verdict, code, fact, listed, prose, standing, urgency};
 use crate::findings::{
-    Check, CheckVerdict, Counterexample, FailedStep, PropertyKind, Undecided, Warning,
+    Caveat, Check, CheckVerdict, Counterexample, FailedStep, PartialAction, Undecided, Warning,
 };
-use crate::report::text::counted;
+use crate::report::phrases;
+use crate::report::text::fidelity;
 
 pub fn findings(checks: &[Check], has_baseline: bool) -> Markup {
     let mut found: Vec<_> = checks.iter().collect();
@@ -33,12 +34,9 @@ fn finding(check: &Check, has_baseline: bool) -> Markup {
             undecided(why),
         ),
         CheckVerdict::Violated { counterexample } => {
-            let verb = match check.kind {
-                PropertyKind::Invariant | PropertyKind::Ensures => " can break ",
-                _ => " can fail on ",
-            };
+            let verb = phrases::verb(check.kind);
             (
-                html! { (action) (verb) (property) },
+                html! { (action) " can " (verb) " " (property) },
                 violation(check, counterexample),
             )
         }
@@ -49,7 +47,7 @@ fn finding(check: &Check, has_baseline: bool) -> Markup {
         label: word,
         tone: word,
         names: [&check.action, &check.property],
-        heading: html! { (heading) " " (standing(&check.tracking, has_baseline)) },
+        heading: html! { (heading) (fidelity::mark(check.partial)) " " (standing(&check.tracking, has_baseline)) },
         location: &check.location,
         open: check.tracking.known.is_none(),
         body,
@@ -63,7 +61,7 @@ fn violation(check: &Check, found: &Counterexample) -> Markup {
             (fact("property", claim))
             (trace(found))
             @if !found.commits {
-                (fact("advice", prose("the action fails and is rolled back; if that is intended, use `may_fail`")))
+                (fact("advice", prose(phrases::ROLLED_BACK)))
             }
         }
         (stores(found, if found.commits { "After" } else { "At the failure" }))
@@ -71,11 +69,16 @@ fn violation(check: &Check, found: &Counterexample) -> Markup {
 }
 
 fn trace(run: &Counterexample) -> Markup {
+    let has_headings = run.steps.iter().any(|step| step.location.in_spec.is_some());
     html! {
         (listed("arguments", &run.arguments))
         (fact("steps", html! {
             table.steps {
-                @for step in &run.steps {
+                @for (index, step) in run.steps.iter().enumerate() {
+                    @let last = index.checked_sub(1).map(|last| &run.steps[last].location.path);
+                    @if has_headings && last != Some(&step.location.path) {
+                        tr { td colspan="3" { "in " (Text(&step.location.path)) } }
+                    }
                     tr {
                         th scope="row" title=(Text(&step.location)) { (step.location.line) }
                         td { code { ("  ".repeat(step.depth)) (Text(&step.source)) } }
@@ -85,6 +88,35 @@ fn trace(run: &Counterexample) -> Markup {
             }
         }))
         (fact("so", html! { @for cause in &run.causes { div { (prose(cause)) } } }))
+        @if !run.approximations.is_empty() {
+            (fact("approximate", html! { (fidelity::APPROXIMATE) (caveats(&run.approximations)) }))
+        }
+    }
+}
+
+fn caveats(caveats: &[Caveat]) -> Markup {
+    html! { @for line in fidelity::lines(caveats) { div { (prose(&line)) } } }
+}
+
+pub fn partial_actions(actions: &[PartialAction]) -> Markup {
+    html! {
+        @if !actions.is_empty() {
+            section.group {
+                h3 { "Partial models" }
+                @for partial in actions {
+                    (Card {
+                        id: &partial.id,
+                        label: "partial model",
+                        tone: "unknown",
+                        names: [&partial.action, "partial model"],
+                        heading: code(&partial.action),
+                        location: &partial.location,
+                        open: false,
+                        body: html! { dl { (fact("not read", caveats(&partial.unread))) } },
+                    })
+                }
+            }
+        }
     }
 }
 
@@ -101,9 +133,7 @@ pub fn undecided(why: &Undecided) -> Markup {
         dl {
             (fact("reason", prose(&why.reason)))
             @if let Some(size) = why.searched_size {
-                (fact("searched", html! {
-                    "no counterexample starts with up to " (counted(size, "row")) " of each type"
-                }))
+                (fact("searched", prose(&phrases::searched(size))))
             }
             @if let Some(advice) = &why.advice { (fact("advice", prose(advice))) }
         }
@@ -118,9 +148,7 @@ fn failed_step(step: &FailedStep) -> Markup {
     ];
     html! {
         dl {
-            (fact("fails on", html! {
-                "this step of " (code(&step.name)) ", from a store that is possibly unreachable"
-            }))
+            (fact("fails on", prose(&phrases::failed_step(&step.name))))
             (listed("variables", &step.variables))
             (listed("visited", &step.visited))
             (listed("next", &[format!("{} = {}", step.variable, step.iteration)]))
@@ -145,7 +173,7 @@ pub fn warnings(warnings: &[Warning]) -> Markup {
                         open: true,
                         body: html! {
                             @if let Some(run) = &warning.counterexample {
-                                dl { (trace(run)) }
+                                dl { (trace(run)) (fact("advice", prose(phrases::USE_AFTER_DELETE_ADVICE))) }
                                 (stores(run, "By then"))
                             }
                         },

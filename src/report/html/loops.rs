@@ -6,6 +6,8 @@ use super::checks::undecided;
 use super::graph::{self, Stage};
 use super::parts::{Card, code, fact, listed, prose, standing};
 use crate::findings::{LoopReport, LoopVerdict, Scope, Witness};
+use crate::report::phrases;
+use crate::report::text::fidelity;
 
 pub fn render(scope: Scope, loops: &[LoopReport], has_baseline: bool) -> Markup {
     let mut loops: Vec<_> = loops.iter().collect();
@@ -45,7 +47,7 @@ fn card(scope: Scope, each: &LoopReport, has_baseline: bool) -> Markup {
         tone,
         names: [&each.action, &each.name],
         heading: html! {
-            "loop " (code(&each.name)) " in " (code(&each.action)) " "
+            "loop " (code(&each.name)) " in " (code(&each.action)) (fidelity::mark(each.partial)) " "
             @if is_finding { (standing(&each.tracking, has_baseline)) }
         },
         location: &each.location,
@@ -71,10 +73,6 @@ fn witness(witness: &Witness) -> Markup {
     }
     stages.push(Stage::new("At the loop", &witness.at_loop));
     stages.push(Stage::new("After what runs first", &witness.after_earlier));
-    let (holds, fails) = match witness.difference.holds_in_sequence {
-        true => ("one after another", "all at once"),
-        false => ("all at once", "one after another"),
-    };
     html! {
         dl {
             (listed("arguments", &witness.arguments))
@@ -83,8 +81,7 @@ fn witness(witness: &Witness) -> Markup {
             (listed("which leaves", &witness.changed_variables))
             (listed("next", &[turn(&witness.iteration)]))
             (fact("difference", html! {
-                div { "if they run " (holds) ", " (prose(&witness.difference.fact)) }
-                div { "if they run " (fails) ", that is not so" }
+                @for outcome in phrases::outcomes(&witness.difference) { div { (prose(&outcome)) } }
             }))
         }
         (graph::render(&stages, &[]))

@@ -2,10 +2,11 @@
 
 use indexmap::IndexMap;
 use maud::{Markup, html};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::parts::{Text, Urgency, Verdict, urgency};
 use crate::findings::{Check, Method};
+use crate::report::text::fidelity;
 
 pub fn render(checks: &[Check]) -> Markup {
     if checks.is_empty() {
@@ -23,6 +24,8 @@ pub fn render(checks: &[Check]) -> Markup {
             *shown = check;
         }
     }
+    let partial = checks.iter().filter(|check| check.partial);
+    let partial: FxHashSet<&str> = partial.map(|check| check.action.as_str()).collect();
     let clean = actions.values().all(|worst| !worst.is_finding());
     html! {
         section.group.quiet[clean] {
@@ -51,7 +54,9 @@ pub fn render(checks: &[Check]) -> Markup {
                     tbody {
                         @for (action, worst) in &actions {
                             tr.quiet[!worst.is_finding()] {
-                                th scope="row" title=(Text(action)) { (Text(action)) }
+                                th scope="row" title=(Text(action)) {
+                                    (Text(action)) (fidelity::mark(partial.contains(action)))
+                                }
                                 @for (property, worst) in &properties {
                                     td class=[(!worst.is_finding()).then_some("quiet")] {
                                         @if let Some(check) = cells.get(&(*action, *property)) { (mark(check)) }
@@ -88,7 +93,11 @@ fn mark(check: &Check) -> Markup {
         _ => "",
     };
     let word = verdict.word();
-    let title = Text(format!("{word}{how}: {}, {}", check.action, check.property));
+    let partial = fidelity::mark(check.partial);
+    let title = Text(format!(
+        "{word}{how}{partial}: {}, {}",
+        check.action, check.property
+    ));
     html! {
         @if verdict.is_finding() {
             a.mark.(word).known[is_known] href={ "#" (check.tracking.id) } title=(title) aria-label=(title) {

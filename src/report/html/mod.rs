@@ -87,6 +87,7 @@ fn summary(report: &Report) -> Markup {
         (total.coexecutable_loops, "coexecutable loop", "proved"),
         (total.interfering_loops, "interfering loop", "interfering"),
         (total.unknown_loops, "unknown loop", "unknown"),
+        (total.partial_actions, "partial action", "unknown"),
         (total.warnings, "warning", "unknown"),
         (total.errors, "error", "violated"),
     ];
@@ -166,6 +167,7 @@ fn spec(scope: Scope, spec: &SpecReport, has_baseline: bool) -> Markup {
             (matrix::render(&spec.checks))
             (checks::findings(&spec.checks, has_baseline))
             (checks::warnings(&spec.warnings))
+            (checks::partial_actions(&spec.partial_actions))
             (checks::inductions(&spec.checks))
             (loops::render(scope, &spec.loops, has_baseline))
         }

@@ -3,10 +3,11 @@
 use indexmap::IndexMap;
 
 use super::page::{Page, Tone, two_columns};
-use super::{rows, undecided};
+use super::{fidelity, rows, undecided};
 use crate::findings::{
     Check, CheckVerdict, Counterexample, Location, PropertyKind, Step, Undecided,
 };
+use crate::report::phrases;
 
 /// More causes than this are counted, not listed.
 pub(super) const CAUSES_SHOWN: usize = 3;
@@ -42,10 +43,12 @@ pub fn write(page: &mut Page, checks: &[Check]) {
 /// The heading of a check that is not proved.
 pub fn title(check: &Check) -> String {
     let (action, property) = (&check.action, &check.property);
-    let (_, verb) = wording(check.kind);
+    let (verb, mark) = (phrases::verb(check.kind), fidelity::mark(check.partial));
     match check.verdict {
-        CheckVerdict::Violated { .. } => format!("violated: `{action}` can {verb} `{property}`"),
-        _ => format!("unknown: whether `{action}` keeps `{property}`"),
+        CheckVerdict::Violated { .. } => {
+            format!("violated: `{action}` can {verb} `{property}`{mark}")
+        }
+        _ => format!("unknown: whether `{action}` keeps `{property}`{mark}"),
     }
 }
 
@@ -83,8 +86,9 @@ fn unknown(page: &mut Page, alike: &[(&Check, &Undecided)]) {
             page,
             check,
             &format!(
-                "unknown: whether `{action}` keeps {} properties",
-                alike.len()
+                "unknown: whether `{action}` keeps {} properties{}",
+                alike.len(),
+                fidelity::mark(check.partial)
             ),
         );
         let names: Vec<_> = alike.iter().map(|(check, _)| &check.property).collect();
@@ -93,18 +97,18 @@ fn unknown(page: &mut Page, alike: &[(&Check, &Undecided)]) {
     undecided(page, least_searched);
 }
 
-fn wording(kind: PropertyKind) -> (&'static str, &'static str) {
+fn noun(kind: PropertyKind) -> &'static str {
     match kind {
-        PropertyKind::Invariant => ("invariant", "break"),
-        PropertyKind::Ensures => ("ensures", "break"),
-        PropertyKind::Constraint => ("constraint", "fail on"),
-        PropertyKind::Assert => ("assert", "fail on"),
-        PropertyKind::Restrict => ("restrict", "fail on"),
+        PropertyKind::Invariant => "invariant",
+        PropertyKind::Ensures => "ensures",
+        PropertyKind::Constraint => "constraint",
+        PropertyKind::Assert => "assert",
+        PropertyKind::Restrict => "restrict",
     }
 }
 
 fn violated(page: &mut Page, check: &Check, counterexample: &Counterexample) {
-    let (kind, _) = wording(check.kind);
+    let kind = noun(check.kind);
     let place = place(&check.property_location, &check.location, "line ");
     page.prose(1, kind, &format!("{place}: {}", counterexample.claim));
     run(page, counterexample, &check.location);
@@ -126,17 +130,21 @@ fn run(page: &mut Page, run: &Counterexample, action: &Location) {
         causes.push(format!("and {} more", run.causes.len() - CAUSES_SHOWN));
     }
     if !run.commits {
-        causes.push(
-            "the action fails and is rolled back; if that is intended, use `may_fail`".to_owned(),
-        );
+        causes.push(phrases::ROLLED_BACK.to_owned());
     }
     page.labelled(1, "so", causes);
+    fidelity::approximations(page, &run.approximations);
 }
 
 pub(super) fn steps(steps: &[Step], action: &Location) -> Vec<String> {
+    // Code is spread over many long paths, so each is named above its steps and not beside them.
+    let has_headings = steps.iter().any(|step| step.location.in_spec.is_some());
     let places: Vec<_> = steps
         .iter()
-        .map(|step| place(&step.location, action, ""))
+        .map(|step| match has_headings {
+            true => step.location.line.to_string(),
+            false => place(&step.location, action, ""),
+        })
         .collect();
     let width = places.iter().map(|p| p.chars().count()).max().unwrap_or(0);
     let rows = steps.iter().zip(places).map(|(step, place)| {
@@ -147,7 +155,15 @@ pub(super) fn steps(steps: &[Step], action: &Location) -> Vec<String> {
         };
         (format!("{place:>width$} | {indent}{}", step.source), effect)
     });
-    two_columns(rows.collect())
+    let (mut lines, mut file) = (Vec::new(), None);
+    for (step, line) in steps.iter().zip(two_columns(rows.collect())) {
+        let path = &step.location.path;
+        if has_headings && file.replace(path) != Some(path) {
+            lines.push(format!("in {path}"));
+        }
+        lines.push(line);
+    }
+    lines
 }
 
 /// A line number, with its file where that is not the action's.

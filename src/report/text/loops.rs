@@ -1,8 +1,9 @@
 //! A loop in full: what an iteration touches, and how iterations interfere.
 
 use super::page::{Page, Tone};
-use super::{rows, undecided};
+use super::{fidelity, rows, undecided};
 use crate::findings::{Effects, LoopReport, LoopVerdict, Witness};
+use crate::report::phrases;
 
 pub fn write(page: &mut Page, each: &LoopReport) {
     page.gap();
@@ -14,7 +15,12 @@ pub fn write(page: &mut Page, each: &LoopReport) {
 
 pub fn title(each: &LoopReport) -> String {
     let (verdict, _) = verdict(each);
-    format!("{verdict}: loop `{}` in `{}`", each.name, each.action)
+    format!(
+        "{verdict}: loop `{}` in `{}`{}",
+        each.name,
+        each.action,
+        fidelity::mark(each.partial)
+    )
 }
 
 /// What stands under the heading.
@@ -70,14 +76,5 @@ fn witness(page: &mut Page, witness: &Witness) {
         [format!("{variable} = {} runs", witness.iteration)],
     );
 
-    let fact = &witness.difference.fact;
-    let (holds, fails) = match witness.difference.holds_in_sequence {
-        true => ("one after another", "all at once"),
-        false => ("all at once", "one after another"),
-    };
-    let outcomes = [
-        format!("if they run {holds}, {fact}"),
-        format!("if they run {fails}, that is not so"),
-    ];
-    page.labelled(1, "difference", outcomes);
+    page.labelled(1, "difference", phrases::outcomes(&witness.difference));
 }

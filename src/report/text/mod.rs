@@ -2,6 +2,7 @@
 
 pub mod baseline;
 pub mod checks;
+pub mod fidelity;
 pub mod loops;
 mod overview;
 pub mod page;
@@ -11,9 +12,7 @@ pub mod runs;
 use page::{Page, Tone};
 
 use crate::findings::{FailedStep, Report, Scope, Undecided, Warning};
-
-const USE_AFTER_DELETE_ADVICE: &str = "the spec skips a deleted row, but real code still holds \
-    it and may crash; if yours is safe, add `allow: use_after_delete` to this statement";
+use crate::report::phrases::{self, USE_AFTER_DELETE_ADVICE};
 
 pub fn render(report: &Report) -> String {
     styled(report, false)
@@ -35,6 +34,11 @@ pub fn styled(report: &Report, has_color: bool) -> String {
             Scope::Loops => {
                 for each in spec.loops.iter().filter(|l| l.tracking.known.is_none()) {
                     loops::write(&mut page, each);
+                }
+                for partial in &spec.partial_actions {
+                    page.gap();
+                    page.line(0, &fidelity::title(partial));
+                    fidelity::unread(&mut page, 1, partial);
                 }
             }
         }
@@ -65,6 +69,7 @@ fn warning_run(page: &mut Page, warning: &Warning) {
         checks::trace(page, run, &warning.location);
         rows::changes(page, "by then", &run.before, &run.after, &[]);
         page.prose(1, "so", &run.causes.join("; "));
+        fidelity::approximations(page, &run.approximations);
         page.prose(1, "advice", USE_AFTER_DELETE_ADVICE);
     }
 }
@@ -72,12 +77,7 @@ fn warning_run(page: &mut Page, warning: &Warning) {
 fn undecided(page: &mut Page, why: &Undecided) {
     page.prose(1, "reason", &why.reason);
     if let Some(size) = why.searched_size {
-        let rows = counted(size, "row");
-        page.prose(
-            1,
-            "searched",
-            &format!("no counterexample starts with up to {rows} of each type"),
-        );
+        page.prose(1, "searched", &phrases::searched(size));
     }
     if let Some(step) = &why.failed_step {
         failed_step(page, step);
@@ -88,11 +88,7 @@ fn undecided(page: &mut Page, why: &Undecided) {
 }
 
 fn failed_step(page: &mut Page, step: &FailedStep) {
-    let caveat = format!(
-        "this step of `{}`, from a store that is possibly unreachable",
-        step.name
-    );
-    page.prose(1, "fails on", &caveat);
+    page.prose(1, "fails on", &phrases::failed_step(&step.name));
     rows::store(page, "before", &step.before);
     page.list(1, "variables", &step.variables);
     page.list(1, "visited", &step.visited);
@@ -126,7 +122,11 @@ pub fn totals(report: &Report) -> String {
             (total.unknown_loops, "unknown"),
         ],
     ));
-    for (count, noun) in [(total.warnings, "warning"), (total.errors, "error")] {
+    for (count, noun) in [
+        (total.partial_actions, "partial action"),
+        (total.warnings, "warning"),
+        (total.errors, "error"),
+    ] {
         if count > 0 {
             parts.push(counted(count, noun));
         }

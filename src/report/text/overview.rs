@@ -2,17 +2,21 @@
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::fidelity;
 use super::page::{Page, Tone};
-use crate::findings::{Check, CheckVerdict, LoopReport, LoopVerdict, Method, SpecReport};
+use crate::findings::{
+    Check, CheckVerdict, Location, LoopReport, LoopVerdict, Method, PartialAction, SpecReport,
+};
 
 #[derive(Default)]
 struct Verdicts<'a> {
     loops: Vec<&'a LoopReport>,
     checks: Vec<&'a Check>,
+    partial: Option<&'a PartialAction>,
 }
 
 pub fn write(page: &mut Page, spec: &SpecReport) {
-    if spec.loops.is_empty() && spec.checks.is_empty() {
+    if spec.loops.is_empty() && spec.checks.is_empty() && spec.partial_actions.is_empty() {
         return;
     }
     let mut actions: IndexMap<&str, Verdicts<'_>> = IndexMap::new();
@@ -22,26 +26,40 @@ pub fn write(page: &mut Page, spec: &SpecReport) {
     for check in &spec.checks {
         actions.entry(&check.action).or_default().checks.push(check);
     }
+    for partial in &spec.partial_actions {
+        actions.entry(&partial.action).or_default().partial = Some(partial);
+    }
     actions.sort_by_cached_key(|_, verdicts| {
-        let loops = verdicts.loops.iter().map(|each| &each.location);
+        let loops = verdicts.loops.iter().map(|each| each.location.written());
         let defined = verdicts.checks.first().map(|check| &check.location);
-        defined.or(loops.max())
+        let defined = defined.or(verdicts.partial.map(|partial| &partial.location));
+        defined.map(Location::written).or(loops.max())
     });
 
     page.gap();
     page.line(0, &spec.path);
     for (action, verdicts) in &actions {
-        page.line(1, action);
+        page.line(
+            1,
+            &format!("{action}{}", fidelity::mark(verdicts.partial.is_some())),
+        );
         for each in &verdicts.loops {
             let label = match each.verdict {
                 LoopVerdict::Coexecutable => "coexecutable",
                 LoopVerdict::Interfering { .. } => "interfering",
                 LoopVerdict::Unknown(_) => "undecided",
             };
-            let text = format!("loop {}, line {}", each.name, each.location.line);
+            let place = match each.location.in_spec {
+                Some(_) => each.location.to_string(),
+                None => format!("line {}", each.location.line),
+            };
+            let text = format!("loop {}, {place}", each.name);
             page.labelled(2, label, [text]);
         }
         checks(page, &verdicts.checks);
+        if let Some(partial) = verdicts.partial {
+            fidelity::unread(page, 2, partial);
+        }
     }
 }
 

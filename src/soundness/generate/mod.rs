@@ -42,6 +42,11 @@ pub fn spec(seed: u64) -> String {
     lines.extend(generator.rule_sections());
     lines.extend(generator.procedure_section());
     lines.extend(generator.action_section());
+    lines.extend(generator.schema.may_dangle());
+    if generator.dice.chance(25) {
+        let entity = generator.schema.entity(&mut generator.dice);
+        lines.push(format!("never_deleted: [{}]", entity.name));
+    }
     lines.join("\n") + "\n"
 }
 

@@ -29,6 +29,7 @@ pub struct Field {
     pub required: bool,
     unique: bool,
     on_delete: Option<&'static str>,
+    may_dangle: bool,
     /// The type as it is written, less `set`.
     written: String,
 }
@@ -82,6 +83,7 @@ impl Schema {
             required: false,
             unique: false,
             on_delete: None,
+            may_dangle: false,
             written,
         }
     }
@@ -111,9 +113,10 @@ impl Schema {
             (5, Some("nullify")),
             (35, Some("cascade")),
             (15, Some("restrict")),
-            (15, Some("dangle")),
+            (25, Some("dangle")),
         ];
         field.on_delete = dice.weighted(policies).flatten().filter(|_| is_link);
+        field.may_dangle = field.on_delete == Some("dangle") && dice.chance(60);
     }
 
     pub fn entity(&self, dice: &mut Dice) -> Entity {
@@ -158,6 +161,45 @@ impl Schema {
         self.fields.iter().filter(recursive).cloned().collect()
     }
 
+    /// Each field and inverse that leads to objects: its name with a type, its start and its end.
+    pub fn links(&self) -> Vec<(String, Kind, Kind)> {
+        let mut links = Vec::new();
+        for field in self.fields.iter().filter(|field| field.kind.objects() != 0) {
+            let owners = Kind::Objects(field.owner.members);
+            links.push((field.full_name(), owners, field.kind));
+            let target = (self.entities.iter())
+                .find(|entity| entity.all().kind.fits(field.kind) && entity.own != 0);
+            if let Some((target, inverse)) = target.zip(field.inverse.as_ref()) {
+                links.push((format!("{}.{inverse}", target.name), field.kind, owners));
+            }
+        }
+        links
+    }
+
+    /// The rows with a stale key, for each `dangle` field and each type that has it.
+    pub fn stale_sets(&self) -> Vec<Term> {
+        let mut sets = Vec::new();
+        for field in self.fields.iter().filter(|f| f.on_delete == Some("dangle")) {
+            for entity in &self.entities {
+                let has_it =
+                    entity.name == field.owner.name || entity.parent == Some(field.owner.name);
+                let text = format!("stale({}.{})", entity.name, field.name);
+                sets.extend(has_it.then(|| Term::new(text, entity.all().kind, false)));
+            }
+        }
+        sets
+    }
+
+    pub fn may_dangle(&self) -> Lines {
+        let fields = self.fields.iter().filter(|field| field.may_dangle);
+        section(
+            "may_dangle",
+            fields
+                .map(|field| format!("- {}", field.full_name()))
+                .collect(),
+        )
+    }
+
     pub fn restrict_properties(&self) -> Vec<String> {
         let fields = self.fields.iter();
         fields
@@ -182,6 +224,10 @@ impl Schema {
 }
 
 impl Field {
+    fn full_name(&self) -> String {
+        format!("{}.{}", self.owner.name, self.name)
+    }
+
     fn yaml(&self) -> String {
         let ty = format!("{}{}", if self.single { "" } else { "set " }, self.written);
         let options = [

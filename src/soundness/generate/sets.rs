@@ -23,7 +23,8 @@ impl Generator {
             }
             31..=35 => self.step_from_compound(want, depth),
             36..=38 => self.narrowed(want),
-            39..=50 => self.closure(),
+            39..=48 => self.closure(),
+            49..=54 => self.closure_along(),
             _ => None,
         };
         Some(compound.filter(|term| want.accepts(term)).unwrap_or(plain))
@@ -95,7 +96,8 @@ impl Generator {
         });
         let values = enum_values(declared.fold(0, |all, mask| all | mask));
         let values = values.map(|value| (2, value));
-        variables.chain(types).chain(values).collect()
+        let stale = self.schema.stale_sets().into_iter().map(|set| (3, set));
+        variables.chain(types).chain(values).chain(stale).collect()
     }
 
     fn binary(&mut self, left: &Term, depth: u32) -> Option<Term> {
@@ -149,6 +151,23 @@ impl Generator {
         };
         let start = self.set(Want::Comparable(from), 0)?;
         Some(Term::new(format!("{start}.^{name}"), to, false))
+    }
+
+    fn closure_along(&mut self) -> Option<Term> {
+        let mut links = self.schema.links();
+        links.retain(|_| self.dice.chance(60));
+        let &(_, from, mut kind) = self.dice.pick(&links)?;
+        let start = self.set(Want::Comparable(from), 0)?;
+        let mut names = Vec::new();
+        for (name, _, to) in links {
+            kind = kind.join(to);
+            names.push(name);
+        }
+        Some(Term::new(
+            format!("{start}.^({})", names.join(" + ")),
+            kind,
+            false,
+        ))
     }
 
     /// Writes with only what `old` may read in scope.

@@ -84,6 +84,8 @@ impl<'a> ActionWork<'a> {
     /// Adds what is known by now. Whatever is not yet decided is unknown.
     pub fn report(&self, report: &mut SpecReport) {
         report.unaffected += self.unaffected;
+        let partial = explain::partial_action(self.subject.session.model, self.subject.action);
+        report.partial_actions.extend(partial);
         if self.reports_loops {
             report.loops.extend(match self.loops.get() {
                 Some(loops) => loops.reports(&self.subject),
@@ -122,6 +124,7 @@ impl<'a> ActionWork<'a> {
             tracking: Default::default(),
             verdict: LoopVerdict::Unknown(Undecided::interrupted()),
             effects: explain::effects(model, action, spec),
+            partial: action.is_partial(),
             location: model.sources.origin(stmt.span),
             name: spec.name.clone(),
             action: action.name.clone(),
