@@ -1,3 +1,5 @@
 //! Translates a Rails application.
 
 mod app;
+mod inflect;
+mod store;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Call, Node, Place, Routine};
+use super::{Call, Kind, Node, Place, Routine};
 
 #[derive(Debug, Default)]
 pub struct Program {
@@ -50,7 +50,8 @@ impl Program {
         if let Some(absolute) = name.strip_prefix("::") {
             return self.classes.get(absolute);
         }
-        let nested = enclosing(scope).find_map(|outer| self.classes.get(&format!("{outer}::{name}")));
+        let nested =
+            enclosing(scope).find_map(|outer| self.classes.get(&format!("{outer}::{name}")));
         nested.or_else(|| self.classes.get(name))
     }
 
@@ -58,10 +59,31 @@ impl Program {
     pub fn constant(&self, name: &str, scope: &str) -> Option<(&Node, &Class)> {
         let (owners, name): (Vec<&Class>, _) = match name.rsplit_once("::") {
             Some((owner, name)) => (self.resolve(owner, scope).into_iter().collect(), name),
-            None => (enclosing(scope).filter_map(|outer| self.classes.get(outer)).collect(), name),
+            None => (
+                enclosing(scope)
+                    .filter_map(|outer| self.classes.get(outer))
+                    .collect(),
+                name,
+            ),
         };
-        let mut all = owners.into_iter().flat_map(|owner| self.ancestors(&owner.name));
+        let mut all = owners
+            .into_iter()
+            .flat_map(|owner| self.ancestors(&owner.name));
         all.find_map(|class| Some((class.constants.get(name)?, class)))
+    }
+
+    /// What an expression stands for, seen through constants and `freeze`.
+    pub fn literal(&self, node: &Node, scope: &str) -> Node {
+        const MOST_STEPS: usize = 16;
+        let steps = std::iter::successors(Some((node, scope)), |&(node, scope)| match &node.kind {
+            Kind::Constant(name) => {
+                (self.constant(name, scope)).map(|(value, class)| (value, class.name.as_str()))
+            }
+            Kind::Call(call) if call.name == "freeze" => Some((call.receiver.as_ref()?, scope)),
+            _ => None,
+        });
+        let last = steps.take(MOST_STEPS).last();
+        last.map_or(node, |(node, _)| node).clone()
     }
 
     /// A class and its superclasses, nearest first, as far as the application defines them.
@@ -79,7 +101,12 @@ impl Program {
         while let Some(class) = pending.pop() {
             if found.iter().all(|seen| seen.name != class.name) {
                 found.push(class);
-                pending.extend(class.includes.iter().filter_map(|name| self.classes.get(name)));
+                pending.extend(
+                    class
+                        .includes
+                        .iter()
+                        .filter_map(|name| self.classes.get(name)),
+                );
             }
         }
         found
@@ -88,17 +115,24 @@ impl Program {
     /// Each definition of a method, in the order that `super` goes through them.
     pub fn methods(&self, class: &str, name: &str) -> Vec<&Method> {
         let ancestors = self.ancestors(class).into_iter();
-        ancestors.filter_map(|class| class.methods.get(name)).collect()
+        ancestors
+            .filter_map(|class| class.methods.get(name))
+            .collect()
     }
 
     pub fn class_methods(&self, class: &str, name: &str) -> Vec<&Method> {
         let lineage = self.lineage(class).into_iter();
-        lineage.filter_map(|class| class.class_methods.get(name)).collect()
+        lineage
+            .filter_map(|class| class.class_methods.get(name))
+            .collect()
     }
 
     /// Those of its superclasses first.
     pub fn macros(&self, class: &str) -> impl Iterator<Item = &Macro> {
-        self.lineage(class).into_iter().rev().flat_map(|class| &class.macros)
+        self.lineage(class)
+            .into_iter()
+            .rev()
+            .flat_map(|class| &class.macros)
     }
 }
 

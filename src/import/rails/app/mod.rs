@@ -1,5 +1,17 @@
 //! What an application's schema and models declare.
 
+mod associations;
+mod callbacks;
+mod classes;
+mod columns;
+mod config;
+mod gems;
+mod links;
+mod macros;
+mod reader;
+mod rules;
+mod schema;
 mod types;
 
+pub use reader::{fresh_name, read};
 pub use types::*;

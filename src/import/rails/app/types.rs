@@ -120,6 +120,8 @@ pub enum OnDelete {
 pub struct Association {
     pub name: String,
     pub place: Place,
+    /// `dependent:` runs among the callbacks, in the order of this and [`Callback::rank`].
+    pub rank: isize,
     pub declared_by: ModelId,
     pub route: Route,
     /// The classes of what it holds. A link's owner or targets may be wider.
@@ -184,6 +186,8 @@ pub enum Rule {
 #[derive(Clone, Debug)]
 pub struct Callback {
     pub place: Place,
+    /// Its position among the model's declarations; negative with `prepend: true`.
+    pub rank: isize,
     pub declared_by: ModelId,
     pub moment: Moment,
     /// A method's name, a lambda, or a constant or other expression for an object that gets the row.
