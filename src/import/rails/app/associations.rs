@@ -1,10 +1,12 @@
 //! `belongs_to`, `has_many`, `has_one` and `has_and_belongs_to_many`.
 
+use std::rc::Rc;
+
 use super::links::Key;
 use super::reader::Reader;
 use super::{Association, Dependent, LinkId, ModelId, Route};
 use crate::import::rails::inflect::{camelize, underscore};
-use crate::import::ruby::{Call, Kind, Macro, Node};
+use crate::import::ruby::{Call, Kind, Macro, Node, Routine};
 
 pub const MACROS: [&str; 5] = [
     "belongs_to",
@@ -369,7 +371,7 @@ impl Reader {
 }
 
 /// `conditions: c` is `-> { where(c) }`.
-fn old_scope(call: &Call) -> Option<std::rc::Rc<crate::import::ruby::Routine>> {
+fn old_scope(call: &Call) -> Option<Rc<Routine>> {
     let conditions = call.option("conditions")?;
     Some(
         conditions

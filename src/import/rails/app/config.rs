@@ -1,7 +1,7 @@
 //! The settings that change what a model means.
 
 use crate::import::rails::inflect;
-use crate::import::ruby::Node;
+use crate::import::ruby::{Node, RECORD_BASE};
 
 #[derive(Default)]
 pub struct Config {
@@ -36,7 +36,7 @@ impl Config {
                 receiver
                     .as_call()
                     .is_some_and(|call| call.name == "active_record")
-                    || receiver.constant() == Some(crate::import::ruby::RECORD_BASE)
+                    || receiver.constant() == Some(RECORD_BASE)
             });
             match (call.name.as_str(), &call.names()[..]) {
                 // Every version that has defaults to load requires it.

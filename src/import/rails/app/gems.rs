@@ -59,14 +59,14 @@ const ASSOCIATIONS: [(&[&str], &str, &str); 2] = [
 
 /// Macros that keep to a row's plain columns, to files and to the gem's own tables.
 #[rustfmt::skip]
-const SELF_CONTAINED: [&str; 31] = [
+const SELF_CONTAINED: [&str; 32] = [
     "acts_as_list", "acts_as_taggable", "acts_as_taggable_on", "acts_as_ordered_taggable_on",
     "acts_as_authentic", "has_secure_password", "has_secure_token", "has_one_attached",
     "has_many_attached", "has_rich_text", "has_attached_file", "mount_uploader", "mount_uploaders",
     "has_paper_trail", "audited", "devise", "friendly_id", "paginates_per", "max_paginates_per",
     "has_ransackable_associations", "ransack_can_autocomplete", "ransacker", "ransack_alias",
     "pg_search_scope", "searchkick", "monetize", "geocoded_by", "typed_store", "strip_attributes",
-    "aasm", "aasm_column",
+    "aasm", "aasm_column", "do_not_validate_attachment_file_type",
 ];
 
 pub fn model(class: &str) -> Option<&'static GemModel> {

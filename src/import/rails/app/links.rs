@@ -1,11 +1,12 @@
 //! One link for each foreign key column and join table, whoever mentions it.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::reader::{Reader, fresh_name, word};
 use super::{Link, LinkId, ModelId, OnDelete, Route};
 use crate::import::rails::inflect::underscore;
-use crate::import::ruby::{Macro, Place};
+use crate::import::ruby::{Macro, Place, Routine};
 
 /// A column that refers to a row.
 pub struct Key {
@@ -216,7 +217,7 @@ impl Reader {
             .iter()
             .flat_map(|&each| &self.app.model(each).associations);
         let all = all.filter(|each| matches!(each.route, Route::Backward(link) if link == id));
-        let is_narrowed = |scope: &std::rc::Rc<crate::import::ruby::Routine>| {
+        let is_narrowed = |scope: &Rc<Routine>| {
             let mut calls = scope.body.descendants().filter_map(|node| node.as_call());
             calls.any(|call| !matches!(&*call.name, "order" | "includes" | "distinct" | "sql"))
         };

@@ -11,6 +11,8 @@ mod macros;
 mod reader;
 mod rules;
 mod schema;
+#[cfg(test)]
+mod tests;
 mod types;
 
 pub use reader::{fresh_name, read};

@@ -16,8 +16,30 @@ const MAX_DEPTH: usize = 200;
 /// `case` and `||=` repeat a part, so that nesting them multiplies the tree.
 const MAX_COPIED_NODES: usize = 200_000;
 
+/// Prism recurses up to ten thousand levels before it gives up.
+const PRISM_STACK_BYTES: usize = 256 << 20;
+
 /// The tree of one file, or why it has none.
 pub fn parse(file: &str, source: &[u8]) -> Result<Node, Gap> {
+    // A tree can't leave its thread, so a first reading on a large stack only vets the file.
+    let vet = || (convert(file, source).err()).map(|gap| (gap.place.line, gap.what));
+    let fault = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(PRISM_STACK_BYTES);
+        thread.spawn_scoped(scope, vet).ok()?.join().ok()?
+    });
+    match fault {
+        Some((line, what)) => Err(Gap::new(
+            &Place {
+                file: file.into(),
+                line,
+            },
+            what,
+        )),
+        None => convert(file, source),
+    }
+}
+
+fn convert(file: &str, source: &[u8]) -> Result<Node, Gap> {
     let result = prism::parse(source);
     let mut parser = Parser {
         file: file.into(),
