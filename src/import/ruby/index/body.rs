@@ -84,11 +84,11 @@ impl Indexer {
                     _ => {}
                 }
             }
-            Kind::Other(_) | Kind::Repeat(_) => {
-                if node.descendants().any(|part| part.as_call().is_some()) {
-                    self.gaps
-                        .push(Gap::new(&node.place, "code in the body of a class"));
-                }
+            Kind::Other(_) | Kind::Repeat(_)
+                if node.descendants().any(|part| part.as_call().is_some()) =>
+            {
+                self.gaps
+                    .push(Gap::new(&node.place, "code in the body of a class"));
             }
             Kind::Call(_) => {
                 if let Kind::Call(call) = self.known(node, context).kind {
