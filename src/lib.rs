@@ -58,6 +58,7 @@ mod verify;
 pub use api::{Batch, SolverUsage, Spec, z3_version};
 pub use baseline::{Baseline, Coverage};
 pub use execute::RunOptions;
+pub use import::{Import, ImportCoverage, Tally, Unread, import_rails};
 pub use report::Format;
 pub use source::{Diagnostic, Diagnostics, Severity};
 pub use verify::{Approach, Options, ParseShardError, Progress, Shard};

@@ -58,6 +58,9 @@ pub enum Command {
     Run(super::run::RunArgs),
     /// Measure coexecution against the sequential model and unrolling
     Compare(super::compare::CompareArgs),
+    /// Write a spec from the source of an application
+    #[command(subcommand)]
+    Import(super::import::Framework),
     /// Write a small spec to start from
     Init(super::start::InitArgs),
     /// Print a JSON Schema of the spec language, for editors

@@ -5,6 +5,7 @@ mod compare;
 mod decide;
 mod destination;
 mod exit;
+mod import;
 mod interrupt;
 mod load;
 mod output;
@@ -59,6 +60,7 @@ fn run(command: Command) -> Result<Exit, Fatal> {
     match command {
         Command::Compare(args) => compare::run(&args),
         Command::Run(args) => run::run(&args),
+        Command::Import(framework) => import::run(&framework),
         Command::Init(args) => start::init(&args),
         Command::Schema => start::schema(),
         Command::Completions(args) => start::completions(&args),

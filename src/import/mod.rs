@@ -3,3 +3,61 @@
 mod rails;
 mod ruby;
 mod spec;
+
+use std::path::Path;
+
+pub use rails::import_rails;
+
+/// A spec that was generated from an application, and how much of the application it covers.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Import {
+    /// The spec, as YAML.
+    pub text: String,
+    pub coverage: ImportCoverage,
+}
+
+/// What an import read, and what it didn't.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ImportCoverage {
+    pub models: Tally,
+    pub associations: Tally,
+    /// The controller actions that write. One is read if nothing in it is unread.
+    pub writing_actions: Tally,
+    pub loops: Tally,
+    /// In order of file and line.
+    pub unread: Vec<Unread>,
+}
+
+/// How many of one kind of thing were read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tally {
+    pub read: usize,
+    pub unread: usize,
+}
+
+/// Code that may write, and was not understood.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unread {
+    /// From the application's folder, with `/`.
+    pub file: String,
+    pub line: u32,
+    pub what: String,
+}
+
+impl Import {
+    /// Whether a file's text came from an import, so that replacing it loses nobody's work.
+    pub fn is_generated(text: &str) -> bool {
+        let text = text.trim_start_matches('\u{feff}');
+        text.starts_with(spec::yaml::MARK)
+    }
+}
+
+/// The way from the spec's folder to the application's.
+fn way_to(app: &Path, spec_path: &Path) -> String {
+    let spec_path = crate::paths::resolved(spec_path);
+    crate::paths::relative(app, spec_path.parent().unwrap_or(&spec_path))
+}

@@ -23,6 +23,7 @@ mod models;
 mod odd_names;
 mod outputs;
 mod paths;
+mod rails;
 mod report_schemas;
 mod run;
 mod saved_files;

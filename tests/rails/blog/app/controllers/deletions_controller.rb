@@ -3,7 +3,7 @@ class DeletionsController < ApplicationController
     Post.find(params[:id]).destroy
   end
 
-  # Breaks `Comment.post`.
+  # Breaks `Comment.post.resolves`.
   def delete
     Post.find(params[:id]).delete
   end
@@ -12,7 +12,7 @@ class DeletionsController < ApplicationController
     Post.where(published: false).destroy_all
   end
 
-  # Breaks `Comment.post`.
+  # Breaks `Comment.post.resolves`.
   def delete_all
     Post.where(published: false).delete_all
   end
@@ -24,7 +24,7 @@ class DeletionsController < ApplicationController
   end
 
   # With no `dependent:`, an association's `delete_all` only clears the keys.
-  # Breaks `Post.user`.
+  # Breaks `Post.user.required`.
   def delete_all_of_association
     User.find(params[:id]).posts.delete_all
   end
@@ -35,7 +35,7 @@ class DeletionsController < ApplicationController
     user.destroy
   end
 
-  # Breaks `Post.user`.
+  # Breaks `Post.user.resolves`.
   def where_some
     user = User.find(params[:id])
     Post.where(user: user, published: false).destroy_all
@@ -46,7 +46,7 @@ class DeletionsController < ApplicationController
     Post.where("created_at < ?", 1.year.ago).destroy_all
   end
 
-  # Breaks `Post.user`.
+  # Breaks `Post.user.resolves`.
   def unknown_query_taken_for_all
     user = User.find(params[:id])
     user.posts.where("created_at < ?", 1.year.ago).destroy_all
@@ -57,7 +57,7 @@ class DeletionsController < ApplicationController
     User.find(params[:id]).close!
   end
 
-  # Breaks `Post.user`.
+  # Breaks `Post.user.resolves`.
   def model_method_with_scope
     User.find(params[:id]).close_keeping_published!
   end
@@ -66,7 +66,7 @@ class DeletionsController < ApplicationController
     Tag.find(params[:id]).destroy
   end
 
-  # Breaks `Subscription.tag`.
+  # Breaks `Subscription.tag.resolves`.
   def callback_skipped
     Tag.find(params[:id]).delete
   end

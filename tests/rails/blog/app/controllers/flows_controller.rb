@@ -6,7 +6,7 @@ class FlowsController < ApplicationController
     @user.destroy
   end
 
-  # Breaks `Post.user`.
+  # Breaks `Post.user.resolves`.
   def unfiltered
     @user.destroy
   end
@@ -15,7 +15,7 @@ class FlowsController < ApplicationController
     @user.destroy if @user.posts.empty?
   end
 
-  # Breaks `Post.user`.
+  # Breaks `Post.user.resolves`.
   def wrong_condition
     @user.destroy unless @user.posts.exists?(published: true)
   end
@@ -24,7 +24,7 @@ class FlowsController < ApplicationController
     @user.close! if params[:confirm] == "yes"
   end
 
-  # Breaks `Post.user`.
+  # Breaks `Post.user.resolves`.
   def unknown_condition_on_cleanup
     @user.posts.destroy_all if params[:purge]
     @user.destroy
@@ -36,7 +36,7 @@ class FlowsController < ApplicationController
     @user.destroy
   end
 
-  # Breaks `Post.user`.
+  # Breaks `Post.user.resolves`.
   def forgotten_return
     head :conflict if @user.posts.any?
     @user.destroy
@@ -49,7 +49,7 @@ class FlowsController < ApplicationController
   end
 
   # Outside a transaction, raising undoes nothing.
-  # Breaks `Post.user`.
+  # Breaks `Post.user.resolves`.
   def raise_too_late
     has_posts = @user.posts.exists?
     @user.destroy
@@ -65,7 +65,7 @@ class FlowsController < ApplicationController
   end
 
   # The action goes on after a rollback.
-  # Breaks `Post.user`.
+  # Breaks `Post.user.resolves`.
   def write_after_rollback
     User.transaction do
       @user.posts.destroy_all

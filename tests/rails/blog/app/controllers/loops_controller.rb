@@ -6,7 +6,7 @@ class LoopsController < ApplicationController
     @user.destroy
   end
 
-  # Breaks `Post.user`.
+  # Breaks `Post.user.resolves`.
   def each_draft
     @user.posts.each do |post|
       next if post.published?
@@ -24,7 +24,7 @@ class LoopsController < ApplicationController
     @user.destroy
   end
 
-  # Breaks `Post.user`.
+  # Breaks `Post.user.resolves`.
   def find_each_with_any_heir
     heir = User.find(params[:heir_id])
     @user.posts.find_each { |post| post.update_attribute(:user, heir) }
@@ -38,7 +38,7 @@ class LoopsController < ApplicationController
     end
   end
 
-  # Breaks `Comment.post`.
+  # Breaks `Comment.post.resolves`.
   def not_nested
     @user.posts.each { |post| post.delete }
   end

@@ -3,7 +3,7 @@ class WritesController < ApplicationController
     Tag.create(name: params[:name])
   end
 
-  # Breaks `one_subscription`.
+  # Breaks `Subscription.tag+email.unique_index`.
   def create_against_index
     Subscription.create(tag: Tag.find(params[:tag_id]), email: params[:email])
   end
@@ -16,7 +16,7 @@ class WritesController < ApplicationController
     Subscription.find_or_create_by(tag: Tag.find(params[:tag_id]), email: params[:email])
   end
 
-  # Breaks `one_subscription`.
+  # Breaks `Subscription.tag+email.unique_index`.
   def find_or_create_by_too_much
     tag = Tag.find(params[:tag_id])
     Subscription.find_or_create_by(tag: tag, email: params[:email], daily: true)
@@ -32,7 +32,7 @@ class WritesController < ApplicationController
     end
   end
 
-  # Breaks `Post.user`.
+  # Breaks `Post.user.required`.
   def new_and_save_unvalidated
     post = Post.new(title: "Untitled")
     post.save(validate: false)
@@ -42,7 +42,7 @@ class WritesController < ApplicationController
     Tag.find(params[:id]).update(name: params[:name])
   end
 
-  # Breaks `Tag.name`.
+  # Breaks `Tag.name.unique`.
   def update_attribute
     Tag.find(params[:id]).update_attribute(:name, params[:name])
   end
@@ -52,7 +52,7 @@ class WritesController < ApplicationController
     User.find(params[:id]).posts.update_all(user_id: heir.id)
   end
 
-  # Breaks `Post.title`.
+  # Breaks `Post.title.required`.
   def update_all_to_nil
     Post.drafts.update_all(title: nil)
   end
@@ -63,7 +63,7 @@ class WritesController < ApplicationController
     post.save
   end
 
-  # Breaks `Post.user`.
+  # Breaks `Post.user.required`.
   def assign_unvalidated
     post = Post.find(params[:id])
     post.user = nil
@@ -74,7 +74,7 @@ class WritesController < ApplicationController
     User.find(params[:user_id]).posts << Post.find(params[:id])
   end
 
-  # Breaks `Post.user`.
+  # Breaks `Post.user.required`.
   def remove
     user = User.find(params[:user_id])
     user.posts.delete(user.posts.find(params[:id]))

@@ -1,0 +1,201 @@
+//! What `coexec check` says of imported specs.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use serde_json::Value;
+
+use super::{copy_of, edit, import, imported, source};
+use crate::support::{Project, column, files_under, items};
+
+const CONTROLLER: &str = "shop/app/controllers/users_controller.rb";
+const DESTROY: &str = "check shop.yaml --action UsersController#destroy";
+
+fn checks(project: &Project, arguments: &str) -> Value {
+    let mut report = project.coexec(&format!("{arguments} --format json")).json();
+    report["specs"][0]["checks"].take()
+}
+
+/// Each action's violated properties. No check may be unknown.
+fn violations(checks: &Value) -> BTreeMap<&str, Vec<&str>> {
+    let mut found: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for check in items(checks) {
+        assert_ne!(check["verdict"], "unknown", "{check:#}");
+        let properties = found.entry(check["action"].as_str().unwrap()).or_default();
+        if check["verdict"] == "violated" {
+            properties.push(check["property"].as_str().unwrap());
+        }
+    }
+    found
+}
+
+#[test]
+fn destroying_each_post_and_then_the_user_is_proved_by_coexecution() {
+    let project = imported("forum");
+    let report = project.coexec(&format!("{DESTROY} --format json"));
+    assert_eq!(report.code, 0, "{}", report.stdout);
+    let spec = &report.json()["specs"][0];
+    assert_eq!(column(&spec["loops"], "verdict"), ["coexecutable"]);
+    assert_eq!(spec["loops"][0]["path"], CONTROLLER);
+    assert_eq!(spec["loops"][0]["line"], 4);
+    assert!(column(&spec["checks"], "property").contains(&"Post.user.resolves"));
+    for check in items(&spec["checks"]) {
+        assert_eq!(check["verdict"], "proved");
+        assert_eq!(check["model"], "coexecution");
+    }
+}
+
+#[test]
+fn without_the_loop_it_is_refuted_at_the_ruby_line() {
+    let project = copy_of("forum");
+    let each_post = "    user.posts.each do |post|\n      post.destroy\n    end\n";
+    edit(&project, CONTROLLER, each_post, "");
+    import(&project);
+    let arguments = format!("{DESTROY} --property Post.user.resolves");
+
+    let text = project.coexec(&arguments);
+    assert_eq!(text.code, 1);
+    let arrow = format!("--> {CONTROLLER}:2\n");
+    assert!(text.stdout.contains(&arrow), "{}", text.stdout);
+
+    let check = &checks(&project, &arguments)[0];
+    assert_eq!(check["verdict"], "violated");
+    let rule = &check["property_location"];
+    assert_eq!(rule["path"], "shop/app/models/post.rb");
+    assert_eq!(rule["line"], 2);
+
+    let log = project
+        .coexec(&format!("{arguments} --format sarif"))
+        .json();
+    let place = &log["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
+    assert_eq!(place["artifactLocation"]["uri"], CONTROLLER);
+    assert_eq!(place["region"]["startLine"], 4);
+}
+
+/// The public actions of an application's controllers, each with the one property that a comment
+/// above it says it breaks.
+fn expectations(app: &str) -> BTreeMap<String, Option<String>> {
+    let mut expected = BTreeMap::new();
+    for file in files_under(&source(app).join("app/controllers"), "rb") {
+        let text = fs::read_to_string(file).unwrap();
+        let class = text.split(' ').nth(1).unwrap();
+        let mut breaks = None;
+        for line in text.lines().take_while(|line| *line != "  private") {
+            if let Some(name) = line.strip_prefix("  # Breaks `") {
+                breaks = Some(name.trim_end_matches("`.").to_owned());
+            } else if let Some(action) = line.strip_prefix("  def ") {
+                expected.insert(format!("{class}#{action}"), breaks.take());
+            }
+        }
+    }
+    expected
+}
+
+#[test]
+fn each_construct_is_proved_when_right_and_refuted_when_wrong() {
+    let project = copy_of("blog");
+    let printed = import(&project).stderr;
+    let checks = checks(&project, "check shop.yaml --all --timeout 120");
+    let found = violations(&checks);
+    let mut faults = Vec::new();
+    for (action, breaks) in expectations("blog") {
+        let violated = found.get(action.as_str());
+        if violated != Some(&Vec::from_iter(breaks.as_deref())) {
+            faults.push(format!("{action} breaks {violated:?}, not {breaks:?}"));
+        }
+    }
+    assert!(faults.is_empty(), "{}\n{printed}", faults.join("\n"));
+    assert!(!printed.contains("not read:"), "{printed}");
+}
+
+/// Each action that leaves a key dangling, with the field that holds the key.
+fn dangling(app: &str) -> Vec<String> {
+    let checks = checks(&imported(app), "check shop.yaml --timeout 120");
+    let mut pairs = Vec::new();
+    for (action, properties) in violations(&checks) {
+        let fields = (properties.iter()).filter_map(|name| name.strip_suffix(".resolves"));
+        pairs.extend(fields.map(|field| format!("{action}: {field}")));
+    }
+    pairs.sort();
+    pairs
+}
+
+#[test]
+fn delete_skips_the_second_cascade() {
+    let expected = [
+        "Address.destroy: User.address",
+        "Logo.destroy: Logo.photo",
+        "Logo.destroy: Profile.photo",
+        "Photo.destroy: Logo.photo",
+        "Photo.destroy: Profile.photo",
+        "Profile.destroy: Logo.photo",
+        "Profile.destroy: Note.subject",
+        "Profile.destroy: Profile.photo",
+        "Team.destroy: Card.board",
+        "Team.destroy: Logo.photo",
+        "Team.destroy: Profile.photo",
+        "User.destroy: User.address",
+    ];
+    assert_eq!(dangling("dependents"), expected);
+}
+
+#[test]
+fn a_cascade_in_the_database_skips_the_models() {
+    let expected = [
+        "Library.destroy: Footnote.chapter",
+        "Shelf.destroy: Footnote.chapter",
+    ];
+    assert_eq!(dangling("foreign_keys"), expected);
+}
+
+#[test]
+fn recursion_is_followed_to_any_depth() {
+    assert_eq!(dangling("recursion"), ["Folder.destroy: Shortcut.folder"]);
+}
+
+#[test]
+fn migrations_stand_in_for_a_schema() {
+    assert_eq!(dangling("migrations"), ["Order.destroy: Review.item"]);
+}
+
+#[test]
+fn a_spec_of_the_users_adds_rules_and_actions() {
+    let project = imported("forum");
+    let mine = "
+include: [shop.yaml]
+invariants:
+  one_post_each: forall u in User | lone u.posts
+actions:
+  publish:
+    params: {user: User}
+    do:
+      - create: Post
+        with: {user: user}
+";
+    project.write("mine.yaml", mine);
+    let checks = checks(&project, "check mine.yaml");
+    let found = violations(&checks);
+    assert_eq!(found["publish"], ["one_post_each"]);
+    assert!(found["UsersController#destroy"].is_empty());
+}
+
+#[test]
+fn a_model_that_is_never_deleted_has_no_destroy_and_its_deleters_are_found() {
+    let project = imported("forum");
+    project.write("mine.yaml", "include: [shop.yaml]\nnever_deleted: [User]\n");
+    let checks = checks(&project, "check mine.yaml --all");
+    let found = violations(&checks);
+    assert!(!found.contains_key("User.destroy"), "{found:?}");
+    assert_eq!(found["UsersController#destroy"], ["User.never_deleted"]);
+    assert!(found["Post.destroy"].is_empty());
+}
+
+#[test]
+fn a_reference_may_be_allowed_to_dangle() {
+    let project = imported("forum");
+    assert_eq!(project.coexec("check shop.yaml").code, 1);
+    let mine = "include: [shop.yaml]\nmay_dangle: [Post.user]\n";
+    project.write("mine.yaml", mine);
+    let report = project.coexec("check mine.yaml");
+    assert_eq!(report.code, 0, "{}{}", report.stderr, report.stdout);
+}
