@@ -81,6 +81,8 @@ impl Expr {
             | (Op::Implies, Self::Bool(true), only) => only,
             (Op::And, Self::Bool(false), _) | (Op::And, _, Self::Bool(false)) => Self::Bool(false),
             (Op::Or, Self::Bool(true), _) | (Op::Or, _, Self::Bool(true)) => Self::Bool(true),
+            (Op::Equal, only, Self::Bool(true)) => only,
+            (Op::Equal, only, Self::Bool(false)) => only.negated(),
             (Op::Equal, only, none) | (Op::Equal, none, only) if none.is_none() => only.some().negated(),
             (Op::Difference, only, none) if none.is_none() => only,
             (op, left, right) => Self::Binary(op, Box::new([left, right])),
@@ -130,17 +132,43 @@ impl Expr {
         Self::Forall(var.to_owned(), Box::new([self, condition]))
     }
 
+    fn parts(&mut self) -> &mut [Self] {
+        match self {
+            Self::Bool(_) | Self::Word(_) | Self::Var(_) => &mut [],
+            Self::Field(part, _) | Self::Closure(part, _) | Self::Not(part) | Self::Some(part) => std::slice::from_mut(part),
+            Self::Binary(_, parts) | Self::Filter(_, parts) | Self::Forall(_, parts) => &mut **parts,
+        }
+    }
+
     /// Calls `visit` on each variable that it reads.
     pub fn each_var(&mut self, visit: &mut impl FnMut(&mut Self)) {
         match self {
-            Self::Bool(_) | Self::Word(_) => {}
             Self::Var(_) => visit(self),
-            Self::Field(part, _) | Self::Closure(part, _) | Self::Not(part) | Self::Some(part) => {
-                part.each_var(visit);
+            _ => self.parts().iter_mut().for_each(|part| part.each_var(visit)),
+        }
+    }
+
+    /// Calls `visit` on the name of each variable that it reads or binds.
+    pub fn each_name(&mut self, visit: &mut impl FnMut(&mut String)) {
+        if let Self::Var(name) | Self::Filter(name, _) | Self::Forall(name, _) = self {
+            visit(name);
+        }
+        self.parts().iter_mut().for_each(|part| part.each_name(visit));
+    }
+
+    /// Builds it anew, after a substitution.
+    pub fn simplified(mut self) -> Self {
+        for part in self.parts() {
+            *part = std::mem::replace(part, Self::Bool(false)).simplified();
+        }
+        match self {
+            Self::Binary(op, parts) => {
+                let [left, right] = *parts;
+                left.op(op, right)
             }
-            Self::Binary(_, parts) | Self::Filter(_, parts) | Self::Forall(_, parts) => {
-                parts.iter_mut().for_each(|part| part.each_var(visit));
-            }
+            Self::Not(inner) => inner.negated(),
+            Self::Some(inner) => inner.some(),
+            other => other,
         }
     }
 

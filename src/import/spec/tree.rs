@@ -93,3 +93,59 @@ pub enum StmtKind {
     Assume(Expr),
     Call(String, Vec<Expr>),
 }
+
+impl Stmt {
+    pub fn is_write(&self) -> bool {
+        matches!(self.kind, StmtKind::Create { .. } | StmtKind::Delete(_) | StmtKind::SetField(..) | StmtKind::Call(..))
+    }
+
+    pub fn blocks(&mut self) -> Vec<&mut Vec<Stmt>> {
+        match &mut self.kind {
+            StmtKind::If(_, first, second) | StmtKind::Maybe(first, second) => vec![first, second],
+            StmtKind::For(_, _, body) => vec![body],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Its own, and not those of its blocks.
+    pub fn expressions(&mut self) -> Vec<&mut Expr> {
+        match &mut self.kind {
+            StmtKind::Create { with, .. } => with.iter_mut().map(|(_, value)| value).collect(),
+            StmtKind::SetField(owners, _, _, value) => vec![owners, value],
+            StmtKind::Delete(expr)
+            | StmtKind::Let(_, expr)
+            | StmtKind::SetVar(_, expr)
+            | StmtKind::Pick(_, expr)
+            | StmtKind::PickSubset(_, expr)
+            | StmtKind::If(expr, ..)
+            | StmtKind::For(_, expr, _)
+            | StmtKind::Require(expr)
+            | StmtKind::Assume(expr) => vec![expr],
+            StmtKind::Call(_, arguments) => arguments.iter_mut().collect(),
+            StmtKind::Maybe(..) => Vec::new(),
+        }
+    }
+
+    /// The variables in its own expressions, with repeats.
+    pub fn reads(&mut self) -> Vec<String> {
+        let mut names = Vec::new();
+        for expr in self.expressions() {
+            expr.each_var(&mut |var| names.push(var.to_string()));
+        }
+        names
+    }
+
+    /// Each variable that it binds, sets or reads.
+    pub fn each_name(&mut self, visit: &mut impl FnMut(&mut String)) {
+        if let StmtKind::Create { binds: Some(var), .. }
+        | StmtKind::Let(var, _)
+        | StmtKind::SetVar(var, _)
+        | StmtKind::Pick(var, _)
+        | StmtKind::PickSubset(var, _)
+        | StmtKind::For(var, ..) = &mut self.kind
+        {
+            visit(var);
+        }
+        self.expressions().into_iter().for_each(|expr| expr.each_name(visit));
+    }
+}
