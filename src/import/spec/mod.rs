@@ -1,8 +1,10 @@
 //! The spec that an import builds, and its YAML.
 
 mod expr;
+mod tidy;
 mod tree;
 pub mod yaml;
 
 pub use expr::{Expr, Op};
+pub use tidy::{tidy, uses};
 pub use tree::{Claim, Entity, Field, Gap, Routine, Spec, Stmt, StmtKind, Type};

@@ -30,7 +30,7 @@ impl<'a> Attribute<'a> {
             Some(&Route::Forward(id)) => Some(app.link(id)).filter(|link| !link.is_many),
             _ => links.clone().find(|link| link.column == name || link.field == name),
         };
-        let is_type = || links.any(|link| link.type_column.as_deref() == Some(name));
+        let mut is_type = || links.any(|link| link.type_column.as_deref() == Some(name));
         link.map(Self::Link).or_else(|| is_type().then_some(Self::LeftOut))
     }
 

@@ -280,18 +280,15 @@ fn steps(app: &App, root: ModelId) -> Vec<Step<'_>> {
     for id in app.ids().filter(|&id| app.root(id) == root) {
         let model = app.model(id);
         let dependents = model.associations.iter().filter(|each| each.declared_by == id && each.dependent.is_some());
-        let mut own: Vec<_> = dependents.map(|each| (&each.place, Step::Dependent(each))).collect();
+        let mut own: Vec<_> = dependents.map(|each| (each.rank, Step::Dependent(each))).collect();
         for callback in model.callbacks.iter().filter(|each| each.declared_by == id && each.is_on(Operation::Destroy)) {
             match callback.moment {
-                Moment::BeforeWrite => {
-                    let is_later = |(place, step): &(&_, Step)| matches!(step, Step::Dependent(_)) && (callback.is_prepended || **place > callback.place);
-                    let position = own.iter().position(is_later).unwrap_or(own.len());
-                    own.insert(position, (&callback.place, Step::Callback(callback)));
-                }
+                Moment::BeforeWrite => own.push((callback.rank, Step::Callback(callback))),
                 Moment::AfterWrite | Moment::AfterCommit => after.push(Step::Callback(callback)),
                 _ => {}
             }
         }
+        own.sort_by_key(|(rank, _)| *rank);
         before.extend(own.into_iter().map(|(_, step)| step));
     }
     before.into_iter().chain([Step::Delete]).chain(after).collect()

@@ -222,15 +222,8 @@ impl Translator<'_> {
             this.place = callback.place.clone();
             match &callback.body.kind {
                 Kind::Text(_) | Kind::Lambda(_) => this.run_hook(record, &callback.scope, &callback.body),
-                Kind::Constant(name) if let Some(class) = this.app.program.resolve(name, &callback.scope) => {
-                    let mut object = Value::Class(class.name.clone());
-                    if this.methods_of(&object, &callback.hook).is_empty() {
-                        object = this.send(&object, "new", &Arguments::default());
-                    }
-                    this.send(&object, &callback.hook, &Arguments::of([record.clone()]))
-                }
                 _ => match this.eval(&callback.body) {
-                    object @ Value::Object(..) => this.send(&object, &callback.hook, &Arguments::of([record.clone()])),
+                    object @ (Value::Object(..) | Value::Class(_)) => this.send(&object, &callback.hook, &Arguments::of([record.clone()])),
                     _ => this.gap("a callback object of an unknown class"),
                 },
             }
