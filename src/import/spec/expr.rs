@@ -83,7 +83,9 @@ impl Expr {
             (Op::Or, Self::Bool(true), _) | (Op::Or, _, Self::Bool(true)) => Self::Bool(true),
             (Op::Equal, only, Self::Bool(true)) => only,
             (Op::Equal, only, Self::Bool(false)) => only.negated(),
-            (Op::Equal, only, none) | (Op::Equal, none, only) if none.is_none() => only.some().negated(),
+            (Op::Equal, only, none) | (Op::Equal, none, only) if none.is_none() => {
+                only.some().negated()
+            }
             (Op::Difference, only, none) if none.is_none() => only,
             (op, left, right) => Self::Binary(op, Box::new([left, right])),
         }
@@ -102,7 +104,9 @@ impl Expr {
     }
 
     pub fn union(parts: impl IntoIterator<Item = Self>) -> Self {
-        let sum = parts.into_iter().reduce(|sum, part| sum.op(Op::Union, part));
+        let sum = parts
+            .into_iter()
+            .reduce(|sum, part| sum.op(Op::Union, part));
         sum.unwrap_or_else(Self::none)
     }
 
@@ -135,8 +139,12 @@ impl Expr {
     fn parts(&mut self) -> &mut [Self] {
         match self {
             Self::Bool(_) | Self::Word(_) | Self::Var(_) => &mut [],
-            Self::Field(part, _) | Self::Closure(part, _) | Self::Not(part) | Self::Some(part) => std::slice::from_mut(part),
-            Self::Binary(_, parts) | Self::Filter(_, parts) | Self::Forall(_, parts) => &mut **parts,
+            Self::Field(part, _) | Self::Closure(part, _) | Self::Not(part) | Self::Some(part) => {
+                std::slice::from_mut(part)
+            }
+            Self::Binary(_, parts) | Self::Filter(_, parts) | Self::Forall(_, parts) => {
+                &mut **parts
+            }
         }
     }
 
@@ -144,7 +152,10 @@ impl Expr {
     pub fn each_var(&mut self, visit: &mut impl FnMut(&mut Self)) {
         match self {
             Self::Var(_) => visit(self),
-            _ => self.parts().iter_mut().for_each(|part| part.each_var(visit)),
+            _ => self
+                .parts()
+                .iter_mut()
+                .for_each(|part| part.each_var(visit)),
         }
     }
 
@@ -153,7 +164,9 @@ impl Expr {
         if let Self::Var(name) | Self::Filter(name, _) | Self::Forall(name, _) = self {
             visit(name);
         }
-        self.parts().iter_mut().for_each(|part| part.each_name(visit));
+        self.parts()
+            .iter_mut()
+            .for_each(|part| part.each_name(visit));
     }
 
     /// Builds it anew, after a substitution.

@@ -19,7 +19,10 @@ pub fn tidy(mut body: Vec<Stmt>, taken: &BTreeSet<String>) -> Vec<Stmt> {
     visit(&mut body, &mut |stmt| {
         stmt.each_name(&mut |name| {
             if name.contains('#') {
-                *name = names.entry(name.clone()).or_insert_with(|| readable(name, &mut taken)).clone();
+                *name = names
+                    .entry(name.clone())
+                    .or_insert_with(|| readable(name, &mut taken))
+                    .clone();
             }
         });
     });
@@ -29,24 +32,35 @@ pub fn tidy(mut body: Vec<Stmt>, taken: &BTreeSet<String>) -> Vec<Stmt> {
 /// How many times a variable is read.
 pub fn uses(body: &mut [Stmt], var: &str) -> usize {
     let mut count = 0;
-    visit(body, &mut |stmt| count += stmt.reads().iter().filter(|read| *read == var).count());
+    visit(body, &mut |stmt| {
+        count += stmt.reads().iter().filter(|read| *read == var).count()
+    });
     count
 }
 
 fn readable(name: &str, taken: &mut BTreeSet<String>) -> String {
     let hint = name.split('#').next().unwrap_or_default();
-    let stem: String = hint.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '_').collect();
-    let stem = stem.trim_start_matches(|c: char| !c.is_ascii_alphabetic()).to_ascii_lowercase();
+    let stem: String = hint
+        .chars()
+        .filter(|c| c.is_ascii_alphanumeric() || *c == '_')
+        .collect();
+    let stem = stem
+        .trim_start_matches(|c: char| !c.is_ascii_alphabetic())
+        .to_ascii_lowercase();
     let stem = if stem.is_empty() { "v" } else { &stem };
     let numbered = (2..).map(|number| format!("{stem}{number}"));
     let mut candidates = [stem.to_owned()].into_iter().chain(numbered);
-    candidates.find(|name| !is_reserved(name) && taken.insert(name.clone())).unwrap_or_default()
+    candidates
+        .find(|name| !is_reserved(name) && taken.insert(name.clone()))
+        .unwrap_or_default()
 }
 
 fn visit(block: &mut [Stmt], each: &mut dyn FnMut(&mut Stmt)) {
     for stmt in block {
         each(stmt);
-        stmt.blocks().into_iter().for_each(|inner| visit(inner, each));
+        stmt.blocks()
+            .into_iter()
+            .for_each(|inner| visit(inner, each));
     }
 }
 
@@ -93,7 +107,10 @@ impl Pruner {
         let reads = stmt.reads();
         let is_maybe = matches!(stmt.kind, StmtKind::Maybe(..));
         match &mut stmt.kind {
-            StmtKind::Let(var, _) | StmtKind::SetVar(var, _) | StmtKind::Pick(var, _) | StmtKind::PickSubset(var, _) => self.needed.contains(var),
+            StmtKind::Let(var, _)
+            | StmtKind::SetVar(var, _)
+            | StmtKind::Pick(var, _)
+            | StmtKind::PickSubset(var, _) => self.needed.contains(var),
             StmtKind::Create { binds, .. } => {
                 binds.take_if(|var| !self.needed.contains(var));
                 true
@@ -102,7 +119,11 @@ impl Pruner {
             StmtKind::Assume(_) => *writes_later && self.bears_on_a_write(reads),
             StmtKind::If(_, first, second) | StmtKind::Maybe(first, second) => {
                 // A guard that another branch avoids rules nothing out.
-                if is_maybe && !self.has_effect(first) && !self.has_effect(second) && (first.is_empty() || second.is_empty()) {
+                if is_maybe
+                    && !self.has_effect(first)
+                    && !self.has_effect(second)
+                    && (first.is_empty() || second.is_empty())
+                {
                     return false;
                 }
                 let mut other = *writes_later;
@@ -126,7 +147,8 @@ impl Pruner {
     fn has_effect(&self, block: &mut [Stmt]) -> bool {
         let mut found = false;
         visit(block, &mut |stmt| {
-            found |= stmt.is_write() || matches!(&stmt.kind, StmtKind::SetVar(var, _) if self.needed.contains(var));
+            found |= stmt.is_write()
+                || matches!(&stmt.kind, StmtKind::SetVar(var, _) if self.needed.contains(var));
         });
         found
     }
@@ -170,9 +192,13 @@ fn inline(block: &mut Vec<Stmt>, index: usize) -> bool {
     };
     let rest = &mut block[index + 1..];
     let mut is_assigned = false;
-    visit(rest, &mut |stmt| is_assigned |= matches!(&stmt.kind, StmtKind::SetVar(set, _) if *set == var));
+    visit(rest, &mut |stmt| {
+        is_assigned |= matches!(&stmt.kind, StmtKind::SetVar(set, _) if *set == var)
+    });
     let is_alias = matches!(value, Expr::Var(_) | Expr::Bool(_));
-    if is_assigned || !is_alias && (uses(rest, &var) != 1 || first_event(rest, &var) != Some(Event::Read)) {
+    if is_assigned
+        || !is_alias && (uses(rest, &var) != 1 || first_event(rest, &var) != Some(Event::Read))
+    {
         return false;
     }
     visit(rest, &mut |stmt| {
@@ -201,23 +227,43 @@ fn first_event(block: &mut [Stmt], var: &str) -> Option<Event> {
         if stmt.reads().iter().any(|read| read == var) {
             return Some(Event::Read);
         }
-        if stmt.is_write() || matches!(stmt.kind, StmtKind::For(..)) && stmt.blocks().into_iter().any(|body| writes(body)) {
+        if stmt.is_write()
+            || matches!(stmt.kind, StmtKind::For(..))
+                && stmt.blocks().into_iter().any(|body| writes(body))
+        {
             return Some(Event::Write);
         }
-        let events: Vec<_> = stmt.blocks().into_iter().filter_map(|inner| first_event(inner, var)).collect();
+        let events: Vec<_> = stmt
+            .blocks()
+            .into_iter()
+            .filter_map(|inner| first_event(inner, var))
+            .collect();
         events.into_iter().min_by_key(|event| *event != Event::Read)
     })
 }
 
 /// Shortens what a variable that two branches set can come to.
 fn merge(block: &mut Vec<Stmt>, index: usize) -> bool {
-    let [Stmt { kind: StmtKind::Let(var, initial), .. }, choice, rest @ ..] = &mut block[index..] else {
+    let [
+        Stmt {
+            kind: StmtKind::Let(var, initial),
+            ..
+        },
+        choice,
+        rest @ ..,
+    ] = &mut block[index..]
+    else {
         return false;
     };
     let (var, initial) = (var.clone(), initial.clone());
     let given = |branch: &[Stmt]| match branch {
         [] => Some(initial.clone()),
-        [Stmt { kind: StmtKind::SetVar(set, value), .. }] if *set == var => Some(value.clone()),
+        [
+            Stmt {
+                kind: StmtKind::SetVar(set, value),
+                ..
+            },
+        ] if *set == var => Some(value.clone()),
         _ => None,
     };
     let is_demanded = matches!(rest.first().map(|stmt| &stmt.kind), Some(StmtKind::Require(found) | StmtKind::Assume(found)) if *found == Expr::var(&var).some());
@@ -229,20 +275,35 @@ fn merge(block: &mut Vec<Stmt>, index: usize) -> bool {
             let either = match (first, second) {
                 (Expr::Bool(true), other) => condition.clone().or(other),
                 (other, Expr::Bool(true)) => condition.clone().negated().op(Op::Or, other),
-                (first, second) => condition.clone().and(first).or(condition.clone().negated().and(second)),
+                (first, second) => condition
+                    .clone()
+                    .and(first)
+                    .or(condition.clone().negated().and(second)),
             };
             choice.kind = StmtKind::Let(var, either);
         }
         // An optional pick that must find something.
-        StmtKind::If(_, first, second) | StmtKind::Maybe(first, second) if is_demanded && second.is_empty() && initial.is_none() => {
-            let [pick @ Stmt { kind: StmtKind::Pick(member, set), .. }, keep] = first.as_slice() else {
+        StmtKind::If(_, first, second) | StmtKind::Maybe(first, second)
+            if is_demanded && second.is_empty() && initial.is_none() =>
+        {
+            let [
+                pick @ Stmt {
+                    kind: StmtKind::Pick(member, set),
+                    ..
+                },
+                keep,
+            ] = first.as_slice()
+            else {
                 return false;
             };
             let is_unconditional = !matches!(&choice.kind, StmtKind::If(condition, ..) if *condition != set.clone().some());
             if !is_unconditional || given(std::slice::from_ref(keep)) != Some(Expr::var(member)) {
                 return false;
             }
-            *choice = Stmt { kind: StmtKind::Pick(var, set.clone()), ..pick.clone() };
+            *choice = Stmt {
+                kind: StmtKind::Pick(var, set.clone()),
+                ..pick.clone()
+            };
             block.remove(index + 2);
         }
         _ => return false,

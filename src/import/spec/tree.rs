@@ -96,7 +96,13 @@ pub enum StmtKind {
 
 impl Stmt {
     pub fn is_write(&self) -> bool {
-        matches!(self.kind, StmtKind::Create { .. } | StmtKind::Delete(_) | StmtKind::SetField(..) | StmtKind::Call(..))
+        matches!(
+            self.kind,
+            StmtKind::Create { .. }
+                | StmtKind::Delete(_)
+                | StmtKind::SetField(..)
+                | StmtKind::Call(..)
+        )
     }
 
     pub fn blocks(&mut self) -> Vec<&mut Vec<Stmt>> {
@@ -137,7 +143,9 @@ impl Stmt {
 
     /// Each variable that it binds, sets or reads.
     pub fn each_name(&mut self, visit: &mut impl FnMut(&mut String)) {
-        if let StmtKind::Create { binds: Some(var), .. }
+        if let StmtKind::Create {
+            binds: Some(var), ..
+        }
         | StmtKind::Let(var, _)
         | StmtKind::SetVar(var, _)
         | StmtKind::Pick(var, _)
@@ -146,6 +154,8 @@ impl Stmt {
         {
             visit(var);
         }
-        self.expressions().into_iter().for_each(|expr| expr.each_name(visit));
+        self.expressions()
+            .into_iter()
+            .for_each(|expr| expr.each_name(visit));
     }
 }

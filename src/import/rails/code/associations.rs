@@ -24,8 +24,17 @@ impl<'a> Translator<'a> {
         self.follow_within(owners, association, LONGEST_ROUTE)
     }
 
-    fn follow_within(&mut self, owners: &Relation, association: &Association, steps: usize) -> Option<Relation> {
-        let from = if owners.set.is_none() { self.no_row(&owners.models) } else { owners.set.clone() };
+    fn follow_within(
+        &mut self,
+        owners: &Relation,
+        association: &Association,
+        steps: usize,
+    ) -> Option<Relation> {
+        let from = if owners.set.is_none() {
+            self.no_row(&owners.models)
+        } else {
+            owners.set.clone()
+        };
         let mut reached = match &association.route {
             &Route::Forward(id) => {
                 let link = self.app.link(id);
@@ -47,7 +56,8 @@ impl<'a> Translator<'a> {
             }
             Route::Unread => return None,
         };
-        (reached.set, reached.models) = self.narrow(reached.set, &reached.models, &association.targets)?;
+        (reached.set, reached.models) =
+            self.narrow(reached.set, &reached.models, &association.targets)?;
         reached.is_exact &= owners.is_known();
         reached = self.default_scoped(reached);
         Some(match &association.scope {
@@ -58,13 +68,26 @@ impl<'a> Translator<'a> {
 
     fn collection(&mut self, owner: Id, association: &Association) -> Option<Relation> {
         let instance = self.state.instance(owner);
-        let mut rows = self.follow(&Relation::of(instance.models.clone(), instance.row.clone()), association)?;
+        let mut rows = self.follow(
+            &Relation::of(instance.models.clone(), instance.row.clone()),
+            association,
+        )?;
         let name = association.name.clone();
-        rows.via = Some(Via { owner, name, is_whole: true });
+        rows.via = Some(Via {
+            owner,
+            name,
+            is_whole: true,
+        });
         Some(rows)
     }
 
-    pub fn association_method(&mut self, id: Id, model: &Model, method: &str, arguments: &Arguments) -> Option<Value> {
+    pub fn association_method(
+        &mut self,
+        id: Id,
+        model: &Model,
+        method: &str,
+        arguments: &Arguments,
+    ) -> Option<Value> {
         let stem = method.trim_end_matches(['=', '!']);
         let (verb, name) = match stem.split_once('_') {
             _ if model.association(stem).is_some() => ("", stem.to_owned()),
@@ -73,7 +96,9 @@ impl<'a> Translator<'a> {
         };
         let association = model.association(&name)?;
         let is_write = method.ends_with('=');
-        if let (Route::Forward(link), false, "" | "reload") = (&association.route, association.is_collection, verb) {
+        if let (Route::Forward(link), false, "" | "reload") =
+            (&association.route, association.is_collection, verb)
+        {
             let field = &self.app.link(*link).field;
             if is_write {
                 self.assign_field(id, field, arguments.at(0));
@@ -104,7 +129,11 @@ impl<'a> Translator<'a> {
             _ => match self.state.instance(id).cached.get(&name) {
                 Some(cached) if verb.is_empty() => cached.clone(),
                 _ => {
-                    let finding = if rows.is_known() { Finding::IfAny } else { Finding::Perhaps };
+                    let finding = if rows.is_known() {
+                        Finding::IfAny
+                    } else {
+                        Finding::Perhaps
+                    };
                     let record = self.pick_record(&rows.models, rows.set, finding, None);
                     self.state.edit(id).cached.insert(name, record.clone());
                     record
@@ -137,25 +166,49 @@ impl<'a> Translator<'a> {
     }
 
     /// The association to the join model of a `through`, and that model's link to the other side.
-    pub fn join_of(&self, owner: Id, association: &Association) -> Option<(&'a Association, &'a str)> {
+    pub fn join_of(
+        &self,
+        owner: Id,
+        association: &Association,
+    ) -> Option<(&'a Association, &'a str)> {
         let Route::Through(through, source) = &association.route else {
             return None;
         };
-        let through = self.app.model(*self.state.instance(owner).models.first()?).association(through)?;
-        let source = self.app.model(*through.targets.first()?).association(source)?;
+        let through = self
+            .app
+            .model(*self.state.instance(owner).models.first()?)
+            .association(through)?;
+        let source = self
+            .app
+            .model(*through.targets.first()?)
+            .association(source)?;
         match (&through.route, &source.route) {
-            (Route::Backward(_), &Route::Forward(link)) => Some((through, &self.app.link(link).field)),
+            (Route::Backward(_), &Route::Forward(link)) => {
+                Some((through, &self.app.link(link).field))
+            }
             _ => None,
         }
     }
 
-    fn build_join(&mut self, via: &Via, association: &Association, record: &Value) -> Option<Value> {
-        let joins = (self.join_of(via.owner, association)).and_then(|(through, field)| Some((self.collection(via.owner, through)?, field)));
+    fn build_join(
+        &mut self,
+        via: &Via,
+        association: &Association,
+        record: &Value,
+    ) -> Option<Value> {
+        let joins = (self.join_of(via.owner, association))
+            .and_then(|(through, field)| Some((self.collection(via.owner, through)?, field)));
         let Some((joins, field)) = joins else {
-            self.gap(format!("a write to `{}`, which goes through no join model", association.name));
+            self.gap(format!(
+                "a write to `{}`, which goes through no join model",
+                association.name
+            ));
             return None;
         };
-        Some(self.build(&joins, &Arguments::of([Value::Hash(vec![(field.to_owned(), record.clone())])])))
+        Some(self.build(
+            &joins,
+            &Arguments::of([Value::Hash(vec![(field.to_owned(), record.clone())])]),
+        ))
     }
 
     /// `<<`
@@ -194,7 +247,14 @@ impl<'a> Translator<'a> {
     }
 
     /// Adds or removes rows of a join table that has no model.
-    pub fn pair_up(&mut self, via: &Via, association: &Association, models: &[ModelId], rows: Expr, op: &'static str) {
+    pub fn pair_up(
+        &mut self,
+        via: &Via,
+        association: &Association,
+        models: &[ModelId],
+        rows: Expr,
+        op: &'static str,
+    ) {
         let owner = self.state.instance(via.owner);
         let Some((rows, _)) = self.narrow(rows, models, &association.targets) else {
             return;
@@ -207,7 +267,10 @@ impl<'a> Translator<'a> {
         // No rule is about a join table, so pairs that wait for their owner's save change no verdict.
         if !holders.is_none() && !held.is_none() {
             let link = self.app.link(link);
-            self.write(&[link.owner], StmtKind::SetField(holders, link.field.clone(), op, held));
+            self.write(
+                &[link.owner],
+                StmtKind::SetField(holders, link.field.clone(), op, held),
+            );
         }
     }
 
@@ -220,7 +283,11 @@ impl<'a> Translator<'a> {
         let given = match given {
             Value::Nil => Value::Array(Vec::new()),
             Value::Record(_) => Value::Array(vec![given]),
-            Value::Array(ref items) if items.iter().all(|item| matches!(item, Value::Record(_))) => given,
+            Value::Array(ref items)
+                if items.iter().all(|item| matches!(item, Value::Record(_))) =>
+            {
+                given
+            }
             other => {
                 let all = Relation::of(rows.models.clone(), self.table(&rows.models));
                 let wanted = self.restrict(all, Value::Hash(vec![("id".to_owned(), other)]));
@@ -230,15 +297,22 @@ impl<'a> Translator<'a> {
         let (kept, added) = match &given {
             Value::Array(items) => {
                 let each = items.iter().map(|item| self.stored_form(item));
-                (Expr::union(each.filter(|row| !row.is_none())), given.clone())
+                (
+                    Expr::union(each.filter(|row| !row.is_none())),
+                    given.clone(),
+                )
             }
             Value::Rows(wanted) => {
-                let new = wanted.clone().narrowed(|set| set.op(Op::Difference, current.clone()));
+                let new = wanted
+                    .clone()
+                    .narrowed(|set| set.op(Op::Difference, current.clone()));
                 (wanted.set.clone(), Value::Rows(new))
             }
             _ => return Value::Unknown,
         };
-        if self.state.instance(via.owner).is_new == Expr::Bool(true) && matches!(added, Value::Rows(_)) {
+        if self.state.instance(via.owner).is_new == Expr::Bool(true)
+            && matches!(added, Value::Rows(_))
+        {
             return self.add_later(via, added);
         }
         self.release(rows, association, current.op(Op::Difference, kept));
@@ -248,16 +322,30 @@ impl<'a> Translator<'a> {
 
     /// Keeps rows for an association until its owner is saved.
     fn add_later(&mut self, via: &Via, rows: Value) -> Value {
-        self.state.edit(via.owner).ivars.insert(format!("+{}", via.name), rows.clone());
+        self.state
+            .edit(via.owner)
+            .ivars
+            .insert(format!("+{}", via.name), rows.clone());
         rows
     }
 
     /// Adds what [`Self::add_later`] has kept.
     pub fn add_waiting(&mut self, owner: Id) {
-        let waiting = self.state.edit(owner).ivars.extract_if(.., |name, _| name.starts_with('+'));
+        let waiting = self
+            .state
+            .edit(owner)
+            .ivars
+            .extract_if(.., |name, _| name.starts_with('+'));
         for (name, rows) in waiting.collect::<Vec<_>>() {
             let name = name[1..].to_owned();
-            self.add_each(&Via { owner, name, is_whole: true }, &rows);
+            self.add_each(
+                &Via {
+                    owner,
+                    name,
+                    is_whole: true,
+                },
+                &rows,
+            );
         }
     }
 
@@ -271,7 +359,9 @@ impl<'a> Translator<'a> {
                 let set = self.load(rows);
                 self.pair_up(via, association, &rows.models, set, "+=");
             }
-            _ => self.for_each(records, &|this, record| this.add(via, association, &association.targets, record)),
+            _ => self.for_each(records, &|this, record| {
+                this.add(via, association, &association.targets, record)
+            }),
         }
     }
 }

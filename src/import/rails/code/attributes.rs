@@ -4,7 +4,9 @@ use super::branch::Test;
 use super::state::{Id, Instance};
 use super::translator::Translator;
 use super::value::{Arguments, REST, Relation, Value};
-use crate::import::rails::app::{App, Column, ColumnKind, Initial, Link, ModelId, Moment, Operation, Route};
+use crate::import::rails::app::{
+    App, Column, ColumnKind, Initial, Link, ModelId, Moment, Operation, Route,
+};
 use crate::import::spec::Expr;
 
 #[derive(Clone, Copy)]
@@ -23,15 +25,30 @@ impl<'a> Attribute<'a> {
         };
         let model = app.model(*model);
         if let Some(column) = model.column(name) {
-            return Some(column.kind.as_ref().map_or(Self::LeftOut, |kind| Self::Column(column, kind)));
+            return Some(
+                column
+                    .kind
+                    .as_ref()
+                    .map_or(Self::LeftOut, |kind| Self::Column(column, kind)),
+            );
         }
-        let mut links = model.links.iter().map(|&id| app.link(id)).filter(|link| !link.is_many);
-        let link = match model.association(name).map(|association| &association.route) {
+        let mut links = model
+            .links
+            .iter()
+            .map(|&id| app.link(id))
+            .filter(|link| !link.is_many);
+        let link = match model
+            .association(name)
+            .map(|association| &association.route)
+        {
             Some(&Route::Forward(id)) => Some(app.link(id)).filter(|link| !link.is_many),
-            _ => links.clone().find(|link| link.column == name || link.field == name),
+            _ => links
+                .clone()
+                .find(|link| link.column == name || link.field == name),
         };
         let mut is_type = || links.any(|link| link.type_column.as_deref() == Some(name));
-        link.map(Self::Link).or_else(|| is_type().then_some(Self::LeftOut))
+        link.map(Self::Link)
+            .or_else(|| is_type().then_some(Self::LeftOut))
     }
 
     pub fn field(self) -> Option<&'a str> {
@@ -51,9 +68,16 @@ impl<'a> Translator<'a> {
     /// The fields that a model's rows have in the spec, but for join tables.
     pub fn fields(&self, model: ModelId) -> Vec<&'a str> {
         let (app, model) = (self.app, self.app.model(model));
-        let links = model.links.iter().map(|&id| app.link(id)).filter(|link| !link.is_many);
+        let links = model
+            .links
+            .iter()
+            .map(|&id| app.link(id))
+            .filter(|link| !link.is_many);
         let columns = model.columns.iter().filter(|column| column.kind.is_some());
-        (links.map(|link| &*link.field).chain(columns.map(|column| &*column.name))).collect()
+        (links
+            .map(|link| &*link.field)
+            .chain(columns.map(|column| &*column.name)))
+        .collect()
     }
 
     pub fn key_of(&self, record: &Value) -> Value {
@@ -70,7 +94,9 @@ impl<'a> Translator<'a> {
         let attribute = self.attribute(id, name).unwrap_or(Attribute::LeftOut);
         let Some(field) = attribute.field() else {
             let assigned = instance.ivars.get(name).cloned();
-            return assigned.filter(|value| *value != Value::Nil).unwrap_or(Value::Unknown);
+            return assigned
+                .filter(|value| *value != Value::Nil)
+                .unwrap_or(Value::Unknown);
         };
         if let Some(value) = instance.pending.get(field).or(instance.cached.get(field)) {
             return value.clone();
@@ -82,7 +108,10 @@ impl<'a> Translator<'a> {
         match attribute {
             Attribute::Link(link) => {
                 let target = self.record(&link.targets, stored);
-                self.state.edit(id).cached.insert(field.to_owned(), target.clone());
+                self.state
+                    .edit(id)
+                    .cached
+                    .insert(field.to_owned(), target.clone());
                 target
             }
             Attribute::Column(_, ColumnKind::Bool) => Value::Truth(self.freeze(field, stored)),
@@ -102,13 +131,17 @@ impl<'a> Translator<'a> {
                 };
                 Value::Truth(self.decide(test))
             }
-            (Attribute::Column(column, kind), value) => Value::Scalar(kind.clone(), self.scalar(&column.name, kind, &value)),
+            (Attribute::Column(column, kind), value) => {
+                Value::Scalar(kind.clone(), self.scalar(&column.name, kind, &value))
+            }
             (Attribute::Link(link), value) => {
                 let Value::Key(models, row) = self.key_of(&value) else {
                     return self.any_record(&link.targets, &value);
                 };
                 match self.narrow(row, &models, &link.targets) {
-                    Some((_, common)) if common == models && matches!(value, Value::Record(_)) => value,
+                    Some((_, common)) if common == models && matches!(value, Value::Record(_)) => {
+                        value
+                    }
                     Some((row, common)) => self.record(&common, row),
                     None => self.any_record(&link.targets, &Value::Present),
                 }
@@ -139,7 +172,11 @@ impl<'a> Translator<'a> {
         let set = |this: &mut Self, name: &str, value: Value| {
             match directly {
                 true => this.assign_field(id, name, value),
-                false => drop(this.send(&Value::Record(id), &format!("{name}="), &Arguments::of([value]))),
+                false => drop(this.send(
+                    &Value::Record(id),
+                    &format!("{name}="),
+                    &Arguments::of([value]),
+                )),
             }
             Value::Nil
         };
@@ -163,8 +200,15 @@ impl<'a> Translator<'a> {
                     _ => Value::Unknown,
                 };
                 // To leave an attribute out is like giving it the value that it has.
-                let is_plain = self.attribute(id, &name).is_some() && self.methods_of(&Value::Record(id), &format!("{name}=")).is_empty();
-                let is_preset = is_new && matches!(self.state.instance(id).pending.get(&name), Some(Value::Record(_)));
+                let is_plain = self.attribute(id, &name).is_some()
+                    && self
+                        .methods_of(&Value::Record(id), &format!("{name}="))
+                        .is_empty();
+                let is_preset = is_new
+                    && matches!(
+                        self.state.instance(id).pending.get(&name),
+                        Some(Value::Record(_))
+                    );
                 match is_plain && !is_preset {
                     true => self.assign_field(id, &name, given),
                     false => drop(self.when(Test::Either(None), |this| set(this, &name, given))),

@@ -42,7 +42,9 @@ impl Translator<'_> {
             Value::Nil => Expr::Bool(false),
             Value::Truth(truth) => truth.clone(),
             Value::Record(id) => self.state.instance(*id).exists.clone(),
-            Value::Key(_, held) | Value::Scalar(_, held) => self.freeze("given", held.clone().some()),
+            Value::Key(_, held) | Value::Scalar(_, held) => {
+                self.freeze("given", held.clone().some())
+            }
             _ => Expr::Bool(true),
         })
     }
@@ -55,7 +57,8 @@ impl Translator<'_> {
                 let var = self.name("chosen");
                 self.emit(StmtKind::Let(var.clone(), Expr::Bool(false)));
                 let set = self.stmt(StmtKind::SetVar(var.clone(), Expr::Bool(true)), None);
-                self.out.push(self.stmt(StmtKind::Maybe(vec![set], Vec::new()), why));
+                self.out
+                    .push(self.stmt(StmtKind::Maybe(vec![set], Vec::new()), why));
                 Expr::Var(var)
             }
         }
@@ -110,8 +113,11 @@ impl Translator<'_> {
     /// The flags of the frames that may have been left.
     pub fn exits(&self) -> Vec<(Slot, Expr)> {
         let slots = (self.state.slots).range(Slot::Exited(0)..=Slot::Exited(Id::MAX));
-        let flags = slots.map(|(slot, _)| (slot.clone(), self.state.simplify(self.state.flag(slot))));
-        flags.filter(|(_, flag)| *flag != Expr::Bool(false)).collect()
+        let flags =
+            slots.map(|(slot, _)| (slot.clone(), self.state.simplify(self.state.flag(slot))));
+        flags
+            .filter(|(_, flag)| *flag != Expr::Bool(false))
+            .collect()
     }
 
     /// Runs some code, unless a `return` or an exception has skipped it.
@@ -139,7 +145,9 @@ impl Translator<'_> {
         if ends_it_all && self.has_nothing_to_keep() {
             self.state.is_dead = true;
         }
-        self.state.slots.insert(Slot::Exited(frame), Value::bool(true));
+        self.state
+            .slots
+            .insert(Slot::Exited(frame), Value::bool(true));
         self.state.slots.insert(Slot::Result(frame), result);
         Value::Nil
     }
@@ -159,11 +167,20 @@ impl Translator<'_> {
     }
 
     /// Runs `work` as a whole. A run in which it is rolled back is one in which it never began.
-    pub fn atomically(&mut self, work: impl FnOnce(&mut Self) -> Value, failed: impl FnOnce(&mut Self) -> Value) -> Value {
+    pub fn atomically(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Value,
+        failed: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
         let writes = self.state.writes;
         self.branch(
             Test::Either(None),
-            |this| this.within(|context| context.transaction = context.transaction.or(Some(writes)), work),
+            |this| {
+                this.within(
+                    |context| context.transaction = context.transaction.or(Some(writes)),
+                    work,
+                )
+            },
             failed,
         )
     }

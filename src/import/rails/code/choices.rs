@@ -29,7 +29,8 @@ impl Translator<'_> {
 
     pub fn any_subset(&mut self, hint: &str, set: Expr, why: Option<&'static str>) -> Expr {
         let var = self.name(hint);
-        self.out.push(self.stmt(StmtKind::PickSubset(var.clone(), set), why));
+        self.out
+            .push(self.stmt(StmtKind::PickSubset(var.clone(), set), why));
         Expr::Var(var)
     }
 
@@ -43,7 +44,14 @@ impl Translator<'_> {
     }
 
     /// One member of `set`, or else `empty`, which also gives the variable its type.
-    fn pick(&mut self, hint: &str, set: Expr, empty: Expr, finding: Finding, why: Option<&'static str>) -> Expr {
+    fn pick(
+        &mut self,
+        hint: &str,
+        set: Expr,
+        empty: Expr,
+        finding: Finding,
+        why: Option<&'static str>,
+    ) -> Expr {
         let (var, member) = (self.name(hint), self.name(hint));
         let pick = self.stmt(StmtKind::Pick(member.clone(), set.clone()), why);
         let keep = self.stmt(StmtKind::SetVar(var.clone(), Expr::var(&member)), None);
@@ -52,7 +60,9 @@ impl Translator<'_> {
                 self.out.push(pick);
                 return Expr::Var(member);
             }
-            Finding::IfAny => self.stmt(StmtKind::If(set.some(), vec![pick, keep], Vec::new()), None),
+            Finding::IfAny => {
+                self.stmt(StmtKind::If(set.some(), vec![pick, keep], Vec::new()), None)
+            }
             Finding::Perhaps => self.stmt(StmtKind::Maybe(vec![pick, keep], Vec::new()), why),
         };
         self.emit(StmtKind::Let(var.clone(), empty));
@@ -60,13 +70,21 @@ impl Translator<'_> {
         Expr::Var(var)
     }
 
-    pub fn pick_record(&mut self, models: &[ModelId], set: Expr, finding: Finding, why: Option<&'static str>) -> Value {
+    pub fn pick_record(
+        &mut self,
+        models: &[ModelId],
+        set: Expr,
+        finding: Finding,
+        why: Option<&'static str>,
+    ) -> Value {
         if set.is_none() {
             return Value::Nil;
         }
         let row = self.pick(&self.hint(models), set, self.no_row(models), finding, why);
         match finding {
-            Finding::Always => Value::Record(self.allocate(Instance::new(models.to_vec(), row, Expr::Bool(true)))),
+            Finding::Always => {
+                Value::Record(self.allocate(Instance::new(models.to_vec(), row, Expr::Bool(true))))
+            }
             _ => self.record(models, row),
         }
     }
@@ -91,7 +109,10 @@ impl Translator<'_> {
             (_, Value::Nil) => Expr::none(),
             (_, Value::Scalar(other, held)) if other == kind => held.clone(),
             (ColumnKind::Enum(values), _) => {
-                if let Some(value) = values.iter().find(|value| source.text() == Some(&value.label)) {
+                if let Some(value) = values
+                    .iter()
+                    .find(|value| source.text() == Some(&value.label))
+                {
                     return Expr::word(&value.name);
                 }
                 let all = Expr::union(values.iter().map(|value| Expr::word(&value.name)));
@@ -105,8 +126,16 @@ impl Translator<'_> {
                 if let Some(held) = known.and_then(|path| self.state.inputs.get(path)) {
                     return held.clone();
                 }
-                let held = self.pick(hint, Expr::var(INPUTS), Expr::word("none(value)"), finding, why);
-                self.state.inputs.extend(known.map(|path| (path.clone(), held.clone())));
+                let held = self.pick(
+                    hint,
+                    Expr::var(INPUTS),
+                    Expr::word("none(value)"),
+                    finding,
+                    why,
+                );
+                self.state
+                    .inputs
+                    .extend(known.map(|path| (path.clone(), held.clone())));
                 held
             }
         }
@@ -117,7 +146,9 @@ impl Translator<'_> {
 fn latitude(source: &Value) -> (Finding, Option<&'static str>) {
     match source {
         Value::Param(_) => (Finding::Perhaps, None),
-        Value::Unknown | Value::Scalar(..) | Value::Key(..) | Value::Record(_) => (Finding::Perhaps, Some(UNKNOWN_VALUE)),
+        Value::Unknown | Value::Scalar(..) | Value::Key(..) | Value::Record(_) => {
+            (Finding::Perhaps, Some(UNKNOWN_VALUE))
+        }
         _ => (Finding::Always, Some(UNKNOWN_VALUE)),
     }
 }

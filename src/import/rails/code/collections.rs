@@ -9,21 +9,35 @@ use crate::import::rails::app::{Association, Dependent, ModelId, Route};
 use crate::import::spec::{Expr, Op, StmtKind};
 
 impl Translator<'_> {
-    pub fn collection_method(&mut self, rows: &Relation, name: &str, arguments: &Arguments) -> Option<Value> {
+    pub fn collection_method(
+        &mut self,
+        rows: &Relation,
+        name: &str,
+        arguments: &Arguments,
+    ) -> Option<Value> {
         let (first, raises) = (arguments.at(0), name.ends_with('!'));
         let whole = rows.via.as_ref().filter(|via| via.is_whole);
         let association = whole.and_then(|via| self.association_of(via));
-        let is_indirect = association.is_some_and(|each| !matches!(each.route, Route::Backward(link) if !self.app.link(link).is_many));
-        let named = |this: &mut Self, ids: Value| this.restrict(rows.clone(), Value::Hash(vec![("id".to_owned(), ids)]));
+        let is_indirect = association.is_some_and(
+            |each| !matches!(each.route, Route::Backward(link) if !self.app.link(link).is_many),
+        );
+        let named = |this: &mut Self, ids: Value| {
+            this.restrict(rows.clone(), Value::Hash(vec![("id".to_owned(), ids)]))
+        };
         match (name.trim_end_matches('!'), association) {
             ("new" | "build", _) => return Some(self.build(rows, arguments)),
             ("create", _) if matches!(first, Value::Array(_)) => {
-                self.for_each(&first, &|this, each| drop(this.create(rows, &Arguments::of([each]), raises)));
+                self.for_each(&first, &|this, each| {
+                    drop(this.create(rows, &Arguments::of([each]), raises))
+                });
             }
             ("create", _) => return Some(self.create(rows, arguments, raises)),
             (verb @ ("find_or_create_by" | "create_or_find_by" | "find_or_initialize_by"), _) => {
                 let rows = self.restrict(rows.clone(), first);
-                let extra = Arguments { values: Vec::new(), ..arguments.clone() };
+                let extra = Arguments {
+                    values: Vec::new(),
+                    ..arguments.clone()
+                };
                 return Some(self.first_or_new(&rows, &extra, verb.contains("create"), raises));
             }
             (verb @ ("first_or_create" | "first_or_initialize"), _) => {
@@ -32,21 +46,32 @@ impl Translator<'_> {
             ("<<" | "push" | "append" | "concat", Some(_)) => {
                 for records in &arguments.values {
                     match records {
-                        Value::Unknown => self.add(whole?, association?, &rows.models, Value::Unknown),
+                        Value::Unknown => {
+                            self.add(whole?, association?, &rows.models, Value::Unknown)
+                        }
                         _ => self.add_each(whole?, records),
                     }
                 }
             }
             ("update_all", _) => self.update_all(rows, first),
-            ("touch_all" | "update_counters" | "increment_counter" | "decrement_counter", _) => self.touch(&rows.models),
+            ("touch_all" | "update_counters" | "increment_counter" | "decrement_counter", _) => {
+                self.touch(&rows.models)
+            }
             ("update", _) => {
-                let rows = if arguments.values.len() > 1 { named(self, first) } else { rows.clone() };
+                let rows = if arguments.values.len() > 1 {
+                    named(self, first)
+                } else {
+                    rows.clone()
+                };
                 let changes = Arguments::of(arguments.values.last().cloned());
-                self.for_rows(&rows, &|this, record| drop(this.send(&record, name, &changes)));
+                self.for_rows(&rows, &|this, record| {
+                    drop(this.send(&record, name, &changes))
+                });
             }
             ("delete_all" | "clear", Some(association)) => {
                 let set = self.load(rows);
-                let skips_callbacks = association.dependent == Some(Dependent::Destroy) && !is_indirect;
+                let skips_callbacks =
+                    association.dependent == Some(Dependent::Destroy) && !is_indirect;
                 match skips_callbacks {
                     true => self.write(&rows.models, StmtKind::Delete(set)),
                     false => self.release(rows, association, set),
@@ -58,13 +83,28 @@ impl Translator<'_> {
                 self.release(rows, association, set);
             }
             (verb @ ("destroy" | "destroy_all"), Some(association)) if is_indirect => {
-                let set = if verb == "destroy" { named(self, first) } else { rows.clone() };
+                let set = if verb == "destroy" {
+                    named(self, first)
+                } else {
+                    rows.clone()
+                };
                 let set = self.load(&set);
-                let destroying = Association { dependent: Some(Dependent::Destroy), ..association.clone() };
+                let destroying = Association {
+                    dependent: Some(Dependent::Destroy),
+                    ..association.clone()
+                };
                 self.release(rows, &destroying, set);
             }
-            (verb @ ("delete" | "delete_all" | "delete_by" | "destroy" | "destroy_all" | "destroy_by"), _) => {
-                let doomed = if verb.contains('_') { self.restrict(rows.clone(), first) } else { named(self, first) };
+            (
+                verb @ ("delete" | "delete_all" | "delete_by" | "destroy" | "destroy_all"
+                | "destroy_by"),
+                _,
+            ) => {
+                let doomed = if verb.contains('_') {
+                    self.restrict(rows.clone(), first)
+                } else {
+                    named(self, first)
+                };
                 let set = self.load(&doomed);
                 match verb.starts_with("delete") {
                     _ if set.is_none() => {}
@@ -83,26 +123,45 @@ impl Translator<'_> {
             return record;
         };
         if let Some(via) = &rows.via {
-            self.state.edit(via.owner).children.retain(|child| *child != record);
+            self.state
+                .edit(via.owner)
+                .children
+                .retain(|child| *child != record);
         }
         self.save(id, Checks::All, raises);
         if let Some(via) = &rows.via
             && let Some(association) = self.association_of(via)
             && matches!(association.route, Route::Forward(link) | Route::Backward(link) if self.app.link(link).is_many)
         {
-            self.pair_up(via, association, &rows.models, self.stored_form(&record), "+=");
+            self.pair_up(
+                via,
+                association,
+                &rows.models,
+                self.stored_form(&record),
+                "+=",
+            );
         }
         record
     }
 
-    fn first_or_new(&mut self, rows: &Relation, arguments: &Arguments, saves: bool, raises: bool) -> Value {
+    fn first_or_new(
+        &mut self,
+        rows: &Relation,
+        arguments: &Arguments,
+        saves: bool,
+        raises: bool,
+    ) -> Value {
         let rows = self.tightened(rows);
         let found = self.first(&rows, false);
         let exists = self.test(&found);
-        self.branch(exists, |_| found, |this| match saves {
-            true => this.create(&rows, arguments, raises),
-            false => this.build(&rows, arguments),
-        })
+        self.branch(
+            exists,
+            |_| found,
+            |this| match saves {
+                true => this.create(&rows, arguments, raises),
+                false => this.build(&rows, arguments),
+            },
+        )
     }
 
     fn update_all(&mut self, rows: &Relation, changes: Value) {
@@ -118,15 +177,25 @@ impl Translator<'_> {
             if let Some(field) = attribute.field().filter(|_| !set.is_none()) {
                 let value = self.settle(attribute, value);
                 let held = self.stored_form(&value);
-                self.write(&rows.models, StmtKind::SetField(set.clone(), field.to_owned(), "=", held));
+                self.write(
+                    &rows.models,
+                    StmtKind::SetField(set.clone(), field.to_owned(), "=", held),
+                );
             }
         }
     }
 
     /// Whether it is SQL that names none of the table's fields.
     fn sets_only_left_out(&self, rows: &Relation, sql: &Value) -> bool {
-        let is_field = |word| Attribute::find(self.app, &rows.models, word).and_then(Attribute::field).is_some();
-        sql.text().is_some_and(|sql| !sql.split(|c: char| !c.is_alphanumeric() && c != '_').any(is_field))
+        let is_field = |word| {
+            Attribute::find(self.app, &rows.models, word)
+                .and_then(Attribute::field)
+                .is_some()
+        };
+        sql.text().is_some_and(|sql| {
+            !sql.split(|c: char| !c.is_alphanumeric() && c != '_')
+                .any(is_field)
+        })
     }
 
     /// Takes some rows out of an association, in the way that its `dependent:` says.
@@ -139,27 +208,45 @@ impl Translator<'_> {
             return;
         }
         let (models, set, field, dependent) = match association.route {
-            Route::Backward(link) if !self.app.link(link).is_many => {
-                (rows.models.clone(), set, &*self.app.link(link).field, association.dependent)
-            }
+            Route::Backward(link) if !self.app.link(link).is_many => (
+                rows.models.clone(),
+                set,
+                &*self.app.link(link).field,
+                association.dependent,
+            ),
             Route::Through(..) => {
                 let owners = Relation::of(owner.models.clone(), owner.row.clone());
-                let joins = (self.join_of(via.owner, association)).and_then(|(through, field)| Some((self.follow(&owners, through)?, field)));
+                let joins = (self.join_of(via.owner, association))
+                    .and_then(|(through, field)| Some((self.follow(&owners, through)?, field)));
                 let Some((joins, field)) = joins else {
-                    self.gap(format!("a write to `{}`, which goes through no join model", association.name));
+                    self.gap(format!(
+                        "a write to `{}`, which goes through no join model",
+                        association.name
+                    ));
                     return;
                 };
                 let join = self.name("join");
-                let joined = Expr::var(&join).field(field).op(Op::Intersection, set).some();
+                let joined = Expr::var(&join)
+                    .field(field)
+                    .op(Op::Intersection, set)
+                    .some();
                 let joins = joins.narrowed(|all| all.filter(&join, joined));
-                (joins.models.clone(), self.load(&joins), field, association.dependent.or(Some(Dependent::Delete)))
+                (
+                    joins.models.clone(),
+                    self.load(&joins),
+                    field,
+                    association.dependent.or(Some(Dependent::Delete)),
+                )
             }
             _ => return self.pair_up(via, association, &rows.models, set, "-="),
         };
         match dependent {
             Some(Dependent::Destroy) => drop(self.destroy(&models, set, true)),
             Some(Dependent::Delete) => self.write(&models, StmtKind::Delete(set)),
-            _ => self.write(&models, StmtKind::SetField(set, field.to_owned(), "=", Expr::none())),
+            _ => self.write(
+                &models,
+                StmtKind::SetField(set, field.to_owned(), "=", Expr::none()),
+            ),
         }
     }
 

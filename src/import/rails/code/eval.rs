@@ -41,7 +41,11 @@ impl Translator<'_> {
             Kind::Constant(name) => self.constant(name),
             Kind::Local(name) => {
                 let slot = Slot::Local(self.frame.home, name.clone());
-                self.state.slots.get(&slot).cloned().unwrap_or(Value::Unknown)
+                self.state
+                    .slots
+                    .get(&slot)
+                    .cloned()
+                    .unwrap_or(Value::Unknown)
             }
             Kind::Ivar(name) => self.ivar(&self.frame.receiver.clone(), name),
             Kind::Assign(target, value) => {
@@ -58,13 +62,17 @@ impl Translator<'_> {
                 let [condition, then, otherwise] = &**parts;
                 let test = self.condition(condition);
                 self.place = node.place.clone();
-                self.unless_exited(|this| this.branch(test, |this| this.eval(then), |this| this.eval(otherwise)))
+                self.unless_exited(|this| {
+                    this.branch(test, |this| this.eval(then), |this| this.eval(otherwise))
+                })
             }
             Kind::And(parts) => self.short_circuit(parts, true),
             Kind::Or(parts) => self.short_circuit(parts, false),
             Kind::Sequence(nodes) => self.sequence(nodes),
             Kind::Repeat(parts) => {
-                self.breakable(|this| this.for_each(&Value::Unknown, &|this, _| drop(this.sequence(&**parts))));
+                self.breakable(|this| {
+                    this.for_each(&Value::Unknown, &|this, _| drop(this.sequence(&**parts)))
+                });
                 Value::Nil
             }
             Kind::Return(value) => self.leave(self.frame.home, value),
@@ -89,15 +97,21 @@ impl Translator<'_> {
                 self.eval_all(parts);
                 Value::Unknown
             }
-            Kind::Def(..) | Kind::Class { .. } | Kind::Module(..) | Kind::Singleton(_) | Kind::Alias(..) => Value::Nil,
+            Kind::Def(..)
+            | Kind::Class { .. }
+            | Kind::Module(..)
+            | Kind::Singleton(_)
+            | Kind::Alias(..) => Value::Nil,
         }
     }
 
     fn eval_all(&mut self, nodes: &[Node]) -> Vec<Value> {
-        let values = nodes.iter().flat_map(|node| match (self.eval(node), &node.kind) {
-            (Value::Array(items), Kind::Splat(_)) => items,
-            (value, _) => vec![value],
-        });
+        let values = nodes
+            .iter()
+            .flat_map(|node| match (self.eval(node), &node.kind) {
+                (Value::Array(items), Kind::Splat(_)) => items,
+                (value, _) => vec![value],
+            });
         values.collect()
     }
 
@@ -125,14 +139,16 @@ impl Translator<'_> {
     }
 
     fn hash(&mut self, pairs: &[(Node, Node)]) -> Value {
-        let pairs = pairs.iter().flat_map(|(key, value)| match (self.eval(key), &key.kind) {
-            (merged, Kind::Splat(_)) => merged.into_pairs(),
-            (Value::Text(key), _) => vec![(key, self.eval(value))],
-            _ => {
-                self.eval(value);
-                vec![(REST.to_owned(), Value::Unknown)]
-            }
-        });
+        let pairs = pairs
+            .iter()
+            .flat_map(|(key, value)| match (self.eval(key), &key.kind) {
+                (merged, Kind::Splat(_)) => merged.into_pairs(),
+                (Value::Text(key), _) => vec![(key, self.eval(value))],
+                _ => {
+                    self.eval(value);
+                    vec![(REST.to_owned(), Value::Unknown)]
+                }
+            });
         Value::Hash(pairs.collect())
     }
 
@@ -152,7 +168,9 @@ impl Translator<'_> {
         match (self.known_ivar(owner, name), owner) {
             (Some(value), _) => value,
             (None, Value::Object(class, _)) if self.is_controller(class) => Value::Unknown,
-            (None, Value::Record(_) | Value::Object(..)) if is_instance_variable(name) => Value::Nil,
+            (None, Value::Record(_) | Value::Object(..)) if is_instance_variable(name) => {
+                Value::Nil
+            }
             (None, _) => Value::Unknown,
         }
     }
@@ -180,7 +198,9 @@ impl Translator<'_> {
             Kind::Array(targets) => {
                 for (index, target) in targets.iter().enumerate() {
                     let item = match &value {
-                        Value::Array(items) if !matches!(target.kind, Kind::Splat(_)) => items.get(index).cloned(),
+                        Value::Array(items) if !matches!(target.kind, Kind::Splat(_)) => {
+                            items.get(index).cloned()
+                        }
                         _ => None,
                     };
                     self.assign(target, item.unwrap_or(Value::Unknown));
@@ -215,9 +235,10 @@ impl Translator<'_> {
             Kind::And(parts) => self.both(parts, false),
             Kind::Or(parts) => self.both(parts, true).negated(),
             Kind::Sequence(nodes) if nodes.len() == 1 => self.condition(&nodes[0]),
-            Kind::Call(call) if call.name == "!" && call.receiver.is_some() => {
-                call.receiver.as_ref().map_or(Test::UNKNOWN, |inner| self.condition(inner).negated())
-            }
+            Kind::Call(call) if call.name == "!" && call.receiver.is_some() => call
+                .receiver
+                .as_ref()
+                .map_or(Test::UNKNOWN, |inner| self.condition(inner).negated()),
             _ => {
                 let value = self.eval(node);
                 self.test(&value)
@@ -235,10 +256,17 @@ impl Translator<'_> {
         if !self.shared.writers.may_write(right) && !assigns(right) {
             // Reads can be done whether or not they are needed, which keeps it one formula.
             let (side, second) = self.aside(|this| test(this, right));
-            let is_pure = side.out.iter().all(|stmt| matches!(stmt.kind, StmtKind::Let(..) | StmtKind::Assume(_)));
-            let is_same = side.state.slots == self.state.slots && side.state.writes == self.state.writes;
+            let is_pure = side
+                .out
+                .iter()
+                .all(|stmt| matches!(stmt.kind, StmtKind::Let(..) | StmtKind::Assume(_)));
+            let is_same =
+                side.state.slots == self.state.slots && side.state.writes == self.state.writes;
             if is_pure && is_same && !side.state.is_dead {
-                let lets = side.out.into_iter().filter(|stmt| matches!(stmt.kind, StmtKind::Let(..)));
+                let lets = side
+                    .out
+                    .into_iter()
+                    .filter(|stmt| matches!(stmt.kind, StmtKind::Let(..)));
                 self.out.extend(lets);
                 return match (first, second) {
                     (Test::Either(why), Test::Either(other)) => Test::Either(why.or(other)),
@@ -259,7 +287,10 @@ impl Translator<'_> {
     fn rescue(&mut self, body: &Node, handlers: &[Node]) -> Value {
         let handle = |this: &mut Self| {
             let (last, others) = handlers.split_last()?;
-            let chosen = others.iter().map(|_| this.decide(Test::UNKNOWN)).collect::<Vec<_>>();
+            let chosen = others
+                .iter()
+                .map(|_| this.decide(Test::UNKNOWN))
+                .collect::<Vec<_>>();
             Some(this.one_of(others, &chosen, last))
         };
         let attempt = |this: &mut Self| {
@@ -267,19 +298,34 @@ impl Translator<'_> {
             let slot = Slot::Exited(WHOLE_ACTION);
             let raised = this.state.flag(&slot);
             this.state.slots.remove(&slot);
-            this.branch(Test::Holds(raised), |this| handle(this).unwrap_or(Value::Nil), |_| value)
+            this.branch(
+                Test::Holds(raised),
+                |this| handle(this).unwrap_or(Value::Nil),
+                |_| value,
+            )
         };
-        match handlers.iter().any(|handler| self.shared.writers.may_write(handler)) {
-            true => self.branch(Test::UNKNOWN, attempt, |this| handle(this).unwrap_or(Value::Nil)),
+        match handlers
+            .iter()
+            .any(|handler| self.shared.writers.may_write(handler))
+        {
+            true => self.branch(Test::UNKNOWN, attempt, |this| {
+                handle(this).unwrap_or(Value::Nil)
+            }),
             false => attempt(self),
         }
     }
 
     fn one_of(&mut self, nodes: &[Node], chosen: &[Expr], last: &Node) -> Value {
-        let (Some((node, nodes)), Some((is_it, chosen))) = (nodes.split_first(), chosen.split_first()) else {
+        let (Some((node, nodes)), Some((is_it, chosen))) =
+            (nodes.split_first(), chosen.split_first())
+        else {
             return self.eval(last);
         };
-        self.branch(Test::Holds(is_it.clone()), |this| this.eval(node), |this| this.one_of(nodes, chosen, last))
+        self.branch(
+            Test::Holds(is_it.clone()),
+            |this| this.eval(node),
+            |this| this.one_of(nodes, chosen, last),
+        )
     }
 
     fn call(&mut self, node: &Node, call: &Call) -> Value {
@@ -290,19 +336,32 @@ impl Translator<'_> {
         let send = |this: &mut Self| {
             let arguments = Arguments {
                 values: this.eval_all(&call.arguments),
-                block: call.block.as_ref().map(|block| this.eval(block)).filter(|block| *block != Value::Nil),
+                block: call
+                    .block
+                    .as_ref()
+                    .map(|block| this.eval(block))
+                    .filter(|block| *block != Value::Nil),
             };
             this.place = node.place.clone();
-            if let (Some(target), Some(changed)) = (&call.receiver, mutated(&receiver, &call.name, &arguments))
+            if let (Some(target), Some(changed)) =
+                (&call.receiver, mutated(&receiver, &call.name, &arguments))
                 && matches!(target.kind, Kind::Local(_) | Kind::Ivar(_))
             {
                 this.assign(target, changed);
             }
-            let on_association = call.receiver.as_ref().is_some_and(|node| this.names_association(node));
+            let on_association = call
+                .receiver
+                .as_ref()
+                .is_some_and(|node| this.names_association(node));
             if receiver == Value::Unknown && on_association && changes_collection(&call.name) {
-                return this.gap(format!("`{}` on an association of an unknown record", call.name));
+                return this.gap(format!(
+                    "`{}` on an association of an unknown record",
+                    call.name
+                ));
             }
-            this.unless_exited(|this| this.breakable(|this| this.send(&receiver, &call.name, &arguments)))
+            this.unless_exited(|this| {
+                this.breakable(|this| this.send(&receiver, &call.name, &arguments))
+            })
         };
         if !call.is_safe || matches!(receiver, Value::Unknown | Value::Param(_)) {
             return send(self);
@@ -329,7 +388,10 @@ fn assigns(node: &Node) -> bool {
 }
 
 fn changes_collection(method: &str) -> bool {
-    matches!(method, "<<" | "push" | "append" | "concat" | "delete" | "clear" | "replace" | "build")
+    matches!(
+        method,
+        "<<" | "push" | "append" | "concat" | "delete" | "clear" | "replace" | "build"
+    )
 }
 
 /// A constant's value, as far as it is written out.
@@ -339,8 +401,13 @@ fn literal(node: &Node, depth: usize) -> Value {
         Kind::Bool(truth) => Value::bool(*truth),
         Kind::Int(number) => Value::Int(*number),
         Kind::Text(text) => Value::Text(text.clone()),
-        Kind::Array(items) if depth > 0 => Value::Array(items.iter().map(|item| literal(item, depth - 1)).collect()),
-        Kind::Call(call) if call.name == "freeze" => call.receiver.as_ref().map_or(Value::Unknown, |inner| literal(inner, depth)),
+        Kind::Array(items) if depth > 0 => {
+            Value::Array(items.iter().map(|item| literal(item, depth - 1)).collect())
+        }
+        Kind::Call(call) if call.name == "freeze" => call
+            .receiver
+            .as_ref()
+            .map_or(Value::Unknown, |inner| literal(inner, depth)),
         _ => Value::Unknown,
     }
 }
@@ -349,7 +416,9 @@ fn literal(node: &Node, depth: usize) -> Value {
 fn mutated(receiver: &Value, method: &str, arguments: &Arguments) -> Option<Value> {
     let pairs = || receiver.clone().into_pairs().into_iter();
     Some(match (receiver, method) {
-        (Value::Array(items), "<<" | "push" | "append") => Value::Array([items.as_slice(), &arguments.values].concat()),
+        (Value::Array(items), "<<" | "push" | "append") => {
+            Value::Array([items.as_slice(), &arguments.values].concat())
+        }
         (Value::Hash(_) | Value::Permitted(_), "[]=" | "store") => {
             let pair = match arguments.at(0) {
                 Value::Text(key) => (key, arguments.at(1)),
@@ -360,8 +429,16 @@ fn mutated(receiver: &Value, method: &str, arguments: &Arguments) -> Option<Valu
         (Value::Hash(_) | Value::Permitted(_), "merge!" | "update") => {
             Value::Hash(pairs().chain(arguments.at(0).into_pairs()).collect())
         }
-        (Value::Hash(_), "delete") => Value::Hash(pairs().filter(|(key, _)| arguments.at(0).text() != Some(key)).collect()),
-        (Value::Array(_), "concat" | "unshift" | "prepend" | "insert" | "delete" | "shift" | "pop" | "clear" | "[]=") => Value::Unknown,
+        (Value::Hash(_), "delete") => Value::Hash(
+            pairs()
+                .filter(|(key, _)| arguments.at(0).text() != Some(key))
+                .collect(),
+        ),
+        (
+            Value::Array(_),
+            "concat" | "unshift" | "prepend" | "insert" | "delete" | "shift" | "pop" | "clear"
+            | "[]=",
+        ) => Value::Unknown,
         (Value::Array(_) | Value::Hash(_), _) if method.ends_with('!') => Value::Unknown,
         (Value::Text(_), _) if method == "<<" || method.ends_with('!') => Value::Present,
         _ => return None,

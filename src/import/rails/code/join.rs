@@ -20,7 +20,11 @@ pub struct Join<'t, 'a> {
 
 impl<'t, 'a> Join<'t, 'a> {
     /// Updates the translator's state. Returns the branches' value, and their statements.
-    pub fn of(translator: &'t mut Translator<'a>, ends: [(Side, Value); 2], watermark: Id) -> (Value, [Vec<Stmt>; 2]) {
+    pub fn of(
+        translator: &'t mut Translator<'a>,
+        ends: [(Side, Value); 2],
+        watermark: Id,
+    ) -> (Value, [Vec<Stmt>; 2]) {
         let [(first, a), (second, b)] = ends;
         let mut join = Self {
             translator,
@@ -77,7 +81,9 @@ impl<'t, 'a> Join<'t, 'a> {
         let var = self.translator.name(hint);
         for (index, value) in values.into_iter().enumerate() {
             if value != initial && !(value.is_none() && initial.is_none()) {
-                self.extend(index, |this| this.emit(StmtKind::SetVar(var.clone(), value)));
+                self.extend(index, |this| {
+                    this.emit(StmtKind::SetVar(var.clone(), value))
+                });
             }
         }
         self.translator.emit(StmtKind::Let(var.clone(), initial));
@@ -87,9 +93,13 @@ impl<'t, 'a> Join<'t, 'a> {
     fn rows(&mut self, models: [&[ModelId]; 2], rows: [Expr; 2]) -> (Vec<ModelId>, Expr) {
         let app = self.translator.app;
         let all = keys(models.map(<[_]>::to_vec));
-        let is_widest = |&id: &ModelId| app.lineage(id).skip(1).all(|parent| !all.contains(&parent));
+        let is_widest =
+            |&id: &ModelId| app.lineage(id).skip(1).all(|parent| !all.contains(&parent));
         let models: Vec<_> = all.iter().copied().filter(is_widest).collect();
-        let (hint, none) = (self.translator.hint(&models), self.translator.no_row(&models));
+        let (hint, none) = (
+            self.translator.hint(&models),
+            self.translator.no_row(&models),
+        );
         let rows = self.variable(&hint, none, rows);
         (models, rows)
     }
@@ -122,7 +132,8 @@ impl<'t, 'a> Join<'t, 'a> {
                 Value::Key(models, row)
             }
             (Value::Rows(a), Value::Rows(b)) => {
-                let (models, set) = self.rows([&a.models, &b.models], [a.set.clone(), b.set.clone()]);
+                let (models, set) =
+                    self.rows([&a.models, &b.models], [a.set.clone(), b.set.clone()]);
                 let is_exact = a.is_known() && b.is_known();
                 Value::Rows(Relation {
                     is_exact,
@@ -135,25 +146,39 @@ impl<'t, 'a> Join<'t, 'a> {
                     ColumnKind::Enum(values) if !values.is_empty() => Expr::word(&values[0].name),
                     _ => Expr::word("none(value)"),
                 };
-                Value::Scalar(kind.clone(), self.variable(hint, initial, [a.clone(), b.clone()]))
+                Value::Scalar(
+                    kind.clone(),
+                    self.variable(hint, initial, [a.clone(), b.clone()]),
+                )
             }
             (Value::Array(a), Value::Array(b)) if a.len() == b.len() => {
                 let pairs = a.iter().zip(b);
-                Value::Array(pairs.map(|(a, b)| self.value(hint, [a.clone(), b.clone()])).collect())
+                Value::Array(
+                    pairs
+                        .map(|(a, b)| self.value(hint, [a.clone(), b.clone()]))
+                        .collect(),
+                )
             }
             (Value::Hash(first), Value::Hash(second)) => {
-                let names = [first, second].map(|pairs| pairs.iter().map(|pair| pair.0.clone()).collect());
+                let names =
+                    [first, second].map(|pairs| pairs.iter().map(|pair| pair.0.clone()).collect());
                 let pairs = keys(names).into_iter().map(|key| {
-                    let values = [&a, &b].map(|hash| hash.get(&key).cloned().unwrap_or(Value::Unknown));
+                    let values =
+                        [&a, &b].map(|hash| hash.get(&key).cloned().unwrap_or(Value::Unknown));
                     let value = self.value(&key, values);
                     (key, value)
                 });
                 Value::Hash(pairs.collect())
             }
-            (Value::Permitted(a), Value::Permitted(b)) => Value::Permitted([a.as_slice(), b].concat()),
+            (Value::Permitted(a), Value::Permitted(b)) => {
+                Value::Permitted([a.as_slice(), b].concat())
+            }
             (Value::Permitted(_), Value::Hash(empty)) if empty.is_empty() => a,
             (Value::Hash(empty), Value::Permitted(_)) if empty.is_empty() => b,
-            (Value::Present | Value::Text(_) | Value::Int(_), Value::Present | Value::Text(_) | Value::Int(_)) => Value::Present,
+            (
+                Value::Present | Value::Text(_) | Value::Int(_),
+                Value::Present | Value::Text(_) | Value::Int(_),
+            ) => Value::Present,
             _ => Value::Unknown,
         }
     }
@@ -166,7 +191,9 @@ impl<'t, 'a> Join<'t, 'a> {
             (Value::Nil, Value::Truth(_)) => Value::bool(false),
             (Value::Nil, Value::Key(models, _)) => Value::Key(models.clone(), Expr::none()),
             (Value::Nil, Value::Scalar(kind, _)) => Value::Scalar(kind.clone(), Expr::none()),
-            (_, Value::Rows(rows)) if is_empty => Value::Rows(Relation::of(rows.models.clone(), Expr::none())),
+            (_, Value::Rows(rows)) if is_empty => {
+                Value::Rows(Relation::of(rows.models.clone(), Expr::none()))
+            }
             (Value::Unknown, Value::Record(id)) => {
                 let models = self.sides[1 - index].state.instance(*id).models.clone();
                 self.extend(index, |this| this.any_record(&models, &value))
@@ -198,7 +225,11 @@ impl<'t, 'a> Join<'t, 'a> {
         let both = [&*a, &*b];
         let (models, row) = self.rows([&a.models, &b.models], both.map(|each| each.row.clone()));
         let mut flag = |hint, values| self.variable(hint, Expr::Bool(false), values);
-        let mut joined = Instance::new(models, row, flag("found", both.map(|each| each.exists.clone())));
+        let mut joined = Instance::new(
+            models,
+            row,
+            flag("found", both.map(|each| each.exists.clone())),
+        );
         joined.is_new = flag("is_new", both.map(|each| each.is_new.clone()));
         for field in keys(both.map(|each| each.pending.keys().cloned().collect())) {
             let values = [0, 1].map(|index| match ids[index] {
@@ -214,7 +245,9 @@ impl<'t, 'a> Join<'t, 'a> {
             joined.ivars.insert(name, value);
         }
         joined.cached = a.cached.clone();
-        joined.cached.retain(|name, value| b.cached.get(name) == Some(value));
+        joined
+            .cached
+            .retain(|name, value| b.cached.get(name) == Some(value));
         for index in 0..a.children.len().max(b.children.len()) {
             let children = both.map(|each| each.children.get(index).cloned().unwrap_or(Value::Nil));
             joined.children.push(self.value("child", children));

@@ -57,7 +57,8 @@ impl<'a> Translator<'a> {
         let (var, gaps) = (self.name(hint), self.gaps.len());
         let pass = |this: &mut Self| {
             let run = |this: &mut Self| body(this, Expr::var(&var));
-            this.aside(|this| this.within(|context| context.in_loop = true, run)).0
+            this.aside(|this| this.within(|context| context.in_loop = true, run))
+                .0
         };
         let mut side = pass(self);
         for _ in 1..PASSES {
@@ -73,11 +74,20 @@ impl<'a> Translator<'a> {
         self.forget_changes(&side.state);
         if side.state.writes > self.state.writes {
             let is_read = self.gaps.len() == gaps;
-            self.shared.loops.borrow_mut().insert((self.place.clone(), is_read));
+            self.shared
+                .loops
+                .borrow_mut()
+                .insert((self.place.clone(), is_read));
         }
         self.state.writes = side.state.writes;
-        let exits = side.state.slots.keys().filter(|slot| matches!(slot, Slot::Exited(_)));
-        let exits: Vec<_> = exits.filter(|slot| side.state.flag(slot) != self.state.flag(slot)).collect();
+        let exits = side
+            .state
+            .slots
+            .keys()
+            .filter(|slot| matches!(slot, Slot::Exited(_)));
+        let exits: Vec<_> = exits
+            .filter(|slot| side.state.flag(slot) != self.state.flag(slot))
+            .collect();
         if !exits.is_empty() {
             set = self.any_subset("some", set, Some("a loop that may end early"));
         }

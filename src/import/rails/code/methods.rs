@@ -21,7 +21,9 @@ impl Translator<'_> {
             let instance = self.state.instance(*id);
             // A call on nil is a crash, and the run is left out.
             self.assume(instance.exists.clone());
-            if instance.models.len() > 1 && !matches!(name, "id" | "destroy" | "destroy!" | "delete") {
+            if instance.models.len() > 1
+                && !matches!(name, "id" | "destroy" | "destroy!" | "delete")
+            {
                 return self.by_model(*id, &instance.models, name, arguments);
             }
         }
@@ -49,13 +51,21 @@ impl Translator<'_> {
     }
 
     /// Calls the first of `methods`, or with none what Rails or Ruby provides.
-    pub fn invoke(&mut self, receiver: &Value, name: &str, methods: &[Method], arguments: &Arguments) -> Value {
+    pub fn invoke(
+        &mut self,
+        receiver: &Value,
+        name: &str,
+        methods: &[Method],
+        arguments: &Arguments,
+    ) -> Value {
         let Some((method, overridden)) = methods.split_first() else {
             let provided = match receiver {
                 Value::Record(id) => self.record_method(*id, name, arguments),
                 Value::Rows(rows) => self.relation_method(rows, name, arguments),
                 Value::Class(class) => self.class_method(class, name, arguments),
-                Value::Object(class, _) if self.is_controller(class) => self.controller_method(receiver, class, name, arguments),
+                Value::Object(class, _) if self.is_controller(class) => {
+                    self.controller_method(receiver, class, name, arguments)
+                }
                 _ => None,
             };
             return (provided.or_else(|| self.declared(receiver, name, arguments)))
@@ -76,7 +86,13 @@ impl Translator<'_> {
     }
 
     /// Runs a block that belongs to no method, such as a scope or a callback, on a receiver.
-    pub fn run_on(&mut self, receiver: &Value, scope: &str, routine: &Routine, arguments: &Arguments) -> Value {
+    pub fn run_on(
+        &mut self,
+        receiver: &Value,
+        scope: &str,
+        routine: &Routine,
+        arguments: &Arguments,
+    ) -> Value {
         let id = self.fresh_id();
         let frame = Frame {
             id,
@@ -97,7 +113,14 @@ impl Translator<'_> {
                     values = items.clone();
                 }
                 let id = self.fresh_id();
-                self.run(Frame { id, ..Frame::clone(frame) }, routine, &Arguments::of(values))
+                self.run(
+                    Frame {
+                        id,
+                        ..Frame::clone(frame)
+                    },
+                    routine,
+                    &Arguments::of(values),
+                )
             }
             Value::Text(method) => {
                 let all = Arguments::of(values);
@@ -109,7 +132,10 @@ impl Translator<'_> {
 
     fn run(&mut self, frame: Frame, routine: &Routine, arguments: &Arguments) -> Value {
         let calls = &self.context.calls;
-        let repeats = calls.iter().filter(|place| **place == routine.place).count();
+        let repeats = calls
+            .iter()
+            .filter(|place| **place == routine.place)
+            .count();
         let is_block = frame.id != frame.home;
         if calls.len() >= DEEPEST_CALL || !is_block && repeats > 1 {
             return match self.shared.writers.may_write(&routine.body) {
@@ -136,20 +162,30 @@ impl Translator<'_> {
         });
         for param in &routine.params {
             let shadowed = locals.get_key_value(&Slot::Local(home, param.name.clone()));
-            self.state.slots.extend(shadowed.map(|(slot, value)| (slot.clone(), value.clone())));
+            self.state
+                .slots
+                .extend(shadowed.map(|(slot, value)| (slot.clone(), value.clone())));
         }
-        self.branch(Test::Holds(exited), |_| result.unwrap_or(Value::Nil), |_| value)
+        self.branch(
+            Test::Holds(exited),
+            |_| result.unwrap_or(Value::Nil),
+            |_| value,
+        )
     }
 
     fn bind(&mut self, routine: &Routine, arguments: &Arguments, is_block: bool) {
         let mut values = arguments.values.clone();
-        let has_keywords = (routine.params.iter()).any(|param| matches!(param.kind, ParamKind::Keyword | ParamKind::KeywordRest));
+        let has_keywords = (routine.params.iter())
+            .any(|param| matches!(param.kind, ParamKind::Keyword | ParamKind::KeywordRest));
         let keywords = values.pop_if(|last| has_keywords && matches!(last, Value::Hash(_)));
         let keywords = keywords.unwrap_or(Value::Hash(Vec::new()));
         let mut values = values.into_iter();
         if is_block && routine.params.is_empty() {
             for name in ["it", "_1"] {
-                self.state.slots.insert(Slot::Local(self.frame.home, name.to_owned()), arguments.at(0));
+                self.state.slots.insert(
+                    Slot::Local(self.frame.home, name.to_owned()),
+                    arguments.at(0),
+                );
             }
         }
         for param in &routine.params {
@@ -162,7 +198,9 @@ impl Translator<'_> {
             };
             let value = given.or_else(|| param.default.as_ref().map(|default| self.eval(default)));
             let slot = Slot::Local(self.frame.home, param.name.clone());
-            self.state.slots.insert(slot, value.unwrap_or(Value::Unknown));
+            self.state
+                .slots
+                .insert(slot, value.unwrap_or(Value::Unknown));
         }
     }
 
@@ -176,7 +214,15 @@ impl Translator<'_> {
             "new" | "perform_now" if self.app.program.classes.contains_key(class) => {
                 let id = self.allocate(Instance::new(Vec::new(), Expr::none(), Expr::Bool(true)));
                 let object = Value::Object(class.to_owned(), id);
-                self.send(&object, if name == "new" { "initialize" } else { "perform" }, arguments);
+                self.send(
+                    &object,
+                    if name == "new" {
+                        "initialize"
+                    } else {
+                        "perform"
+                    },
+                    arguments,
+                );
                 Some(object)
             }
             _ => None,
@@ -187,13 +233,20 @@ impl Translator<'_> {
     fn declared(&mut self, receiver: &Value, name: &str, arguments: &Arguments) -> Option<Value> {
         let class = match receiver {
             Value::Object(class, _) => class,
-            Value::Record(id) => &self.app.model(*self.state.instance(*id).models.first()?).class,
+            Value::Record(id) => {
+                &self
+                    .app
+                    .model(*self.state.instance(*id).models.first()?)
+                    .class
+            }
             _ => return None,
         };
         let stem = name.strip_suffix('=').unwrap_or(name);
         let names = |call: &Call| call.names().iter().any(|each| [stem, name].contains(each));
         let mut declarations = self.app.program.macros(class).map(|each| &each.call);
-        let declaration = declarations.find(|call| (call.name.starts_with("attr_") || call.name == "delegate") && names(call))?;
+        let declaration = declarations.find(|call| {
+            (call.name.starts_with("attr_") || call.name == "delegate") && names(call)
+        })?;
         Some(match declaration.option("to").and_then(|to| to.text()) {
             Some(to) => {
                 let target = match to.starts_with('@') {
@@ -214,19 +267,29 @@ impl Translator<'_> {
         let writers = &self.shared.writers;
         let what = match receiver {
             Value::Unknown if writers.is_writer(name) => Some("on something unknown"),
-            Value::Record(_) | Value::Rows(_) if writers.is_suspect(name) => Some("which is not in the application"),
+            Value::Record(_) | Value::Rows(_) if writers.is_suspect(name) => {
+                Some("which is not in the application")
+            }
             Value::Class(class) if !self.app.program.classes.contains_key(class) => None,
-            Value::Class(_) | Value::Object(..) if writers.is_provided_writer(name) => Some("which is not in the application"),
+            Value::Class(_) | Value::Object(..) if writers.is_provided_writer(name) => {
+                Some("which is not in the application")
+            }
             _ => None,
         };
         if let Some(what) = what {
             self.gap(format!("`{name}`, {what}"));
         }
         if let Some(block) = &arguments.block {
-            self.for_each(&Value::Unknown, &|this, item| drop(this.call_block(block, vec![item])));
+            self.for_each(&Value::Unknown, &|this, item| {
+                drop(this.call_block(block, vec![item]))
+            });
         }
         match receiver {
-            Value::Class(_) | Value::Present | Value::Text(_) | Value::Int(_) if makes_a_value(receiver, name) => Value::Present,
+            Value::Class(_) | Value::Present | Value::Text(_) | Value::Int(_)
+                if makes_a_value(receiver, name) =>
+            {
+                Value::Present
+            }
             _ => Value::Unknown,
         }
     }
@@ -235,7 +298,24 @@ impl Translator<'_> {
 /// Whether a method of Ruby's own is known never to give nil.
 fn makes_a_value(receiver: &Value, name: &str) -> bool {
     match receiver {
-        Value::Class(class) => name == "new" || matches!(&**class, "Time" | "Date" | "DateTime" | "SecureRandom"),
-        _ => matches!(name, "now" | "today" | "utc" | "ago" | "from_now" | "days" | "hours" | "minutes" | "+" | "-" | "*" | "to_date" | "to_time"),
+        Value::Class(class) => {
+            name == "new" || matches!(&**class, "Time" | "Date" | "DateTime" | "SecureRandom")
+        }
+        _ => matches!(
+            name,
+            "now"
+                | "today"
+                | "utc"
+                | "ago"
+                | "from_now"
+                | "days"
+                | "hours"
+                | "minutes"
+                | "+"
+                | "-"
+                | "*"
+                | "to_date"
+                | "to_time"
+        ),
     }
 }

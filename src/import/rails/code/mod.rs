@@ -56,34 +56,60 @@ pub fn translate(app: &App) -> Translation {
         taken: taken_names(app),
     };
     let mut translation = Translation {
-        actions: app.ids().map(|model| destroy_action(&shared, model)).collect(),
+        actions: app
+            .ids()
+            .map(|model| destroy_action(&shared, model))
+            .collect(),
         ..Translation::default()
     };
-    for class in app.program.classes.values().filter(|class| is_routable(app, class)) {
+    for class in app
+        .program
+        .classes
+        .values()
+        .filter(|class| is_routable(app, class))
+    {
         for (name, method) in controllers::actions(&app.program, class) {
             let place = &method.routine.place;
             let mut translator = Translator::new(&shared, place.clone());
             translator.request(&class.name, name);
             let touched = translator.touched.clone();
-            let mut action = translator.finish(format!("{}#{name}", class.name), place.clone(), Vec::new());
+            let mut action =
+                translator.finish(format!("{}#{name}", class.name), place.clone(), Vec::new());
             if touched.is_empty() && action.unread.is_empty() {
                 continue;
             }
             translation.writing_actions += 1;
             translation.full_actions += usize::from(action.unread.is_empty());
-            action.may_fail = touched.iter().flat_map(|&table| value_constraints(app, table)).collect();
+            action.may_fail = touched
+                .iter()
+                .flat_map(|&table| value_constraints(app, table))
+                .collect();
             translation.actions.push(action);
         }
     }
     let loops = shared.loops.into_inner();
-    let unread_loops: BTreeSet<_> = loops.iter().filter(|(_, is_read)| !is_read).map(|(place, _)| place).collect();
+    let unread_loops: BTreeSet<_> = loops
+        .iter()
+        .filter(|(_, is_read)| !is_read)
+        .map(|(place, _)| place)
+        .collect();
     translation.loops_unread = unread_loops.len();
-    translation.loops_read = loops.iter().filter(|(place, _)| !unread_loops.contains(place)).count();
+    translation.loops_read = loops
+        .iter()
+        .filter(|(place, _)| !unread_loops.contains(place))
+        .count();
     let procedures = shared.procedures.into_inner().into_values().flatten();
     // Each caller has its procedures' gaps already.
-    let routines = procedures.map(|procedure| Routine { unread: Vec::new(), ..procedure.routine });
+    let routines = procedures.map(|procedure| Routine {
+        unread: Vec::new(),
+        ..procedure.routine
+    });
     translation.procedures = routines.collect();
-    let unread: BTreeSet<_> = translation.actions.iter().flat_map(|action| action.unread.clone()).collect();
+    let unread: BTreeSet<_> = translation
+        .actions
+        .iter()
+        .flat_map(|action| action.unread.clone())
+        .collect();
     translation.unread = unread.into_iter().collect();
     translation
 }
@@ -95,29 +121,48 @@ fn destroy_action(shared: &Shared, id: ModelId) -> Routine {
     let params = vec![("row".to_owned(), Type::Written(model.entity.clone()))];
     Routine {
         destroys: Some(model.entity.clone()),
-        ..translator.finish(format!("{}.destroy", model.class), model.place.clone(), params)
+        ..translator.finish(
+            format!("{}.destroy", model.class),
+            model.place.clone(),
+            params,
+        )
     }
 }
 
 /// A controller that only serves as the parent of others is named after no model.
 fn is_routable(app: &App, class: &Class) -> bool {
-    let is_parent = (app.program.classes.values()).any(|other| other.superclass.as_ref() == Some(&class.name));
-    let model = inflect::camelize(&inflect::singularize(&controllers::controller_name(&class.name)));
+    let is_parent =
+        (app.program.classes.values()).any(|other| other.superclass.as_ref() == Some(&class.name));
+    let model = inflect::camelize(&inflect::singularize(&controllers::controller_name(
+        &class.name,
+    )));
     let has_model = app.program.resolve(&model, &class.name).is_some();
-    !class.is_module && class.name.ends_with("Controller") && (!is_parent || has_model || class.name == "ApplicationController")
+    !class.is_module
+        && class.name.ends_with("Controller")
+        && (!is_parent || has_model || class.name == "ApplicationController")
 }
 
 /// The constraints on a table's strings and numbers. Those are chosen freely, so a failure on one
 /// would say nothing of the code.
 fn value_constraints(app: &App, table: ModelId) -> BTreeSet<String> {
-    let models = app.ids().filter(|&id| app.root(id) == table).map(|id| app.model(id));
+    let models = app
+        .ids()
+        .filter(|&id| app.root(id) == table)
+        .map(|id| app.model(id));
     let constraints = models.flat_map(|model| {
-        model.constraints.iter().filter(|constraint| match &constraint.rule {
-            Rule::Present(field) => model.column(field).is_some(),
-            Rule::Unique { fields, .. } => fields.iter().any(|field| model.column(field).is_some()),
-        })
+        model
+            .constraints
+            .iter()
+            .filter(|constraint| match &constraint.rule {
+                Rule::Present(field) => model.column(field).is_some(),
+                Rule::Unique { fields, .. } => {
+                    fields.iter().any(|field| model.column(field).is_some())
+                }
+            })
     });
-    constraints.map(|constraint| constraint.name.clone()).collect()
+    constraints
+        .map(|constraint| constraint.name.clone())
+        .collect()
 }
 
 fn taken_names(app: &App) -> BTreeSet<String> {
@@ -126,5 +171,8 @@ fn taken_names(app: &App) -> BTreeSet<String> {
         Some(ColumnKind::Enum(values)) => values.as_slice(),
         _ => &[],
     });
-    values.map(|value| value.name.clone()).chain([INPUTS.to_owned()]).collect()
+    values
+        .map(|value| value.name.clone())
+        .chain([INPUTS.to_owned()])
+        .collect()
 }

@@ -12,35 +12,88 @@ use crate::import::ruby::Routine;
 use crate::import::spec::{Expr, Op};
 
 const SAME_ROWS: [&str; 23] = [
-    "all", "includes", "preload", "eager_load", "references", "order", "reorder", "reverse_order", "distinct", "uniq",
-    "readonly", "lock", "reload", "reset", "left_joins", "left_outer_joins", "unscoped", "sort", "reverse", "compact",
-    "flatten", "dup", "strict_loading",
+    "all",
+    "includes",
+    "preload",
+    "eager_load",
+    "references",
+    "order",
+    "reorder",
+    "reverse_order",
+    "distinct",
+    "uniq",
+    "readonly",
+    "lock",
+    "reload",
+    "reset",
+    "left_joins",
+    "left_outer_joins",
+    "unscoped",
+    "sort",
+    "reverse",
+    "compact",
+    "flatten",
+    "dup",
+    "strict_loading",
 ];
 const FEWER_ROWS: [&str; 17] = [
-    "joins", "limit", "offset", "group", "having", "merge", "page", "per", "paginate", "missing", "associated",
-    "excluding", "without", "-", "&", "accessible_by", "tagged_with",
+    "joins",
+    "limit",
+    "offset",
+    "group",
+    "having",
+    "merge",
+    "page",
+    "per",
+    "paginate",
+    "missing",
+    "associated",
+    "excluding",
+    "without",
+    "-",
+    "&",
+    "accessible_by",
+    "tagged_with",
 ];
 const OTHER_ROWS: [&str; 6] = ["or", "unscope", "rewhere", "except", "from", "find_by_sql"];
 
 impl Translator<'_> {
     pub fn all_rows(&mut self, model: ModelId, is_scoped: bool) -> Relation {
         let all = Relation::of(vec![model], self.table(&[model]));
-        if is_scoped { self.default_scoped(all) } else { all }
+        if is_scoped {
+            self.default_scoped(all)
+        } else {
+            all
+        }
     }
 
     pub fn default_scoped(&mut self, rows: Relation) -> Relation {
-        let scopes = rows.models.first().map(|&model| &self.app.model(model).default_scopes);
+        let scopes = rows
+            .models
+            .first()
+            .map(|&model| &self.app.model(model).default_scopes);
         let scopes = scopes.into_iter().flatten();
-        scopes.fold(rows, |rows, scope| self.scoped(rows, scope, &Arguments::default()))
+        scopes.fold(rows, |rows, scope| {
+            self.scoped(rows, scope, &Arguments::default())
+        })
     }
 
     pub fn scoped(&mut self, rows: Relation, scope: &Routine, arguments: &Arguments) -> Relation {
-        let class = rows.models.first().map_or("", |&model| &*self.app.model(model).class);
+        let class = rows
+            .models
+            .first()
+            .map_or("", |&model| &*self.app.model(model).class);
         match self.run_on(&Value::Rows(rows.clone()), class, scope, arguments) {
-            Value::Rows(scoped) if self.narrow(Expr::none(), &scoped.models, &rows.models).is_some() => Relation {
-                via: scoped.via.or(rows.subset().via),
-                ..scoped
-            },
+            Value::Rows(scoped)
+                if self
+                    .narrow(Expr::none(), &scoped.models, &rows.models)
+                    .is_some() =>
+            {
+                Relation {
+                    via: scoped.via.or(rows.subset().via),
+                    ..scoped
+                }
+            }
             _ => rows.subset(),
         }
     }
@@ -58,7 +111,8 @@ impl Translator<'_> {
     pub fn tightened(&mut self, rows: &Relation) -> Relation {
         let mut tight = rows.clone();
         for (name, value) in std::mem::take(&mut tight.loose) {
-            let attribute = Attribute::find(self.app, &rows.models, &name).unwrap_or(Attribute::LeftOut);
+            let attribute =
+                Attribute::find(self.app, &rows.models, &name).unwrap_or(Attribute::LeftOut);
             let value = self.settle(attribute, value);
             tight = self.restrict(tight, Value::Hash(vec![(name, value)]));
         }
@@ -78,7 +132,9 @@ impl Translator<'_> {
                 }
                 _ => rows.subset(),
             };
-            if is_single(&value) && attribute.is_some() || name == REST && matches!(value, Value::Permitted(_)) {
+            if is_single(&value) && attribute.is_some()
+                || name == REST && matches!(value, Value::Permitted(_))
+            {
                 rows.presets.push((name, value));
             }
         }
@@ -86,14 +142,25 @@ impl Translator<'_> {
     }
 
     /// When the row in `var` meets one condition, if that is known.
-    fn matches(&mut self, models: &[ModelId], var: &str, name: &str, value: &Value) -> Option<Expr> {
+    fn matches(
+        &mut self,
+        models: &[ModelId],
+        var: &str,
+        name: &str,
+        value: &Value,
+    ) -> Option<Expr> {
         if let Value::Array(options) = value {
-            let each: Option<Vec<_>> = options.iter().map(|option| self.matches(models, var, name, option)).collect();
+            let each: Option<Vec<_>> = options
+                .iter()
+                .map(|option| self.matches(models, var, name, option))
+                .collect();
             return Some(each?.into_iter().fold(Expr::Bool(false), Expr::or));
         }
         let (held, targets) = match Attribute::find(self.app, models, name) {
             _ if name == "id" => (Expr::var(var), models),
-            Some(Attribute::Link(link)) => (Expr::var(var).field(&link.field), link.targets.as_slice()),
+            Some(Attribute::Link(link)) => {
+                (Expr::var(var).field(&link.field), link.targets.as_slice())
+            }
             Some(Attribute::Column(column, kind)) => {
                 let wanted = match (kind, value) {
                     (ColumnKind::Bool, Value::Truth(truth)) => truth.clone(),
@@ -111,7 +178,10 @@ impl Translator<'_> {
             Value::Key(of, row) => Some(held.op(Op::Equal, self.narrow(row, &of, targets)?.0)),
             Value::Rows(rows) | Value::Keys(rows) if !rows.set.is_none() => {
                 let set = self.load(&rows);
-                Some(held.op(Op::Intersection, self.narrow(set, &rows.models, targets)?.0).some())
+                Some(
+                    held.op(Op::Intersection, self.narrow(set, &rows.models, targets)?.0)
+                        .some(),
+                )
             }
             _ => None,
         }
@@ -123,9 +193,13 @@ impl Translator<'_> {
         let [(name, value)] = pairs.as_slice() else {
             return rows.subset();
         };
-        let is_null = self.matches(&rows.models, &row, name, &Value::Nil).unwrap_or(Expr::Bool(false));
+        let is_null = self
+            .matches(&rows.models, &row, name, &Value::Nil)
+            .unwrap_or(Expr::Bool(false));
         match self.matches(&rows.models, &row, name, value) {
-            Some(condition) => rows.narrowed(|set| set.filter(&row, condition.negated().and(is_null.negated()))),
+            Some(condition) => {
+                rows.narrowed(|set| set.filter(&row, condition.negated().and(is_null.negated())))
+            }
             None => rows.subset(),
         }
     }
@@ -146,17 +220,28 @@ impl Translator<'_> {
         found
     }
 
-    pub fn relation_method(&mut self, relation: &Relation, name: &str, arguments: &Arguments) -> Option<Value> {
+    pub fn relation_method(
+        &mut self,
+        relation: &Relation,
+        name: &str,
+        arguments: &Arguments,
+    ) -> Option<Value> {
         let (rows, first, raises) = (relation.clone(), arguments.at(0), name.ends_with('!'));
         let model = self.app.model(*rows.models.first()?);
-        if let Some(routine) = rows.via.as_ref().and_then(|via| self.association_of(via)?.extensions.get(name)) {
+        if let Some(routine) = rows
+            .via
+            .as_ref()
+            .and_then(|via| self.association_of(via)?.extensions.get(name))
+        {
             return Some(self.run_on(&Value::Rows(rows), &model.class, routine, arguments));
         }
         if let Some(scope) = model.scopes.get(name) {
             return Some(Value::Rows(self.scoped(rows, scope, arguments)));
         }
         if let Some((column, label)) = enum_label(model, name) {
-            return Some(Value::Rows(self.restrict(rows, Value::Hash(vec![(column.to_owned(), label)]))));
+            return Some(Value::Rows(
+                self.restrict(rows, Value::Hash(vec![(column.to_owned(), label)])),
+            ));
         }
         if let Some(block) = &arguments.block
             && let Some(value) = self.iterate(&rows, name, block)
@@ -173,18 +258,29 @@ impl Translator<'_> {
             "to_a" | "load" => Value::Rows(Relation::of(rows.models.clone(), self.load(&rows))),
             "+" | "|" => match first {
                 Value::Rows(more) if more.models == rows.models => {
-                    let both = Expr::union([&rows, &more].map(|each| self.load(each)).into_iter().filter(|set| !set.is_none()));
+                    let both = Expr::union(
+                        [&rows, &more]
+                            .map(|each| self.load(each))
+                            .into_iter()
+                            .filter(|set| !set.is_none()),
+                    );
                     Value::Rows(Relation::of(rows.models, both))
                 }
                 _ => Value::Unknown,
             },
             name if SAME_ROWS.contains(&name) => Value::Rows(rows),
             name if FEWER_ROWS.contains(&name) => Value::Rows(rows.subset()),
-            name if OTHER_ROWS.contains(&name) => Value::Rows(Relation::of(rows.models.clone(), self.table(&rows.models)).subset()),
-            "first" | "last" | "take" | "sample" if !arguments.values.is_empty() => Value::Rows(rows.subset()),
+            name if OTHER_ROWS.contains(&name) => {
+                Value::Rows(Relation::of(rows.models.clone(), self.table(&rows.models)).subset())
+            }
+            "first" | "last" | "take" | "sample" if !arguments.values.is_empty() => {
+                Value::Rows(rows.subset())
+            }
             "first" | "last" | "take" | "sample" | "sole" => self.first(&rows, raises),
             "second" | "[]" => self.first(&rows.subset(), raises),
-            "find" if matches!(first, Value::Array(_) | Value::Keys(_)) => Value::Rows(self.restrict(rows, by("id", first))),
+            "find" if matches!(first, Value::Array(_) | Value::Keys(_)) => {
+                Value::Rows(self.restrict(rows, by("id", first)))
+            }
             "find" => {
                 let rows = self.restrict(rows, by("id", first));
                 self.first(&rows, true)
@@ -194,7 +290,10 @@ impl Translator<'_> {
                 self.first(&rows, raises)
             }
             name if let Some(columns) = name.strip_prefix("find_by_") => {
-                let pairs = columns.split("_and_").map(str::to_owned).zip(arguments.values.clone());
+                let pairs = columns
+                    .split("_and_")
+                    .map(str::to_owned)
+                    .zip(arguments.values.clone());
                 let rows = self.restrict(rows, Value::Hash(pairs.collect()));
                 self.first(&rows, raises)
             }
@@ -230,9 +329,17 @@ impl Translator<'_> {
             _ => return None,
         };
         let set = self.load(rows);
-        let targets = if set.is_none() { set } else { self.freeze(&link.field, set.field(&link.field)) };
+        let targets = if set.is_none() {
+            set
+        } else {
+            self.freeze(&link.field, set.field(&link.field))
+        };
         let targets = Relation::of(link.targets.clone(), targets);
-        Some(if name == link.column { Value::Keys(targets) } else { Value::Rows(targets) })
+        Some(if name == link.column {
+            Value::Keys(targets)
+        } else {
+            Value::Rows(targets)
+        })
     }
 
     fn iterate(&mut self, rows: &Relation, name: &str, block: &Value) -> Option<Value> {
@@ -247,7 +354,9 @@ impl Translator<'_> {
         if !ITERATORS.contains(&name) && name != "find" {
             return None;
         }
-        self.for_rows(rows, &|this, record| drop(this.call_block(block, vec![record])));
+        self.for_rows(rows, &|this, record| {
+            drop(this.call_block(block, vec![record]))
+        });
         Some(match name {
             "select" | "filter" | "reject" => Value::Rows(rows.clone().subset()),
             "detect" | "find" => self.first(&rows.clone().subset(), false),
@@ -258,5 +367,8 @@ impl Translator<'_> {
 }
 
 fn is_single(value: &Value) -> bool {
-    !matches!(value, Value::Array(_) | Value::Hash(_) | Value::Rows(_) | Value::Keys(_) | Value::Permitted(_))
+    !matches!(
+        value,
+        Value::Array(_) | Value::Hash(_) | Value::Rows(_) | Value::Keys(_) | Value::Permitted(_)
+    )
 }

@@ -12,14 +12,24 @@ use crate::import::spec::{Expr, Op, StmtKind};
 
 impl Translator<'_> {
     /// Calls a method on a record that is of one of several models.
-    pub fn by_model(&mut self, id: Id, models: &[ModelId], name: &str, arguments: &Arguments) -> Value {
-        let (instance, Some((&model, others))) = (self.state.instance(id), models.split_first()) else {
+    pub fn by_model(
+        &mut self,
+        id: Id,
+        models: &[ModelId],
+        name: &str,
+        arguments: &Arguments,
+    ) -> Value {
+        let (instance, Some((&model, others))) = (self.state.instance(id), models.split_first())
+        else {
             return Value::Nil;
         };
         if !instance.pending.is_empty() && self.shared.writers.is_writer(name) {
             return self.gap(format!("`{name}` on a changed record of an unknown class"));
         }
-        let row = instance.row.clone().op(Op::Intersection, self.table(&[model]));
+        let row = instance
+            .row
+            .clone()
+            .op(Op::Intersection, self.table(&[model]));
         let row = self.freeze(&self.hint(&[model]), row);
         let send = |this: &mut Self| {
             let narrowed = this.allocate(Instance::new(vec![model], row.clone(), Expr::Bool(true)));
@@ -33,13 +43,21 @@ impl Translator<'_> {
             return send(self);
         }
         let is_it = self.freeze("is_a", row.clone().some());
-        self.branch(Test::Holds(is_it), send, |this| this.by_model(id, others, name, arguments))
+        self.branch(Test::Holds(is_it), send, |this| {
+            this.by_model(id, others, name, arguments)
+        })
     }
 
     pub fn record_method(&mut self, id: Id, name: &str, arguments: &Arguments) -> Option<Value> {
-        let (record, instance, first) = (Value::Record(id), self.state.instance(id), arguments.at(0));
+        let (record, instance, first) =
+            (Value::Record(id), self.state.instance(id), arguments.at(0));
         let raises = name.ends_with('!');
-        let pair = || Value::Hash(vec![(first.text().unwrap_or_default().to_owned(), first.text().map_or(Value::Unknown, |_| arguments.at(1)))]);
+        let pair = || {
+            Value::Hash(vec![(
+                first.text().unwrap_or_default().to_owned(),
+                first.text().map_or(Value::Unknown, |_| arguments.at(1)),
+            )])
+        };
         Some(match name {
             "id" | "to_param" => self.key_of(&record),
             "class" => Value::Class(self.app.model(*instance.models.first()?).class.clone()),
@@ -59,8 +77,17 @@ impl Translator<'_> {
                 self.test(&valid).negated().value()
             }
             "save" | "save!" => {
-                let skips = first == Value::bool(false) || first.get("validate") == Some(&Value::bool(false));
-                self.save(id, if skips { Checks::Callbacks } else { Checks::All }, raises)
+                let skips = first == Value::bool(false)
+                    || first.get("validate") == Some(&Value::bool(false));
+                self.save(
+                    id,
+                    if skips {
+                        Checks::Callbacks
+                    } else {
+                        Checks::All
+                    },
+                    raises,
+                )
             }
             "attributes=" | "assign_attributes" => {
                 self.assign_all(id, first, false);
@@ -78,13 +105,24 @@ impl Translator<'_> {
             "update_columns" => self.update_columns(id, first),
             "touch" | "increment!" | "decrement!" => {
                 let columns = arguments.values.iter().filter_map(Value::text);
-                self.update_columns(id, Value::Hash(columns.map(|name| (name.to_owned(), Value::Present)).collect()))
+                self.update_columns(
+                    id,
+                    Value::Hash(
+                        columns
+                            .map(|name| (name.to_owned(), Value::Present))
+                            .collect(),
+                    ),
+                )
             }
             "toggle" | "toggle!" => {
                 let held = self.read_field(id, first.text()?);
                 let opposite = self.test(&held).negated().value();
                 self.assign_field(id, first.text()?, opposite);
-                if raises { self.save(id, Checks::Callbacks, false) } else { record }
+                if raises {
+                    self.save(id, Checks::Callbacks, false)
+                } else {
+                    record
+                }
             }
             "destroy" | "destroy!" => self.destroy_record(id, raises),
             "delete" => {
@@ -97,7 +135,9 @@ impl Translator<'_> {
             "dup" => {
                 let all = self.all_rows(*instance.models.first()?, false);
                 let fields = self.fields(all.models[0]).into_iter();
-                let copied = fields.map(|field| (field.to_owned(), self.read_field(id, field))).collect();
+                let copied = fields
+                    .map(|field| (field.to_owned(), self.read_field(id, field)))
+                    .collect();
                 self.build(&all, &Arguments::of([Value::Hash(copied)]))
             }
             "[]" | "read_attribute" => self.attribute_method(id, first.text()?, arguments)?,
@@ -152,15 +192,26 @@ impl Translator<'_> {
         if self.shared.writers.may_write(states) || self.names_a_writer(states) {
             self.gap(format!("the callbacks of the event `{name}`"));
         }
-        let column = machine.option("column").and_then(Node::text).unwrap_or("aasm_state");
+        let column = machine
+            .option("column")
+            .and_then(Node::text)
+            .unwrap_or("aasm_state");
         self.assign_field(id, column, Value::Present);
-        Some(if name.ends_with('!') { self.save(id, Checks::All, false) } else { Value::Unknown })
+        Some(if name.ends_with('!') {
+            self.save(id, Checks::All, false)
+        } else {
+            Value::Unknown
+        })
     }
 
     /// Whether some keyword argument names a method that may write.
     fn names_a_writer(&self, node: &Node) -> bool {
         let named = matches!(&node.kind, Kind::Hash(pairs) if pairs.iter().flat_map(|(_, value)| value.texts()).any(|name| self.shared.writers.is_writer(name)));
-        named || node.parts().into_iter().any(|part| self.names_a_writer(part))
+        named
+            || node
+                .parts()
+                .into_iter()
+                .any(|part| self.names_a_writer(part))
     }
 
     /// A record keeps its attributes when its row goes.
@@ -187,5 +238,8 @@ pub fn enum_label<'m>(model: &'m Model, method: &str) -> Option<(&'m str, Value)
 
 fn declares_event(node: &Node, event: &str) -> bool {
     matches!(&node.kind, Kind::Call(call) if call.name == "event" && call.names().contains(&event))
-        || node.parts().into_iter().any(|part| declares_event(part, event))
+        || node
+            .parts()
+            .into_iter()
+            .any(|part| declares_event(part, event))
 }

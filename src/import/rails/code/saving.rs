@@ -46,14 +46,24 @@ impl Translator<'_> {
         let work = |this: &mut Self| {
             this.within(
                 |context| {
- context.saving.push(id);
- context.is_validating = false;
- },
-                |this| this.by_operation(id, &|this, operation| this.save_as(id, model, operation, checks)),
+                    context.saving.push(id);
+                    context.is_validating = false;
+                },
+                |this| {
+                    this.by_operation(id, &|this, operation| {
+                        this.save_as(id, model, operation, checks)
+                    })
+                },
             );
             Value::bool(true)
         };
-        let can_fail = checks == Checks::All || self.app.model(model).callbacks.iter().any(|each| each.moment == Moment::BeforeSave);
+        let can_fail = checks == Checks::All
+            || self
+                .app
+                .model(model)
+                .callbacks
+                .iter()
+                .any(|each| each.moment == Moment::BeforeSave);
         self.atomically(work, |this| match raises || !can_fail {
             true => this.raise(),
             false => Value::bool(false),
@@ -74,7 +84,11 @@ impl Translator<'_> {
             run(this, operation);
             Value::Nil
         };
-        self.branch(is_new, |this| run(this, Operation::Create), |this| run(this, Operation::Update));
+        self.branch(
+            is_new,
+            |this| run(this, Operation::Create),
+            |this| run(this, Operation::Update),
+        );
     }
 
     fn save_as(&mut self, id: Id, model: ModelId, operation: Operation, checks: Checks) {
@@ -82,7 +96,13 @@ impl Translator<'_> {
             self.validate(id, operation);
         }
         self.callbacks(id, Moment::BeforeSave, operation);
-        let parents = self.state.instance(id).pending.values().cloned().collect::<Vec<_>>();
+        let parents = self
+            .state
+            .instance(id)
+            .pending
+            .values()
+            .cloned()
+            .collect::<Vec<_>>();
         self.save_if_new(&parents);
         self.callbacks(id, Moment::BeforeWrite, operation);
         self.store(id, model);
@@ -108,7 +128,10 @@ impl Translator<'_> {
     fn validate(&mut self, id: Id, operation: Operation) {
         self.callbacks(id, Moment::BeforeValidation, operation);
         let models = self.state.instance(id).models.clone();
-        for validation in models.iter().flat_map(|&model| &self.app.model(model).validations) {
+        for validation in models
+            .iter()
+            .flat_map(|&model| &self.app.model(model).validations)
+        {
             let holds = self.passes(id, validation);
             self.within(
                 |_| {},
@@ -121,7 +144,10 @@ impl Translator<'_> {
                 },
             );
         }
-        self.within(|context| context.is_validating = true, |this| this.callbacks(id, Moment::Validation, operation));
+        self.within(
+            |context| context.is_validating = true,
+            |this| this.callbacks(id, Moment::Validation, operation),
+        );
         self.callbacks(id, Moment::AfterValidation, operation);
     }
 
@@ -138,9 +164,19 @@ impl Translator<'_> {
                 Some(value) => self.stored_form(value).some(),
                 None => Expr::Bool(true),
             },
-            Rule::Unique { fields, .. } if !fields.iter().any(|field| instance.pending.contains_key(field)) => Expr::Bool(true),
-            Rule::Unique { fields, exempt_if_empty } => {
-                let (other, mut others) = (self.name("other"), self.table(&[validation.declared_by]));
+            Rule::Unique { fields, .. }
+                if !fields
+                    .iter()
+                    .any(|field| instance.pending.contains_key(field)) =>
+            {
+                Expr::Bool(true)
+            }
+            Rule::Unique {
+                fields,
+                exempt_if_empty,
+            } => {
+                let (other, mut others) =
+                    (self.name("other"), self.table(&[validation.declared_by]));
                 let mut clashes = Vec::new();
                 for field in fields {
                     let value = self.read_field(id, field);
@@ -155,7 +191,10 @@ impl Translator<'_> {
                         && link.on_delete == OnDelete::Dangle
                     {
                         let owner = &self.app.model(link.owner).entity;
-                        others = others.op(Op::Difference, Expr::word(format!("stale({owner}.{field})")));
+                        others = others.op(
+                            Op::Difference,
+                            Expr::word(format!("stale({owner}.{field})")),
+                        );
                     }
                     clashes.push(Expr::var(&other).field(field).op(Op::Equal, held));
                 }
@@ -168,7 +207,10 @@ impl Translator<'_> {
     /// Inserts or updates the row.
     fn store(&mut self, id: Id, model: ModelId) {
         let instance = self.state.instance(id);
-        let values = instance.pending.iter().map(|(field, value)| (field.clone(), self.stored_form(value)));
+        let values = instance
+            .pending
+            .iter()
+            .map(|(field, value)| (field.clone(), self.stored_form(value)));
         let values: Vec<_> = values.collect();
         self.touch(&[model]);
         let insert = |this: &mut Self| {
@@ -176,13 +218,23 @@ impl Translator<'_> {
             let mut with = values.clone();
             with.retain(|(_, value)| !value.is_none() && *value != Expr::Bool(false));
             let (entity, binds) = (this.app.model(model).entity.clone(), Some(var.clone()));
-            this.write(&[model], StmtKind::Create { entity, binds, with });
+            this.write(
+                &[model],
+                StmtKind::Create {
+                    entity,
+                    binds,
+                    with,
+                },
+            );
             this.state.edit(id).row = Expr::Var(var);
             Value::Nil
         };
         let update = |this: &mut Self| {
             for (field, value) in values.iter().filter(|_| !instance.row.is_none()) {
-                this.write(&[model], StmtKind::SetField(instance.row.clone(), field.clone(), "=", value.clone()));
+                this.write(
+                    &[model],
+                    StmtKind::SetField(instance.row.clone(), field.clone(), "=", value.clone()),
+                );
             }
             Value::Nil
         };
@@ -203,14 +255,22 @@ impl Translator<'_> {
         let written: Vec<_> = self.state.instance(id).pending.keys().cloned().collect();
         self.assume(instance.is_new.clone().negated());
         self.store(id, model);
-        let others = instance.pending.iter().filter(|(field, _)| !written.contains(field));
-        self.state.edit(id).pending = others.map(|(field, value)| (field.clone(), value.clone())).collect();
+        let others = instance
+            .pending
+            .iter()
+            .filter(|(field, _)| !written.contains(field));
+        self.state.edit(id).pending = others
+            .map(|(field, value)| (field.clone(), value.clone()))
+            .collect();
         Value::bool(true)
     }
 
     pub fn callbacks(&mut self, id: Id, moment: Moment, operation: Operation) {
         let models = self.state.instance(id).models.clone();
-        for callback in models.iter().flat_map(|&model| &self.app.model(model).callbacks) {
+        for callback in models
+            .iter()
+            .flat_map(|&model| &self.app.model(model).callbacks)
+        {
             if callback.moment == moment && callback.is_on(operation) {
                 self.run_callback(&Value::Record(id), callback);
             }
@@ -221,9 +281,13 @@ impl Translator<'_> {
         self.guarded(record, &callback.scope, &callback.conditions, &|this| {
             this.place = callback.place.clone();
             match &callback.body.kind {
-                Kind::Text(_) | Kind::Lambda(_) => this.run_hook(record, &callback.scope, &callback.body),
+                Kind::Text(_) | Kind::Lambda(_) => {
+                    this.run_hook(record, &callback.scope, &callback.body)
+                }
                 _ => match this.eval(&callback.body) {
-                    object @ (Value::Object(..) | Value::Class(_)) => this.send(&object, &callback.hook, &Arguments::of([record.clone()])),
+                    object @ (Value::Object(..) | Value::Class(_)) => {
+                        this.send(&object, &callback.hook, &Arguments::of([record.clone()]))
+                    }
                     _ => this.gap("a callback object of an unknown class"),
                 },
             }
@@ -231,7 +295,13 @@ impl Translator<'_> {
     }
 
     /// Runs some code if the `if:` and `unless:` of a callback or a filter allow it.
-    pub fn guarded(&mut self, receiver: &Value, scope: &str, conditions: &[(Node, bool)], run: &dyn Fn(&mut Self) -> Value) -> Value {
+    pub fn guarded(
+        &mut self,
+        receiver: &Value,
+        scope: &str,
+        conditions: &[(Node, bool)],
+        run: &dyn Fn(&mut Self) -> Value,
+    ) -> Value {
         self.unless_exited(|this| {
             let Some(((condition, wanted), others)) = conditions.split_first() else {
                 return this.within(|_| {}, run);
@@ -247,7 +317,9 @@ impl Translator<'_> {
     pub fn run_hook(&mut self, receiver: &Value, scope: &str, hook: &Node) -> Value {
         match &hook.kind {
             Kind::Text(name) => self.send(receiver, name, &Arguments::default()),
-            Kind::Lambda(routine) => self.run_on(receiver, scope, routine, &Arguments::of([receiver.clone()])),
+            Kind::Lambda(routine) => {
+                self.run_on(receiver, scope, routine, &Arguments::of([receiver.clone()]))
+            }
             _ => Value::Unknown,
         }
     }
@@ -261,5 +333,6 @@ impl Callback {
 
 /// Whether it names the exception that ends a transaction and goes no further.
 fn rolls_back(node: &Node) -> bool {
-    matches!(&node.kind, Kind::Constant(name) if name.ends_with("ActiveRecord::Rollback")) || node.parts().into_iter().any(rolls_back)
+    matches!(&node.kind, Kind::Constant(name) if name.ends_with("ActiveRecord::Rollback"))
+        || node.parts().into_iter().any(rolls_back)
 }

@@ -90,7 +90,12 @@ impl<'a> Translator<'a> {
         }
     }
 
-    pub fn finish(mut self, name: String, place: Place, mut params: Vec<(String, Type)>) -> Routine {
+    pub fn finish(
+        mut self,
+        name: String,
+        place: Place,
+        mut params: Vec<(String, Type)>,
+    ) -> Routine {
         if self.state.is_dead {
             self.emit(StmtKind::Require(Expr::Bool(false)));
         }
@@ -147,7 +152,8 @@ impl<'a> Translator<'a> {
     }
 
     pub fn touch(&mut self, models: &[ModelId]) {
-        self.touched.extend(models.iter().map(|&id| self.app.root(id)));
+        self.touched
+            .extend(models.iter().map(|&id| self.app.root(id)));
     }
 
     /// Keeps what an expression is now.
@@ -185,7 +191,11 @@ impl<'a> Translator<'a> {
         Value::Unknown
     }
 
-    pub fn within<T>(&mut self, change: impl FnOnce(&mut Context), run: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn within<T>(
+        &mut self,
+        change: impl FnOnce(&mut Context),
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let (outer, place) = (self.context.clone(), self.place.clone());
         change(&mut self.context);
         let result = run(self);
@@ -206,17 +216,29 @@ impl<'a> Translator<'a> {
 
     /// Every row of some models.
     pub fn table(&self, models: &[ModelId]) -> Expr {
-        Expr::union(models.iter().map(|&id| Expr::word(&self.app.model(id).entity)))
+        Expr::union(
+            models
+                .iter()
+                .map(|&id| Expr::word(&self.app.model(id).entity)),
+        )
     }
 
     pub fn no_row(&self, models: &[ModelId]) -> Expr {
-        let names: Vec<&str> = models.iter().map(|&id| &*self.app.model(id).entity).collect();
+        let names: Vec<&str> = models
+            .iter()
+            .map(|&id| &*self.app.model(id).entity)
+            .collect();
         Expr::word(format!("none({})", names.join(" | ")))
     }
 
     /// The members of `rows`, which are of the models `from`, that are of the models `to`, and the
     /// models that those have. `None` if there can be none.
-    pub fn narrow(&self, rows: Expr, from: &[ModelId], to: &[ModelId]) -> Option<(Expr, Vec<ModelId>)> {
+    pub fn narrow(
+        &self,
+        rows: Expr,
+        from: &[ModelId],
+        to: &[ModelId],
+    ) -> Option<(Expr, Vec<ModelId>)> {
         let within = |id: ModelId, models: &[ModelId]| models.iter().any(|&m| self.app.is_a(id, m));
         if !from.is_empty() && from.iter().all(|&id| within(id, to)) {
             return Some((rows, from.to_vec()));

@@ -7,16 +7,59 @@ use crate::import::ruby::{Kind, Node};
 
 /// Methods of Rails that write, each also with `!`.
 const PROVIDED: [&str; 37] = [
-    "save", "update", "update_attribute", "update_attributes", "update_column", "update_columns", "update_all",
-    "update_counters", "increment_counter", "decrement_counter", "touch", "touch_all", "create", "insert_all",
-    "upsert", "upsert_all", "find_or_create_by", "create_or_find_by", "first_or_create", "destroy", "destroy_all",
-    "destroy_by", "delete_all", "delete_by", "execute", "exec_query", "exec_update", "exec_delete", "exec_insert",
-    "increment!", "decrement!", "toggle!", "insert!", "perform_now", "import", "send", "public_send",
+    "save",
+    "update",
+    "update_attribute",
+    "update_attributes",
+    "update_column",
+    "update_columns",
+    "update_all",
+    "update_counters",
+    "increment_counter",
+    "decrement_counter",
+    "touch",
+    "touch_all",
+    "create",
+    "insert_all",
+    "upsert",
+    "upsert_all",
+    "find_or_create_by",
+    "create_or_find_by",
+    "first_or_create",
+    "destroy",
+    "destroy_all",
+    "destroy_by",
+    "delete_all",
+    "delete_by",
+    "execute",
+    "exec_query",
+    "exec_update",
+    "exec_delete",
+    "exec_insert",
+    "increment!",
+    "decrement!",
+    "toggle!",
+    "insert!",
+    "perform_now",
+    "import",
+    "send",
+    "public_send",
 ];
 
 /// Methods with `!` that only read.
 const HARMLESS: [&str; 12] = [
-    "find_by!", "first!", "last!", "take!", "lock!", "validate!", "readonly!", "sort!", "sort_by!", "uniq!", "compact!", "flatten!",
+    "find_by!",
+    "first!",
+    "last!",
+    "take!",
+    "lock!",
+    "validate!",
+    "readonly!",
+    "sort!",
+    "sort_by!",
+    "uniq!",
+    "compact!",
+    "flatten!",
 ];
 
 pub struct Writers {
@@ -37,7 +80,10 @@ impl Writers {
             for class in app.program.classes.values() {
                 for (name, method) in class.methods.iter().chain(&class.class_methods) {
                     if writers.may_write(&method.routine.body) {
-                        writers.add(name, method.is_public && !class.name.ends_with("Controller"));
+                        writers.add(
+                            name,
+                            method.is_public && !class.name.ends_with("Controller"),
+                        );
                     }
                 }
             }
@@ -58,13 +104,19 @@ impl Writers {
     fn add(&mut self, name: &str, is_public: bool) {
         self.all.insert(name.to_owned());
         // An operator or a conversion on something unknown is far likelier to be Ruby's own.
-        if is_public && name.starts_with(char::is_alphabetic) && !name.starts_with("to_") && !matches!(name, "delete" | "each" | "call") {
+        if is_public
+            && name.starts_with(char::is_alphabetic)
+            && !name.starts_with("to_")
+            && !matches!(name, "delete" | "each" | "call")
+        {
             self.public.insert(name.to_owned());
         }
     }
 
     pub fn is_provided_writer(&self, name: &str) -> bool {
-        PROVIDED.contains(&name) || PROVIDED.contains(&name.trim_end_matches('!')) || name.starts_with("find_or_create_by_")
+        PROVIDED.contains(&name)
+            || PROVIDED.contains(&name.trim_end_matches('!'))
+            || name.starts_with("find_or_create_by_")
     }
 
     /// Whether a method of this name may write, whatever it is called on.
@@ -80,11 +132,17 @@ impl Writers {
     pub fn may_write(&self, node: &Node) -> bool {
         let itself = match &node.kind {
             Kind::Call(call) => {
-                let on_call = (call.receiver.as_ref()).is_some_and(|node| matches!(node.kind, Kind::Call(_)));
+                let on_call =
+                    (call.receiver.as_ref()).is_some_and(|node| matches!(node.kind, Kind::Call(_)));
                 let by_name = match call.name.as_str() {
                     "<<" => on_call,
-                    "delete" => call.arguments.iter().all(|argument| argument.text().is_none()),
-                    name => self.is_suspect(name) || call.receiver.is_none() && self.all.contains(name),
+                    "delete" => call
+                        .arguments
+                        .iter()
+                        .all(|argument| argument.text().is_none()),
+                    name => {
+                        self.is_suspect(name) || call.receiver.is_none() && self.all.contains(name)
+                    }
                 };
                 let symbol = call.block.as_ref().and_then(Node::text);
                 by_name || symbol.is_some_and(|name| name == "delete" || self.is_suspect(name))
