@@ -1,5 +1,6 @@
 ActiveRecord::Schema.define(version: 1) do
   create_table "users"
+  create_table "readers"
 
   create_table "posts" do |t|
     t.integer "user_id"
@@ -18,8 +19,8 @@ ActiveRecord::Schema.define(version: 1) do
 
   create_table "subscriptions" do |t|
     t.integer "tag_id"
-    t.string "email"
+    t.integer "reader_id"
     t.boolean "daily", default: false, null: false
-    t.index ["tag_id", "email"], name: "one_subscription", unique: true
+    t.index ["tag_id", "reader_id"], unique: true
   end
 end

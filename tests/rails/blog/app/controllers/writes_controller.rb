@@ -3,9 +3,9 @@ class WritesController < ApplicationController
     Tag.create(name: params[:name])
   end
 
-  # Breaks `Subscription.tag+email.unique_index`.
+  # Breaks `Subscription.tag+reader.unique_index`.
   def create_against_index
-    Subscription.create(tag: Tag.find(params[:tag_id]), email: params[:email])
+    Subscription.create(tag: Tag.find(params[:tag_id]), reader: Reader.find(params[:id]))
   end
 
   def create_through_association
@@ -13,13 +13,13 @@ class WritesController < ApplicationController
   end
 
   def find_or_create
-    Subscription.find_or_create_by(tag: Tag.find(params[:tag_id]), email: params[:email])
+    Subscription.find_or_create_by(tag: Tag.find(params[:tag_id]), reader: Reader.find(params[:id]))
   end
 
-  # Breaks `Subscription.tag+email.unique_index`.
+  # Breaks `Subscription.tag+reader.unique_index`.
   def find_or_create_by_too_much
     tag = Tag.find(params[:tag_id])
-    Subscription.find_or_create_by(tag: tag, email: params[:email], daily: true)
+    Subscription.find_or_create_by(tag: tag, reader: Reader.find(params[:id]), daily: true)
   end
 
   def new_and_save

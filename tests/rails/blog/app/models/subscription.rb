@@ -1,3 +1,4 @@
 class Subscription < ApplicationRecord
   belongs_to :tag
+  belongs_to :reader
 end
