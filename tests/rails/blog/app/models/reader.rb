@@ -1,0 +1,3 @@
+class Reader < ApplicationRecord
+  has_many :subscriptions, dependent: :delete_all
+end
