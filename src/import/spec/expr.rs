@@ -26,7 +26,6 @@ pub enum Op {
     Or,
     And,
     Equal,
-    In,
     Union,
     Difference,
     Intersection,
@@ -43,7 +42,6 @@ impl Op {
             Self::Or => ("or", 2),
             Self::And => ("and", 3),
             Self::Equal => ("==", COMPARISON),
-            Self::In => ("in", COMPARISON),
             Self::Union => ("+", 6),
             Self::Difference => ("-", 6),
             Self::Intersection => ("&", 7),
@@ -214,7 +212,7 @@ impl fmt::Display for Expr {
             Self::Closure(from, steps) => write!(f, "{}.^({})", from.at(ATOM), steps.join(" + ")),
             Self::Binary(op, parts) => {
                 let (word, level) = op.spelling();
-                let chains = !matches!(op, Op::Implies | Op::Equal | Op::In);
+                let chains = !matches!(op, Op::Implies | Op::Equal);
                 let left = parts[0].at(level + u8::from(!chains));
                 write!(f, "{left} {word} {}", parts[1].at(level + 1))
             }

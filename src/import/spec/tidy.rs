@@ -38,6 +38,15 @@ pub fn uses(body: &mut [Stmt], var: &str) -> usize {
     count
 }
 
+/// How many `maybe`s there are.
+pub fn guesses(body: &mut [Stmt]) -> usize {
+    let mut count = 0;
+    visit(body, &mut |stmt| {
+        count += usize::from(matches!(stmt.kind, StmtKind::Maybe(..)))
+    });
+    count
+}
+
 fn readable(name: &str, taken: &mut BTreeSet<String>) -> String {
     let hint = name.split('#').next().unwrap_or_default();
     let stem: String = hint

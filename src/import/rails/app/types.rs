@@ -265,3 +265,12 @@ impl Model {
         self.columns.iter().find(|each| each.name == name)
     }
 }
+
+impl Column {
+    pub fn enum_values(&self) -> &[EnumValue] {
+        match &self.kind {
+            Some(ColumnKind::Enum(values)) => values,
+            _ => &[],
+        }
+    }
+}

@@ -1,6 +1,5 @@
 //! The methods that an association gives to its owner.
 
-use super::branch::Test;
 use super::choices::Finding;
 use super::saving::Checks;
 use super::state::Id;
@@ -221,7 +220,7 @@ impl<'a> Translator<'a> {
             return;
         };
         let exists = self.test(&record);
-        let is_saved = Test::Holds(self.state.instance(via.owner).is_new.clone().negated());
+        let is_saved = self.is_yet_to_be_saved(via.owner).negated();
         self.when(exists, |this| match association.route {
             Route::Backward(link) if !this.app.link(link).is_many => {
                 this.adopt(via, &record);

@@ -161,6 +161,7 @@ impl<'a> Translator<'a> {
         let attribute = self.attribute(id, name).unwrap_or(Attribute::LeftOut);
         let value = self.settle(attribute, value);
         let instance = self.state.edit(id);
+        instance.was_tried &= attribute.field().is_none();
         match attribute.field() {
             Some(field) => instance.pending.insert(field.to_owned(), value),
             None => instance.ivars.insert(name.to_owned(), value),

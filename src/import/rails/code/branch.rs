@@ -81,11 +81,11 @@ impl Translator<'_> {
         let opposite = condition.clone().map(Expr::negated);
         let watermark = self.fresh_id();
         let first = self.aside(|this| {
-            this.state.facts.extend(condition.clone());
+            this.learn(condition.clone());
             then(this)
         });
         let second = self.aside(|this| {
-            this.state.facts.extend(opposite.clone());
+            this.learn(opposite.clone());
             otherwise(this)
         });
         let ((side, value), known) = match (first.0.state.is_dead, second.0.state.is_dead) {
@@ -104,6 +104,12 @@ impl Translator<'_> {
         self.out.extend(side.out);
         self.state = side.state;
         value
+    }
+
+    fn learn(&mut self, fact: Option<Expr>) {
+        if let Some(fact) = fact {
+            self.state.learn(fact, &self.outcomes);
+        }
     }
 
     pub fn when(&mut self, test: Test, then: impl FnOnce(&mut Self) -> Value) -> Value {

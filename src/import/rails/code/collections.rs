@@ -5,7 +5,7 @@ use super::branch::Test;
 use super::saving::Checks;
 use super::translator::Translator;
 use super::value::{Arguments, REST, Relation, Value};
-use crate::import::rails::app::{Association, Dependent, ModelId, Route};
+use crate::import::rails::app::{Association, Dependent, ModelId, Route, Rule};
 use crate::import::spec::{Expr, Op, StmtKind};
 
 impl Translator<'_> {
@@ -53,6 +53,7 @@ impl Translator<'_> {
                     }
                 }
             }
+            ("upsert", _) => return self.upsert(rows, first),
             ("update_all", _) => self.update_all(rows, first),
             ("touch_all" | "update_counters" | "increment_counter" | "decrement_counter", _) => {
                 self.touch(&rows.models)
@@ -169,7 +170,11 @@ impl Translator<'_> {
         let set = self.load(rows);
         for (name, value) in changes.into_pairs() {
             let Some(attribute) = Attribute::find(self.app, &rows.models, &name) else {
-                if name == REST && !self.sets_only_left_out(rows, &value) {
+                if name == REST
+                    && value
+                        .text()
+                        .is_none_or(|sql| self.assigns_a_field(&rows.models, sql))
+                {
                     self.gap("`update_all` with SQL, or with unknown columns");
                 }
                 continue;
@@ -185,17 +190,41 @@ impl Translator<'_> {
         }
     }
 
-    /// Whether it is SQL that names none of the table's fields.
-    fn sets_only_left_out(&self, rows: &Relation, sql: &Value) -> bool {
-        let is_field = |word| {
-            Attribute::find(self.app, &rows.models, word)
-                .and_then(Attribute::field)
-                .is_some()
+    /// Writes a row with no validation and no callback, over one that has the same unique key.
+    fn upsert(&mut self, rows: &Relation, attributes: Value) -> Option<Value> {
+        let model = *rows.models.first()?;
+        let Value::Record(new) = self.build(rows, &Arguments::of([attributes.clone()])) else {
+            return None;
         };
-        sql.text().is_some_and(|sql| {
-            !sql.split(|c: char| !c.is_alphanumeric() && c != '_')
-                .any(is_field)
-        })
+        let mut rules = self
+            .app
+            .model(model)
+            .constraints
+            .iter()
+            .map(|each| &each.rule);
+        let key = rules.find_map(|rule| match rule {
+            Rule::Unique { fields, .. } => Some(fields),
+            Rule::Present(_) => None,
+        })?;
+        let key: Vec<_> = key
+            .iter()
+            .map(|field| (field.clone(), self.read_field(new, field)))
+            .collect();
+        let same = self.restrict(rows.clone(), Value::Hash(key.clone()));
+        let Value::Record(old) = self.first(&same, false) else {
+            return None;
+        };
+        let exists = self.test(&Value::Record(old));
+        let mut others = attributes.into_pairs();
+        others.retain(|(name, _)| key.iter().all(|(field, _)| field != name));
+        Some(self.branch(
+            exists,
+            |this| this.update_columns(old, Value::Hash(others)),
+            |this| {
+                this.store(new, model);
+                Value::Present
+            },
+        ))
     }
 
     /// Takes some rows out of an association, in the way that its `dependent:` says.

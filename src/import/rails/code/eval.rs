@@ -333,6 +333,10 @@ impl Translator<'_> {
             Some(receiver) => self.eval(receiver),
             None => self.frame.receiver.clone(),
         };
+        if self.is_harmless_sql(call) {
+            self.eval_all(&call.arguments);
+            return Value::Unknown;
+        }
         let send = |this: &mut Self| {
             let arguments = Arguments {
                 values: this.eval_all(&call.arguments),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::rc::Rc;
 
-use super::state::{Id, Instance, Slot, State};
+use super::state::{Id, Instance, Outcome, Slot, State};
 use super::translator::{Side, Translator};
 use super::value::{Relation, Value};
 use crate::import::rails::app::{ColumnKind, ModelId};
@@ -16,6 +16,8 @@ pub struct Join<'t, 'a> {
     /// Objects from before the branches have smaller ids.
     watermark: Id,
     joined: BTreeMap<[Option<Id>; 2], Id>,
+    /// Each new truth variable, with what the two branches give it.
+    flags: Vec<(Expr, [Expr; 2])>,
 }
 
 impl<'t, 'a> Join<'t, 'a> {
@@ -31,6 +33,7 @@ impl<'t, 'a> Join<'t, 'a> {
             sides: [first, second],
             watermark,
             joined: BTreeMap::new(),
+            flags: Vec::new(),
         };
         let older: Vec<Id> = join.translator.state.heap.keys().copied().collect();
         for id in older {
@@ -54,7 +57,54 @@ impl<'t, 'a> Join<'t, 'a> {
         let value = join.value("result", [a, b]);
         let [a, b] = join.each(|state| state.writes);
         join.translator.state.writes = a.max(b);
+        join.record_outcomes();
         (value, join.sides.map(|side| side.out))
+    }
+
+    /// A flag that one branch sets to a constant tells, when it is otherwise, that the other ran.
+    fn record_outcomes(&mut self) {
+        let literal = |flag: &Expr, truth: bool| {
+            if truth {
+                flag.clone()
+            } else {
+                flag.clone().negated()
+            }
+        };
+        for (taken, side) in self.sides.iter().enumerate() {
+            let constants = self.flags.iter().filter_map(|(flag, values)| {
+                match side.state.simplify(values[taken].clone()) {
+                    Expr::Bool(truth) => Some(literal(flag, truth)),
+                    _ => None,
+                }
+            });
+            let joined = self.translator.state.heap.iter();
+            let saved = joined.filter(|&(id, both)| {
+                !both.pending.is_empty()
+                    && side
+                        .state
+                        .heap
+                        .get(id)
+                        .is_some_and(|own| own.pending.is_empty())
+            });
+            let outcome = Outcome {
+                facts: constants.collect(),
+                saved: saved
+                    .map(|(&id, both)| (id, both.pending.clone()))
+                    .collect(),
+            };
+            for (flag, values) in &self.flags {
+                if let Expr::Bool(truth) = values[1 - taken] {
+                    let mut outcome = outcome.clone();
+                    outcome.facts.extend(
+                        matches!(values[taken], Expr::Var(_))
+                            .then(|| literal(&values[taken], !truth)),
+                    );
+                    self.translator
+                        .outcomes
+                        .insert(literal(flag, !truth).to_string(), outcome);
+                }
+            }
+        }
     }
 
     fn each<T>(&self, read: impl Fn(&State) -> T) -> [T; 2] {
@@ -79,6 +129,9 @@ impl<'t, 'a> Join<'t, 'a> {
             return values[0].clone();
         }
         let var = self.translator.name(hint);
+        if initial == Expr::Bool(false) {
+            self.flags.push((Expr::var(&var), values.clone()));
+        }
         for (index, value) in values.into_iter().enumerate() {
             if value != initial && !(value.is_none() && initial.is_none()) {
                 self.extend(index, |this| {
@@ -244,6 +297,9 @@ impl<'t, 'a> Join<'t, 'a> {
             let value = self.value(name.trim_start_matches('@'), values);
             joined.ivars.insert(name, value);
         }
+        joined.was_tried = both
+            .iter()
+            .all(|each| each.was_tried || each.is_new == Expr::Bool(false));
         joined.cached = a.cached.clone();
         joined
             .cached

@@ -36,6 +36,14 @@ impl Translator<'_> {
         let program = &self.app.program;
         let class = |models: &[_]| models.first().map_or("", |&id| &*self.app.model(id).class);
         let found = match receiver {
+            // However an application finds it, it is some user or nobody.
+            Value::Object(class, _)
+                if name == "current_user"
+                    && self.is_controller(class)
+                    && self.app.model_of("User").is_some() =>
+            {
+                Vec::new()
+            }
             Value::Object(class, _) => program.methods(class, name),
             Value::Record(id) => program.methods(class(&self.state.instance(*id).models), name),
             Value::Class(class) => program.class_methods(class, name),
@@ -82,7 +90,7 @@ impl Translator<'_> {
             arguments: arguments.clone(),
             overridden: overridden.to_vec(),
         };
-        self.run(frame, &method.routine, arguments)
+        self.summarised(|this| this.run(frame, &method.routine, arguments))
     }
 
     /// Runs a block that belongs to no method, such as a scope or a callback, on a receiver.
@@ -137,7 +145,11 @@ impl Translator<'_> {
             .filter(|place| **place == routine.place)
             .count();
         let is_block = frame.id != frame.home;
-        if calls.len() >= DEEPEST_CALL || !is_block && repeats > 1 {
+        if calls.len() >= DEEPEST_CALL
+            || !is_block
+                && repeats > 0
+                && repeats > usize::from(self.shared.writers.may_write(&routine.body))
+        {
             return match self.shared.writers.may_write(&routine.body) {
                 true => self.gap("a recursive call"),
                 false => Value::Unknown,

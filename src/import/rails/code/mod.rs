@@ -18,7 +18,9 @@ mod plain;
 mod queries;
 mod records;
 mod saving;
+mod sql;
 mod state;
+mod summary;
 mod translator;
 mod value;
 mod writers;
@@ -26,7 +28,7 @@ mod writers;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use super::app::{App, ColumnKind, ModelId, Rule};
+use super::app::{App, ModelId, Rule};
 use super::inflect;
 use crate::import::ruby::Class;
 use crate::import::spec::{Expr, Gap, Routine, Type};
@@ -167,10 +169,7 @@ fn value_constraints(app: &App, table: ModelId) -> BTreeSet<String> {
 
 fn taken_names(app: &App) -> BTreeSet<String> {
     let columns = app.models.iter().flat_map(|model| &model.columns);
-    let values = columns.flat_map(|column| match &column.kind {
-        Some(ColumnKind::Enum(values)) => values.as_slice(),
-        _ => &[],
-    });
+    let values = columns.flat_map(|column| column.enum_values());
     values
         .map(|value| value.name.clone())
         .chain([INPUTS.to_owned()])

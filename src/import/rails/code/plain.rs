@@ -66,6 +66,10 @@ impl Translator<'_> {
                 {
                     Value::Unknown
                 }
+                // A scope, as a rule.
+                None if let (Value::Rows(rows), [_]) = (receiver, &*arguments.values) => {
+                    Value::Rows(rows.clone().subset())
+                }
                 None => self.gap("a call of a method whose name is not known"),
             },
             "try" | "try!" if first.text().is_some() => {

@@ -316,6 +316,8 @@ impl Translator<'_> {
             "ids" => Value::Keys(Relation::of(rows.models.clone(), self.load(&rows))),
             "pluck" if arguments.values.len() == 1 => self.column_of(&rows, first.text()?)?,
             "name" | "to_s" => Value::Text(model.class.clone()),
+            // Of the `paper_trail` gem.
+            "versions_association_name" => Value::Text("versions".to_owned()),
             "transaction" => self.transaction(arguments),
             _ => return self.collection_method(&rows, name, arguments),
         })

@@ -38,12 +38,21 @@ impl Translator<'_> {
             return self.gap("a save of a record of an unknown class");
         };
         let same = |other: &&Id| self.state.instance(**other).models == instance.models;
-        if self.context.saving.iter().filter(same).count() >= DEEPEST_SAVE {
+        let depth = self.context.saving.iter().filter(same).count();
+        // Its callbacks are being translated already.
+        if depth > 0 && instance.pending.is_empty() {
+            return Value::bool(true);
+        }
+        if depth >= DEEPEST_SAVE {
             self.gap("callbacks that save their own model again");
             self.store(id, model);
             return Value::bool(true);
         }
+        self.state.edit(id).was_tried = true;
         let work = |this: &mut Self| {
+            if instance.was_tried {
+                this.assume(instance.is_new.clone().negated());
+            }
             this.within(
                 |context| {
                     context.saving.push(id);
@@ -114,12 +123,21 @@ impl Translator<'_> {
         }
     }
 
+    /// A record that has failed to save would fail again, and take with it what needs it saved.
+    pub fn is_yet_to_be_saved(&mut self, id: Id) -> Test {
+        let instance = self.state.instance(id);
+        if instance.was_tried {
+            self.assume(instance.is_new.clone().negated());
+        }
+        Test::Holds(instance.is_new.clone())
+    }
+
     pub fn save_if_new(&mut self, values: &[Value]) {
         for value in values {
             if let Value::Record(id) = *value
                 && !self.context.saving.contains(&id)
             {
-                let is_new = Test::Holds(self.state.instance(id).is_new.clone());
+                let is_new = self.is_yet_to_be_saved(id);
                 self.when(is_new, |this| this.save(id, Checks::All, true));
             }
         }
@@ -205,7 +223,7 @@ impl Translator<'_> {
     }
 
     /// Inserts or updates the row.
-    fn store(&mut self, id: Id, model: ModelId) {
+    pub fn store(&mut self, id: Id, model: ModelId) {
         let instance = self.state.instance(id);
         let values = instance
             .pending

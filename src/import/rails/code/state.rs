@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::value::{Arguments, Value};
 use crate::import::rails::app::ModelId;
 use crate::import::ruby::Method;
-use crate::import::spec::Expr;
+use crate::import::spec::{Expr, Op};
 
 /// Of a frame or an object. A later one has a larger id.
 pub type Id = u32;
@@ -47,6 +47,8 @@ pub struct Instance {
     /// False where the value is nil.
     pub exists: Expr,
     pub is_new: Expr,
+    /// Whether a save has been tried since it was last changed.
+    pub was_tried: bool,
     /// What has been assigned and not yet saved, by field.
     pub pending: BTreeMap<String, Value>,
     pub ivars: BTreeMap<String, Value>,
@@ -63,6 +65,7 @@ impl Instance {
             row,
             exists,
             is_new: Expr::Bool(false),
+            was_tried: false,
             pending: BTreeMap::new(),
             ivars: BTreeMap::new(),
             cached: BTreeMap::new(),
@@ -73,6 +76,14 @@ impl Instance {
     pub fn nil() -> Self {
         Self::new(Vec::new(), Expr::none(), Expr::Bool(false))
     }
+}
+
+/// What is known of the branch that was taken, once a variable that tells the branches apart is.
+#[derive(Clone, Default)]
+pub struct Outcome {
+    pub facts: Vec<Expr>,
+    /// The records that it left with nothing to save, and what the other branch left them.
+    pub saved: Vec<(Id, BTreeMap<String, Value>)>,
 }
 
 /// One call of a method or a block.
@@ -105,6 +116,29 @@ impl State {
         match self.slots.get(slot) {
             Some(Value::Truth(flag)) => flag.clone(),
             _ => Expr::Bool(false),
+        }
+    }
+
+    pub fn learn(&mut self, fact: Expr, outcomes: &BTreeMap<String, Outcome>) {
+        if self.facts.contains(&fact) {
+            return;
+        }
+        self.facts.push(fact.clone());
+        if let Expr::Binary(Op::And, parts) = &fact {
+            parts
+                .iter()
+                .for_each(|part| self.learn(part.clone(), outcomes));
+        }
+        let Some(outcome) = outcomes.get(&fact.to_string()) else {
+            return;
+        };
+        for implied in &outcome.facts {
+            self.learn(implied.clone(), outcomes);
+        }
+        for (id, unsaved) in &outcome.saved {
+            if self.instance(*id).pending == *unsaved {
+                self.edit(*id).pending.clear();
+            }
         }
     }
 

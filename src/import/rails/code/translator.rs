@@ -1,12 +1,12 @@
 //! Runs Ruby code over what is known of its values, and writes down what it does to the store.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::rc::Rc;
 
 use super::destroy::Procedures;
-use super::state::{Frame, Id, Instance, State, WHOLE_ACTION};
+use super::state::{Frame, Id, Instance, Outcome, State, WHOLE_ACTION};
 use super::value::{Arguments, Value};
 use super::writers::Writers;
 use crate::import::rails::app::{App, ModelId};
@@ -38,6 +38,8 @@ pub struct Translator<'a> {
     pub gaps: BTreeSet<Gap>,
     /// The tables that it writes to, if only in columns that the spec leaves out.
     pub touched: BTreeSet<ModelId>,
+    /// By the text of the condition that tells them.
+    pub outcomes: BTreeMap<String, Outcome>,
     pub context: Context,
     /// How many times it has met code that raises.
     pub raises: usize,
@@ -83,6 +85,7 @@ impl<'a> Translator<'a> {
             place,
             gaps: BTreeSet::new(),
             touched: BTreeSet::new(),
+            outcomes: BTreeMap::new(),
             context: Context::default(),
             raises: 0,
             fuel: FUEL,
@@ -172,7 +175,7 @@ impl<'a> Translator<'a> {
             Expr::Bool(true) => {}
             Expr::Bool(false) => self.state.is_dead = true,
             condition => {
-                self.state.facts.push(condition.clone());
+                self.state.learn(condition.clone(), &self.outcomes);
                 // Otherwise what is written stays written, whether or not the run goes on.
                 let start = self.context.transaction;
                 self.emit(match start.is_some_and(|start| self.state.writes > start) {

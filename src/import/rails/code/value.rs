@@ -106,6 +106,15 @@ impl Value {
         matches!(self, Self::Nil | Self::Truth(Expr::Bool(false)))
     }
 
+    /// Itself, or what it holds if it is an array or a hash.
+    pub fn leaves(&self) -> Vec<&Self> {
+        match self {
+            Self::Array(items) => items.iter().flat_map(Self::leaves).collect(),
+            Self::Hash(pairs) => pairs.iter().flat_map(|(_, value)| value.leaves()).collect(),
+            other => vec![other],
+        }
+    }
+
     /// In a hash, what is written under a key.
     pub fn get(&self, key: &str) -> Option<&Self> {
         let Self::Hash(pairs) = self else {

@@ -6,7 +6,7 @@ use crate::import::rails::app::App;
 use crate::import::ruby::{Kind, Node};
 
 /// Methods of Rails that write, each also with `!`.
-const PROVIDED: [&str; 37] = [
+const PROVIDED: [&str; 34] = [
     "save",
     "update",
     "update_attribute",
@@ -41,9 +41,6 @@ const PROVIDED: [&str; 37] = [
     "toggle!",
     "insert!",
     "perform_now",
-    "import",
-    "send",
-    "public_send",
 ];
 
 /// Methods with `!` that only read.
@@ -67,6 +64,9 @@ pub struct Writers {
     public: BTreeSet<String>,
     /// With those of controllers, which only call their own.
     all: BTreeSet<String>,
+    associations: BTreeSet<String>,
+    /// The methods that enums and state machines define, and that save.
+    events: BTreeSet<String>,
 }
 
 impl Writers {
@@ -74,6 +74,10 @@ impl Writers {
         let mut writers = Self {
             public: BTreeSet::new(),
             all: BTreeSet::new(),
+            associations: (app.models.iter().flat_map(|model| &model.associations))
+                .map(|each| each.name.clone())
+                .collect(),
+            events: events(app),
         };
         loop {
             let known = writers.all.len() + writers.public.len();
@@ -121,7 +125,7 @@ impl Writers {
 
     /// Whether a method of this name may write, whatever it is called on.
     pub fn is_writer(&self, name: &str) -> bool {
-        self.is_provided_writer(name) || self.public.contains(name)
+        self.is_provided_writer(name) || self.public.contains(name) || self.events.contains(name)
     }
 
     /// Whether a method that a gem gives to a model may write.
@@ -132,17 +136,14 @@ impl Writers {
     pub fn may_write(&self, node: &Node) -> bool {
         let itself = match &node.kind {
             Kind::Call(call) => {
-                let on_call =
-                    (call.receiver.as_ref()).is_some_and(|node| matches!(node.kind, Kind::Call(_)));
+                let on_association = matches!(call.receiver.as_ref().map(|node| &node.kind), Some(Kind::Call(inner)) if self.associations.contains(&inner.name));
                 let by_name = match call.name.as_str() {
-                    "<<" => on_call,
-                    "delete" => call
-                        .arguments
-                        .iter()
-                        .all(|argument| argument.text().is_none()),
-                    name => {
-                        self.is_suspect(name) || call.receiver.is_none() && self.all.contains(name)
+                    "<<" | "clear" => on_association,
+                    "delete" => on_association || call.arguments.is_empty(),
+                    name if call.receiver.is_none() => {
+                        self.is_suspect(name) || self.all.contains(name)
                     }
+                    name => self.is_writer(name),
                 };
                 let symbol = call.block.as_ref().and_then(Node::text);
                 by_name || symbol.is_some_and(|name| name == "delete" || self.is_suspect(name))
@@ -151,4 +152,25 @@ impl Writers {
         };
         itself || node.parts().into_iter().any(|part| self.may_write(part))
     }
+}
+
+fn events(app: &App) -> BTreeSet<String> {
+    let macros = app.program.classes.values().flat_map(|class| &class.macros);
+    let machines = macros
+        .filter(|each| each.call.name == "aasm")
+        .filter_map(|each| each.call.block.as_ref());
+    let calls = machines
+        .flat_map(Node::descendants)
+        .filter_map(Node::as_call);
+    let events = calls
+        .filter(|call| call.name == "event")
+        .flat_map(|call| call.names());
+    let columns = app.models.iter().flat_map(|model| &model.columns);
+    let labels = columns
+        .flat_map(|column| column.enum_values())
+        .map(|value| value.method.as_str());
+    events
+        .chain(labels)
+        .map(|name| format!("{name}!"))
+        .collect()
 }

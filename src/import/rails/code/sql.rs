@@ -1,0 +1,75 @@
+//! Raw SQL, which is understood only where it plainly leaves the spec's fields alone.
+
+use super::attributes::Attribute;
+use super::translator::Translator;
+use crate::import::rails::app::ModelId;
+use crate::import::rails::inflect;
+use crate::import::ruby::{Call, Kind, Node};
+
+impl Translator<'_> {
+    /// Whether a call runs a `SELECT`, or an `UPDATE` of columns that the spec leaves out.
+    pub fn is_harmless_sql(&mut self, call: &Call) -> bool {
+        let runs_sql = call.name == "execute" || call.name.starts_with("exec_");
+        let Some(sql) = call
+            .arguments
+            .first()
+            .filter(|_| runs_sql)
+            .and_then(written)
+        else {
+            return false;
+        };
+        let sql = sql.to_lowercase();
+        let mut words = words(&sql);
+        match (words.next(), words.next(), words.next()) {
+            (Some("select"), ..) => true,
+            (Some("update"), Some(table), Some("set")) => {
+                let model = self
+                    .app
+                    .model_of(&inflect::camelize(&inflect::singularize(table)));
+                let model = model.filter(|&model| !self.assigns_a_field(&[model], &sql));
+                self.touch(model.as_slice());
+                model.is_some()
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether `field =` follows `SET`, a comma or the start.
+    pub fn assigns_a_field(&self, models: &[ModelId], sql: &str) -> bool {
+        let targets = sql
+            .split(',')
+            .flat_map(|part| part.split_inclusive("set"))
+            .filter_map(|part| {
+                let (target, _) = part.split_once('=')?;
+                let mut words = words(target);
+                words.next_back().filter(|_| words.count() <= 1)
+            });
+        let mut attributes = targets.map(|name| Attribute::find(self.app, models, name));
+        attributes.any(|attribute| attribute.and_then(Attribute::field).is_some())
+            || sql.contains(&format!("{HOLE} ="))
+    }
+}
+
+/// Stands for what is interpolated.
+const HOLE: &str = "_hole_";
+
+fn words(sql: &str) -> impl DoubleEndedIterator<Item = &str> {
+    sql.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty())
+}
+
+fn written(node: &Node) -> Option<String> {
+    match &node.kind {
+        Kind::Text(text) => Some(text.clone()),
+        Kind::Interpolated(parts) => Some(
+            parts
+                .iter()
+                .map(|part| written(part).unwrap_or(HOLE.to_owned()))
+                .collect(),
+        ),
+        Kind::Call(call) if matches!(&*call.name, "squish" | "strip") => {
+            written(call.receiver.as_ref()?)
+        }
+        _ => None,
+    }
+}
