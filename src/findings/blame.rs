@@ -5,8 +5,27 @@ use std::collections::BTreeSet;
 use super::{Counterexample, PropertyKind, Step, StepKind, Value};
 
 impl Counterexample {
-    /// Where the run failed, or else the last write that touches a culprit or a row it refers to.
+    /// A generated procedure stands for a framework's work, so there the caller is to blame.
     pub(crate) fn blamed_step(&self, kind: PropertyKind) -> Option<&Step> {
+        let step = self.deciding_step(kind)?;
+        let (mut blamed, mut depth) = (step, step.depth);
+        let earlier = self
+            .steps
+            .iter()
+            .take_while(|each| !std::ptr::eq(*each, step));
+        for outer in earlier.collect::<Vec<_>>().into_iter().rev() {
+            if outer.depth < depth {
+                depth = outer.depth;
+                if outer.kind == StepKind::Call && outer.location.in_spec.is_some() {
+                    blamed = outer;
+                }
+            }
+        }
+        Some(blamed)
+    }
+
+    /// Where the run failed, or else the last write that touches a culprit or a row it refers to.
+    fn deciding_step(&self, kind: PropertyKind) -> Option<&Step> {
         if matches!(kind, PropertyKind::Assert | PropertyKind::Restrict) {
             return self.steps.last();
         }

@@ -64,6 +64,8 @@ pub enum Kind {
     Yield(Vec<Node>),
     /// `None` passes the method's own arguments on.
     Super(Option<Vec<Node>>),
+    /// The body of an alias: what this name meant before the class gave it a method of its own.
+    Original(String),
     /// A body with its `else` appended, and its handlers. An `ensure` follows in a sequence.
     Rescue(Box<Node>, Vec<Node>),
     /// A method; whether it is defined on `self`.
@@ -176,6 +178,7 @@ impl Node {
             | Kind::Local(_)
             | Kind::Ivar(_)
             | Kind::Break
+            | Kind::Original(_)
             | Kind::Super(None)
             | Kind::Alias(..) => Vec::new(),
         }

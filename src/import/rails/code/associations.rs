@@ -1,5 +1,8 @@
 //! The methods that an association gives to its owner.
 
+use std::collections::BTreeMap;
+use std::mem;
+
 use super::choices::Finding;
 use super::saving::Checks;
 use super::state::Id;
@@ -330,12 +333,12 @@ impl<'a> Translator<'a> {
 
     /// Adds what [`Self::add_later`] has kept.
     pub fn add_waiting(&mut self, owner: Id) {
-        let waiting = self
-            .state
-            .edit(owner)
-            .ivars
-            .extract_if(.., |name, _| name.starts_with('+'));
-        for (name, rows) in waiting.collect::<Vec<_>>() {
+        let ivars = &mut self.state.edit(owner).ivars;
+        let waiting: BTreeMap<_, _>;
+        (waiting, *ivars) = mem::take(ivars)
+            .into_iter()
+            .partition(|(name, _)| name.starts_with('+'));
+        for (name, rows) in waiting {
             let name = name[1..].to_owned();
             self.add_each(
                 &Via {

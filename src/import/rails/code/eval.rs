@@ -49,6 +49,7 @@ impl Translator<'_> {
             }
             Kind::Ivar(name) => self.ivar(&self.frame.receiver.clone(), name),
             Kind::Assign(target, value) => {
+                self.note_sql(target, value);
                 let value = self.eval(value);
                 self.assign(target, value.clone());
                 value
@@ -91,6 +92,12 @@ impl Translator<'_> {
                     arguments.values = self.eval_all(values);
                 }
                 self.call_super(&arguments)
+            }
+            Kind::Original(name) => {
+                let frame = Rc::clone(&self.frame);
+                let mut methods = self.methods_of(&frame.receiver, name);
+                methods.retain(|method| method.scope != frame.scope);
+                self.invoke(&frame.receiver, name, &methods, &frame.arguments)
             }
             Kind::Rescue(body, handlers) => self.rescue(body, handlers),
             Kind::Other(parts) => {
@@ -333,7 +340,7 @@ impl Translator<'_> {
             Some(receiver) => self.eval(receiver),
             None => self.frame.receiver.clone(),
         };
-        if self.is_harmless_sql(call) {
+        if self.is_harmless_sql(call) || sends_a_reader(call) {
             self.eval_all(&call.arguments);
             return Value::Unknown;
         }
@@ -389,6 +396,21 @@ fn is_instance_variable(name: &str) -> bool {
 
 fn assigns(node: &Node) -> bool {
     matches!(node.kind, Kind::Assign(..)) || node.parts().into_iter().any(assigns)
+}
+
+/// As in `send("#{name}_path")`.
+fn sends_a_reader(call: &Call) -> bool {
+    let ending = match call.arguments.first().map(|name| &name.kind) {
+        Some(Kind::Interpolated(parts)) if call.name.ends_with("send") => {
+            parts.last().and_then(Node::text)
+        }
+        _ => None,
+    };
+    ending.is_some_and(|end| {
+        ["_path", "_url", "?"]
+            .iter()
+            .any(|suffix| end.ends_with(suffix))
+    })
 }
 
 fn changes_collection(method: &str) -> bool {

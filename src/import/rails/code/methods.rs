@@ -139,22 +139,18 @@ impl Translator<'_> {
     }
 
     fn run(&mut self, frame: Frame, routine: &Routine, arguments: &Arguments) -> Value {
-        let calls = &self.context.calls;
-        let repeats = calls
-            .iter()
-            .filter(|place| **place == routine.place)
-            .count();
         let is_block = frame.id != frame.home;
-        if calls.len() >= DEEPEST_CALL
-            || !is_block
-                && repeats > 0
-                && repeats > usize::from(self.shared.writers.may_write(&routine.body))
-        {
+        if !is_block && self.context.calls.contains(&routine.place) {
+            self.recursions.insert(routine.place.clone());
+            return Value::Unknown;
+        }
+        if self.context.calls.len() >= DEEPEST_CALL {
             return match self.shared.writers.may_write(&routine.body) {
-                true => self.gap("a recursive call"),
+                true => self.gap("calls that nest too deep"),
                 false => Value::Unknown,
             };
         }
+        let writes = self.state.writes;
         let (id, home) = (frame.id, frame.home);
         let locals = self.state.slots.clone();
         let caller = mem::replace(&mut self.frame, Rc::new(frame));
@@ -166,6 +162,10 @@ impl Translator<'_> {
             },
         );
         self.frame = caller;
+        // If the method wrote nothing itself, neither would the calls that were skipped.
+        if !is_block && self.recursions.remove(&routine.place) && self.state.writes > writes {
+            self.gap("a method that writes and calls itself");
+        }
         let exited = self.state.flag(&Slot::Exited(id));
         let result = self.state.slots.remove(&Slot::Result(id));
         self.state.slots.retain(|slot, _| match slot {

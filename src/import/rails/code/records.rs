@@ -61,6 +61,7 @@ impl Translator<'_> {
         Some(match name {
             "id" | "to_param" => self.key_of(&record),
             "class" => Value::Class(self.app.model(*instance.models.first()?).class.clone()),
+            "clone" => record,
             "errors" => Value::Errors,
             "new_record?" => Value::Truth(instance.is_new.clone()),
             "persisted?" => Value::Truth(self.freeze("persisted", instance.row.clone().some())),
@@ -150,7 +151,8 @@ impl Translator<'_> {
                 return (self.association_method(id, model, name, arguments))
                     .or_else(|| self.attribute_method(id, name, arguments))
                     .or_else(|| self.enum_method(id, model, name))
-                    .or_else(|| self.state_event(id, model, name));
+                    .or_else(|| self.state_event(id, model, name))
+                    .or_else(|| self.history(model, name));
             }
         })
     }
@@ -202,6 +204,14 @@ impl Translator<'_> {
         } else {
             Value::Unknown
         })
+    }
+
+    /// The rows that the `paper_trail` gem keeps. No rule ties them to their record.
+    fn history(&mut self, model: &Model, name: &str) -> Option<Value> {
+        let mut macros = self.app.program.macros(&model.class);
+        let is_kept = name == "versions" && macros.any(|each| each.call.name == "has_paper_trail");
+        let version = self.app.model_of("Version").filter(|_| is_kept)?;
+        Some(Value::Rows(self.all_rows(version, false).subset()))
     }
 
     /// Whether some keyword argument names a method that may write.

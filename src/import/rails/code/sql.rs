@@ -7,15 +7,34 @@ use crate::import::rails::inflect;
 use crate::import::ruby::{Call, Kind, Node};
 
 impl Translator<'_> {
+    /// Keeps the text that a local is given, in case it is run as SQL.
+    pub fn note_sql(&mut self, target: &Node, value: &Node) {
+        if let Kind::Local(name) = &target.kind {
+            let texts = self
+                .texts
+                .entry((self.frame.home, name.clone()))
+                .or_default();
+            texts.push(written(value).unwrap_or_default());
+        }
+    }
+
     /// Whether a call runs a `SELECT`, or an `UPDATE` of columns that the spec leaves out.
     pub fn is_harmless_sql(&mut self, call: &Call) -> bool {
         let runs_sql = call.name == "execute" || call.name.starts_with("exec_");
-        let Some(sql) = call
+        let sql = call
             .arguments
             .first()
             .filter(|_| runs_sql)
-            .and_then(written)
-        else {
+            .and_then(|node| match &node.kind {
+                Kind::Local(name) => {
+                    match self.texts.get(&(self.frame.home, name.clone()))?.as_slice() {
+                        [only] => Some(only.clone()),
+                        _ => None,
+                    }
+                }
+                _ => written(node),
+            });
+        let Some(sql) = sql else {
             return false;
         };
         let sql = sql.to_lowercase();

@@ -40,6 +40,10 @@ pub struct Translator<'a> {
     pub touched: BTreeSet<ModelId>,
     /// By the text of the condition that tells them.
     pub outcomes: BTreeMap<String, Outcome>,
+    /// The strings, as written, that each local of each frame has been given.
+    pub texts: BTreeMap<(Id, String), Vec<String>>,
+    /// The methods whose call of themselves has been skipped.
+    pub recursions: BTreeSet<Place>,
     pub context: Context,
     /// How many times it has met code that raises.
     pub raises: usize,
@@ -86,6 +90,8 @@ impl<'a> Translator<'a> {
             gaps: BTreeSet::new(),
             touched: BTreeSet::new(),
             outcomes: BTreeMap::new(),
+            texts: BTreeMap::new(),
+            recursions: BTreeSet::new(),
             context: Context::default(),
             raises: 0,
             fuel: FUEL,

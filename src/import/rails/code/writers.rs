@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::plain::ITERATORS;
 use crate::import::rails::app::App;
 use crate::import::ruby::{Kind, Node};
 
@@ -44,7 +45,8 @@ const PROVIDED: [&str; 34] = [
 ];
 
 /// Methods with `!` that only read.
-const HARMLESS: [&str; 12] = [
+const HARMLESS: [&str; 13] = [
+    "and!",
     "find_by!",
     "first!",
     "last!",
@@ -111,7 +113,8 @@ impl Writers {
         if is_public
             && name.starts_with(char::is_alphabetic)
             && !name.starts_with("to_")
-            && !matches!(name, "delete" | "each" | "call")
+            && !matches!(name, "delete" | "call")
+            && !ITERATORS.contains(&name)
         {
             self.public.insert(name.to_owned());
         }

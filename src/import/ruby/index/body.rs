@@ -148,7 +148,7 @@ impl Indexer {
         };
         // The old name may be an association's or a gem's, and then the new one calls it.
         let method = found.first().copied().cloned().unwrap_or_else(|| Method {
-            routine: place.call(None, old, Vec::new()).into_routine(),
+            routine: place.node(Kind::Original(old.to_owned())).into_routine(),
             scope: context.scope.clone(),
             is_public: true,
         });
