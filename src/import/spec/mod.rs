@@ -6,5 +6,5 @@ mod tree;
 pub mod yaml;
 
 pub use expr::{Expr, Op};
-pub use tidy::{guesses, tidy, uses};
+pub use tidy::{guesses, length, tidy, uses};
 pub use tree::{Claim, Entity, Field, Gap, Routine, Spec, Stmt, StmtKind, Type};

@@ -38,6 +38,13 @@ pub fn uses(body: &mut [Stmt], var: &str) -> usize {
     count
 }
 
+/// How many statements there are, at any depth.
+pub fn length(body: &mut [Stmt]) -> usize {
+    let mut count = 0;
+    visit(body, &mut |_| count += 1);
+    count
+}
+
 /// How many `maybe`s there are.
 pub fn guesses(body: &mut [Stmt]) -> usize {
     let mut count = 0;

@@ -30,10 +30,13 @@ use std::collections::BTreeSet;
 
 use super::app::{App, ModelId, Rule};
 use super::inflect;
-use crate::import::ruby::Class;
-use crate::import::spec::{Expr, Gap, Routine, Type};
+use crate::import::ruby::{Class, Place};
+use crate::import::spec::{self, Expr, Gap, Routine, Type};
 use translator::{INPUTS, Shared, Translator};
 use writers::Writers;
+
+/// In statements. The prover takes many seconds over a longer one.
+const LONGEST_ACTION: usize = 250;
 
 #[derive(Debug, Default)]
 pub struct Translation {
@@ -71,12 +74,8 @@ pub fn translate(app: &App) -> Translation {
         .filter(|class| is_routable(app, class))
     {
         for (name, method) in controllers::actions(&app.program, class) {
-            let place = &method.routine.place;
-            let mut translator = Translator::new(&shared, place.clone());
-            translator.request(&class.name, name);
-            let touched = translator.touched.clone();
-            let mut action =
-                translator.finish(format!("{}#{name}", class.name), place.clone(), Vec::new());
+            let (mut action, touched) =
+                controller_action(&shared, class, name, &method.routine.place);
             if touched.is_empty() && action.unread.is_empty() {
                 continue;
             }
@@ -114,6 +113,30 @@ pub fn translate(app: &App) -> Translation {
         .collect();
     translation.unread = unread.into_iter().collect();
     translation
+}
+
+/// The action, and the tables that it writes. A long one is made again with less detail.
+fn controller_action(
+    shared: &Shared,
+    class: &Class,
+    name: &str,
+    place: &Place,
+) -> (Routine, BTreeSet<ModelId>) {
+    let mut made = Default::default();
+    for deepest_save in [usize::MAX, 2, 1] {
+        let mut translator = Translator::new(shared, place.clone());
+        translator.deepest_save = deepest_save;
+        translator.request(&class.name, name);
+        let touched = translator.touched.clone();
+        let mut action =
+            translator.finish(format!("{}#{name}", class.name), place.clone(), Vec::new());
+        let is_short = spec::length(&mut action.body) <= LONGEST_ACTION;
+        made = (action, touched);
+        if is_short {
+            break;
+        }
+    }
+    made
 }
 
 fn destroy_action(shared: &Shared, id: ModelId) -> Routine {

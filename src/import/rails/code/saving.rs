@@ -43,6 +43,10 @@ impl Translator<'_> {
         if depth > 0 && instance.pending.is_empty() {
             return Value::bool(true);
         }
+        if self.context.saving.len() >= self.deepest_save {
+            self.gap("a save from a callback, in an action that is too large to follow it");
+            return Value::Unknown;
+        }
         if depth >= DEEPEST_SAVE {
             self.gap("callbacks that save their own model again");
             self.store(id, model);

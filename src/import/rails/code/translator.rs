@@ -44,6 +44,8 @@ pub struct Translator<'a> {
     pub texts: BTreeMap<(Id, String), Vec<String>>,
     /// The methods whose call of themselves has been skipped.
     pub recursions: BTreeSet<Place>,
+    /// How many saves may be under way at once.
+    pub deepest_save: usize,
     pub context: Context,
     /// How many times it has met code that raises.
     pub raises: usize,
@@ -92,6 +94,7 @@ impl<'a> Translator<'a> {
             outcomes: BTreeMap::new(),
             texts: BTreeMap::new(),
             recursions: BTreeSet::new(),
+            deepest_save: usize::MAX,
             context: Context::default(),
             raises: 0,
             fuel: FUEL,
