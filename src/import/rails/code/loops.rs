@@ -8,7 +8,7 @@ use crate::import::spec::{Expr, StmtKind};
 
 /// How often a body is gone through to find all that it changes.
 const PASSES: usize = 3;
-const LONGEST_UNROLLED: usize = 8;
+pub const LONGEST_UNROLLED: usize = 8;
 
 /// A loop's body, given the member whose turn it is.
 pub type Body<'b, 'a> = &'b dyn Fn(&mut Translator<'a>, Value);

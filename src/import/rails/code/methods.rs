@@ -77,6 +77,7 @@ impl Translator<'_> {
                 _ => None,
             };
             return (provided.or_else(|| self.declared(receiver, name, arguments)))
+                .or_else(|| self.computed(receiver, name, arguments))
                 .or_else(|| self.plain(receiver, name, arguments))
                 .unwrap_or_else(|| self.unknown_call(receiver, name, arguments));
         };
@@ -323,8 +324,6 @@ fn makes_a_value(receiver: &Value, name: &str) -> bool {
                 | "days"
                 | "hours"
                 | "minutes"
-                | "+"
-                | "-"
                 | "*"
                 | "to_date"
                 | "to_time"

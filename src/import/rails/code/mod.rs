@@ -8,6 +8,7 @@ mod attributes;
 mod branch;
 mod choices;
 mod collections;
+mod computed;
 mod controllers;
 mod destroy;
 mod eval;

@@ -142,7 +142,7 @@ impl Translator<'_> {
     }
 
     /// When the row in `var` meets one condition, if that is known.
-    fn matches(
+    pub fn matches(
         &mut self,
         models: &[ModelId],
         var: &str,
@@ -251,7 +251,10 @@ impl Translator<'_> {
         let by = |key: &str, value| Value::Hash(vec![(key.to_owned(), value)]);
         Some(match name.trim_end_matches('!') {
             "where" if arguments.values.is_empty() => Value::Rows(rows),
-            "where" => Value::Rows(self.restrict(rows, first)),
+            "where" => Value::Rows(match self.compared_in_sql(&rows, arguments) {
+                Some(narrowed) => narrowed,
+                None => self.restrict(rows, first),
+            }),
             "not" => Value::Rows(self.exclude(rows, first)),
             "none" => Value::Rows(rows.narrowed(|_| Expr::none())),
             "select" => Value::Rows(rows),

@@ -1,7 +1,8 @@
-//! Raw SQL, which is understood only where it plainly leaves the spec's fields alone.
+//! Raw SQL, which is understood only where it compares a key or leaves the spec's fields alone.
 
 use super::attributes::Attribute;
 use super::translator::Translator;
+use super::value::{Arguments, Relation, Value};
 use crate::import::rails::app::ModelId;
 use crate::import::rails::inflect;
 use crate::import::ruby::{Call, Kind, Node};
@@ -51,6 +52,18 @@ impl Translator<'_> {
             }
             _ => false,
         }
+    }
+
+    /// `where("user_id = ?", user.id)`, which no row meets if the key is nil.
+    pub fn compared_in_sql(&mut self, rows: &Relation, arguments: &Arguments) -> Option<Relation> {
+        let [Value::Text(sql), key @ Value::Key(_, held)] = &*arguments.values else {
+            return None;
+        };
+        let (column, _) = sql.split_once('=').filter(|(_, rest)| rest.trim() == "?")?;
+        let row = self.name("row");
+        let condition = self.matches(&rows.models, &row, column.trim(), key)?;
+        let condition = condition.and(held.clone().some());
+        Some(rows.clone().narrowed(|set| set.filter(&row, condition)))
     }
 
     /// Whether `field =` follows `SET`, a comma or the start.

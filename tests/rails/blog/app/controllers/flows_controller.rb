@@ -74,6 +74,26 @@ class FlowsController < ApplicationController
     @user.destroy
   end
 
+  def guard_by_detect
+    found = %w[Post].detect { |name| name.constantize.where(user_id: @user.id).exists? }
+    @user.destroy if found.nil?
+  end
+
+  # Breaks `Post.user.resolves`.
+  def guard_by_detect_of_too_little
+    found = %w[Post].detect { |name| name.constantize.drafts.where(user_id: @user.id).exists? }
+    @user.destroy if found.nil?
+  end
+
+  def guard_in_sql
+    @user.destroy unless Post.where("user_id = ?", @user.id).exists?
+  end
+
+  # Breaks `Post.user.resolves`.
+  def guard_in_sql_reversed
+    @user.destroy unless Post.where("user_id != ?", @user.id).exists?
+  end
+
   private
 
   def set_user

@@ -47,6 +47,29 @@ class WritesController < ApplicationController
     Tag.find(params[:id]).update_attribute(:name, params[:name])
   end
 
+  def compute
+    post = Post.find(params[:id])
+    post.update_column(:title, (post.created_at - Time.now).round)
+  end
+
+  def tidy
+    post = Post.find(params[:id])
+    post.update_column(:title, post.title.downcase.strip)
+  end
+
+  # A name may be blank.
+  # Breaks `Post.title.required`.
+  def tidy_blank
+    Post.find(params[:id]).update_column(:title, Tag.find(params[:tag_id]).name.strip)
+  end
+
+  # Two names may differ only in case.
+  # Breaks `Tag.name.unique`.
+  def tidy_unvalidated
+    tag = Tag.find(params[:id])
+    tag.update_column(:name, tag.name.downcase)
+  end
+
   def update_all
     heir = User.find(params[:heir_id])
     User.find(params[:id]).posts.update_all(user_id: heir.id)
