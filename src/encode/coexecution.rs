@@ -64,6 +64,14 @@ impl Encoder<'_> {
     /// but where its own delta leads. If not, the loop is coexecutable, by induction on the order.
     pub(super) fn cover_fails(&self, site: &LoopSite) -> Prop {
         let logic = self.logic;
+        // One iteration has no other to disturb it.
+        if site
+            .keys
+            .known_members()
+            .is_some_and(|keys| keys.len() <= 1)
+        {
+            return Prop::FALSE;
+        }
         let done = self.some_iterations(site);
         let between = self.coexecute(site, &done);
         let shift = |alone: &Store| {

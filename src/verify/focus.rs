@@ -1,10 +1,10 @@
-//! A first try at a proof, without the guards that have nothing to do with the property.
+//! A first try at a proof, without the guards that have nothing to do with the goal.
 //!
 //! Deleting a user may be guarded once for each table that links to users, and be checked once for
 //! each too. Giving every check every guard would cost the square of the schema's size.
 //!
-//! A guard, be it a `require` or a constraint, only rules runs out. So a proof without it stands,
-//! and a failure without it says nothing.
+//! To drop a `require` or a constraint, to make an `if` a `maybe`, or to let a `pick` take any
+//! subset, only adds runs. So a proof without them stands, and a failure says nothing.
 
 use std::collections::BTreeSet;
 
@@ -12,14 +12,17 @@ use super::action::Subject;
 use super::query::{Inquiry, Proof};
 use super::strategy::STRATEGIES;
 use crate::encode::{Goal, Plan};
-use crate::model::{Action, Failure, Formula, Property, Relation, Stmt, StmtKind};
+use crate::model::{
+    Action, Block, Failure, Formula, Model, Property, Relation, SetExpr, Stmt, StmtId, StmtKind,
+    statements,
+};
 
 /// Fewer guards cost less than the query that a failed try wastes. The generated specs of the
 /// soundness tests have few, and must come this way too.
 const FEWEST_DROPPED: usize = if cfg!(test) { 1 } else { 8 };
 const EFFORT: u64 = 400_000;
 
-/// Whether the inquiry's property was proved. The try counts towards its time and its cost.
+/// Whether the inquiry's goal was ruled out. The try counts towards its time and its cost.
 pub fn proves(inquiry: &Inquiry, plan: &Plan, topic: &str) -> bool {
     let Subject {
         session,
@@ -28,47 +31,178 @@ pub fn proves(inquiry: &Inquiry, plan: &Plan, topic: &str) -> bool {
         ..
     } = inquiry.subject;
     let model = session.model;
-    if !session.options.shortcuts || action.body.len() + enforced.len() < FEWEST_DROPPED {
+    if !session.options.shortcuts {
         return false;
     }
     let fields = |formula: &Formula| -> BTreeSet<Relation> {
-        let mut reads = model.reads(Some(action), formula);
-        reads.retain(|relation| matches!(relation, Relation::Field(_)));
+        let mut reads = model.reads(None, formula);
+        reads.retain(|relation| matches!(relation, Relation::Field(_) | Relation::Stale(_)));
         reads
     };
-    let wanted = match &inquiry.goal {
+    let rule = |id| &model.rules[id].claim.formula;
+    let (wanted, whole) = match inquiry.goal {
         Goal::Violates(Property::Invariant(id) | Property::Avoids(Failure::Constraint(id))) => {
-            fields(&model.rules[*id].claim.formula)
+            let mut wanted = fields(rule(id));
+            let marked = wanted.iter().filter_map(|relation| match relation {
+                Relation::Stale(field) => Some(Relation::Field(*field)),
+                _ => None,
+            });
+            wanted.extend(marked.collect::<Vec<_>>());
+            (wanted, None)
         }
-        Goal::Violates(Property::Avoids(Failure::Restrict(id))) => [Relation::Field(*id)].into(),
+        Goal::Violates(Property::Avoids(Failure::Restrict(id))) => {
+            ([Relation::Field(id)].into(), None)
+        }
+        Goal::Interferes(id) => (BTreeSet::new(), Some(id)),
         _ => return false,
     };
-    let matters = |guard: &Formula| {
-        let read = fields(guard);
-        read.is_empty() || !read.is_disjoint(&wanted)
-    };
-    let stays = |stmt: &&Stmt| !matches!(&stmt.kind, StmtKind::Require(guard) if !matters(guard));
-    let body: Vec<Stmt> = action.body.iter().filter(stays).cloned().collect();
     let mut kept = enforced.clone();
-    kept.retain(|&id| matters(&model.rules[id].claim.formula));
-    if action.body.len() - body.len() + enforced.len() - kept.len() < FEWEST_DROPPED {
+    kept.retain(|&id| {
+        let read = fields(rule(id));
+        read.is_empty() || !read.is_disjoint(&wanted)
+    });
+    let mut loosener = Loosener::new(model, action, wanted, whole);
+    let body = loosener.block(&action.body);
+    let dropped_rules = if whole.is_some() {
+        0
+    } else {
+        enforced.len() - kept.len()
+    };
+    if loosener.dropped + dropped_rules < FEWEST_DROPPED {
         return false;
     }
 
     let looser = Action {
-        name: action.name.clone(),
-        span: action.span,
-        params: action.params.clone(),
-        variables: action.variables.clone(),
         body,
         ensures: Vec::new(),
         may_fail: BTreeSet::new(),
-        unread: Vec::new(),
+        ..Action::clone(action)
     };
     let subject = Subject::stand_in(session, &looser, kept);
     let mut attempt = Inquiry::new(&subject, inquiry.goal.clone(), topic);
     attempt.deadline = inquiry.deadline;
-    let proof = attempt.prove(&inquiry.goal, plan, &STRATEGIES[..1], EFFORT);
+    let proof = attempt.prove(&inquiry.goal, plan, &STRATEGIES[..2], EFFORT);
     inquiry.cost.update(|cost| cost + attempt.cost.get());
     matches!(proof, Proof::Proved)
+}
+
+struct Loosener<'a> {
+    model: &'a Model,
+    action: &'a Action,
+    /// The goal's fields, and the variables that come from them or go into them.
+    related: BTreeSet<Relation>,
+    /// A statement to leave as it is.
+    whole: Option<StmtId>,
+    dropped: usize,
+}
+
+impl<'a> Loosener<'a> {
+    fn new(
+        model: &'a Model,
+        action: &'a Action,
+        wanted: BTreeSet<Relation>,
+        whole: Option<StmtId>,
+    ) -> Self {
+        let flows: Vec<(Relation, BTreeSet<Relation>)> = (statements(&action.body).into_iter())
+            .flat_map(flows)
+            .map(|(target, source)| {
+                (
+                    target,
+                    model.reads(Some(action), &Formula::Some(source.clone())),
+                )
+            })
+            .collect();
+        let is_var = |relation: &&Relation| matches!(relation, Relation::Var(_));
+        let (mut sources, mut results) = (wanted.clone(), wanted);
+        for (target, read) in flows.iter().rev() {
+            if sources.contains(target) {
+                sources.extend(read.iter().filter(is_var));
+            }
+        }
+        for (target, read) in &flows {
+            if is_var(&target) && !results.is_disjoint(read) {
+                results.insert(*target);
+            }
+        }
+        Self {
+            model,
+            action,
+            related: &sources | &results,
+            whole,
+            dropped: 0,
+        }
+    }
+
+    /// A guard that reads no field and no variable is about which rows there are, and stays.
+    fn matters(&mut self, guard: &Formula) -> bool {
+        let mut read = self.model.reads(Some(self.action), guard);
+        read.retain(|relation| !matches!(relation, Relation::Live(_)));
+        let matters = read.is_empty() || !read.is_disjoint(&self.related);
+        self.dropped += usize::from(!matters);
+        matters
+    }
+
+    fn block(&mut self, block: &[Stmt]) -> Block {
+        block
+            .iter()
+            .filter_map(|stmt| self.statement(stmt))
+            .collect()
+    }
+
+    fn statement(&mut self, stmt: &Stmt) -> Option<Stmt> {
+        let mut looser = stmt.clone();
+        match &mut looser.kind {
+            _ if self.whole == Some(stmt.id) => {}
+            StmtKind::Require(guard) if !self.matters(guard) => return None,
+            StmtKind::PickOne(var, set)
+                if self.whole.is_none()
+                    && !self.related.contains(&Relation::Var(*var))
+                    && !is_plain(set) =>
+            {
+                looser.kind = StmtKind::PickSubset(*var, set.clone());
+            }
+            StmtKind::If(guard, then, otherwise) => {
+                (*then, *otherwise) = (self.block(then), self.block(otherwise));
+                if !self.matters(guard) {
+                    looser.kind = StmtKind::Maybe(std::mem::take(then), std::mem::take(otherwise));
+                }
+            }
+            StmtKind::Maybe(first, second) => {
+                (*first, *second) = (self.block(first), self.block(second))
+            }
+            StmtKind::For(spec) => spec.body = self.block(&spec.body),
+            StmtKind::Call { body, .. } => *body = self.block(body),
+            _ => {}
+        }
+        Some(looser)
+    }
+}
+
+/// One member of a table or of a parameter is cheaper than any subset of it.
+fn is_plain(set: &SetExpr) -> bool {
+    matches!(set, SetExpr::All(_) | SetExpr::Var(_))
+}
+
+/// What a statement gives a value to, and from what.
+fn flows(stmt: &Stmt) -> Vec<(Relation, &SetExpr)> {
+    match &stmt.kind {
+        StmtKind::Let(var, value)
+        | StmtKind::SetVar(var, _, value)
+        | StmtKind::PickOne(var, value)
+        | StmtKind::PickSubset(var, value) => vec![(Relation::Var(*var), value)],
+        StmtKind::For(spec) => vec![(Relation::Var(spec.var), &spec.domain)],
+        StmtKind::Call { arguments, .. } => arguments
+            .iter()
+            .map(|(var, value)| (Relation::Var(*var), value))
+            .collect(),
+        StmtKind::Create { with, .. } => with
+            .iter()
+            .map(|(field, value)| (Relation::Field(*field), value))
+            .collect(),
+        StmtKind::SetField { fields, value, .. } => fields
+            .iter()
+            .map(|&field| (Relation::Field(field), value))
+            .collect(),
+        _ => Vec::new(),
+    }
 }

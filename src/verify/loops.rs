@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::action::Subject;
 use super::cost::Cost;
+use super::focus;
 use super::ladder::{Decision, Ladder};
 use super::query::Inquiry;
 use super::reasons;
@@ -118,7 +119,10 @@ impl Loops {
         let replay = |start: &Start, budget: Budget| {
             interpreter::find_interference(model, action, start, id, budget)
         };
-        let decision = Ladder::new(&mut inquiry, &replay).climb(hoped, &self.plan);
+        let decision = match focus::proves(&inquiry, hoped, &spec.name) {
+            true => Decision::Impossible(hoped.clone()),
+            false => Ladder::new(&mut inquiry, &replay).climb(hoped, &self.plan),
+        };
         self.cost = self.cost + inquiry.cost.get();
         match decision {
             Decision::Impossible(_) => None,
