@@ -61,35 +61,40 @@ pub fn proves(inquiry: &Inquiry, plan: &Plan, topic: &str) -> bool {
         let read = fields(rule(id));
         read.is_empty() || !read.is_disjoint(&wanted)
     });
-    let mut loosener = Loosener::new(model, action, wanted, whole);
-    let body = loosener.block(&action.body);
-    let dropped_rules = if whole.is_some() {
-        0
-    } else {
-        enforced.len() - kept.len()
-    };
-    if loosener.dropped + dropped_rules < FEWEST_DROPPED {
-        return false;
-    }
-
-    let looser = Action {
-        body,
-        ensures: Vec::new(),
-        may_fail: BTreeSet::new(),
-        ..Action::clone(action)
-    };
-    let subject = Subject::stand_in(session, &looser, kept);
-    let mut attempt = Inquiry::new(&subject, inquiry.goal.clone(), topic);
-    attempt.deadline = inquiry.deadline;
-    let proof = attempt.prove(&inquiry.goal, plan, &STRATEGIES[..2], EFFORT);
-    inquiry.cost.update(|cost| cost + attempt.cost.get());
-    matches!(proof, Proof::Proved)
+    let dropped_rules = enforced.len() - kept.len();
+    let dropped_rules = if whole.is_some() { 0 } else { dropped_rules };
+    let is_long = action.variables.len() >= FEWEST_DROPPED;
+    let levels = if is_long { &[false, true][..] } else { &[true] };
+    let mut most_dropped = usize::MAX;
+    // Many rules hold by what is written alone, whatever the fields held before.
+    levels.iter().any(|&follows_reads| {
+        let mut loosener = Loosener::new(model, action, &wanted, whole, follows_reads);
+        let body = loosener.block(&action.body);
+        let dropped = loosener.dropped + dropped_rules;
+        let is_new = std::mem::replace(&mut most_dropped, dropped) > dropped;
+        if !is_new || dropped < FEWEST_DROPPED {
+            return false;
+        }
+        let looser = Action {
+            body,
+            ensures: Vec::new(),
+            may_fail: BTreeSet::new(),
+            ..Action::clone(action)
+        };
+        let subject = Subject::stand_in(session, &looser, kept.clone());
+        let mut attempt = Inquiry::new(&subject, inquiry.goal.clone(), topic);
+        attempt.deadline = inquiry.deadline;
+        let strategies = &STRATEGIES[..=usize::from(follows_reads)];
+        let proof = attempt.prove(&inquiry.goal, plan, strategies, EFFORT);
+        inquiry.cost.update(|cost| cost + attempt.cost.get());
+        matches!(proof, Proof::Proved)
+    })
 }
 
 struct Loosener<'a> {
     model: &'a Model,
     action: &'a Action,
-    /// The goal's fields, and the variables that come from them or go into them.
+    /// The variables that go into the goal's fields, and perhaps the fields and what comes of them.
     related: BTreeSet<Relation>,
     /// A statement to leave as it is.
     whole: Option<StmtId>,
@@ -100,8 +105,9 @@ impl<'a> Loosener<'a> {
     fn new(
         model: &'a Model,
         action: &'a Action,
-        wanted: BTreeSet<Relation>,
+        wanted: &BTreeSet<Relation>,
         whole: Option<StmtId>,
+        follows_reads: bool,
     ) -> Self {
         let flows: Vec<(Relation, BTreeSet<Relation>)> = (statements(&action.body).into_iter())
             .flat_map(flows)
@@ -113,7 +119,7 @@ impl<'a> Loosener<'a> {
             })
             .collect();
         let is_var = |relation: &&Relation| matches!(relation, Relation::Var(_));
-        let (mut sources, mut results) = (wanted.clone(), wanted);
+        let (mut sources, mut results) = (wanted.clone(), wanted.clone());
         for (target, read) in flows.iter().rev() {
             if sources.contains(target) {
                 sources.extend(read.iter().filter(is_var));
@@ -127,7 +133,10 @@ impl<'a> Loosener<'a> {
         Self {
             model,
             action,
-            related: &sources | &results,
+            related: match follows_reads {
+                true => &sources | &results,
+                false => &sources - wanted,
+            },
             whole,
             dropped: 0,
         }

@@ -138,6 +138,9 @@ impl<'a> Inquiry<'a> {
         }
         for &strategy in strategies {
             let script = strategy.script(logic, assertions);
+            if !strategy.suits(&script) {
+                continue;
+            }
             match self.ask_once(self.request(script, strategy.tactic(), effort)) {
                 Answer::Unsat => return Proof::Proved,
                 Answer::Sat(_) => return Proof::Refuted,

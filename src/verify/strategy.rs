@@ -21,6 +21,8 @@ pub const STRATEGIES: [Strategy; 4] = [
     Strategy::Witnessed,
 ];
 
+const LONGEST_WITNESSED: usize = 50_000;
+
 impl Strategy {
     /// A script that has a model just if the assertions do.
     pub fn script(self, logic: &Logic, assertions: &[Prop]) -> Script {
@@ -29,6 +31,11 @@ impl Strategy {
             Self::Named => logic.smtlib(assertions, Style::Named),
             Self::Witnessed => logic.smtlib(&logic.name_witnesses(assertions), Style::Inlined),
         }
+    }
+
+    /// On a long script with shared witnesses, Z3 can run for seconds past its effort.
+    pub fn suits(self, script: &Script) -> bool {
+        !matches!(self, Self::Witnessed) || script.text.len() <= LONGEST_WITNESSED
     }
 
     pub fn tactic(self) -> Tactic {

@@ -1,6 +1,7 @@
 //! The spec that an import builds, and its YAML.
 
 mod expr;
+mod lookups;
 mod tidy;
 mod tree;
 pub mod yaml;

@@ -186,7 +186,10 @@ impl Pruner {
 fn fold(block: &mut Vec<Stmt>) {
     let mut index = 0;
     while index < block.len() {
-        if !inline(block, index) && !merge(block, index) {
+        if !inline(block, index)
+            && !merge(block, index)
+            && !super::lookups::test_instead(block, index)
+        {
             index += 1;
         }
     }
