@@ -96,6 +96,8 @@ struct Loosener<'a> {
     action: &'a Action,
     /// The variables that go into the goal's fields, and perhaps the fields and what comes of them.
     related: BTreeSet<Relation>,
+    /// If not, no guard that reads a field stays.
+    follows_reads: bool,
     /// A statement to leave as it is.
     whole: Option<StmtId>,
     dropped: usize,
@@ -137,6 +139,7 @@ impl<'a> Loosener<'a> {
                 true => &sources | &results,
                 false => &sources - wanted,
             },
+            follows_reads,
             whole,
             dropped: 0,
         }
@@ -146,7 +149,9 @@ impl<'a> Loosener<'a> {
     fn matters(&mut self, guard: &Formula) -> bool {
         let mut read = self.model.reads(Some(self.action), guard);
         read.retain(|relation| !matches!(relation, Relation::Live(_)));
-        let matters = read.is_empty() || !read.is_disjoint(&self.related);
+        let is_allowed =
+            self.follows_reads || read.iter().all(|each| matches!(each, Relation::Var(_)));
+        let matters = read.is_empty() || is_allowed && !read.is_disjoint(&self.related);
         self.dropped += usize::from(!matters);
         matters
     }

@@ -211,19 +211,34 @@ impl Translator<'_> {
             .map(|field| (field.clone(), self.read_field(new, field)))
             .collect();
         let same = self.restrict(rows.clone(), Value::Hash(key.clone()));
+        let mut others = attributes.into_pairs();
+        others.retain(|(name, _)| {
+            let field = self.attribute(new, name).and_then(Attribute::field);
+            key.iter().all(|(known, _)| Some(&**known) != field)
+                && (field.is_some() || name == REST)
+        });
+        let insert = |this: &mut Self| {
+            this.store(new, model);
+            Value::Present
+        };
+        // With a guard in place of a branch, a row of such upserts stays easy for the prover.
+        if others.is_empty() && same.is_known() {
+            return Some(self.when(
+                Test::Either(Some("an upsert that may insert nothing")),
+                |this| {
+                    this.emit(StmtKind::Require(same.set.some().negated()));
+                    insert(this)
+                },
+            ));
+        }
         let Value::Record(old) = self.first(&same, false) else {
             return None;
         };
         let exists = self.test(&Value::Record(old));
-        let mut others = attributes.into_pairs();
-        others.retain(|(name, _)| key.iter().all(|(field, _)| field != name));
         Some(self.branch(
             exists,
             |this| this.update_columns(old, Value::Hash(others)),
-            |this| {
-                this.store(new, model);
-                Value::Present
-            },
+            insert,
         ))
     }
 
