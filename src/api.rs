@@ -10,7 +10,7 @@ pub use batch::{Batch, SolverUsage};
 use crate::execute::{self, RunOptions};
 use crate::findings::{ComparedCheck, RunReport, SpecReport};
 use crate::model::{Failure, Model, OnDelete, Property, StmtKind, statements};
-use crate::source::{Diagnostics, FileId};
+use crate::source::{Diagnostics, FileId, on_deep_stack};
 use crate::verify::Options;
 use crate::{solver, typecheck, verify};
 
@@ -26,7 +26,8 @@ impl Spec {
     /// # Errors
     /// All that is wrong with it, or that it can't be read.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Diagnostics> {
-        typecheck::load(path.as_ref()).map(|model| Self { model })
+        let path = path.as_ref();
+        on_deep_stack(path, || typecheck::load(path)).map(|model| Self { model })
     }
 
     /// Reads a spec from text. Findings and errors give `path` as its place.
@@ -34,7 +35,8 @@ impl Spec {
     /// # Errors
     /// All that is wrong with it.
     pub fn parse(path: impl AsRef<Path>, text: &str) -> Result<Self, Diagnostics> {
-        typecheck::from_text(path.as_ref(), text).map(|model| Self { model })
+        let path = path.as_ref();
+        on_deep_stack(path, || typecheck::from_text(path, text)).map(|model| Self { model })
     }
 
     /// Looks at a file's top-level keys, to search folders by: `None` if it is plainly not a spec,

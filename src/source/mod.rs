@@ -2,6 +2,8 @@
 
 mod diagnostic;
 mod map;
+mod stack;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Problem, Severity};
 pub use map::{FileId, Location, SourceMap, Span};
+pub use stack::{STACK_BYTES, on_deep_stack};

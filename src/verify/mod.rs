@@ -22,23 +22,17 @@ mod strategy;
 mod use_after_delete;
 mod vacuity;
 
-use std::num::NonZeroUsize;
-use std::panic::resume_unwind;
-use std::thread;
-
 pub use compare::compare;
 pub use driver::{ParseShardError, Progress, Shard};
 pub use options::{Approach, Options};
+use std::num::NonZeroUsize;
 
 use crate::findings::{Scope, SpecReport};
 use crate::model::Model;
-use crate::source::{Diagnostic, Diagnostics, FileId};
+use crate::source::{self, Diagnostics, FileId, STACK_BYTES};
 use driver::Schedule;
 use emit::Emitter;
 use rules::{RuleIndex, Rules};
-
-/// Formulas are built and expanded recursively, as deep as an action is long.
-const STACK_BYTES: usize = 256 << 20;
 
 /// What all the work on one spec shares.
 struct Session<'a> {
@@ -88,15 +82,5 @@ fn on_deep_stack<T: Send>(
     model: &Model,
     work: impl FnOnce() -> Result<T, Diagnostics> + Send,
 ) -> Result<T, Diagnostics> {
-    thread::scope(|scope| {
-        let builder = thread::Builder::new().stack_size(STACK_BYTES);
-        match builder.spawn_scoped(scope, work) {
-            Ok(worker) => worker.join().unwrap_or_else(|cause| resume_unwind(cause)),
-            Err(error) => Err(Diagnostic::in_file(
-                model.sources.path(FileId(0)),
-                format!("cannot start a thread: {error}"),
-            )
-            .into()),
-        }
-    })
+    source::on_deep_stack(model.sources.path(FileId(0)), work)
 }
