@@ -1,6 +1,6 @@
 //! Actions and their statements.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Claim, EntityId, Failure, FieldId, Formula, SetExpr, StmtId, Table, Type, VarId};
 use crate::source::Span;
@@ -17,6 +17,21 @@ pub struct Action {
     pub may_fail: BTreeSet<Failure>,
     /// Its own, and that of the procedures that it calls.
     pub unread: Vec<Unread>,
+    /// The [`StmtKind::Call`]s that run a method. Their first argument is the receiver.
+    pub invocations: BTreeMap<StmtId, Invocation>,
+    /// The asserts, all named [`TOO_DEEP`], that stand where a recursion is followed no further.
+    pub cutoffs: BTreeSet<StmtId>,
+}
+
+/// The name of a cut-off. A run that fails there has given up: it shows nothing about the spec.
+pub const TOO_DEEP: &str = "recursion too deep";
+
+/// One inlined copy of a method.
+#[derive(Clone, Debug)]
+pub struct Invocation {
+    pub name: String,
+    /// Bound outside the call, and holds the result when the call ends.
+    pub result: Option<VarId>,
 }
 
 /// Code that may write, and that the spec leaves out.
@@ -42,6 +57,8 @@ impl Action {
             ensures: Vec::new(),
             may_fail: BTreeSet::new(),
             unread: Vec::new(),
+            invocations: BTreeMap::new(),
+            cutoffs: BTreeSet::new(),
         }
     }
 }

@@ -15,12 +15,14 @@ mod tests;
 mod uses;
 mod walk;
 
-pub use action::{Action, Block, Loop, Stmt, StmtKind, Unread, Variable, WriteOp};
+pub use action::{
+    Action, Block, Invocation, Loop, Stmt, StmtKind, TOO_DEEP, Unread, Variable, WriteOp,
+};
 pub use expr::{Comparison, Formula, Moment, Quantifier, SetExpr, SetOp, Step};
 pub use footprint::{Footprint, Relation};
 pub use ids::{ActionId, BoundId, EntityId, EnumId, FieldId, Id, RuleId, StmtId, Table, VarId};
 pub use rewrite::Expression;
-pub use schema::{Entity, Field, Kind, Multiplicity, OnDelete, Type};
+pub use schema::{Entity, Field, Kind, Method, Multiplicity, OnDelete, Type};
 pub use uses::first_value;
 pub use walk::statements;
 

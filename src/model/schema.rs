@@ -1,8 +1,8 @@
 //! Entities, their fields, and the types of what those hold.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{EntityId, EnumId, FieldId};
+use super::{Action, EntityId, EnumId, FieldId};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -14,6 +14,17 @@ pub struct Entity {
     pub fields: Vec<FieldId>,
     /// The fields that can link to an object of exactly this type.
     pub incoming: Vec<FieldId>,
+    /// Inherited ones included.
+    pub methods: BTreeMap<String, Method>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Method {
+    /// Its signature, its body and the procedures that it calls, without layout or comments.
+    pub fingerprint: String,
+    /// Just the call. Its parameters are a receiver of exactly this type, then the method's own.
+    pub entry: Action,
+    pub span: Span,
 }
 
 /// A stored field. An inverse is only a name for following one backwards.

@@ -37,6 +37,7 @@ fn model() -> Model {
             concrete: [id].into(),
             fields,
             incoming,
+            methods: Default::default(),
         });
     }
     for (name, owner, target, on_delete) in [
@@ -82,13 +83,9 @@ fn action(body: Block) -> Action {
     }
     Action {
         name: "act".into(),
-        span: Span::default(),
-        params: Vec::new(),
         variables,
         body,
-        ensures: Vec::new(),
-        may_fail: BTreeSet::new(),
-        unread: Vec::new(),
+        ..Action::idle(Span::default())
     }
 }
 

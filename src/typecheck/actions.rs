@@ -89,6 +89,8 @@ impl<'a> Body<'_, 'a> {
                 span,
             })),
             variables: mem::take(&mut self.variables),
+            invocations: Default::default(),
+            cutoffs: BTreeSet::new(),
         }
     }
 

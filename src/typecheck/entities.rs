@@ -176,6 +176,7 @@ impl<'a> Schema<'a> {
                 concrete: self.concrete(&info.family).collect(),
                 fields,
                 incoming: Vec::new(),
+                methods: BTreeMap::new(),
             }
         }));
         for (id, field) in self.fields.iter() {
