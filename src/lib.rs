@@ -36,6 +36,7 @@
 
 mod api;
 mod baseline;
+mod boundary;
 mod encode;
 mod execute;
 mod explain;
@@ -57,6 +58,7 @@ mod verify;
 
 pub use api::{Batch, SolverUsage, Spec, z3_version};
 pub use baseline::{Baseline, Coverage};
+pub use boundary::BoundaryOptions;
 pub use execute::RunOptions;
 pub use import::{Import, ImportCoverage, Tally, Unread, import_rails};
 pub use report::Format;

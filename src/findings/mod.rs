@@ -3,6 +3,7 @@
 //! Only a [`Comparison`] holds timings, so that the same input gives the same report.
 
 mod blame;
+mod boundary;
 mod check;
 mod comparison;
 mod execution;
@@ -14,6 +15,10 @@ mod rows;
 mod run;
 mod tracking;
 
+pub use boundary::{
+    BoundaryAction, BoundaryReport, BoundaryVerdict, ClientVerdict, Clients, Divergence, ShownBy,
+    Spread, TraceCondition, TraceRelation, Traces, VersionRun,
+};
 pub use check::{Check, CheckVerdict, Method, PropertyKind, Undecided};
 pub use comparison::{Answer, ComparedCheck, Comparison, Effort, Measurement};
 pub use execution::{
