@@ -125,7 +125,9 @@ impl Spec {
             );
             names.extend(action.ensures.iter().map(|claim| claim.name.clone()));
             for stmt in statements(&action.body) {
-                if let StmtKind::Assert(claim) = &stmt.kind {
+                if let StmtKind::Assert(claim) = &stmt.kind
+                    && !action.cutoffs.contains(&stmt.id)
+                {
                     names.insert(claim.name.clone());
                 }
             }

@@ -206,7 +206,9 @@ fn properties(model: &Model, action: &Action) -> Vec<Known> {
         add(Property::Ensures(index), show(&claim.formula));
     }
     for stmt in statements(&action.body) {
-        if let StmtKind::Assert(claim) = &stmt.kind {
+        if let StmtKind::Assert(claim) = &stmt.kind
+            && !action.cutoffs.contains(&stmt.id)
+        {
             let failure = Failure::Assert(claim.name.clone());
             add(Property::Avoids(failure), show(&claim.formula));
         }

@@ -15,6 +15,7 @@ pub fn steps(names: &mut Names<'_>, events: &[Event]) -> Vec<Step> {
     let mut narrator = Narrator {
         names,
         progress: BTreeMap::new(),
+        hidden: Vec::new(),
     };
     events
         .iter()
@@ -26,11 +27,26 @@ struct Narrator<'n, 'a> {
     names: &'n mut Names<'a>,
     /// For each loop reached, how many iterations have begun and how many there are.
     progress: BTreeMap<StmtId, (usize, usize)>,
+    /// The depths of the enclosing `if`s that are scaffolding, and so don't indent.
+    hidden: Vec<usize>,
 }
 
 impl Narrator<'_, '_> {
     fn step(&mut self, stmt: &Stmt, event: &Event) -> Option<Step> {
         let kind = kind_of(&stmt.kind);
+        self.hidden.retain(|&depth| depth < event.depth);
+        let mut span = event.span;
+        if stmt.is_scaffolding() {
+            match (&stmt.kind, &event.kind) {
+                (StmtKind::Assert(claim), EventKind::Checked(false)) => span = claim.span,
+                _ => {
+                    self.hidden.extend(
+                        matches!(event.kind, EventKind::Branched(_)).then_some(event.depth),
+                    );
+                    return None;
+                }
+            }
+        }
         let mut choice = None;
         let effect = match &event.kind {
             EventKind::Created(object) => self.creation(object, &event.delta),
@@ -59,6 +75,9 @@ impl Narrator<'_, '_> {
                 let member = choice.insert(self.names.atom(&iteration.member));
                 format!("iteration {begun} of {total}: {name} = {member}")
             }
+            EventKind::Checked(_) if stmt.is_scaffolding() => {
+                "fails: there is no receiver".to_owned()
+            }
             EventKind::Checked(held) => if *held { "holds" } else { "fails" }.to_owned(),
             EventKind::Called(arguments) => {
                 let bound = arguments
@@ -70,12 +89,12 @@ impl Narrator<'_, '_> {
         let sources = &self.names.model.sources;
         Some(Step {
             kind,
-            location: sources.origin(event.span),
-            depth: event.depth,
+            location: sources.origin(span),
+            depth: event.depth - self.hidden.len(),
             // The value of `maybe` is a whole block, which has steps of its own.
             source: match kind {
                 StepKind::Maybe => "maybe:".to_owned(),
-                _ => one_line(sources.text(event.span)),
+                _ => one_line(sources.text(span)),
             },
             effect,
             choice,

@@ -49,6 +49,8 @@ pub(super) enum Halt {
 pub(super) struct Explorer<'m> {
     waiting: Vec<Machine<'m>>,
     chooser: Chooser<'m>,
+    /// Whether a run was dropped at a cut-off, so that the others are not all there are.
+    is_cut_short: bool,
 }
 
 enum Chooser<'m> {
@@ -71,6 +73,7 @@ impl<'m> Explorer<'m> {
         match strategy {
             Strategy::Exhaustive => Self {
                 waiting: vec![root],
+                is_cut_short: false,
                 chooser: Chooser::DepthFirst {
                     seen: FxHashSet::default(),
                     facts: 0,
@@ -78,6 +81,7 @@ impl<'m> Explorer<'m> {
             },
             Strategy::Random => Self {
                 waiting: Vec::new(),
+                is_cut_short: false,
                 chooser: Chooser::Random {
                     root,
                     rng: seeded(),
@@ -100,8 +104,12 @@ impl<'m> Explorer<'m> {
                 }
                 Pause::Choice(options) => self.branch(machine, options),
                 Pause::LoopReached => return Ok(Some((machine, Halt::LoopReached))),
+                Pause::Stopped(stop) if stop.is_cut_off() => self.is_cut_short = true,
                 Pause::Stopped(stop) => return Ok(Some((machine, Halt::Stopped(stop)))),
             }
+        }
+        if self.is_cut_short {
+            return Err(Exhausted);
         }
         Ok(None)
     }

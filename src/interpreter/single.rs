@@ -10,7 +10,7 @@ use super::{Budget, Outcome, Run, Search, Start, Store, broken_rules};
 use crate::model::{Action, Model, Property};
 
 /// A run that takes the first option of each choice, or random ones given a seed, and how many
-/// choices it met. `None` if the budget runs out.
+/// choices it met. `None` if the budget runs out, or a recursion goes too deep.
 pub fn run_once(
     model: &Model,
     action: &Action,
@@ -31,6 +31,7 @@ pub fn run_once(
                 machine.choose(rng.as_mut().map_or(0, |rng| rng.random_range(0..options)));
             }
             Pause::LoopReached => {}
+            Pause::Stopped(stop) if stop.is_cut_off() => return None,
             Pause::Stopped(stop) => break stop,
         }
     };

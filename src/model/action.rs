@@ -46,6 +46,11 @@ impl Action {
         !self.unread.is_empty()
     }
 
+    /// Whether it can reach a recursion. Its body then lacks the deeper runs, so proves nothing.
+    pub fn recurses(&self) -> bool {
+        !self.cutoffs.is_empty()
+    }
+
     /// An action that does nothing, and so commits from every valid store.
     pub fn idle(span: Span) -> Self {
         Self {
@@ -85,6 +90,23 @@ pub struct Stmt {
     pub approximates: Option<String>,
 }
 
+impl Stmt {
+    pub fn new(id: StmtId, span: Span, kind: StmtKind) -> Self {
+        Self {
+            id,
+            span,
+            kind,
+            allows_use_after_delete: false,
+            approximates: None,
+        }
+    }
+
+    /// Whether it only serves a method's call or a `return`, and so has no text of its own.
+    pub fn is_scaffolding(&self) -> bool {
+        self.span.start == self.span.end
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum StmtKind {
     Create {
@@ -109,7 +131,7 @@ pub enum StmtKind {
     For(Loop),
     Require(Formula),
     Assert(Claim),
-    /// A procedure's body, inlined after its arguments are bound.
+    /// A procedure's or a method's body, inlined after its arguments are bound.
     Call {
         arguments: Vec<(VarId, SetExpr)>,
         body: Block,

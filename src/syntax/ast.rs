@@ -48,8 +48,17 @@ pub struct Entity {
     pub extends: Option<Name>,
     pub is_abstract: bool,
     pub fields: Vec<Field>,
-    /// Whether an error may have hidden some of its fields.
+    pub methods: Vec<Method>,
+    /// Whether an error may have hidden some of its fields or methods.
     pub incomplete: bool,
+}
+
+#[derive(Debug)]
+pub struct Method {
+    pub routine: Routine,
+    /// `self`, as though it were declared at the method's name.
+    pub receiver: Name,
+    pub returns: Option<Option<Type>>,
 }
 
 #[derive(Debug)]
@@ -100,7 +109,7 @@ pub struct Claim {
     pub span: Span,
 }
 
-/// An action, or a procedure, which has no `ensures`, `may_fail` or `destroys`.
+/// An action, or a procedure or method, which has no `ensures`, `may_fail` or `destroys`.
 #[derive(Debug)]
 pub struct Routine {
     pub name: Name,
@@ -110,6 +119,8 @@ pub struct Routine {
     pub may_fail: Vec<Name>,
     pub destroys: Option<Name>,
     pub unread: Vec<Unread>,
+    /// Its text without layout or comments. An action's is empty.
+    pub canonical: String,
     /// Whether an error may have hidden some of its parameters.
     pub incomplete: bool,
 }
@@ -140,10 +151,34 @@ pub enum StmtKind {
     Require(Expr),
     Assert(Option<Name>, Expr),
     Call(Name, Vec<Expr>),
+    Invoke(Box<Invoke>),
+    Return(Option<Expr>),
     /// It may have been meant to bind a variable.
     Invalid {
         may_bind: bool,
     },
+}
+
+impl Stmt {
+    /// The blocks directly inside it.
+    pub fn blocks(&self) -> Vec<&[Stmt]> {
+        match &self.kind {
+            StmtKind::If(_, first, second) | StmtKind::Maybe(first, second) => vec![first, second],
+            StmtKind::For(each) => vec![&each.body],
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// `receiver.method(arguments)`
+#[derive(Debug)]
+pub struct Invoke {
+    pub receiver: Expr,
+    pub method: Name,
+    pub arguments: Vec<Expr>,
+    pub binds: Option<Name>,
+    /// The name of the assert that the receiver is there.
+    pub guard: String,
 }
 
 #[derive(Debug)]

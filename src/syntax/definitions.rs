@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::ast::{BaseType, Entity, Field, Name, OnDelete, Routine, Spec, Type};
+use super::ast::{BaseType, Entity, Field, Method, Name, OnDelete, Routine, Spec, Type};
+use super::canonical;
 use super::cursor::Parser;
 use super::names::{self, Role};
 use super::reader::{Entry, Reader, Record, holds_entries};
@@ -87,7 +88,10 @@ impl Reader<'_> {
             );
             self.origin(&record, entry.span());
             let name = self.declared(entry.key, Role::Procedure);
-            spec.procedures.push(self.routine(name, &record));
+            spec.procedures.push(Routine {
+                canonical: canonical::text(entry.value, self.source),
+                ..self.routine(name, &record)
+            });
         }
         for entry in self.entries(top.get("actions"), "names to actions") {
             let keys = [
@@ -105,7 +109,9 @@ impl Reader<'_> {
     }
 
     fn entity(&mut self, entry: Entry<'_>) -> Entity {
-        let record = self.record(entry.value, "an entity", &["fields", "extends", "abstract"]);
+        let keys = ["fields", "extends", "abstract", "methods"];
+        let record = self.record(entry.value, "an entity", &keys);
+        let methods = self.entries(record.get("methods"), "names to methods");
         let fields = self.entries(record.get("fields"), "names to fields");
         let parent = record.get("extends");
         let extends = parent.and_then(|parent| self.text(parent, "one entity's name"));
@@ -113,10 +119,27 @@ impl Reader<'_> {
             name: self.declared(entry.key, Role::Entity),
             is_abstract: self.flag(&record, "abstract").is_some(),
             fields: fields.into_iter().map(|field| self.field(field)).collect(),
+            methods: methods.into_iter().map(|each| self.method(each)).collect(),
             incomplete: record.incomplete
+                || !holds_entries(record.get("methods"))
                 || !holds_entries(record.get("fields"))
                 || parent.is_some() && extends.is_none(),
             extends,
+        }
+    }
+
+    fn method(&mut self, entry: Entry<'_>) -> Method {
+        let keys = ["params", "returns", "do", "at", "unread"];
+        let record = self.record(entry.value, "a method", &keys);
+        self.origin(&record, entry.span());
+        let name = self.declared(entry.key, Role::Method);
+        let mut routine = self.routine(name, &record);
+        routine.canonical = canonical::text(entry.value, self.source);
+        routine.incomplete |= record.incomplete;
+        Method {
+            receiver: Name::new("self", routine.name.span),
+            returns: record.get("returns").map(|ty| self.declared_type(ty)),
+            routine,
         }
     }
 
@@ -204,6 +227,7 @@ impl Reader<'_> {
             destroys: (record.get("destroys"))
                 .and_then(|name| self.text(name, "one entity's name")),
             unread: self.unread(record.get("unread")),
+            canonical: String::new(),
             incomplete: !holds_entries(record.get("params"))
                 || record.incomplete && record.get("params").is_none(),
         }

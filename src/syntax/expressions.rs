@@ -192,7 +192,7 @@ impl Parser<'_> {
         Ok(left)
     }
 
-    fn path(&mut self) -> Parse<Expr> {
+    pub fn path(&mut self) -> Parse<Expr> {
         let start = self.span();
         let mut set = self.atom()?;
         while self.eat(".") {
@@ -266,10 +266,7 @@ impl Parser<'_> {
             "true" => ExprKind::Bool(true),
             "false" => ExprKind::Bool(false),
             "visited" => ExprKind::Visited,
-            "self" => {
-                let problem = Problem::new(self.span(), "`self` has no meaning here");
-                return Err(problem.help("use a parameter, or a variable bound by `forall`"));
-            }
+            "self" => ExprKind::Name("self".to_owned()),
             "all" | "any" if self.peek_at(2) == "in" => {
                 let right = if self.peek() == "all" {
                     "forall"

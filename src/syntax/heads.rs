@@ -1,6 +1,6 @@
 //! The small grammars round expressions: types, and the text after a statement's keyword.
 
-use super::ast::{BaseType, Expr, Name, Prefix, StmtKind, Type, WriteOp};
+use super::ast::{BaseType, Expr, ExprKind, Invoke, Name, Prefix, StmtKind, Type, WriteOp};
 use super::cursor::{Parse, Parser};
 use crate::source::Problem;
 
@@ -76,9 +76,40 @@ impl Parser<'_> {
         Ok(StmtKind::Set(target, op, self.expression()?))
     }
 
-    /// `join(user, team)`
+    /// `join(user, team)`, or `team.add(user)`
     pub fn call(&mut self) -> Parse<StmtKind> {
-        let name = self.word("a procedure's name")?;
+        if !self.starts_with_receiver() {
+            let name = self.word("a procedure's name")?;
+            let arguments = self.arguments(&name)?;
+            return Ok(StmtKind::Call(name, arguments));
+        }
+        let path = self.path()?;
+        let ExprKind::Field(receiver, method) = *path.kind else {
+            return Err(Problem::new(
+                path.span,
+                "expected `receiver.method(arguments)`",
+            ));
+        };
+        Ok(StmtKind::Invoke(Box::new(Invoke {
+            receiver,
+            arguments: self.arguments(&method)?,
+            binds: None,
+            guard: format!("{}.has_receiver", method.text),
+            method,
+        })))
+    }
+
+    /// Whether a `.` stands outside all parentheses.
+    fn starts_with_receiver(&self) -> bool {
+        let tokens = (0..).map(|ahead| self.peek_at(ahead));
+        let mut open = 0;
+        tokens.take_while(|token| !token.is_empty()).any(|token| {
+            open += i32::from(token == "(") - i32::from(token == ")");
+            open == 0 && token == "."
+        })
+    }
+
+    fn arguments(&mut self, name: &Name) -> Parse<Vec<Expr>> {
         if self.peek().is_empty() {
             let help = format!("write `{}()`, with any arguments inside", name.text);
             return Err(Problem::new(name.span, "a call needs parentheses").help(help));
@@ -91,6 +122,6 @@ impl Parser<'_> {
             }
             arguments.push(self.expression()?);
         }
-        Ok(StmtKind::Call(name, arguments))
+        Ok(arguments)
     }
 }

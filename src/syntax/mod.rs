@@ -4,6 +4,7 @@
 
 pub mod ast;
 pub mod baseline;
+mod canonical;
 mod cursor;
 mod definitions;
 mod expressions;

@@ -19,6 +19,7 @@ pub enum Role {
     EnumValue,
     Variable,
     Procedure,
+    Method,
 }
 
 impl Name {
@@ -66,6 +67,7 @@ pub fn objection(name: &Name, role: Role) -> Option<Problem> {
         Role::EnumValue => "an enum value",
         Role::Variable => "a variable",
         Role::Procedure => "a procedure",
+        Role::Method => "a method",
     };
     let message = format!("`{text}` can't be the name of {what}: {reason}");
     Some(Problem::new(name.span, message))

@@ -14,7 +14,7 @@ const COMMON_KEYS: [&str; 2] = ["at", "approximates"];
 type Read = fn(&mut Reader<'_>, &Entry<'_>, &Record<'_>) -> Option<StmtKind>;
 
 /// The keys of each statement, its keyword first, and the way to read it.
-const FORMS: [(&[&str], Read); 11] = [
+const FORMS: [(&[&str], Read); 12] = [
     (&["create", "as", "with"], create),
     (&["delete"], |reader, head, _| {
         Some(StmtKind::Delete(reader.expression(head.value)))
@@ -37,8 +37,15 @@ const FORMS: [(&[&str], Read); 11] = [
         Some(StmtKind::Require(reader.expression(head.value)))
     }),
     (&["assert", "name"], assert),
-    (&["call"], |reader, head, _| {
-        reader.parsed(head.value, "`procedure(arguments)`", Parser::call)
+    (&["call", "as"], call),
+    (&["return"], |reader, head, _| {
+        let is_bare = head
+            .value
+            .scalar()
+            .is_some_and(|value| value.text.is_empty() || value.text == "~");
+        Some(StmtKind::Return(
+            (!is_bare).then(|| reader.expression(head.value)),
+        ))
     }),
 ];
 
@@ -49,7 +56,7 @@ fn keywords() -> impl Iterator<Item = &'static str> {
 /// What to write in place of a statement that other languages have.
 fn instead_of(word: &str) -> Option<&'static str> {
     Some(match word {
-        "continue" | "next" | "return" => "put the statements to be skipped under an `if`",
+        "continue" | "next" => "put the statements to be skipped under an `if`",
         "break" => "set a flag, as in `set: done = true`, and put the body under `if: not done`",
         "update" => "write `set: S.field = E`",
         "upsert" => "write an `if` with a `set` in one branch and a `create` in the other",
@@ -85,6 +92,14 @@ impl Reader<'_> {
     }
 
     fn statement(&mut self, node: &Node) -> Option<Stmt> {
+        if node.scalar().is_some_and(|word| word.text == "return") {
+            return Some(Stmt {
+                kind: StmtKind::Return(None),
+                allows_use_after_delete: false,
+                approximates: None,
+                span: node.span,
+            });
+        }
         if let Some(word) = node.scalar()
             && let Some(help) = instead_of(&word.text)
         {
@@ -118,7 +133,7 @@ impl Reader<'_> {
         let record = self.known_keys(own, "this statement", &[keys, &COMMON_KEYS].concat());
         self.origin(&record, node.span);
         let head = record.entry(keyword)?;
-        let may_bind = matches!(keyword, "let" | "pick" | "create");
+        let may_bind = matches!(keyword, "let" | "pick" | "create") || record.get("as").is_some();
         Some(Stmt {
             kind: read(self, head, &record).unwrap_or(StmtKind::Invalid { may_bind }),
             allows_use_after_delete: record.get("allow").is_some_and(|node| self.allowance(node)),
@@ -197,6 +212,22 @@ fn create(reader: &mut Reader<'_>, head: &Entry<'_>, record: &Record<'_>) -> Opt
         binds,
         with,
     })
+}
+
+fn call(reader: &mut Reader<'_>, head: &Entry<'_>, record: &Record<'_>) -> Option<StmtKind> {
+    let mut call = reader.parsed(head.value, "`procedure(arguments)`", Parser::call)?;
+    match (&mut call, record.entry("as")) {
+        (_, None) => {}
+        (StmtKind::Invoke(call), Some(name)) => {
+            call.binds = Some(reader.new_name(name.value, Role::Variable)?);
+        }
+        (_, Some(name)) => {
+            let problem = Problem::new(name.key.span, "a procedure has no result to bind");
+            reader.report(problem.help("only a method with `returns` has one"));
+            return None;
+        }
+    }
+    Some(call)
 }
 
 fn pick(reader: &mut Reader<'_>, head: &Entry<'_>, _: &Record<'_>) -> Option<StmtKind> {

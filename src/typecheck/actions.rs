@@ -7,8 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::body::{Body, Context, Frame, Origin};
 use super::calls::MAX_REPEATED_WORK;
+use super::invoke::RECURSION_LIMITS;
 use super::never_deleted::NeverDeleted;
-use crate::model::{Action, ActionId, Failure, Multiplicity, Table, Unread};
+use crate::model::{
+    Action, ActionId, Block, Failure, Multiplicity, TOO_DEEP, Table, Unread, VarId,
+};
 use crate::source::Problem;
 use crate::syntax::ast::{Name, Routine};
 
@@ -34,13 +37,19 @@ impl<'a> Context<'a> {
         actions
     }
 
-    /// Checks a routine again and again until no `let` widens, and keeps only the last pass.
+    /// Checks a routine again and again until no `let` widens and its recursions fit.
+    /// Only the last pass is kept.
     pub fn settle<T>(&mut self, routine: &Name, check: impl Fn(&mut Body<'_, 'a>) -> T) -> T {
         let (problems, binders) = (self.report.problems.len(), self.bound_names.len());
+        let mut limits = RECURSION_LIMITS.into_iter().peekable();
         loop {
             let mut body = Body::new(self);
+            body.recursion.limit = limits.peek().copied().unwrap_or_default();
             let checked = check(&mut body);
-            if !body.widened || body.context.over_limit {
+            if body.recursion.overflowed {
+                limits.next();
+            }
+            if !(body.widened || body.recursion.overflowed) || body.context.over_limit {
                 return checked;
             }
             body.context.repeated_work += body.work;
@@ -77,25 +86,36 @@ impl<'a> Body<'_, 'a> {
             self.declare_property(&claim.name);
             self.claim(claim)
         });
+        let ensures = ensures.collect();
         Action {
-            name: syntax.name.text.clone(),
-            span: syntax.name.span,
+            ensures,
+            may_fail,
+            ..self.finish(&syntax.name, params, body)
+        }
+    }
+
+    pub fn finish(&mut self, name: &Name, params: Vec<VarId>, body: Block) -> Action {
+        Action {
+            name: name.text.clone(),
             params,
             body,
-            ensures: ensures.collect(),
-            may_fail,
             unread: Vec::from_iter(self.unread.drain(..).map(|(span, what)| Unread {
                 what: what.to_owned(),
                 span,
             })),
             variables: mem::take(&mut self.variables),
-            invocations: Default::default(),
-            cutoffs: BTreeSet::new(),
+            invocations: mem::take(&mut self.invocations),
+            cutoffs: mem::take(&mut self.cutoffs),
+            ..Action::idle(name.span)
         }
     }
 
     /// The copies of a procedure's assert are one property.
     pub fn declare_property(&mut self, name: &'a Name) {
+        if name.text == TOO_DEEP {
+            let message = format!("`{TOO_DEEP}` is a reserved name");
+            self.context.report.add(Problem::new(name.span, message));
+        }
         let own = *self.properties.entry(&name.text).or_insert(name.span);
         let shared = self.context.properties.get(&name.text);
         let first = shared.map_or(own, |shared| shared.span);

@@ -1,15 +1,22 @@
 //! The state of checking one rule, action or procedure, and the variables that are in scope.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::Procedure;
 use super::entities::Schema;
+use super::invoke::Recursion;
+use super::methods::Method;
 use super::report::Report;
+use super::returns::Exit;
 use super::rules::SharedProperty;
-use crate::model::{BoundId, EnumId, Id, Kind, Multiplicity, Table, Type, VarId, Variable};
+use crate::model::{
+    BoundId, EntityId, EnumId, Id, Invocation, Kind, Multiplicity, StmtId, Table, Type, VarId,
+    Variable,
+};
 use crate::source::{Problem, Span};
 use crate::syntax::ast::{Name, Routine};
 
@@ -20,6 +27,8 @@ pub struct Context<'a> {
     pub bound_names: Vec<String>,
     pub properties: FxHashMap<String, SharedProperty>,
     pub procedures: IndexMap<&'a str, Procedure<'a>>,
+    /// By the type that declares them.
+    pub methods: BTreeMap<(EntityId, &'a str), Rc<Method<'a>>>,
     /// Calls that close a cycle, and so are never inlined.
     pub recursive_calls: FxHashSet<Span>,
     /// What the `set` statements seen so far say about each `let`.
@@ -50,6 +59,7 @@ impl<'a> Context<'a> {
             bound_names: Vec::new(),
             properties: FxHashMap::default(),
             procedures: IndexMap::new(),
+            methods: BTreeMap::new(),
             recursive_calls: FxHashSet::default(),
             writes: FxHashMap::default(),
             repeated_work: 0,
@@ -89,6 +99,9 @@ pub struct Body<'c, 'a> {
     pub widened: bool,
     /// What the routines read so far leave out, by its place.
     pub unread: IndexMap<Span, &'a str>,
+    pub recursion: Recursion,
+    pub invocations: BTreeMap<StmtId, Invocation>,
+    pub cutoffs: BTreeSet<StmtId>,
 }
 
 /// The routine that is being read: a procedure sees nothing of its caller.
@@ -98,6 +111,8 @@ pub struct Frame<'a> {
     pub scope: IndexMap<&'a str, Local>,
     pub lets: usize,
     pub loops: usize,
+    /// In a method.
+    pub exit: Option<Exit>,
     /// Whether an error may have hidden a variable.
     pub incomplete: bool,
 }
@@ -162,6 +177,9 @@ impl<'c, 'a> Body<'c, 'a> {
             asserts_hidden: false,
             widened: false,
             unread: IndexMap::new(),
+            recursion: Recursion::default(),
+            invocations: BTreeMap::new(),
+            cutoffs: BTreeSet::new(),
         }
     }
 
@@ -195,17 +213,22 @@ impl<'c, 'a> Body<'c, 'a> {
         ty: Option<Type>,
         origin: impl FnOnce(VarId) -> Origin,
     ) -> VarId {
+        let var = self.unnamed(&name.text, ty.as_ref());
+        self.bind(name, ty, origin(var));
+        var
+    }
+
+    /// Adds a variable that the spec can't name.
+    pub fn unnamed(&mut self, shown: &str, ty: Option<&Type>) -> VarId {
         let unknown = Type {
             kind: Kind::Nothing,
             multiplicity: Multiplicity::Set,
         };
-        let var = self.variables.push(Variable {
-            name: name.text.clone(),
-            ty: ty.as_ref().map_or(unknown, |ty| self.schema.model_type(ty)),
+        self.variables.push(Variable {
+            name: shown.to_owned(),
+            ty: ty.map_or(unknown, |ty| self.schema.model_type(ty)),
             reassigned: false,
-        });
-        self.bind(name, ty, origin(var));
-        var
+        })
     }
 
     pub fn bind(&mut self, name: &'a Name, ty: Option<Type>, origin: Origin) {

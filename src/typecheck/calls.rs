@@ -3,6 +3,7 @@
 use std::mem;
 
 use super::body::{Body, Context, Frame, Origin};
+use super::typed::Set;
 use crate::model::{Multiplicity, SetExpr, StmtKind, Type, WriteOp};
 use crate::source::{Problem, Span};
 use crate::syntax::ast::{self, Expr, Name, Prefix};
@@ -12,7 +13,7 @@ pub const MAX_REPEATED_WORK: usize = 2_000_000;
 
 #[derive(Clone)]
 pub struct Procedure<'a> {
-    syntax: &'a ast::Routine,
+    pub syntax: &'a ast::Routine,
     params: Vec<Option<Type>>,
 }
 
@@ -27,7 +28,7 @@ impl<'a> Context<'a> {
             let params = syntax
                 .params
                 .iter()
-                .map(|(_, ty)| self.param_type(ty.as_ref()?));
+                .map(|(_, ty)| self.passed_type(ty.as_ref()?, "a procedure's parameter"));
             let params = params.collect();
             self.procedures
                 .insert(&syntax.name.text, Procedure { syntax, params });
@@ -43,9 +44,9 @@ impl<'a> Context<'a> {
         self.refuse_recursion(&calls);
     }
 
-    fn param_type(&mut self, ty: &ast::Type) -> Option<Type> {
+    pub fn passed_type(&mut self, ty: &ast::Type, what: &str) -> Option<Type> {
         if ty.prefix == Some(Prefix::List) {
-            let problem = Problem::new(ty.span, "a procedure's parameter can't be a `list`");
+            let problem = Problem::new(ty.span, format!("{what} can't be a `list`"));
             return self
                 .report
                 .fail(problem.help("write `set`, or loop over the list in the action"));
@@ -95,18 +96,13 @@ impl<'a> Body<'_, 'a> {
         };
         let procedure = procedure.clone();
         let params = &procedure.syntax.params;
-        if params.len() == arguments.len() {
-            for (at, (param, _)) in params.iter().enumerate() {
-                if let (Some(ty), Some(value)) = (&procedure.params[at], &values[at]) {
-                    self.check_write(&param.text, ty, WriteOp::Assign, value, arguments[at].span);
-                }
-            }
-        } else if !procedure.syntax.incomplete {
-            self.context
-                .report
-                .add(wrong_count(name, procedure.syntax, arguments.len()));
-        }
-
+        self.check_arguments(
+            name,
+            procedure.syntax,
+            &procedure.params,
+            arguments,
+            &values,
+        );
         self.calls.push((index, name.span));
         if !self.inline || self.context.recursive_calls.contains(&name.span) {
             return None;
@@ -124,6 +120,26 @@ impl<'a> Body<'_, 'a> {
         Some(inlined)
     }
 
+    pub fn check_arguments(
+        &mut self,
+        name: &Name,
+        callee: &ast::Routine,
+        types: &[Option<Type>],
+        arguments: &[Expr],
+        values: &[Option<Set>],
+    ) {
+        if callee.params.len() == arguments.len() {
+            for (at, (param, _)) in callee.params.iter().enumerate() {
+                if let (Some(ty), Some(value)) = (&types[at], &values[at]) {
+                    self.check_write(&param.text, ty, WriteOp::Assign, value, arguments[at].span);
+                }
+            }
+        } else if !callee.incomplete {
+            let problem = wrong_count(name, callee, arguments.len());
+            self.context.report.add(problem);
+        }
+    }
+
     fn instantiate(&mut self, procedure: &Procedure<'a>, values: Vec<SetExpr>) -> StmtKind {
         let syntax = procedure.syntax;
         self.note_unread(syntax);
@@ -137,7 +153,7 @@ impl<'a> Body<'_, 'a> {
         StmtKind::Call { arguments, body }
     }
 
-    fn too_large(&mut self, call: &Name) {
+    pub fn too_large(&mut self, call: &Name) {
         let message = format!(
             "inlining procedures makes this spec too large, at `{}`",
             call.text

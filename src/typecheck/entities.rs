@@ -50,11 +50,15 @@ impl<'a> Schema<'a> {
             schema.join_families(entity, report);
         }
         let fields = spec.entities.iter().flat_map(|entity| &entity.fields);
+        let methods = spec.entities.iter().flat_map(|entity| &entity.methods);
+        let results = methods.clone().flat_map(|method| &method.returns);
         let routines = spec.procedures.iter().chain(&spec.actions);
+        let routines = routines.chain(methods.map(|method| &method.routine));
         let params = routines.flat_map(|routine| &routine.params);
         let types = fields
             .map(|field| &field.ty)
-            .chain(params.map(|(_, ty)| ty));
+            .chain(params.map(|(_, ty)| ty))
+            .chain(results);
         for ty in types.flatten() {
             if let BaseType::Enum(values) = &ty.base {
                 schema.declare_enum(values, report);

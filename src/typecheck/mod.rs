@@ -1,4 +1,4 @@
-//! From a spec's files to the typed model: resolves names, checks types and inlines procedures.
+//! From a spec's files to the typed model: resolves names, checks types and inlines calls.
 //!
 //! Checking goes on after an error. A part that has one yields `None`, and whatever is built from
 //! a `None` says nothing more, so each mistake is reported once.
@@ -9,10 +9,13 @@ mod calls;
 mod entities;
 mod expressions;
 mod fields;
+mod invoke;
 mod members;
+mod methods;
 mod never_deleted;
 mod paths;
 mod report;
+mod returns;
 mod rules;
 mod statements;
 #[cfg(test)]
@@ -46,7 +49,10 @@ pub fn from_text(path: &Path, text: &str) -> Result<Model, Diagnostics> {
     let schema = Schema::declare(spec, &mut report);
     let mut context = Context::new(&schema, report);
     let rules = context.rules(spec);
+    context.declare_methods();
     context.declare_procedures(&spec.procedures);
+    let methods = schema.entities.ids().map(|id| (id, context.methods_of(id)));
+    let methods: Vec<_> = methods.collect();
     let never_deleted = context.never_deleted(&spec.never_deleted);
     let actions = context.actions(&spec.actions, &never_deleted);
     let bound_names = table(context.bound_names);
@@ -60,6 +66,9 @@ pub fn from_text(path: &Path, text: &str) -> Result<Model, Diagnostics> {
         actions,
         sources: parsed.sources,
     };
+    for (id, methods) in methods {
+        model.entities[id].methods = methods;
+    }
     never_deleted.add_postconditions(&mut model);
     Ok(model)
 }

@@ -50,6 +50,10 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn unknown_name(&mut self, name: &str, span: Span) -> Option<Typed> {
+        if name == "self" {
+            let problem = Problem::new(span, "`self` has no meaning here");
+            return self.fail(problem.help("use a parameter, or a variable bound by `forall`"));
+        }
         if self.frame.incomplete && !name.starts_with(char::is_uppercase) {
             return None;
         }

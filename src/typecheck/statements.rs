@@ -1,6 +1,7 @@
 //! Checks and lowers blocks of statements.
 
 use super::body::{Body, Origin, Place};
+use super::returns::may_return;
 use crate::model::{
     Block, Claim, Id, Kind, Loop, Multiplicity, SetExpr, Stmt, StmtId, StmtKind, Type, VarId,
 };
@@ -12,27 +13,67 @@ const MAX_DEPTH: usize = 64;
 
 impl<'a> Body<'_, 'a> {
     pub fn block(&mut self, block: &'a [ast::Stmt]) -> Block {
-        if let Some(first) = block.first().filter(|_| self.depth >= MAX_DEPTH) {
-            let message = format!("blocks and calls are nested more than {MAX_DEPTH} levels deep");
-            self.give_up(Problem::new(first.span, message));
+        let Some(first) = block.first() else {
             return Block::new();
+        };
+        self.deeper(first.span, |this| this.scoped(|this| this.sequence(block)))
+    }
+
+    /// Runs `check` one level further in, unless that is too far.
+    pub fn deeper<T: Default>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> T {
+        if self.depth >= MAX_DEPTH {
+            if self.recursion.is_repeating {
+                self.recursion.overflowed = true;
+            } else {
+                let message =
+                    format!("blocks and calls are nested more than {MAX_DEPTH} levels deep");
+                self.give_up(Problem::new(span, message));
+            }
+            return T::default();
         }
         self.depth += 1;
-        let block = self.scoped(|this| {
-            block
-                .iter()
-                .filter_map(|stmt| this.statement(stmt))
-                .collect()
-        });
+        let checked = check(self);
         self.depth -= 1;
+        checked
+    }
+
+    fn sequence(&mut self, stmts: &'a [ast::Stmt]) -> Block {
+        let mut block = Block::new();
+        for (at, stmt) in stmts.iter().enumerate() {
+            let first = block.len();
+            self.statement(stmt, &mut block);
+            if let Some(own) = block.get_mut(first) {
+                own.allows_use_after_delete = stmt.allows_use_after_delete;
+                own.approximates.clone_from(&stmt.approximates);
+            }
+            if let Some(flag) = self.flag().filter(|_| may_return(stmt)) {
+                block.extend(self.unless_returned(flag, &stmts[at + 1..]));
+                break;
+            }
+        }
         block
     }
 
-    fn statement(&mut self, stmt: &'a ast::Stmt) -> Option<Stmt> {
-        use ast::StmtKind as Syntax;
-        let id = StmtId::from_index(self.statement_count);
+    fn next_id(&mut self) -> StmtId {
         self.statement_count += 1;
         self.work += 1;
+        StmtId::from_index(self.statement_count - 1)
+    }
+
+    /// One of the statements that a method's call or a `return` is lowered to.
+    pub fn generated(&mut self, span: Span, kind: impl FnOnce(&mut Self) -> StmtKind) -> Stmt {
+        Stmt::new(self.next_id(), span, kind(self))
+    }
+
+    /// The same, where the user has written nothing for it: see [`Stmt::is_scaffolding`].
+    pub fn scaffold(&mut self, span: Span, kind: impl FnOnce(&mut Self) -> StmtKind) -> Stmt {
+        let end = span.start;
+        self.generated(Span { end, ..span }, kind)
+    }
+
+    fn statement(&mut self, stmt: &'a ast::Stmt, block: &mut Block) {
+        use ast::StmtKind as Syntax;
+        let id = self.next_id();
         let span = stmt.span;
         let kind = match &stmt.kind {
             Syntax::Create {
@@ -57,19 +98,18 @@ impl<'a> Body<'_, 'a> {
             Syntax::Require(condition) => self.formula(condition).map(StmtKind::Require),
             Syntax::Assert(name, condition) => self.assert(name.as_ref(), condition, span),
             Syntax::Call(name, arguments) => self.call(name, arguments),
+            Syntax::Invoke(call) => return self.invoke(call, span, block),
+            Syntax::Return(value) => {
+                self.leave(value.as_ref(), span, block);
+                None
+            }
             Syntax::Invalid { may_bind } => {
                 self.frame.incomplete |= may_bind;
                 self.asserts_hidden = true;
                 None
             }
         };
-        kind.map(|kind| Stmt {
-            id,
-            span,
-            kind,
-            allows_use_after_delete: stmt.allows_use_after_delete,
-            approximates: stmt.approximates.clone(),
-        })
+        block.extend(kind.map(|kind| Stmt::new(id, span, kind)));
     }
 
     fn delete(&mut self, expr: &'a Expr) -> Option<StmtKind> {
@@ -154,7 +194,11 @@ impl<'a> Body<'_, 'a> {
         let ty = kind.map(|kind| Type { kind, multiplicity });
         let (var, body) = self.scoped(|this| {
             let var = this.variable(variable, ty, Origin::Fixed);
-            (var, this.block(&syntax.body))
+            let body = match this.flag().filter(|_| syntax.body.iter().any(may_return)) {
+                Some(flag) => Vec::from_iter(this.unless_returned(flag, &syntax.body)),
+                None => this.block(&syntax.body),
+            };
+            (var, body)
         });
         Some(StmtKind::For(Loop {
             name,

@@ -96,7 +96,9 @@ impl<'a> Subject<'a> {
         let asserts = statements(&action.body)
             .into_iter()
             .filter_map(|stmt| match &stmt.kind {
-                StmtKind::Assert(claim) => Some(Failure::Assert(claim.name.clone())),
+                StmtKind::Assert(claim) if !action.cutoffs.contains(&stmt.id) => {
+                    Some(Failure::Assert(claim.name.clone()))
+                }
                 _ => None,
             });
         let restricts = self.restricts.iter().map(|&field| Failure::Restrict(field));
@@ -163,6 +165,7 @@ impl<'a> Subject<'a> {
         let plan = sequential.as_ref().unwrap_or(&loops.plan);
         let decision = match approach {
             Approach::Unroll(iterations) => Ladder::new(&mut inquiry, &replay).unroll(iterations),
+            _ if action.recurses() => Ladder::new(&mut inquiry, &replay).climb(plan, plan),
             Approach::Coexecution if !abstracted.is_empty() => Decision::Open(Box::default()),
             _ if focus::proves(&inquiry, plan, &check.property) => {
                 Decision::Impossible(plan.clone())

@@ -31,7 +31,7 @@ pub fn proves(inquiry: &Inquiry, plan: &Plan, topic: &str) -> bool {
         ..
     } = inquiry.subject;
     let model = session.model;
-    if !session.options.shortcuts {
+    if !session.options.shortcuts || action.recurses() {
         return false;
     }
     let fields = |formula: &Formula| -> BTreeSet<Relation> {

@@ -11,6 +11,10 @@ use crate::interpreter::{self, Budget, Start};
 pub fn check(subject: &Subject, loops: &Loops) -> Vec<Warning> {
     let (model, action) = (subject.session.model, subject.action);
     let mut warnings: Vec<Warning> = Vec::new();
+    // With no proof to serve, a hint is of no account.
+    if action.recurses() {
+        return warnings;
+    }
     for (stmt, spec) in action.loops() {
         for hint in &spec.hints {
             let location = model.sources.origin(hint.span);

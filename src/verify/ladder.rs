@@ -25,6 +25,7 @@ const ROUNDS: u32 = 11;
 const FIRST_SIZES: u32 = 2;
 /// One more than the largest literal that `count` can be compared with.
 const LARGEST_SIZE: u32 = 9;
+const RECURSIVE_SIZES: u32 = 3;
 const SAMPLES_PER_ROUND: u32 = 60;
 const SAMPLE_ROWS: usize = 4;
 const REPLAY_STEPS: u64 = 400_000;
@@ -49,6 +50,17 @@ pub struct Attempts {
     /// Something other than a budget that stopped a proof.
     pub obstacle: Option<String>,
     pub failed_step: Option<FailedStep>,
+    /// The action recurses, so no proof was tried.
+    pub recurses: bool,
+}
+
+impl Attempts {
+    pub fn recursive() -> Self {
+        Self {
+            recurses: true,
+            ..Self::default()
+        }
+    }
 }
 
 /// Looks in the interpreter for the goal's run from one start.
@@ -95,6 +107,9 @@ impl<'a, 'b, T> Ladder<'a, 'b, T> {
 
     /// Proves under `proof`. Searches coexecute only the loops that `known` does.
     pub fn climb(mut self, proof: &Plan, known: &Plan) -> Decision<T> {
+        if self.inquiry.subject.action.recurses() {
+            return self.search_recursion();
+        }
         let mut route = Route::new(self.inquiry, proof.clone());
         if let Some(decision) = self.first_rung(&mut route, known) {
             return decision;
@@ -140,6 +155,15 @@ impl<'a, 'b, T> Ladder<'a, 'b, T> {
             }
         }
         Decision::Open(Box::new(self.attempts))
+    }
+
+    /// A recursion is inlined only so far, which leaves runs to find and nothing to prove.
+    fn search_recursion(mut self) -> Decision<T> {
+        let found = self.search(&Plan::default(), RECURSIVE_SIZES, FIRST_SEARCH_EFFORT);
+        match found.or_else(|| self.sample()) {
+            Some(found) => Decision::Found(found),
+            None => Decision::Open(Box::new(Attempts::recursive())),
+        }
     }
 
     /// What settles nearly every goal: one quick proof attempt, and the smallest stores.

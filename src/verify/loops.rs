@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::action::Subject;
 use super::cost::Cost;
 use super::focus;
-use super::ladder::{Decision, Ladder};
+use super::ladder::{Attempts, Decision, Ladder};
 use super::query::Inquiry;
 use super::reasons;
 use crate::encode::{Goal, LoopModel, Plan};
@@ -13,6 +13,9 @@ use crate::explain;
 use crate::findings::{LoopReport, LoopVerdict};
 use crate::interpreter::{self, Budget, Start};
 use crate::model::{Loop, Stmt, StmtId};
+
+/// A recursion makes many copies of a loop. None can be proved, so only so many are searched.
+const SEARCHED_COPIES: usize = 2;
 
 #[derive(Default)]
 pub struct Loops {
@@ -119,6 +122,14 @@ impl Loops {
         let replay = |start: &Start, budget: Budget| {
             interpreter::find_interference(model, action, start, id, budget)
         };
+        let is_earlier_copy =
+            |(stmt, other): &(&Stmt, &Loop)| stmt.id < id && other.name == spec.name;
+        if action.recurses()
+            && action.loops().into_iter().filter(is_earlier_copy).count() >= SEARCHED_COPIES
+        {
+            let why = reasons::for_loop(Attempts::recursive(), subject.session.options);
+            return Some(LoopVerdict::Unknown(why));
+        }
         let decision = match focus::proves(&inquiry, hoped, &spec.name) {
             true => Decision::Impossible(hoped.clone()),
             false => Ladder::new(&mut inquiry, &replay).climb(hoped, &self.plan),

@@ -11,6 +11,9 @@ pub fn for_property(
     abstracted: &[&str],
     options: &Options,
 ) -> Undecided {
+    if attempts.recurses {
+        return for_recursion(attempts);
+    }
     let reason = match (approach, abstracted.first()) {
         (Approach::Auto, _) | (Approach::Coexecution, None) => {
             return at_best(attempts, abstracted, options);
@@ -65,6 +68,9 @@ fn at_best(attempts: Attempts, abstracted: &[&str], options: &Options) -> Undeci
 }
 
 pub fn for_loop(attempts: Attempts, options: &Options) -> Undecided {
+    if attempts.recurses {
+        return for_recursion(attempts);
+    }
     let (reason, advice) = match attempts.refuted {
         false => out_of_resources(&attempts, options, "simplify the loop's body"),
         true => (
@@ -75,6 +81,14 @@ pub fn for_loop(attempts: Attempts, options: &Options) -> Undecided {
         ),
     };
     undecided(attempts, reason, advice)
+}
+
+fn for_recursion(attempts: Attempts) -> Undecided {
+    let reason = "the action calls a recursive method, which can be searched but not proved, \
+                  and the search found nothing";
+    let advice =
+        "for a proof, replace the recursion by a closure such as `self.^next`, or a loop over one";
+    undecided(attempts, reason.to_owned(), advice.to_owned())
 }
 
 fn out_of_resources(attempts: &Attempts, options: &Options, remedy: &str) -> (String, String) {

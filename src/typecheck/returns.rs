@@ -1,0 +1,101 @@
+//! Lowers `return`: it writes the result, and raises a flag that skips the rest of the method.
+
+use super::body::Body;
+use super::typed::not;
+use crate::model::{
+    Block, Formula, Kind, Multiplicity, SetExpr, Stmt, StmtKind, Type, VarId, WriteOp,
+};
+use crate::source::{Problem, Span};
+use crate::syntax::ast::{self, Expr, Routine};
+
+/// What a `return` writes to.
+#[derive(Clone)]
+pub struct Exit {
+    pub result: Option<(VarId, Option<Type>)>,
+    /// A method needs none if nothing follows any `return`.
+    pub flag: Option<VarId>,
+}
+
+pub fn may_return(stmt: &ast::Stmt) -> bool {
+    matches!(stmt.kind, ast::StmtKind::Return(_))
+        || stmt.blocks().into_iter().flatten().any(may_return)
+}
+
+fn returns_early(block: &[ast::Stmt]) -> bool {
+    block.split_last().is_some_and(|(last, others)| {
+        others.iter().any(may_return)
+            || match last.kind {
+                ast::StmtKind::For(_) => may_return(last),
+                _ => last.blocks().into_iter().any(returns_early),
+            }
+    })
+}
+
+fn truth(value: bool) -> SetExpr {
+    SetExpr::Truth(Box::new(Formula::Const(value)))
+}
+
+impl<'a> Body<'_, 'a> {
+    pub fn return_flag(&mut self, method: &Routine, body: &mut Block) -> Option<VarId> {
+        returns_early(&method.body).then(|| {
+            let ty = Type {
+                kind: Kind::Bool,
+                multiplicity: Multiplicity::AtMostOne,
+            };
+            let flag = self.unnamed("returned", Some(&ty));
+            body.push(self.initialize(flag, method.name.span));
+            flag
+        })
+    }
+
+    /// Declares a variable that a `return` may write, as empty or false.
+    pub fn initialize(&mut self, var: VarId, span: Span) -> Stmt {
+        self.variables[var].reassigned = true;
+        let value = match self.variables[var].ty.kind {
+            Kind::Bool => truth(false),
+            _ => SetExpr::Empty,
+        };
+        self.scaffold(span, |_| StmtKind::Let(var, value))
+    }
+
+    pub fn flag(&self) -> Option<VarId> {
+        self.frame.exit.as_ref()?.flag
+    }
+
+    /// The statements, to be run only while `flag` is down.
+    pub fn unless_returned(&mut self, flag: VarId, rest: &'a [ast::Stmt]) -> Option<Stmt> {
+        let goes_on = not(Formula::Some(SetExpr::Var(flag)));
+        let span = rest.first()?.span;
+        Some(self.scaffold(span, |this| {
+            StmtKind::If(goes_on, this.block(rest), Block::new())
+        }))
+    }
+
+    pub fn leave(&mut self, expr: Option<&'a Expr>, span: Span, block: &mut Block) -> Option<()> {
+        let value = expr.map(|expr| (self.value(expr), expr.span));
+        let Some(exit) = self.frame.exit.clone() else {
+            let problem = Problem::new(span, "only a method can `return`");
+            return self.fail(problem.help("put the statements to be skipped under an `if`"));
+        };
+        match (exit.result, value) {
+            (Some((var, ty)), Some((value, at))) => {
+                let value = value?;
+                self.check_write("returns", &ty?, WriteOp::Assign, &value, at)?;
+                let write = StmtKind::SetVar(var, WriteOp::Assign, value.expr);
+                block.push(self.generated(span, |_| write));
+            }
+            (None, Some((_, at))) if !self.frame.incomplete => {
+                let help = "give it `returns`, or write `return` alone";
+                return self.fail(Problem::new(at, "this method has no result").help(help));
+            }
+            (Some(_), None) => {
+                let problem = Problem::new(span, "this method has a result, so `return` needs one");
+                return self.fail(problem.help("write `return: E`"));
+            }
+            (None, _) => {}
+        }
+        let raise = StmtKind::SetVar(exit.flag?, WriteOp::Assign, truth(true));
+        block.push(self.scaffold(span, |_| raise));
+        Some(())
+    }
+}
