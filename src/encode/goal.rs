@@ -9,6 +9,7 @@ use super::iteration::LoopSite;
 use super::reach::Arrival;
 use super::stmt::Outcome;
 use super::store::Store;
+use super::versions::Versions;
 use crate::logic::{Prop, TooLarge};
 use crate::model::{Failure, Formula, Property, RuleId, Stmt, StmtId, StmtKind, VarId, statements};
 
@@ -25,13 +26,15 @@ pub enum Goal {
     Lapses(StmtId, Phase, Formula),
     /// At this statement, one of these variables was given a row that has since been deleted.
     HoldsDeleted(StmtId, BTreeSet<VarId>),
+    /// The two versions that the action holds end differently.
+    Parts(Box<Versions>),
 }
 
 impl Goal {
     /// The statement at which such a run is cut off, if it doesn't go on to the action's end.
     pub fn target(&self) -> Option<StmtId> {
         match self {
-            Self::Commits | Self::Violates(_) => None,
+            Self::Commits | Self::Violates(_) | Self::Parts(_) => None,
             Self::Interferes(id)
             | Self::Breaks(id, _)
             | Self::Lapses(id, ..)
@@ -57,6 +60,7 @@ impl Encoder<'_> {
             Goal::Violates(Property::Avoids(failure)) => {
                 logic.or(self.failures(failure).iter().map(|run| run.path))
             }
+            Goal::Parts(versions) => self.parted(versions),
             Goal::Interferes(id) => self.at_loop(*id, |site| self.cover_fails(site)),
             Goal::Breaks(id, claim) => self.at_loop(*id, |site| {
                 let (done, between) = self.midway(site);

@@ -25,6 +25,7 @@ mod stmt;
 mod store;
 mod symbols;
 mod unroll;
+mod versions;
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
@@ -38,6 +39,7 @@ pub use reach::Arrival;
 pub use reference::{Origin, Ref};
 pub use sets::Set;
 pub use store::Store;
+pub use versions::Versions;
 
 use crate::logic::{Logic, Prop, TooLarge};
 use crate::model::{Action, EntityId, Model, StmtId};
@@ -62,6 +64,8 @@ pub struct Encoder<'a> {
     closures: RefCell<Vec<Rc<Closure>>>,
     /// The choices that are not left to the solver in the iteration being encoded.
     forced: RefCell<BTreeMap<StmtId, Forced>>,
+    /// Whether refusals and failures are being ignored, so that only an impossible choice stops a run.
+    never_fails: Cell<bool>,
     deadline: Instant,
     work: Cell<usize>,
 }
@@ -85,6 +89,7 @@ impl<'a> Encoder<'a> {
             symbols: Symbols::default(),
             closures: RefCell::default(),
             forced: RefCell::default(),
+            never_fails: Cell::new(false),
             deadline,
             work: Cell::new(0),
         }

@@ -85,6 +85,13 @@ impl Encoder<'_> {
                 });
                 return Prop::TRUE;
             }
+            StmtKind::Require(_) | StmtKind::Assert(_) if self.never_fails.get() => {
+                return Prop::TRUE;
+            }
+            StmtKind::Delete(targets) if self.never_fails.get() => Outcome {
+                completes: Prop::TRUE,
+                ..self.delete(&before, &set(targets))
+            },
             StmtKind::Delete(targets) => self.delete(&before, &set(targets)),
             StmtKind::SetField {
                 owners,
@@ -117,6 +124,9 @@ impl Encoder<'_> {
                 // A run that picks outside the set is dropped, like one that is refused.
                 let is_valid = self.exists(&picked, |member| self.contains(&from, member));
                 bind(store, *var, picked);
+                if self.never_fails.get() {
+                    return self.logic.implies(self.non_empty(&from), is_valid);
+                }
                 return is_valid;
             }
             StmtKind::PickSubset(var, from) => {

@@ -6,6 +6,7 @@ mod action;
 mod expr;
 mod footprint;
 mod ids;
+mod merge;
 mod print;
 mod reads;
 mod rewrite;
@@ -21,6 +22,7 @@ pub use action::{
 pub use expr::{Comparison, Formula, Moment, Quantifier, SetExpr, SetOp, Step};
 pub use footprint::{Footprint, Relation};
 pub use ids::{ActionId, BoundId, EntityId, EnumId, FieldId, Id, RuleId, StmtId, Table, VarId};
+pub use merge::{Merged, Product, Renaming};
 pub use rewrite::Expression;
 pub use schema::{Entity, Field, Kind, Method, Multiplicity, OnDelete, Type};
 pub use uses::first_value;

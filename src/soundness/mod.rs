@@ -10,6 +10,7 @@
 //!
 //! `cargo test --lib soundness -- --nocapture` shows the counts.
 
+mod boundary;
 mod constructs;
 mod generate;
 mod judge;

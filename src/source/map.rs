@@ -109,6 +109,18 @@ impl SourceMap {
         FileId(self.files.len() as u32 - 1)
     }
 
+    /// Adds the files of another map, in order. Returns the id of the first.
+    pub fn append(&mut self, other: &Self) -> FileId {
+        let first = self.files.len() as u32;
+        self.files.extend(other.files.iter().cloned());
+        let origins = other.origins.iter().cloned().map(|mut origin| {
+            origin.extent.file.0 += first;
+            origin
+        });
+        Arc::make_mut(&mut self.origins).extend(origins);
+        FileId(first)
+    }
+
     pub fn path(&self, file: FileId) -> &Path {
         self.file(file).map_or(Path::new(""), |file| &file.path)
     }

@@ -5,6 +5,7 @@
 pub mod ast;
 pub mod baseline;
 mod canonical;
+mod coupling;
 mod cursor;
 mod definitions;
 mod expressions;
@@ -22,7 +23,8 @@ mod survey;
 mod text;
 mod yaml;
 
-pub use files::parse;
+pub use coupling::parse_coupling;
+pub use files::{Parsed, parse};
 pub use names::{did_you_mean, is_reserved, listed, normalized};
 pub use survey::survey;
 pub use text::{load_text, read_file};

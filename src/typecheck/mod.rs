@@ -40,7 +40,10 @@ pub fn load(path: &Path) -> Result<Model, Diagnostics> {
 
 /// Checks a spec as though it were the file at `path`, beside which its includes are found.
 pub fn from_text(path: &Path, text: &str) -> Result<Model, Diagnostics> {
-    let parsed = syntax::parse(path, text);
+    from_parsed(syntax::parse(path, text))
+}
+
+pub fn from_parsed(parsed: syntax::Parsed) -> Result<Model, Diagnostics> {
     if parsed.incomplete {
         return Err(Diagnostics::locate(&parsed.sources, parsed.problems));
     }

@@ -105,6 +105,12 @@ impl<'a, 'b, T> Ladder<'a, 'b, T> {
         }
     }
 
+    /// Searches up to one size, and then among random starts.
+    pub fn only_search(mut self, known: &Plan, largest: u32) -> Option<T> {
+        let found = self.search(known, largest, FIRST_SEARCH_EFFORT * GROWTH);
+        found.or_else(|| self.sample())
+    }
+
     /// Proves under `proof`. Searches coexecute only the loops that `known` does.
     pub fn climb(mut self, proof: &Plan, known: &Plan) -> Decision<T> {
         if self.inquiry.subject.action.recurses() {
@@ -115,10 +121,11 @@ impl<'a, 'b, T> Ladder<'a, 'b, T> {
             return decision;
         }
         // Induction over every loop can succeed where a coexecution is too much for Z3, or has an
-        // abstracted loop inside it. A cover check must keep the plan that it is to license.
+        // abstracted loop inside it. A cover check must keep the plan that it is to license, and
+        // an abstracted loop says nothing of whether two versions both commit.
         let has_choice = !self.is_confined
             && *proof != Plan::default()
-            && !matches!(self.inquiry.goal, Goal::Interferes(_));
+            && !matches!(self.inquiry.goal, Goal::Interferes(_) | Goal::Parts(_));
         let mut detour = has_choice.then(|| Route::new(self.inquiry, Plan::default()));
         let rules = &self.inquiry.subject.session.rules;
         self.inquiry.assumed = rules.widen(&self.inquiry.assumed);

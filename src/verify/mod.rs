@@ -2,6 +2,7 @@
 
 mod absence;
 mod action;
+pub mod boundary;
 mod compare;
 mod cost;
 mod decode;
