@@ -15,6 +15,6 @@ pub use effects::effects;
 pub use execution::Describer;
 pub use failed_step::{Iteration, failed_step};
 pub use fidelity::partial_action;
-pub use names::Labels;
+pub use names::{Labels, Names};
 pub use use_after_delete::use_after_delete;
 pub use witness::witness;

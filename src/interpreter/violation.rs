@@ -85,7 +85,7 @@ pub(super) fn find_run(
 }
 
 /// Runs again with the choices of a run that has stopped, this time recording the events.
-fn replay(program: &Program, choices: &[usize]) -> Result<Run, Exhausted> {
+pub(super) fn replay(program: &Program, choices: &[usize]) -> Result<Run, Exhausted> {
     let mut meter = Meter::new(Budget::steps(u64::MAX));
     let mut choices = choices.iter().copied();
     let mut machine = Machine::new(program);

@@ -1,0 +1,143 @@
+//! One version's store as a client sees it, and what a call does to it.
+
+use std::collections::BTreeMap;
+
+use crate::boundary::pair::{TRACED_BUDGET, gave_up};
+use crate::boundary::partition::Version;
+use crate::boundary::shape::{Shape, Term, Tuple};
+use crate::boundary::trace::{Element, finished, shape, trace};
+use crate::interpreter::{
+    Atom, EventKind, Fact, Object, ObjectId, Outcome, Run, Start, Store, broken_rules, every_run,
+};
+use crate::model::{Action, EntityId, Failure};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct World {
+    pub store: Store,
+    /// What has crossed the boundary, and every unaffected row. An index means the same object
+    /// in both versions.
+    pub held: Vec<Object>,
+}
+
+/// One way in which a call can go.
+pub struct Reply {
+    pub run: Run,
+    /// What the client sees, with new objects numbered as they appear. Empty if the call fails.
+    pub seen: Shape,
+    /// The same, with new objects open to renaming.
+    pub unnumbered: Shape,
+    /// It names new objects as `next` does.
+    pub trace: Vec<Element>,
+    /// `None` if the call fails.
+    pub next: Option<World>,
+}
+
+impl World {
+    /// Adds a row with empty fields, which the client holds.
+    pub fn create(&mut self, entity: EntityId) -> Object {
+        let object = self.unused(entity, std::iter::empty());
+        self.store.insert(Fact::Live(object.clone()));
+        self.held.push(object.clone());
+        object
+    }
+
+    fn unused<'a>(&'a self, entity: EntityId, also: impl Iterator<Item = &'a Object>) -> Object {
+        let taken = self.store.objects().chain(&self.held).chain(also);
+        let next = taken.filter_map(|object| match object.id {
+            ObjectId::Initial(number) if object.entity == entity => Some(number + 1),
+            _ => None,
+        });
+        Object::initial(entity, next.max().unwrap_or(0))
+    }
+
+    /// Every way in which the call can go, unless that was not found out. Where fields are not
+    /// `private`, the client sees only the result and the store.
+    pub fn call(
+        &self,
+        version: Version,
+        entry: &Action,
+        arguments: Vec<Vec<Atom>>,
+        private: bool,
+    ) -> Option<Vec<Reply>> {
+        let store = self.store.clone();
+        let runs = every_run(version.model, entry, &Start { store, arguments }, TRACED_BUDGET)?;
+        let reply = |run: Run| (!gave_up(&run)).then(|| self.reply(version, entry, run, private));
+        runs.into_iter().map(reply).collect()
+    }
+
+    fn reply(&self, version: Version, entry: &Action, run: Run, private: bool) -> Reply {
+        let mut reply = Reply {
+            seen: Shape::new(),
+            unnumbered: Shape::new(),
+            trace: trace(version, entry, &run),
+            next: None,
+            run,
+        };
+        let run = &reply.run;
+        if !succeeds(version, run) {
+            return reply;
+        }
+        let hidden = if private { 0 } else { reply.trace.len().saturating_sub(1) };
+        let visible = &reply.trace[hidden..];
+        let crossed = visible.iter().flat_map(|element| &element.values).flatten();
+        let created = run.events.iter().filter_map(|event| match &event.kind {
+            EventKind::Created(object) => Some(object),
+            _ => None,
+        });
+        let outside = |row: &&Object| !version.is_affected(row.entity) && run.end.is_live(row);
+        let mut held = self.held.clone();
+        for object in (crossed.filter_map(Atom::as_object)).chain(created.clone().filter(outside)) {
+            if !held.contains(object) {
+                held.push(object.clone());
+            }
+        }
+        let view = |numbered: &[Object]| {
+            let term = |atom: &Atom| match numbered.iter().position(|o| atom.as_object() == Some(o)) {
+                Some(index) => Term::Fixed(format!("#{index}")),
+                None => version.term(atom),
+            };
+            let mut all = shape(visible, &term);
+            all.append(&mut version.unaffected(&run.end, &term));
+            let deleted = held.iter().filter(|object| !run.end.is_live(object));
+            all.extend(deleted.map(|object| Tuple {
+                label: "deleted object".to_owned(),
+                terms: vec![term(&Atom::Object(object.clone()))],
+            }));
+            all
+        };
+        reply.seen = view(&held);
+        reply.unnumbered = view(&self.held);
+        // The next call would give the same names to the rows that it creates.
+        let mut settled = BTreeMap::new();
+        for object in created {
+            settled.insert(object, self.unused(object.entity, settled.values()));
+        }
+        let row = |object: &Object| settled.get(object).unwrap_or(object).clone();
+        let facts = run.end.iter().filter_map(|fact| match fact {
+            Fact::Live(object) => Some(Fact::Live(row(object))),
+            Fact::Field(field, owner, held) => {
+                let target = held.as_object().map(|object| Atom::Object(row(object)));
+                Some(Fact::Field(*field, row(owner), target.unwrap_or(held.clone())))
+            }
+            Fact::Stale(field, owner) => Some(Fact::Stale(*field, row(owner))),
+            Fact::Member(..) => None,
+        });
+        let (store, held) = (facts.collect(), held.iter().map(row).collect());
+        for atom in reply.trace.iter_mut().flat_map(|e| &mut e.values).flatten() {
+            if let Atom::Object(object) = atom {
+                *object = row(object);
+            }
+        }
+        reply.next = Some(Self { store, held });
+        reply
+    }
+}
+
+/// A constraint that the client's own rows already broke is not the method's failure.
+fn succeeds(version: Version, run: &Run) -> bool {
+    let Outcome::Failed(failures) = &run.outcome else {
+        return finished(run);
+    };
+    let before = broken_rules(version.model, &run.start.store);
+    (failures.iter()).all(|each| matches!(each, Failure::Constraint(rule) if before.contains(rule)))
+}

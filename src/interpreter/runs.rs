@@ -1,0 +1,63 @@
+//! All the runs of an action from one start, with their events.
+
+use super::budget::Meter;
+use super::explore::{Explorer, Strategy};
+use super::machine::{Machine, Pause, Program};
+use super::violation::{outcome, replay};
+use super::{Budget, Run, Start};
+use crate::model::{Action, Model};
+
+/// One run for each way in which the action can end, unless the budget runs out.
+pub fn runs_by_end(
+    model: &Model,
+    action: &Action,
+    start: &Start,
+    budget: Budget,
+) -> Option<Vec<Run>> {
+    let program = Program::new(model, action, start);
+    let mut meter = Meter::new(budget);
+    let mut explorer = Explorer::new(Machine::new(&program), Strategy::Exhaustive);
+    let mut ends = std::collections::BTreeMap::new();
+    while let Some((machine, stop)) = explorer.next_stop(&mut meter).ok()? {
+        let store = machine.now.store.without_variables();
+        let end = (outcome(model, &store, stop), store);
+        ends.entry(end).or_insert(machine.choices);
+    }
+    (ends.values())
+        .map(|choices| replay(&program, choices).ok())
+        .collect()
+}
+
+/// Every run, even those that meet on their way, unless the budget runs out.
+pub fn every_run(
+    model: &Model,
+    action: &Action,
+    start: &Start,
+    budget: Budget,
+) -> Option<Vec<Run>> {
+    let program = Program::new(model, action, start);
+    let mut meter = Meter::new(budget);
+    let (mut waiting, mut runs) = (vec![Machine::new(&program)], Vec::new());
+    waiting[0].events = Some(Vec::new());
+    while let Some(mut machine) = waiting.pop() {
+        match machine.advance(&mut meter).ok()? {
+            Pause::Choice(options) => {
+                for option in (1..options).rev() {
+                    let mut later = machine.clone();
+                    later.choose(option);
+                    waiting.push(later);
+                }
+                machine.choose(0);
+                waiting.push(machine);
+            }
+            Pause::LoopReached => waiting.push(machine),
+            Pause::Stopped(stop) => runs.push(Run {
+                start: start.clone(),
+                events: machine.events.unwrap_or_default(),
+                outcome: outcome(model, &machine.now.store, stop),
+                end: machine.now.store,
+            }),
+        }
+    }
+    Some(runs)
+}
