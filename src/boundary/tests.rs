@@ -1,0 +1,172 @@
+//! Properties of traces and stores on generated programs, and the edges of each verdict.
+
+use std::path::Path;
+
+use rand::seq::{IndexedRandom, SliceRandom};
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use super::locality::is_closed;
+use super::pair::{Pair, Tracing};
+use super::partition::{TypeNames, Version, affected};
+use super::privacy::breaches;
+use super::trace::{Crossing, Element, common_length, equivalence};
+use super::{BoundaryOptions, compare};
+use crate::findings::{BoundaryVerdict, ClientVerdict};
+use crate::interpreter::{Atom, Object, Search, Start};
+use crate::model::{ActionId, EntityId, Model};
+
+fn model(text: &str) -> Model {
+    crate::typecheck::from_text(Path::new("spec.yaml"), text).unwrap_or_else(|e| panic!("{e}"))
+}
+
+/// Calls with two arguments, each `none` or a numbered object.
+fn calls(numbers: &[u32], names: &[u32]) -> Vec<Element> {
+    let object = |&n: &u32| Atom::Object(Object::initial(EntityId(0), n));
+    let value = |&n: &u32| Vec::from_iter(names.get(n as usize).map(object));
+    let call = |pair: &[u32]| Element {
+        kind: Crossing::Call("m".to_owned()),
+        values: pair.iter().map(value).collect(),
+        outward: false,
+    };
+    numbers.chunks(2).map(call).collect()
+}
+
+#[test]
+fn trace_equivalence_is_an_equivalence_that_ignores_renaming() {
+    let (model, inside) = (model("entities: {A: {}}"), ["A".to_owned()].into());
+    let versions = Version::pair([&model; 2], &inside);
+    let same = |a: &[Element], b: &[Element]| equivalence(versions, [a, b]).is_found();
+    let (mut rng, mut names) = (Pcg64Mcg::seed_from_u64(1), [0, 1, 2]);
+    let mut traces = Vec::new();
+    for _ in 0..40 {
+        let numbers = Vec::from_iter((0..4).map(|_| rng.random_range(0..4)));
+        let trace = calls(&numbers, &[7, 8, 9]);
+        names.shuffle(&mut rng);
+        assert!(same(&trace, &trace) && same(&trace, &calls(&numbers, &names)));
+        traces.push(trace);
+    }
+    let rows = traces.iter().map(|a| traces.iter().map(|b| same(a, b)).collect());
+    let related: Vec<Vec<bool>> = rows.collect();
+    for (a, row) in related.iter().enumerate() {
+        for (b, &holds) in row.iter().enumerate() {
+            // Symmetric and transitive: related traces have the same class, and others don't.
+            assert_eq!(holds, related[a] == related[b]);
+        }
+    }
+    assert!((41..800).contains(&related.iter().flatten().filter(|&&r| r).count()));
+    let [a, b] = [[0, 1, 0, 1], [0, 1, 1, 0]].map(|numbers| calls(&numbers, &names));
+    assert_eq!(common_length(versions, [&a, &b]), 1);
+}
+
+/// A client that is drawn from `client`, of a `Box` whose methods are drawn from `inside`.
+fn program(client: u64, inside: u64) -> String {
+    let draw = |seed: u64, count: usize, from: &[&str]| {
+        let mut rng = Pcg64Mcg::seed_from_u64(seed);
+        let lines = (0..count).map(|n| from.choose(&mut rng).unwrap().replace('N', &n.to_string()));
+        Vec::from_iter(lines).join(", ")
+    };
+    let put = [
+        "{set: self.a = item}",
+        "{set: self.b = item}",
+        "{set: self.b = self.a}",
+        "{if: no self.a, then: [{set: self.a = item}]}",
+        "{maybe: [{set: self.a = item}]}",
+        "{if: some self.b, then: [{call: self.b.mark(item)}]}",
+    ];
+    let test = [
+        "{call: box.put(x)}",
+        "{call: box.put(y)}",
+        "{call: box.get(), as: gotN}, {set: x.link = gotN}",
+        "{call: box.get(), as: gotN}, {set: gotN.link = y}",
+    ];
+    let (put, test) = (draw(inside, 2, &put), draw(client, 4, &test));
+    format!(
+        "entities:
+  Item:
+    fields: {{link: Item}}
+    methods:
+      mark: {{params: {{other: Item}}, do: [{{set: self.link = other}}]}}
+  Box:
+    fields: {{a: Item, b: Item}}
+    methods:
+      put: {{params: {{item: Item}}, do: [{put}]}}
+      get: {{returns: Item, do: [{{return: self.a}}]}}
+actions:
+  test:
+    do: [{{create: Item, as: x}}, {{create: Item, as: y}}, {{create: Box, as: box}}, {test}]"
+    )
+}
+
+#[test]
+fn equivalent_traces_give_isomorphic_unaffected_stores() {
+    let inside: TypeNames = ["Box".to_owned()].into();
+    let (mut equivalent, mut spreading) = (0, 0);
+    for seed in 0..80 {
+        let [old, new] = [100, 1000].map(|offset| model(&program(seed, seed + offset)));
+        let versions = Version::pair([&old, &new], &inside);
+        let actions = [&old, &new].map(|model| &model.actions[ActionId(0)]);
+        assert!((0..2).all(|i| breaches(versions[i], [actions[i]]).is_empty()));
+        let (pair, starts) = (Pair { versions, actions }, <[Start; 2]>::default());
+        let stores = pair.compare_stores(&starts);
+        spreading += usize::from(stores.is_found());
+        if let Tracing::Equivalent(_) = pair.compare_traces(&starts) {
+            equivalent += 1;
+            assert!(matches!(stores, Search::Absent), "seed {seed}");
+        }
+    }
+    assert!(equivalent > 5 && spreading > 5, "{equivalent} {spreading}");
+}
+
+#[test]
+fn a_spec_against_itself_never_spreads() {
+    for seed in 0..12 {
+        let spec = model(&program(seed, seed + 100));
+        let options = BoundaryOptions::default().depth(3);
+        for options in [options.clone(), options.affected("Box")] {
+            let report = compare(&spec, &spec, &options).unwrap();
+            let verdict = &report.actions[0].verdict;
+            assert!(matches!(verdict, BoundaryVerdict::Bounded { .. }), "{seed}");
+            assert!(report.clients.is_none_or(|c| c.verdict != ClientVerdict::Spreads));
+        }
+    }
+}
+
+#[test]
+fn what_changed_is_affected_with_its_subtypes() {
+    let text = "entities: {A: {fields: {x: B}}, B: {}, C: {extends: A}, D: {}}";
+    let changed = |from: &str, to: &str| {
+        let found = affected([&model(text), &model(&text.replace(from, to))], &[]).unwrap();
+        Vec::from_iter(found).join(" ")
+    };
+    assert_eq!(changed("", ""), "");
+    assert_eq!(changed("x: B", "x: {type: B, required: true}"), "A C");
+    assert_eq!(changed("x: B", "x: D"), "A C");
+    assert_eq!(changed("D: {}", "D: {extends: B}"), "D");
+    assert_eq!(changed("D: {}", "D: {fields: {b: {type: B, inverse: ds}}}"), "D");
+    let error = affected([&model(text); 2], &["Nope".to_owned()]).unwrap_err();
+    assert!(error.to_string().contains("`Nope` is not a type"));
+}
+
+#[test]
+fn an_action_that_can_see_old_rows_is_not_closed() {
+    let closed = |body: &str, rules: &str| {
+        let model = model(&format!(
+            "entities: {{A: {{fields: {{up: {{type: A, inverse: down}}}}}}}}\n{rules}
+actions: {{act: {{do: [{{create: A, as: a}}, {body}]}}}}"
+        ));
+        is_closed(&model, &model.actions[ActionId(0)])
+    };
+    assert!(closed("{delete: a.down}", ""));
+    assert!(!closed("{delete: A - a}", ""));
+    assert!(!closed("{require: one A}", ""));
+    assert!(!closed("{set: a.up = a}", "constraints: {few: lone A}"));
+}
+
+#[test]
+fn a_row_that_only_the_new_action_creates_inside_the_boundary_does_not_spread() {
+    let old = model("entities: {A: {}}\nactions: {act: {do: [{create: A}]}}");
+    let new = model("entities: {A: {}, Log: {}}\nactions: {act: {do: [{create: A}, {create: Log}]}}");
+    let report = compare(&old, &new, &BoundaryOptions::default()).unwrap();
+    assert!(matches!(report.actions[0].verdict, BoundaryVerdict::Bounded { .. }));
+}
