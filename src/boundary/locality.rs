@@ -21,8 +21,12 @@ pub fn is_closed(model: &Model, action: &Action) -> bool {
         .filter(|(_, rule)| rule.kind == RuleKind::Constraint)
         .map(|(_, rule)| &rule.claim.formula)
         .filter(|formula| !model.reads(None, formula).is_disjoint(&writes));
+    is_local(model, action) && constraints.all(|formula| is_about_each_row(model, formula))
+}
+
+/// Whether none of its statements reads a table.
+pub fn is_local(model: &Model, action: &Action) -> bool {
     (statements(&action.body).iter()).all(|stmt| tables(model, stmt).is_empty())
-        && constraints.all(|formula| is_about_each_row(model, formula))
 }
 
 fn is_about_each_row(model: &Model, formula: &Formula) -> bool {

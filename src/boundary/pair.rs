@@ -65,7 +65,11 @@ fn unmatched(
 
 /// Old's and new's, given that `own` belongs to `side`.
 pub fn ordered<T>(side: usize, own: T, other: T) -> [T; 2] {
-    if side == 0 { [own, other] } else { [other, own] }
+    if side == 0 {
+        [own, other]
+    } else {
+        [other, own]
+    }
 }
 
 fn answer<T>(search: Search<T>) -> Search<()> {
@@ -88,9 +92,8 @@ pub enum Tracing {
 impl<'a> Pair<'a> {
     /// Compares the unaffected parts in which the versions can end.
     pub fn compare_stores(self, starts: &[Start; 2]) -> Search<Difference> {
-        let runs = |i: usize| {
-            runs_by_end(self.versions[i].model, self.actions[i], &starts[i], BUDGET)
-        };
+        let runs =
+            |i: usize| runs_by_end(self.versions[i].model, self.actions[i], &starts[i], BUDGET);
         let [Some(old), Some(new)] = [0, 1].map(runs) else {
             return Search::GaveUp;
         };
@@ -123,7 +126,11 @@ impl<'a> Pair<'a> {
         };
         let runs = [old, new];
         let all = [0, 1].map(|i| {
-            Vec::from_iter(runs[i].iter().map(|run| trace(versions[i], actions[i], run)))
+            Vec::from_iter(
+                runs[i]
+                    .iter()
+                    .map(|run| trace(versions[i], actions[i], run)),
+            )
         });
         let traces = |at: [usize; 2]| -> [&[Element]; 2] { [&all[0][at[0]], &all[1][at[1]]] };
         let chosen = |at: [usize; 2]| [&runs[0][at[0]], &runs[1][at[1]]];
@@ -254,10 +261,12 @@ pub fn store_differences(shapes: [&Shape; 2]) -> (Vec<String>, Vec<String>) {
                 "the old version leaves {old} `{entity}` {rows}, and the new one {new}"
             ));
         } else if !labels.contains(entity) {
-            words.push(match label.strip_suffix(".stale").filter(|f| f.contains('.')) {
-                Some(field) => format!("the versions leave different stale keys in `{field}`"),
-                None => format!("the versions leave different contents in `{label}`"),
-            });
+            words.push(
+                match label.strip_suffix(".stale").filter(|f| f.contains('.')) {
+                    Some(field) => format!("the versions leave different stale keys in `{field}`"),
+                    None => format!("the versions leave different contents in `{label}`"),
+                },
+            );
         }
     }
     types.dedup();

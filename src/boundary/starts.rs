@@ -56,7 +56,10 @@ fn carried_over(from: &Model, to: &Model, start: &Start) -> Option<Start> {
     };
     let cell = |field, owner: &Object| {
         let owner = object(owner)?;
-        Some((field_named(to, owner.entity, &from.fields[field].name)?, owner))
+        Some((
+            field_named(to, owner.entity, &from.fields[field].name)?,
+            owner,
+        ))
     };
     let facts = start.store.iter().filter_map(|fact| match fact {
         Fact::Live(row) => object(row).map(Fact::Live),

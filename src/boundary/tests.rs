@@ -46,7 +46,9 @@ fn trace_equivalence_is_an_equivalence_that_ignores_renaming() {
         assert!(same(&trace, &trace) && same(&trace, &calls(&numbers, &names)));
         traces.push(trace);
     }
-    let rows = traces.iter().map(|a| traces.iter().map(|b| same(a, b)).collect());
+    let rows = traces
+        .iter()
+        .map(|a| traces.iter().map(|b| same(a, b)).collect());
     let related: Vec<Vec<bool>> = rows.collect();
     for (a, row) in related.iter().enumerate() {
         for (b, &holds) in row.iter().enumerate() {
@@ -127,7 +129,11 @@ fn a_spec_against_itself_never_spreads() {
             let report = compare(&spec, &spec, &options).unwrap();
             let verdict = &report.actions[0].verdict;
             assert!(matches!(verdict, BoundaryVerdict::Bounded { .. }), "{seed}");
-            assert!(report.clients.is_none_or(|c| c.verdict != ClientVerdict::Spreads));
+            assert!(
+                report
+                    .clients
+                    .is_none_or(|c| c.verdict != ClientVerdict::Spreads)
+            );
         }
     }
 }
@@ -143,7 +149,10 @@ fn what_changed_is_affected_with_its_subtypes() {
     assert_eq!(changed("x: B", "x: {type: B, required: true}"), "A C");
     assert_eq!(changed("x: B", "x: D"), "A C");
     assert_eq!(changed("D: {}", "D: {extends: B}"), "D");
-    assert_eq!(changed("D: {}", "D: {fields: {b: {type: B, inverse: ds}}}"), "D");
+    assert_eq!(
+        changed("D: {}", "D: {fields: {b: {type: B, inverse: ds}}}"),
+        "D"
+    );
     let error = affected([&model(text); 2], &["Nope".to_owned()]).unwrap_err();
     assert!(error.to_string().contains("`Nope` is not a type"));
 }
@@ -166,7 +175,11 @@ actions: {{act: {{do: [{{create: A, as: a}}, {body}]}}}}"
 #[test]
 fn a_row_that_only_the_new_action_creates_inside_the_boundary_does_not_spread() {
     let old = model("entities: {A: {}}\nactions: {act: {do: [{create: A}]}}");
-    let new = model("entities: {A: {}, Log: {}}\nactions: {act: {do: [{create: A}, {create: Log}]}}");
+    let new =
+        model("entities: {A: {}, Log: {}}\nactions: {act: {do: [{create: A}, {create: Log}]}}");
     let report = compare(&old, &new, &BoundaryOptions::default()).unwrap();
-    assert!(matches!(report.actions[0].verdict, BoundaryVerdict::Bounded { .. }));
+    assert!(matches!(
+        report.actions[0].verdict,
+        BoundaryVerdict::Bounded { .. }
+    ));
 }

@@ -34,7 +34,15 @@ pub fn judge(pair: Pair, options: &BoundaryOptions) -> Result<Judged, Diagnostic
     let agreement = if pair.actions.iter().all(|each| each.cutoffs.is_empty()) {
         let replay = |starts: &[Start; 2]| pair.compare_stores(starts).found();
         let (affected, name) = (pair.versions[0].affected, &pair.actions[0].name);
-        prove(old, new, affected, coupling, name, &options.options, &replay)?
+        prove(
+            old,
+            new,
+            affected,
+            coupling,
+            name,
+            &options.options,
+            &replay,
+        )?
     } else {
         Agreement::Open(undecided(
             "it calls a recursive method, so there is no proof for stores of every size",

@@ -10,6 +10,7 @@ use std::time::Instant;
 use rustc_hash::FxHashSet;
 
 use super::BoundaryOptions;
+use super::locality::is_local;
 use super::pair::{Pair, ordered};
 use super::partition::Version;
 use super::privacy::breaches;
@@ -37,6 +38,7 @@ pub fn search(versions: [Version; 2], options: &BoundaryOptions) -> Option<(Clie
         return None;
     }
     let is_private = |i: usize| breaches(versions[i], entries[i].iter().copied()).is_empty();
+    let reads_tables = (0..2).any(|i| !entries[i].iter().all(|e| is_local(versions[i].model, e)));
     let mut explorer = Explorer {
         versions,
         private: is_private(0) && is_private(1),
@@ -57,7 +59,9 @@ pub fn search(versions: [Version; 2], options: &BoundaryOptions) -> Option<(Clie
                 continue;
             };
             let calls = calls(versions, [old, new], &mut explorer.notes);
-            for step in calls.into_iter().chain(roots.iter().map(|r| Move::Create(*r))) {
+            // Unless a method reads a table, a client may as well create its objects first.
+            let creates = roots.iter().filter(|_| reads_tables || !story.has_calls());
+            for step in calls.into_iter().chain(creates.map(|r| Move::Create(*r))) {
                 if Instant::now() >= deadline {
                     explorer.give_up(format!("time ran out among clients of {length} calls"));
                     break 'levels;
@@ -74,7 +78,11 @@ pub fn search(versions: [Version; 2], options: &BoundaryOptions) -> Option<(Clie
             }
         }
         if explorer.complete {
-            depth = if next.is_empty() { options.depth } else { length };
+            depth = if next.is_empty() {
+                options.depth
+            } else {
+                length
+            };
         }
         if next.is_empty() {
             break;
@@ -141,7 +149,8 @@ impl<'a> Explorer<'a> {
             for side in [0, 1] {
                 let is_alone = |own: &Reply| {
                     let mut others = replies[1 - side].iter();
-                    others.all(|other| renaming(&own.unnumbered, &other.unnumbered) == Search::Absent)
+                    others
+                        .all(|other| renaming(&own.unnumbered, &other.unnumbered) == Search::Absent)
                 };
                 if let Some(own) = replies[side].iter().position(is_alone) {
                     let [own, other] = [(side, own), (1 - side, 0)]

@@ -96,7 +96,10 @@ pub fn calls<'a>(
             };
             let actions = [&method.entry, &twin.entry];
             if !same_parameters(models, actions, 1) {
-                skipped.insert(format!("`{}.{name}` was not called: its parameters differ", old.name));
+                skipped.insert(format!(
+                    "`{}.{name}` was not called: its parameters differ",
+                    old.name
+                ));
                 continue;
             }
             let mut lists = vec![vec![vec![Member::Held(index)]]];
@@ -143,7 +146,10 @@ fn arguments(
             fresh.map(Member::Fresh).chain(held).collect()
         }
         Kind::Value => (0..VALUES).map(Atom::Value).filter_map(scalar).collect(),
-        Kind::Enum(values) => values.iter().filter_map(|&v| scalar(Atom::Enum(v))).collect(),
+        Kind::Enum(values) => values
+            .iter()
+            .filter_map(|&v| scalar(Atom::Enum(v)))
+            .collect(),
         Kind::Bool => Vec::from_iter(scalar(Atom::True)),
         Kind::Nothing => Vec::new(),
     };

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Parting;
 use crate::boundary::pair::store_differences;
 use crate::boundary::shape::renaming;
-use crate::boundary::trace::{Element, show, side_by_side};
+use crate::boundary::trace::{Crossing, Element, show, side_by_side};
 use crate::findings::{ClientVerdict, Clients};
 use crate::interpreter::Search;
 
@@ -18,6 +18,11 @@ pub struct Story(Vec<Rc<Turn>>);
 impl Story {
     pub fn then(&self, turn: Turn) -> Self {
         Self([&self.0[..], &[Rc::new(turn)]].concat())
+    }
+
+    pub fn has_calls(&self) -> bool {
+        let mut firsts = self.0.iter().filter_map(|turn| turn[0].first());
+        firsts.any(|first| matches!(first.kind, Crossing::Call(_)))
     }
 
     /// The findings if it ends in `parting`, and the types that this reaches.

@@ -60,7 +60,12 @@ impl World {
         private: bool,
     ) -> Option<Vec<Reply>> {
         let store = self.store.clone();
-        let runs = every_run(version.model, entry, &Start { store, arguments }, TRACED_BUDGET)?;
+        let runs = every_run(
+            version.model,
+            entry,
+            &Start { store, arguments },
+            TRACED_BUDGET,
+        )?;
         let reply = |run: Run| (!gave_up(&run)).then(|| self.reply(version, entry, run, private));
         runs.into_iter().map(reply).collect()
     }
@@ -77,22 +82,29 @@ impl World {
         if !succeeds(version, run) {
             return reply;
         }
-        let hidden = if private { 0 } else { reply.trace.len().saturating_sub(1) };
+        let hidden = if private {
+            0
+        } else {
+            reply.trace.len().saturating_sub(1)
+        };
         let visible = &reply.trace[hidden..];
         let crossed = visible.iter().flat_map(|element| &element.values).flatten();
-        let created = run.events.iter().filter_map(|event| match &event.kind {
-            EventKind::Created(object) => Some(object),
-            _ => None,
-        });
+        let created = || {
+            run.events.iter().filter_map(|event| match &event.kind {
+                EventKind::Created(object) => Some(object),
+                _ => None,
+            })
+        };
         let outside = |row: &&Object| !version.is_affected(row.entity) && run.end.is_live(row);
         let mut held = self.held.clone();
-        for object in (crossed.filter_map(Atom::as_object)).chain(created.clone().filter(outside)) {
+        for object in (crossed.filter_map(Atom::as_object)).chain(created().filter(outside)) {
             if !held.contains(object) {
                 held.push(object.clone());
             }
         }
         let view = |numbered: &[Object]| {
-            let term = |atom: &Atom| match numbered.iter().position(|o| atom.as_object() == Some(o)) {
+            let term = |atom: &Atom| match numbered.iter().position(|o| atom.as_object() == Some(o))
+            {
                 Some(index) => Term::Fixed(format!("#{index}")),
                 None => version.term(atom),
             };
@@ -109,15 +121,19 @@ impl World {
         reply.unnumbered = view(&self.held);
         // The next call would give the same names to the rows that it creates.
         let mut settled = BTreeMap::new();
-        for object in created {
-            settled.insert(object, self.unused(object.entity, settled.values()));
+        for object in created() {
+            settled.insert(object.clone(), self.unused(object.entity, settled.values()));
         }
         let row = |object: &Object| settled.get(object).unwrap_or(object).clone();
         let facts = run.end.iter().filter_map(|fact| match fact {
             Fact::Live(object) => Some(Fact::Live(row(object))),
             Fact::Field(field, owner, held) => {
                 let target = held.as_object().map(|object| Atom::Object(row(object)));
-                Some(Fact::Field(*field, row(owner), target.unwrap_or(held.clone())))
+                Some(Fact::Field(
+                    *field,
+                    row(owner),
+                    target.unwrap_or(held.clone()),
+                ))
             }
             Fact::Stale(field, owner) => Some(Fact::Stale(*field, row(owner))),
             Fact::Member(..) => None,
