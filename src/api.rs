@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 pub use batch::{Batch, SolverUsage};
 
+use crate::boundary::{self, BoundaryOptions};
 use crate::execute::{self, RunOptions};
-use crate::findings::{ComparedCheck, RunReport, SpecReport};
+use crate::findings::{BoundaryReport, ComparedCheck, RunReport, SpecReport};
 use crate::model::{Failure, Model, OnDelete, Property, StmtKind, statements};
 use crate::source::{Diagnostics, FileId};
 use crate::verify::Options;
@@ -73,6 +74,18 @@ impl Spec {
         unroll: u32,
     ) -> Result<Vec<ComparedCheck>, Diagnostics> {
         verify::compare(&self.model, options, repeat, unroll)
+    }
+
+    /// Decides whether the change from this version to `new` stays inside the affected types.
+    ///
+    /// # Errors
+    /// The options name a type that neither version has, or the coupling file is wrong.
+    pub fn boundary(
+        &self,
+        new: &Spec,
+        options: &BoundaryOptions,
+    ) -> Result<BoundaryReport, Diagnostics> {
+        boundary::compare(&self.model, &new.model, options)
     }
 
     /// Runs one action, once, on a store.

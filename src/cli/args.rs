@@ -56,6 +56,8 @@ pub enum Command {
         2 bad input or usage, 3 a search gave up."
     )]
     Run(super::run::RunArgs),
+    /// Show that a change to a spec stays inside the types that it affects
+    Boundary(super::boundary::BoundaryArgs),
     /// Measure coexecution against the sequential model and unrolling
     Compare(super::compare::CompareArgs),
     /// Write a spec from the source of an application

@@ -1,6 +1,7 @@
 //! The command line. Only this module prints, or decides how the process exits.
 
 mod args;
+mod boundary;
 mod compare;
 mod decide;
 mod destination;
@@ -8,6 +9,7 @@ mod exit;
 mod import;
 mod interrupt;
 mod load;
+mod outlets;
 mod output;
 mod paths;
 mod progress;
@@ -58,6 +60,7 @@ pub fn main() -> Exit {
 
 fn run(command: Command) -> Result<Exit, Fatal> {
     match command {
+        Command::Boundary(args) => boundary::run(&args),
         Command::Compare(args) => compare::run(&args),
         Command::Run(args) => run::run(&args),
         Command::Import(framework) => import::run(&framework),

@@ -1,6 +1,6 @@
 //! What becomes of a run's findings: the baseline, the reports and the exit code.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use coexec::findings::Report;
@@ -8,19 +8,13 @@ use coexec::{Baseline, Coverage, Format};
 
 use super::destination::Destination;
 use super::exit::{Exit, Fatal};
+use super::outlets::{Outlets, OutputArgs};
 use super::output;
 
 #[derive(Args)]
 pub struct ReportArgs {
-    /// The form of the report
-    #[arg(long, value_enum, default_value_t = ReportFormat::Text)]
-    pub format: ReportFormat,
-    /// Write the report to this file, and not to standard output
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-    /// Also write a report in FORMAT to FILE, as in sarif=coexec.sarif; may be repeated
-    #[arg(long = "report", value_name = "FORMAT=FILE", value_parser = extra_report)]
-    pub reports: Vec<(ReportFormat, PathBuf)>,
+    #[command(flatten)]
+    pub outputs: OutputArgs<ReportFormat>,
     /// Fail only on the findings that this file doesn't list
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
@@ -54,8 +48,7 @@ impl From<ReportFormat> for Format {
 
 /// The outputs of one run, each known to be writable.
 pub struct Publisher {
-    stdout: Option<Format>,
-    files: Vec<(Format, Destination)>,
+    outlets: Outlets,
     baseline: Option<Baseline>,
     rewrite: Option<Destination>,
     coverage: Coverage,
@@ -68,31 +61,9 @@ impl Publisher {
         inputs: &[PathBuf],
         coverage: Coverage,
     ) -> Result<Option<Self>, Fatal> {
-        let main = (args.format, args.output.clone().unwrap_or("-".into()));
         let baseline = args.baseline.as_ref().or(args.write_baseline.as_ref());
-        let mut stdout = None;
-        let mut files: Vec<(Format, Destination)> = Vec::new();
-        for (format, path) in [&main].into_iter().chain(&args.reports) {
-            if path.as_os_str() == "-" {
-                if stdout.replace(Format::from(*format)).is_some() {
-                    let message = "two reports would go to standard output";
-                    return Err(Fatal::new(message.to_owned()));
-                }
-                continue;
-            }
-            let file = Destination::new(path)?;
-            if inputs.iter().chain(baseline).any(|input| file.is(input)) {
-                return Err(file.refusal("it is an input of this run"));
-            }
-            // No report is YAML, and a spec that failed to load doesn't tell what it includes.
-            if path.is_file() && has_yaml_name(path) {
-                return Err(file.refusal("it may be a spec"));
-            }
-            if files.iter().any(|(_, other)| other.is(path)) {
-                return Err(file.refusal("two reports would go there"));
-            }
-            files.push(((*format).into(), file));
-        }
+        let inputs: Vec<_> = inputs.iter().chain(baseline).cloned().collect();
+        let outlets = Outlets::new(&args.outputs, &inputs)?;
         let rewrite = args.write_baseline.as_deref().map(Destination::new);
         let rewrite = rewrite.transpose()?;
         let loaded = baseline.map(|path| match rewrite.is_some() && !path.is_file() {
@@ -101,17 +72,15 @@ impl Publisher {
         });
         let loaded = loaded.transpose().inspect_err(output::diagnose);
         Ok(loaded.ok().map(|baseline| Self {
-            stdout,
-            files,
+            outlets,
             baseline,
             rewrite,
             coverage,
         }))
     }
 
-    /// One output that fails doesn't cost the others.
     pub fn publish(&self, mut report: Report, was_interrupted: bool) -> Exit {
-        let mut results = Vec::new();
+        let mut exit = None;
         if let Some(mut baseline) = self.baseline.clone() {
             let is_sound = report.errors.is_empty() && !was_interrupted;
             if let Some(file) = &self.rewrite {
@@ -119,10 +88,16 @@ impl Publisher {
                 if is_sound {
                     let mut accepted = baseline.clone();
                     accepted.accept(&report, &self.coverage);
-                    results.push(file.write(&accepted.to_yaml()).map(|()| {
-                        output::note(&format!("wrote the baseline `{path}`"));
-                        baseline = accepted;
-                    }));
+                    match file.write(&accepted.to_yaml()) {
+                        Ok(()) => {
+                            output::note(&format!("wrote the baseline `{path}`"));
+                            baseline = accepted;
+                        }
+                        Err(fatal) => {
+                            output::complain(&fatal);
+                            exit = Some(Exit::BadInput);
+                        }
+                    }
                 } else {
                     output::note(&format!(
                         "the run is incomplete, so `{path}` is not written"
@@ -131,36 +106,11 @@ impl Publisher {
             }
             baseline.apply(&mut report, &self.coverage);
         }
-        // Files first, since a reader of standard output may stall.
-        for (format, file) in &self.files {
-            results.push(file.write(&report.render(*format)));
-        }
-        results.extend(self.stdout.map(|format| match format {
-            Format::Text if output::stdout_has_color() => output::print(&report.render_colored()),
-            _ => output::print(&report.render(format)),
-        }));
-        let mut exit = Exit::of(&report);
-        for fatal in results.into_iter().filter_map(Result::err) {
-            output::complain(&fatal);
-            exit = Exit::BadInput;
-        }
-        exit
+        let exit = exit.unwrap_or(Exit::of(&report));
+        (self.outlets).write(
+            |format| report.render(format),
+            || report.render_colored(),
+            exit,
+        )
     }
-}
-
-fn has_yaml_name(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    extension == "yaml" || extension == "yml"
-}
-
-fn extra_report(text: &str) -> Result<(ReportFormat, PathBuf), String> {
-    let pair = text.split_once('=').filter(|(_, path)| !path.is_empty());
-    let (format, path) = pair.ok_or("expected `FORMAT=FILE`, as in `sarif=coexec.sarif`")?;
-    let format = ReportFormat::from_str(format, false).map_err(|_| {
-        let all = ReportFormat::value_variants().iter();
-        let all = all.filter_map(ValueEnum::to_possible_value);
-        let names: Vec<_> = all.map(|each| format!("`{}`", each.get_name())).collect();
-        format!("the formats are {}", names.join(", "))
-    })?;
-    Ok((format, path.into()))
 }

@@ -166,3 +166,17 @@ pub enum ClientVerdict {
     Spreads,
     NoDifferenceFound,
 }
+
+impl BoundaryReport {
+    /// Whether an action or a client tells the versions apart.
+    pub fn spreads(&self) -> bool {
+        let mut verdicts = self.actions.iter().map(|each| &each.verdict);
+        verdicts.any(|verdict| matches!(verdict, BoundaryVerdict::Spreads { .. }))
+            || (self.clients.iter()).any(|clients| clients.verdict == ClientVerdict::Spreads)
+    }
+
+    /// Whether some action is neither shown to be bounded nor to spread.
+    pub fn has_unknown(&self) -> bool {
+        (self.actions.iter()).any(|each| matches!(each.verdict, BoundaryVerdict::Unknown(_)))
+    }
+}

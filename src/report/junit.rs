@@ -34,6 +34,23 @@ pub fn render(report: &Report) -> String {
         .chain(of_errors(report))
         .chain(of_stale(report))
         .collect();
+    document(&suites)
+}
+
+/// One suite, of cases that pass unless they have a notice.
+pub fn single_suite<'a>(
+    path: &str,
+    cases: impl Iterator<Item = (String, &'a Location, Option<Notice<'a>>)>,
+) -> String {
+    let cases = cases.map(|(name, location, notice)| Case::new(name, location, notice, false));
+    document(&[Suite {
+        name: paths::in_project(path),
+        cases: cases.collect(),
+        remarks: Vec::new(),
+    }])
+}
+
+fn document(suites: &[Suite<'_>]) -> String {
     let all: Vec<_> = suites.iter().flat_map(|suite| &suite.cases).collect();
     format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\

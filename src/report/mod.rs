@@ -1,5 +1,6 @@
 //! Renders a [`Report`] in each output format.
 
+mod boundary;
 mod comparison;
 mod github;
 mod html;

@@ -49,7 +49,7 @@ fn verdicts(scope: Scope, spec: &SpecReport) -> Vec<Notice<'_>> {
 }
 
 impl<'a> Notice<'a> {
-    fn new(id: &str, rule: &'static str, title: String, location: &'a Location) -> Self {
+    pub fn new(id: &str, rule: &'static str, title: String, location: &'a Location) -> Self {
         Self {
             id: id.to_owned(),
             rule,

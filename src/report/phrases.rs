@@ -1,7 +1,7 @@
 //! The wording that the text and the web page share.
 
 use super::text::counted;
-use crate::findings::{Difference, PropertyKind};
+use crate::findings::{Difference, Ending, PropertyKind};
 
 pub const USE_AFTER_DELETE_ADVICE: &str = "the spec skips a deleted row, but real code still holds \
     it and may crash; if yours is safe, add `allow: use_after_delete` to this statement";
@@ -13,6 +13,14 @@ pub fn verb(kind: PropertyKind) -> &'static str {
     match kind {
         PropertyKind::Invariant | PropertyKind::Ensures => "break",
         PropertyKind::Constraint | PropertyKind::Assert | PropertyKind::Restrict => "fail on",
+    }
+}
+
+pub fn outcome(ending: Ending) -> &'static str {
+    match ending {
+        Ending::Commits => "commits",
+        Ending::Refused => "refused, and rolled back",
+        Ending::Fails => "fails, and is rolled back",
     }
 }
 

@@ -19,9 +19,16 @@ const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'~');
 
 pub fn render(report: &Report) -> String {
-    let notices = notices::all(report);
+    let is_complete = report.errors.is_empty() && !report.is_interrupted();
+    log(
+        &notices::all(report),
+        is_complete,
+        report.baseline.is_some(),
+    )
+}
+
+pub fn log(notices: &[Notice<'_>], is_complete: bool, has_baseline: bool) -> String {
     let rules: IndexSet<_> = notices.iter().map(|notice| notice.rule).collect();
-    let has_baseline = report.baseline.is_some();
     let results = notices.iter().map(|notice| result(notice, has_baseline));
     super::json::pretty(&json!({
         "$schema": SCHEMA,
@@ -33,7 +40,7 @@ pub fn render(report: &Report) -> String {
                 "rules": Vec::from_iter(rules.into_iter().map(rule)),
             }},
             "invocations": [{
-                "executionSuccessful": report.errors.is_empty() && !report.is_interrupted(),
+                "executionSuccessful": is_complete,
             }],
             "columnKind": "unicodeCodePoints",
             "results": Vec::from_iter(results),
@@ -47,6 +54,8 @@ fn rule(id: &str) -> Value {
         "unknown" => "A property is neither proved nor refuted",
         "interfering_loop" => "A loop's iterations interfere",
         "unknown_loop" => "It is not known whether a loop's iterations interfere",
+        "spreads" => "A change reaches beyond the affected types",
+        "unknown_boundary" => "It is not known whether a change stays inside the affected types",
         "bad_input" => "A spec can't be checked",
         "stale_baseline_entry" => "A baseline lists a finding that is gone",
         "partial_model" => "An action has code that may write and was not read",

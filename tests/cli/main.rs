@@ -4,6 +4,7 @@
 mod action;
 mod bad_input;
 mod baseline;
+mod boundary;
 mod color;
 mod compare;
 mod docs;

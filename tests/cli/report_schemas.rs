@@ -26,7 +26,7 @@ fn strict_report_schema() -> Value {
 }
 
 /// The OASIS schema, as the `serde-sarif` crate ships it.
-fn sarif_schema() -> Value {
+pub fn sarif_schema() -> Value {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(package());
     let metadata = Output::of(cargo.args(["metadata", "--locked", "--format-version=1"])).json();
@@ -35,7 +35,7 @@ fn sarif_schema() -> Value {
     read(&Path::new(found["manifest_path"].as_str().unwrap()).with_file_name("src/schema.json"))
 }
 
-fn validator(schema: Value) -> impl Fn(&Value) -> Result<(), String> {
+pub fn validator(schema: Value) -> impl Fn(&Value) -> Result<(), String> {
     let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
     compiler.enable_format_assertions();
     compiler.add_resource("schema.json", schema).unwrap();

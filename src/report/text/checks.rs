@@ -121,7 +121,7 @@ pub fn trace(page: &mut Page, run: &Counterexample, action: &Location) {
     page.labelled(1, "steps", steps(&run.steps, action));
 }
 
-fn run(page: &mut Page, run: &Counterexample, action: &Location) {
+pub(super) fn run(page: &mut Page, run: &Counterexample, action: &Location) {
     trace(page, run, action);
     let label = if run.commits { "after" } else { "at failure" };
     rows::changes(page, label, &run.before, &run.after, &run.culprits);

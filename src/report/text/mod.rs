@@ -1,6 +1,7 @@
 //! The report for people: each spec's verdicts in brief, then each finding in full, then totals.
 
 pub mod baseline;
+pub mod boundary;
 pub mod checks;
 pub mod fidelity;
 pub mod loops;

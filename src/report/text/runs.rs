@@ -8,6 +8,7 @@ use super::rows;
 use crate::findings::{
     Agreement, Broken, Ending, Execution, Row, RowDelta, RunReport, Trial, TrialVerdict,
 };
+use crate::report::phrases;
 
 pub fn render(report: &RunReport) -> String {
     let mut page = Page::default();
@@ -91,12 +92,7 @@ fn execution(page: &mut Page, run: &Execution) {
     let unintended = run.broken.iter().filter(|each| !each.intended);
     let culprits: Vec<_> = unintended.flat_map(|each| each.culprits.clone()).collect();
     delta(page, "delta", &run.before, &run.after, &culprits);
-    let outcome = match run.outcome {
-        Ending::Commits => "commits",
-        Ending::Refused => "refused, and rolled back",
-        Ending::Fails => "fails, and is rolled back",
-    };
-    page.prose(1, "outcome", outcome);
+    page.prose(1, "outcome", phrases::outcome(run.outcome));
     for each in &run.broken {
         broken(page, each, run);
     }
