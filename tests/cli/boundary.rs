@@ -70,6 +70,30 @@ fn a_wider_boundary_holds_the_leak() {
 }
 
 #[test]
+fn a_coupling_is_assumed_and_must_be_kept() {
+    let own = "coupling: {own: 'forall u in User | u.feed.post in u.posts'}";
+    let project = Project::with(&[("old.yaml", OLD), ("new.yaml", LEAKY), ("own.yaml", own)]);
+    let arguments = "boundary old.yaml new.yaml --timeout 120 --coupling own.yaml --format json";
+    let actions = &project.coexec(arguments).json()["actions"];
+    assert_eq!(column(actions, "verdict"), ["spreads", "bounded"]);
+    assert_eq!(actions[0]["broken_coupling"]["action"], "publish");
+}
+
+#[test]
+fn an_unknown_action_exits_with_3() {
+    let wider = OLD.replacen("{user: User}", "{user: User, other: User}", 1);
+    let project = Project::with(&[("old.yaml", OLD), ("new.yaml", &wider)]);
+    let output = project.coexec("boundary old.yaml new.yaml --report junit=xml");
+    assert_eq!(output.code, 3);
+    assert!(output.stdout.contains("unknown: whether `publish` stays"));
+    assert!(
+        project
+            .read("xml")
+            .contains(r#"<error type="unknown_boundary""#)
+    );
+}
+
+#[test]
 fn one_run_writes_every_format() {
     let project = Project::with(&[("old.yaml", OLD), ("new.yaml", LEAKY)]);
     let output = project.coexec(
