@@ -11,6 +11,8 @@ use crate::syntax::store::WrittenStart;
 /// A search keeps a copy of the store for each open option, so memory grows as the cube of this.
 const MOST_SEARCHED: usize = 100;
 
+const CUT_OFF: &str = "a recursion may have gone too deep: it is followed for 12 calls at most";
+
 pub struct Bench<'a> {
     model: &'a Model,
     action: &'a Action,
@@ -100,12 +102,13 @@ impl<'a> Bench<'a> {
     }
 
     fn trial(&mut self, verdict: TrialVerdict, execution: Option<Execution>) -> Trial {
+        let may_be_cut_off = verdict == TrialVerdict::GaveUp && self.action.recurses();
         let compare = self.options.coexecute && execution.is_some();
         Trial {
             action: self.action.name.clone(),
             property: None,
             verdict,
-            notes: Vec::new(),
+            notes: Vec::from_iter(may_be_cut_off.then(|| CUT_OFF.to_owned())),
             execution,
             coexecution: compare.then(|| self.agreement().unwrap_or(Agreement::GaveUp)),
         }

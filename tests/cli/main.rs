@@ -20,6 +20,7 @@ mod html;
 mod induction;
 mod json;
 mod limits;
+mod methods;
 mod models;
 mod odd_names;
 mod outputs;

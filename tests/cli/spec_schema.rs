@@ -98,6 +98,7 @@ fn its_keys_are_those_that_the_reader_takes() {
         ("entity", "entities: {A: {zzzzzz: 1}}"),
         ("field", "entities: {A: {fields: {f: {zzzzzz: 1}}}}"),
         ("action", "actions: {a: {zzzzzz: 1}}"),
+        ("method", "entities: {A: {methods: {m: {zzzzzz: 1}}}}"),
         ("procedure", "procedures: {p: {zzzzzz: 1}}"),
         (
             "parameter",

@@ -76,6 +76,7 @@ impl Generator {
             _ => None,
         };
         lines.extend(main.unwrap_or_else(|| self.random_loop(room)));
+        lines.extend(self.invoke().unwrap_or_default());
         lines.extend(match self.dice.roll(1..=100) {
             1..=25 => self.effect(Room { loops: 1, ..room }),
             26..=30 => {

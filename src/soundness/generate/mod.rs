@@ -8,6 +8,7 @@ mod actions;
 mod dice;
 mod formulas;
 mod idioms;
+mod methods;
 mod rules;
 mod schema;
 mod sets;
@@ -32,9 +33,14 @@ pub fn spec(seed: u64) -> String {
         rules: Vec::new(),
         constraints: Vec::new(),
         procedure: None,
+        method: None,
         asserts: Vec::new(),
     };
-    let mut entities = generator.schema.yaml();
+    let methods = match seed % 4 {
+        3 => generator.method_sections(),
+        _ => Vec::new(),
+    };
+    let mut entities = generator.schema.yaml(&methods);
     if generator.has_alarm {
         entities.push(format!("{ALARM}:"));
     }
@@ -71,6 +77,8 @@ struct Generator {
     /// The names of the constraints.
     constraints: Vec<String>,
     procedure: Option<Procedure>,
+    /// The type that first declares the method `act`, once that can be called.
+    method: Option<schema::Entity>,
     /// The names of the asserts in the action being written.
     asserts: Vec<String>,
 }

@@ -208,14 +208,15 @@ impl Schema {
             .collect()
     }
 
-    pub fn yaml(&self) -> Lines {
+    pub fn yaml(&self, methods: &[Lines]) -> Lines {
         let mut lines = Lines::new();
-        for entity in &self.entities {
+        for (index, entity) in self.entities.iter().enumerate() {
             let mut keys = Lines::new();
             keys.extend((entity.own == 0).then(|| "abstract: true".to_owned()));
             keys.extend(entity.parent.map(|parent| format!("extends: {parent}")));
             let own = self.fields.iter().filter(|f| f.owner.name == entity.name);
             keys.extend(section("fields", own.map(Field::yaml).collect()));
+            keys.extend(methods.get(index).into_iter().flatten().cloned());
             lines.push(format!("{}:", entity.name));
             lines.extend(indented(keys));
         }

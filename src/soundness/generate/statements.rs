@@ -45,6 +45,7 @@ impl Generator {
     pub(super) fn effect(&mut self, room: Room) -> Lines {
         loop {
             let lines = match self.dice.roll(1..=130) {
+                1..=15 if self.method.is_some() && room.branches > 0 => self.invoke(),
                 1..=30 => self.write_some_field(),
                 31..=44 => Some(line(format!("delete: {}", self.objects(1)))),
                 45..=56 => {

@@ -4,6 +4,7 @@ mod errors;
 mod files;
 mod limits;
 mod lowering;
+mod methods;
 mod printing;
 
 use std::path::Path;
