@@ -12,7 +12,7 @@ use crate::model::{
 /// Without parameters or tables it can reach only the rows that it creates. No old row links to
 /// those, so inverses and cascades stay among them too.
 pub fn is_closed(model: &Model, action: &Action) -> bool {
-    if !action.params.is_empty() {
+    if !action.params.is_empty() || action.is_partial() {
         return false;
     }
     let writes = model.footprint(action, &action.body).writes;

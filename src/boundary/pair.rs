@@ -148,7 +148,8 @@ impl<'a> Pair<'a> {
                 let nearest = pairs.map(|at| (common_length(versions, traces(at)), at));
                 let (common, at) = nearest.max().unwrap_or_default();
                 let is_answer = |trace: &[Element]| trace.get(common).is_some_and(|e| e.outward);
-                if !traces(at).into_iter().all(is_answer) {
+                let commits = runs[side][own].outcome == Outcome::Committed;
+                if !commits || !traces(at).into_iter().all(is_answer) {
                     return Tracing::Inconclusive(shown(at));
                 }
                 let mut difference = self.difference(chosen(at));

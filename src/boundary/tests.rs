@@ -183,3 +183,52 @@ fn a_row_that_only_the_new_action_creates_inside_the_boundary_does_not_spread() 
         BoundaryVerdict::Bounded { .. }
     ));
 }
+
+#[test]
+fn a_client_finds_what_only_some_arguments_show() {
+    let spec = |body: &str| {
+        model(&format!(
+            "entities:
+  Item: {{}}
+  Box:
+    methods:
+      put: {{params: {{a: Item, b: Item}}, do: [{body}]}}"
+        ))
+    };
+    let calls = |body: &str| {
+        let options = BoundaryOptions::default().depth(2);
+        let report = compare(&spec("{let: x = a}"), &spec(body), &options).unwrap();
+        report.clients.unwrap().calls.join("; ")
+    };
+    assert_eq!(calls("{require: some a}"), "Box(); Box#1.put(none, Item#1)");
+    assert_eq!(
+        calls("{require: a != b}"),
+        "Box(); Box#1.put(Item#1, Item#1)"
+    );
+    assert_eq!(
+        calls("{maybe: [{delete: a}]}"),
+        "Box(); Box#1.put(Item#1, Item#2)"
+    );
+    assert_eq!(calls("{maybe: [{create: Box}]}"), "");
+}
+
+#[test]
+fn a_client_does_not_blame_the_order_of_a_set() {
+    let spec = |first: &str, second: &str| {
+        model(&format!(
+            "entities:
+  Box:
+    fields: {{twin: Box}}
+    methods:
+      peek: {{returns: Box, do: [{{return: self.twin}}]}}
+      split:
+        returns: set Box
+        do: [{{create: Box, as: {first}}}, {{create: Box, as: {second}}}, {{set: a.twin = self}}, {{return: a + b}}]"
+        ))
+    };
+    let options = BoundaryOptions::default().depth(3);
+    let report = compare(&spec("a", "b"), &spec("b", "a"), &options).unwrap();
+    let clients = report.clients.unwrap();
+    assert_eq!(clients.verdict, ClientVerdict::NoDifferenceFound);
+    assert_eq!(clients.depth, 1);
+}

@@ -21,7 +21,7 @@ use crate::interpreter::{Search, broken_rules};
 use crate::model::EntityId;
 use moves::{Move, calls, resolve, roots};
 use story::{Story, Turn};
-use world::{Reply, World};
+use world::{Reply, World, unmet_rule};
 
 /// Each version's possible stores after some calls. Methods that choose can leave several that
 /// the client can't tell apart. Neither set is empty.
@@ -145,7 +145,7 @@ impl<'a> Explorer<'a> {
         }
         let views = (replies.each_ref())
             .map(|all| BTreeSet::from_iter(all.iter().map(|reply| &reply.seen)));
-        if views[0] != views[1] {
+        if views[0] != views[1] || replies.iter().flatten().any(|reply| reply.is_ambiguous) {
             for side in [0, 1] {
                 let is_alone = |own: &Reply| {
                     let mut others = replies[1 - side].iter();
@@ -156,6 +156,12 @@ impl<'a> Explorer<'a> {
                     let [own, other] = [(side, own), (1 - side, 0)]
                         .map(|(side, index)| replies[side].swap_remove(index));
                     let replies = ordered(side, own, other);
+                    let unmet =
+                        |i: usize| unmet_rule(self.versions[i], pair.actions[i], &replies[i].run);
+                    if let Some(rule) = unmet(0).or_else(|| unmet(1)) {
+                        let why = format!("was not judged on rows that break `{rule}`");
+                        return Ok(self.give_up(format!("a call of `{name}` {why}")));
+                    }
                     return Err(Box::new(Parting { pair, replies }));
                 }
             }

@@ -1,6 +1,6 @@
 //! One version's store as a client sees it, and what a call does to it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::boundary::pair::{TRACED_BUDGET, gave_up};
 use crate::boundary::partition::Version;
@@ -9,7 +9,7 @@ use crate::boundary::trace::{Element, finished, shape, trace};
 use crate::interpreter::{
     Atom, EventKind, Fact, Object, ObjectId, Outcome, Run, Start, Store, broken_rules, every_run,
 };
-use crate::model::{Action, EntityId, Failure};
+use crate::model::{Action, EntityId, Failure, Relation};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct World {
@@ -28,6 +28,9 @@ pub struct Reply {
     pub unnumbered: Shape,
     /// It names new objects as `next` does.
     pub trace: Vec<Element>,
+    /// Whether nothing but chance orders the new objects, so that an index need not mean the
+    /// same one in both versions.
+    pub is_ambiguous: bool,
     /// `None` if the call fails.
     pub next: Option<World>,
 }
@@ -75,6 +78,7 @@ impl World {
             seen: Shape::new(),
             unnumbered: Shape::new(),
             trace: trace(version, entry, &run),
+            is_ambiguous: false,
             next: None,
             run,
         };
@@ -88,7 +92,6 @@ impl World {
             reply.trace.len().saturating_sub(1)
         };
         let visible = &reply.trace[hidden..];
-        let crossed = visible.iter().flat_map(|element| &element.values).flatten();
         let created = || {
             run.events.iter().filter_map(|event| match &event.kind {
                 EventKind::Created(object) => Some(object),
@@ -97,9 +100,16 @@ impl World {
         };
         let outside = |row: &&Object| !version.is_affected(row.entity) && run.end.is_live(row);
         let mut held = self.held.clone();
-        for object in (crossed.filter_map(Atom::as_object)).chain(created().filter(outside)) {
-            if !held.contains(object) {
-                held.push(object.clone());
+        let crossed = visible.iter().flat_map(|element| &element.values);
+        let crossed = crossed.map(|set| Vec::from_iter(set.iter().filter_map(Atom::as_object)));
+        for group in crossed.chain([created().filter(outside).collect()]) {
+            let mut classes = BTreeSet::new();
+            for object in group {
+                if !held.contains(object) {
+                    held.push(object.clone());
+                    let class = Some(object.entity).filter(|&id| !version.is_affected(id));
+                    reply.is_ambiguous |= !classes.insert(class);
+                }
             }
         }
         let view = |numbered: &[Object]| {
@@ -147,6 +157,20 @@ impl World {
         reply.next = Some(Self { store, held });
         reply
     }
+}
+
+/// A rule on unaffected fields that the client's own rows break, and on which the call may rely.
+pub fn unmet_rule<'a>(version: Version<'a>, entry: &Action, run: &Run) -> Option<&'a str> {
+    let model = version.model;
+    let reads = model.footprint(entry, &entry.body).reads;
+    let is_relied_on = |relation: &Relation| {
+        matches!(relation, Relation::Field(id) if !version.is_affected(model.fields[*id].owner))
+            && reads.contains(relation)
+    };
+    (broken_rules(model, &run.start.store).into_iter())
+        .map(|rule| &model.rules[rule].claim)
+        .find(|claim| model.reads(None, &claim.formula).iter().any(is_relied_on))
+        .map(|claim| claim.name.as_str())
 }
 
 /// A constraint that the client's own rows already broke is not the method's failure.
