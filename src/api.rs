@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 pub use batch::{Batch, SolverUsage};
 
+use crate::boundary::{self, BoundaryOptions};
 use crate::execute::{self, RunOptions};
-use crate::findings::{ComparedCheck, RunReport, SpecReport};
+use crate::findings::{BoundaryReport, ComparedCheck, RunReport, SpecReport};
 use crate::model::{Failure, Model, OnDelete, Property, StmtKind, statements};
 use crate::source::{Diagnostics, FileId, on_deep_stack};
 use crate::verify::Options;
@@ -77,6 +78,18 @@ impl Spec {
         verify::compare(&self.model, options, repeat, unroll)
     }
 
+    /// Decides whether the change from this version to `new` stays inside the affected types.
+    ///
+    /// # Errors
+    /// The options name a type that neither version has, or the coupling file is wrong.
+    pub fn boundary(
+        &self,
+        new: &Spec,
+        options: &BoundaryOptions,
+    ) -> Result<BoundaryReport, Diagnostics> {
+        boundary::compare(&self.model, &new.model, options)
+    }
+
     /// Runs one action, once, on a store.
     ///
     /// # Errors
@@ -127,7 +140,9 @@ impl Spec {
             );
             names.extend(action.ensures.iter().map(|claim| claim.name.clone()));
             for stmt in statements(&action.body) {
-                if let StmtKind::Assert(claim) = &stmt.kind {
+                if let StmtKind::Assert(claim) = &stmt.kind
+                    && !action.cutoffs.contains(&stmt.id)
+                {
                     names.insert(claim.name.clone());
                 }
             }

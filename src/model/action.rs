@@ -1,6 +1,6 @@
 //! Actions and their statements.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Claim, EntityId, Failure, FieldId, Formula, SetExpr, StmtId, Table, Type, VarId};
 use crate::source::Span;
@@ -17,6 +17,21 @@ pub struct Action {
     pub may_fail: BTreeSet<Failure>,
     /// Its own, and that of the procedures that it calls.
     pub unread: Vec<Unread>,
+    /// The [`StmtKind::Call`]s that run a method. Their first argument is the receiver.
+    pub invocations: BTreeMap<StmtId, Invocation>,
+    /// The asserts, all named [`TOO_DEEP`], that stand where a recursion is followed no further.
+    pub cutoffs: BTreeSet<StmtId>,
+}
+
+/// The name of a cut-off. A run that fails there has given up: it shows nothing about the spec.
+pub const TOO_DEEP: &str = "recursion too deep";
+
+/// One inlined copy of a method.
+#[derive(Clone, Debug)]
+pub struct Invocation {
+    pub name: String,
+    /// Bound outside the call, and holds the result when the call ends.
+    pub result: Option<VarId>,
 }
 
 /// Code that may write, and that the spec leaves out.
@@ -31,6 +46,11 @@ impl Action {
         !self.unread.is_empty()
     }
 
+    /// Whether it can reach a recursion. Its body then lacks the deeper runs, so proves nothing.
+    pub fn recurses(&self) -> bool {
+        !self.cutoffs.is_empty()
+    }
+
     /// An action that does nothing, and so commits from every valid store.
     pub fn idle(span: Span) -> Self {
         Self {
@@ -42,6 +62,8 @@ impl Action {
             ensures: Vec::new(),
             may_fail: BTreeSet::new(),
             unread: Vec::new(),
+            invocations: BTreeMap::new(),
+            cutoffs: BTreeSet::new(),
         }
     }
 }
@@ -68,6 +90,23 @@ pub struct Stmt {
     pub approximates: Option<String>,
 }
 
+impl Stmt {
+    pub fn new(id: StmtId, span: Span, kind: StmtKind) -> Self {
+        Self {
+            id,
+            span,
+            kind,
+            allows_use_after_delete: false,
+            approximates: None,
+        }
+    }
+
+    /// Whether it only serves a method's call or a `return`, and so has no text of its own.
+    pub fn is_scaffolding(&self) -> bool {
+        self.span.start == self.span.end
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum StmtKind {
     Create {
@@ -92,7 +131,7 @@ pub enum StmtKind {
     For(Loop),
     Require(Formula),
     Assert(Claim),
-    /// A procedure's body, inlined after its arguments are bound.
+    /// A procedure's or a method's body, inlined after its arguments are bound.
     Call {
         arguments: Vec<(VarId, SetExpr)>,
         body: Block,

@@ -25,6 +25,7 @@ const ROUNDS: u32 = 11;
 const FIRST_SIZES: u32 = 2;
 /// One more than the largest literal that `count` can be compared with.
 const LARGEST_SIZE: u32 = 9;
+const RECURSIVE_SIZES: u32 = 3;
 const SAMPLES_PER_ROUND: u32 = 60;
 const SAMPLE_ROWS: usize = 4;
 const REPLAY_STEPS: u64 = 400_000;
@@ -49,6 +50,17 @@ pub struct Attempts {
     /// Something other than a budget that stopped a proof.
     pub obstacle: Option<String>,
     pub failed_step: Option<FailedStep>,
+    /// The action recurses, so no proof was tried.
+    pub recurses: bool,
+}
+
+impl Attempts {
+    pub fn recursive() -> Self {
+        Self {
+            recurses: true,
+            ..Self::default()
+        }
+    }
 }
 
 /// Looks in the interpreter for the goal's run from one start.
@@ -93,17 +105,27 @@ impl<'a, 'b, T> Ladder<'a, 'b, T> {
         }
     }
 
+    /// Searches up to one size, and then among random starts.
+    pub fn only_search(mut self, known: &Plan, largest: u32) -> Option<T> {
+        let found = self.search(known, largest, FIRST_SEARCH_EFFORT * GROWTH);
+        found.or_else(|| self.sample())
+    }
+
     /// Proves under `proof`. Searches coexecute only the loops that `known` does.
     pub fn climb(mut self, proof: &Plan, known: &Plan) -> Decision<T> {
+        if self.inquiry.subject.action.recurses() {
+            return self.search_recursion();
+        }
         let mut route = Route::new(self.inquiry, proof.clone());
         if let Some(decision) = self.first_rung(&mut route, known) {
             return decision;
         }
         // Induction over every loop can succeed where a coexecution is too much for Z3, or has an
-        // abstracted loop inside it. A cover check must keep the plan that it is to license.
+        // abstracted loop inside it. A cover check must keep the plan that it is to license, and
+        // an abstracted loop says nothing of whether two versions both commit.
         let has_choice = !self.is_confined
             && *proof != Plan::default()
-            && !matches!(self.inquiry.goal, Goal::Interferes(_));
+            && !matches!(self.inquiry.goal, Goal::Interferes(_) | Goal::Parts(_));
         let mut detour = has_choice.then(|| Route::new(self.inquiry, Plan::default()));
         let rules = &self.inquiry.subject.session.rules;
         self.inquiry.assumed = rules.widen(&self.inquiry.assumed);
@@ -140,6 +162,15 @@ impl<'a, 'b, T> Ladder<'a, 'b, T> {
             }
         }
         Decision::Open(Box::new(self.attempts))
+    }
+
+    /// A recursion is inlined only so far, which leaves runs to find and nothing to prove.
+    fn search_recursion(mut self) -> Decision<T> {
+        let found = self.search(&Plan::default(), RECURSIVE_SIZES, FIRST_SEARCH_EFFORT);
+        match found.or_else(|| self.sample()) {
+            Some(found) => Decision::Found(found),
+            None => Decision::Open(Box::new(Attempts::recursive())),
+        }
     }
 
     /// What settles nearly every goal: one quick proof attempt, and the smallest stores.

@@ -4,6 +4,7 @@
 mod action;
 mod bad_input;
 mod baseline;
+mod boundary;
 mod color;
 mod compare;
 mod docs;
@@ -19,6 +20,7 @@ mod html;
 mod induction;
 mod json;
 mod limits;
+mod methods;
 mod models;
 mod odd_names;
 mod outputs;
