@@ -1,7 +1,5 @@
 //! Footprints and walks, on a small model.
 
-use std::collections::BTreeSet;
-
 use super::Relation::{Field as Link, Live, Stale, Var};
 use super::*;
 
