@@ -87,7 +87,8 @@ impl Spec {
         new: &Spec,
         options: &BoundaryOptions,
     ) -> Result<BoundaryReport, Diagnostics> {
-        boundary::compare(&self.model, &new.model, options)
+        let path = self.model.sources.path(FileId(0));
+        on_deep_stack(path, || boundary::compare(&self.model, &new.model, options))
     }
 
     /// Runs one action, once, on a store.

@@ -80,8 +80,6 @@ pub enum BoundaryVerdict {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ShownBy {
-    /// The action and all that it touches are the same in both versions.
-    Unchanged,
     /// It reads nothing of the store that it starts from, and its runs have equivalent traces.
     Traces,
     /// It reads nothing of the store that it starts from, and its runs leave matching stores.

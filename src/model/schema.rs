@@ -24,7 +24,6 @@ pub struct Method {
     pub fingerprint: String,
     /// Just the call. Its parameters are a receiver of exactly this type, then the method's own.
     pub entry: Action,
-    pub span: Span,
 }
 
 /// A stored field. An inverse is only a name for following one backwards.

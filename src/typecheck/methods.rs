@@ -87,7 +87,6 @@ impl<'a> Context<'a> {
             let checked = model::Method {
                 fingerprint: self.fingerprint(&method.syntax.routine),
                 entry: self.settle(name, |body| body.entry(entity, &method)),
-                span: name.span,
             };
             Some((text.to_owned(), checked))
         });

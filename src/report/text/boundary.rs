@@ -102,7 +102,6 @@ fn label(verdict: &BoundaryVerdict) -> (&'static str, Tone) {
 
 fn ground(shown_by: ShownBy) -> &'static str {
     match shown_by {
-        ShownBy::Unchanged => "unchanged",
         ShownBy::Traces => "equivalent traces",
         ShownBy::Stores => "matching stores",
         ShownBy::Proof => "proved for stores of every size",
