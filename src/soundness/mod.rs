@@ -32,7 +32,7 @@ use crate::model::Model;
 use crate::typecheck;
 use crate::verify::Approach;
 
-const DEFAULT_SEEDS: Range<u64> = 0..24;
+const DEFAULT_SEEDS: Range<u64> = 0..25;
 const SEQUENTIAL_SEEDS: Range<u64> = 1..7;
 const UNROLLING_SEEDS: Range<u64> = 2..4;
 /// For the tests of the generator alone, which need no prover.
