@@ -1,5 +1,7 @@
 //! Writes a spec from the source of an application.
 
+mod document;
+mod place;
 mod rails;
 mod ruby;
 mod spec;
