@@ -138,7 +138,7 @@ pub enum StmtKind {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum WriteOp {
     Assign,
     Add,

@@ -23,6 +23,7 @@ pub use expr::{Comparison, Formula, Moment, Quantifier, SetExpr, SetOp, Step};
 pub use footprint::{Footprint, Relation};
 pub use ids::{ActionId, BoundId, EntityId, EnumId, FieldId, Id, RuleId, StmtId, Table, VarId};
 pub use merge::{Merged, Product, Renaming};
+pub use print::{NamedField, Names};
 pub use rewrite::Expression;
 pub use schema::{Entity, Field, Kind, Method, Multiplicity, OnDelete, Type};
 pub use uses::first_value;

@@ -1,8 +1,45 @@
 //! Writes sets and formulas in the syntax of a spec, with as few parentheses as it needs.
 
+use std::borrow::Cow;
+
 use super::{
-    Action, BoundId, Comparison, Formula, Kind, Model, Moment, Quantifier, SetExpr, SetOp, Step,
+    Action, BoundId, Comparison, EntityId, EnumId, FieldId, Formula, Id, Kind, Model, Moment,
+    Quantifier, SetExpr, SetOp, Step, VarId,
 };
+
+/// What the ids in an expression are called, and which of them hold truth values.
+pub trait Names {
+    fn entity(&self, entity: EntityId) -> &str;
+    fn enum_value(&self, value: EnumId) -> &str;
+    fn field(&self, field: FieldId) -> NamedField<'_>;
+    fn field_count(&self) -> usize;
+    fn variable(&self, var: VarId) -> Cow<'_, str>;
+    fn holds_bool(&self, var: VarId) -> bool;
+    fn bound(&self, var: BoundId) -> Cow<'_, str>;
+
+    fn show_set(&self, set: &SetExpr) -> String
+    where
+        Self: Sized,
+    {
+        Printer { names: self }.set(set).text
+    }
+
+    fn show_condition(&self, formula: &Formula) -> String
+    where
+        Self: Sized,
+    {
+        Printer { names: self }.formula(formula, true).text
+    }
+}
+
+pub struct NamedField<'a> {
+    pub name: &'a str,
+    pub inverse: Option<&'a str>,
+    pub owner: EntityId,
+    /// One of the types that it links to.
+    pub target: Option<EntityId>,
+    pub is_bool: bool,
+}
 
 impl Model {
     /// A formula as a spec would write it. `action` gives the names of its variables.
@@ -17,13 +54,65 @@ impl Model {
         formula: &Formula,
         made_up: &[String],
     ) -> String {
-        Printer {
+        let names = ModelNames {
             model: self,
             action,
             made_up,
+        };
+        names.show_condition(formula)
+    }
+}
+
+struct ModelNames<'a> {
+    model: &'a Model,
+    action: Option<&'a Action>,
+    made_up: &'a [String],
+}
+
+impl Names for ModelNames<'_> {
+    fn entity(&self, entity: EntityId) -> &str {
+        &self.model.entities[entity].name
+    }
+
+    fn enum_value(&self, value: EnumId) -> &str {
+        &self.model.enum_values[value]
+    }
+
+    fn field(&self, field: FieldId) -> NamedField<'_> {
+        let field = &self.model.fields[field];
+        NamedField {
+            name: &field.name,
+            inverse: field.inverse.as_deref(),
+            owner: field.owner,
+            target: match &field.ty.kind {
+                Kind::Objects(targets) => targets.first().copied(),
+                _ => None,
+            },
+            is_bool: field.ty.kind == Kind::Bool,
         }
-        .formula(formula, true)
-        .text
+    }
+
+    fn field_count(&self) -> usize {
+        self.model.fields.len()
+    }
+
+    fn variable(&self, var: VarId) -> Cow<'_, str> {
+        match self.action {
+            Some(action) => Cow::from(&action.variables[var].name),
+            None => format!("v{}", var.0).into(),
+        }
+    }
+
+    fn holds_bool(&self, var: VarId) -> bool {
+        (self.action).is_some_and(|action| action.variables[var].ty.kind == Kind::Bool)
+    }
+
+    /// A formula that the prover makes up may bind a variable that the model doesn't name.
+    fn bound(&self, var: BoundId) -> Cow<'_, str> {
+        let Some(index) = var.index().checked_sub(self.model.bound_names.len()) else {
+            return Cow::from(&self.model.bound_names[var]);
+        };
+        (self.made_up.get(index)).map_or_else(|| format!("x{}", index + 1).into(), Cow::from)
     }
 }
 
@@ -64,9 +153,7 @@ impl Printed {
 }
 
 struct Printer<'a> {
-    model: &'a Model,
-    action: Option<&'a Action>,
-    made_up: &'a [String],
+    names: &'a dyn Names,
 }
 
 impl Printer<'_> {
@@ -179,18 +266,9 @@ impl Printer<'_> {
     fn binder(&self, var: BoundId, domain: &SetExpr) -> String {
         format!(
             "{} in {}",
-            self.bound_name(var),
+            self.names.bound(var),
             self.set(domain).within(Level::Sum)
         )
-    }
-
-    /// A formula that the prover makes up may bind a variable that the model doesn't name.
-    fn bound_name(&self, var: BoundId) -> String {
-        if (var.0 as usize) < self.model.bound_names.len() {
-            return self.model.bound_names[var].clone();
-        }
-        let index = var.0 as usize - self.model.bound_names.len();
-        (self.made_up.get(index).cloned()).unwrap_or_else(|| format!("x{}", index + 1))
     }
 
     fn relation(&self, a: &SetExpr, symbol: &str, b: &SetExpr) -> Printed {
@@ -206,16 +284,13 @@ impl Printer<'_> {
     }
 
     fn set(&self, set: &SetExpr) -> Printed {
-        let model = self.model;
+        let names = self.names;
         match set {
             SetExpr::Empty => Level::Atom.of("none"),
-            SetExpr::All(entity) => Level::Atom.of(&model.entities[*entity].name),
-            SetExpr::Enum(value) => Level::Atom.of(&model.enum_values[*value]),
-            SetExpr::Var(var) => Level::Atom.of(match self.action {
-                Some(action) => action.variables[*var].name.clone(),
-                None => format!("v{}", var.0),
-            }),
-            SetExpr::Bound(var) => Level::Atom.of(self.bound_name(*var)),
+            SetExpr::All(entity) => Level::Atom.of(names.entity(*entity)),
+            SetExpr::Enum(value) => Level::Atom.of(names.enum_value(*value)),
+            SetExpr::Var(var) => Level::Atom.of(names.variable(*var)),
+            SetExpr::Bound(var) => Level::Atom.of(self.names.bound(*var)),
             SetExpr::Follow(owners, steps) => self.path(owners, ".", steps),
             SetExpr::Closure(owners, steps) => self.closure(owners, steps),
             SetExpr::Binary(op, a, b) => {
@@ -233,8 +308,8 @@ impl Printer<'_> {
             }
             SetExpr::Truth(formula) => self.formula(formula, true),
             SetExpr::Stale(field) => {
-                let field = &model.fields[*field];
-                let owner = &model.entities[field.owner].name;
+                let field = names.field(*field);
+                let owner = names.entity(field.owner);
                 Level::Atom.of(format!("stale({owner}.{})", field.name))
             }
             SetExpr::At(moment, inner) => at(*moment, self.set(inner)),
@@ -244,12 +319,12 @@ impl Printer<'_> {
 
     /// Lists the steps with their types, unless one name stands for just these.
     fn closure(&self, owners: &SetExpr, steps: &[Step]) -> Printed {
-        let model = self.model;
         let named: Option<Vec<_>> = steps.iter().map(|&step| self.step_name(step)).collect();
         let Some(named @ [(source, first), ..]) = named.as_deref() else {
             return self.path(owners, ".^", steps);
         };
-        let all = (model.fields.ids()).flat_map(|id| [Step::Forward(id), Step::Backward(id)]);
+        let fields = (0..self.names.field_count()).map(FieldId::from_index);
+        let all = fields.flat_map(|id| [Step::Forward(id), Step::Backward(id)]);
         let is_namesake = |step| self.step_name(step).is_some_and(|(_, name)| name == *first);
         if all
             .into_iter()
@@ -270,39 +345,34 @@ impl Printer<'_> {
     /// A type that has the step, and the step's name there.
     fn step_name(&self, step: Step) -> Option<(&str, &str)> {
         let (Step::Forward(id) | Step::Backward(id)) = step;
-        let field = &self.model.fields[id];
-        let (entity, name) = match (step, &field.ty.kind) {
-            (Step::Backward(_), Kind::Objects(to)) => (*to.first()?, field.inverse.as_ref()?),
-            (Step::Backward(_), _) => return None,
-            (Step::Forward(_), _) => (field.owner, &field.name),
+        let field = self.names.field(id);
+        let (entity, name) = match step {
+            Step::Backward(_) => (field.target?, field.inverse?),
+            Step::Forward(_) => (field.owner, field.name),
         };
-        Some((&self.model.entities[entity].name, name))
+        Some((self.names.entity(entity), name))
     }
 
     fn path(&self, owners: &SetExpr, dot: &str, steps: &[Step]) -> Printed {
-        let model = self.model;
+        let names = self.names;
         let (name, source) = match steps.first() {
             None => return Level::Atom.of("none"),
-            Some(&Step::Forward(id)) => (&model.fields[id].name, Some(model.fields[id].owner)),
+            Some(&Step::Forward(id)) => (names.field(id).name, Some(names.field(id).owner)),
             Some(&Step::Backward(id)) => {
-                let field = &model.fields[id];
-                let Some(inverse) = &field.inverse else {
+                let field = names.field(id);
+                let Some(inverse) = field.inverse else {
                     // With no name for the way back, say which owners link here.
-                    let (owner, targets) = (&model.entities[field.owner].name, self.set(owners));
+                    let (owner, targets) = (names.entity(field.owner), self.set(owners));
                     let targets = targets.within(Level::Atom);
                     let link = format!("owner_{dot}{} & {targets}", field.name);
                     return Level::Atom.of(format!("filter(owner_ in {owner} | some {link})"));
                 };
-                let target = match &field.ty.kind {
-                    Kind::Objects(targets) => targets.first().copied(),
-                    _ => None,
-                };
-                (inverse, target)
+                (inverse, field.target)
             }
         };
         // The untyped `none` has no fields.
         let owners = match (owners, source) {
-            (SetExpr::Empty, Some(entity)) => format!("none({})", model.entities[entity].name),
+            (SetExpr::Empty, Some(entity)) => format!("none({})", names.entity(entity)),
             _ => self.set(owners).within(Level::Atom),
         };
         Level::Atom.of(format!("{owners}{dot}{name}"))
@@ -311,12 +381,10 @@ impl Printer<'_> {
     fn is_bool(&self, set: &SetExpr) -> bool {
         match set {
             SetExpr::Truth(_) => true,
-            SetExpr::Var(var) => self
-                .action
-                .is_some_and(|action| action.variables[*var].ty.kind == Kind::Bool),
+            SetExpr::Var(var) => self.names.holds_bool(*var),
             SetExpr::Follow(_, steps) => matches!(
                 steps.first(),
-                Some(&Step::Forward(field)) if self.model.fields[field].ty.kind == Kind::Bool
+                Some(&Step::Forward(field)) if self.names.field(field).is_bool
             ),
             SetExpr::At(_, inner) => self.is_bool(inner),
             _ => false,

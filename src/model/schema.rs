@@ -62,7 +62,7 @@ pub struct Type {
 }
 
 /// What the members of a set are.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// Objects of these concrete types.
     Objects(BTreeSet<EntityId>),

@@ -1,6 +1,29 @@
 //! The spec that an import builds, as typed values, and the one way to write it.
+//!
+//! | Stage | Does |
+//! |---|---|
+//! | `lower` | Stores each distinct statement once, apart from its variables and blocks |
+//! | `infer` | Finds the type that each variable needs |
+//! | `shapes`, `pairs` | Find the statements and the runs that repeat |
+//! | `outline` | Makes procedures of those that are worth it |
+//! | `homes`, `conform`, `spelling`, `steps` | Declare, type and print the statements of one routine |
+//! | `write`, `yaml` | Put the file together |
 
+mod conform;
+mod homes;
+mod infer;
+mod lower;
+mod names;
+mod outline;
+mod pairs;
+mod renumber;
+mod shapes;
+mod spelling;
+mod steps;
 mod tree;
+mod types;
+mod write;
+mod yaml;
 
 pub use tree::{
     Action, Claim, Document, Entity, Field, Kind, Members, Note, Param, Statement, Type, Unread,

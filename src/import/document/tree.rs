@@ -108,7 +108,7 @@ pub enum Written {
     Field(FieldId),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Statement {
     pub kind: Kind,
     pub place: Place,
@@ -117,7 +117,7 @@ pub struct Statement {
     pub approximates: Option<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Create {
         entity: EntityId,
@@ -141,6 +141,7 @@ pub enum Kind {
     PickSubset(VarId, SetExpr),
     If(Formula, Vec<Statement>, Vec<Statement>),
     Maybe(Vec<Statement>, Vec<Statement>),
+    /// `var` is bound for the body alone.
     For {
         name: String,
         var: VarId,
@@ -155,4 +156,40 @@ pub enum Kind {
     },
     Transaction(Vec<Statement>),
     Lock(SetExpr),
+}
+
+impl Kind {
+    /// The blocks directly inside it, in order.
+    pub fn blocks(&self) -> Vec<&[Statement]> {
+        match self {
+            Self::If(_, first, second) | Self::Maybe(first, second) => vec![first, second],
+            Self::For { body, .. } | Self::Transaction(body) => vec![body],
+            Self::Try { body, handlers } => {
+                let handlers = handlers.iter().map(|(_, block)| block.as_slice());
+                [body.as_slice()].into_iter().chain(handlers).collect()
+            }
+            Self::Create { .. }
+            | Self::Delete(_)
+            | Self::SetField { .. }
+            | Self::MarkStale { .. }
+            | Self::Assign(..)
+            | Self::PickOne(..)
+            | Self::PickSubset(..)
+            | Self::Require(_)
+            | Self::Raise(_)
+            | Self::Lock(_) => Vec::new(),
+        }
+    }
+
+    /// The variable that it gives a value to.
+    pub fn target(&self) -> Option<VarId> {
+        match self {
+            Self::Create { binds, .. } => *binds,
+            Self::Assign(var, ..)
+            | Self::PickOne(var, _)
+            | Self::PickSubset(var, _)
+            | Self::For { var, .. } => Some(*var),
+            _ => None,
+        }
+    }
 }
