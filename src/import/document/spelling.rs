@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashSet;
-use serde_saphyr::FlowSeq;
 
 use super::conform::{Conformer, union};
 use super::names::{Vocabulary, fresh};
@@ -74,7 +73,7 @@ impl Spelling<'_> {
         let names = &self.vocabulary.document.enum_values;
         let mut seen = FxHashSet::default();
         let values = values.into_iter().filter(|&value| seen.insert(value));
-        yaml::Type::Enum(FlowSeq(values.map(|value| names[value].clone()).collect()))
+        yaml::Type::Enum(values.map(|value| names[value].clone()).collect())
     }
 
     fn base(&self, sort: Sort) -> String {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
-use serde_saphyr::{FlowMap, FlowSeq, SpaceAfter};
+use serde_saphyr::{FlowSeq, SpaceAfter};
 
 use super::infer::variable_types;
 use super::lower::{Head, Heads};
@@ -180,10 +180,7 @@ impl Writer<'_> {
             },
             at: (field.place.as_ref()).and_then(|place| spelling.origin(place)),
         };
-        match options.inverse.is_none() && options.on_delete.is_none() && options.at.is_none() {
-            true => yaml::Field::Plain(options.ty),
-            false => yaml::Field::WithOptions(FlowMap(options)),
-        }
+        options.into()
     }
 
     /// A value has a name only once some type lists it.

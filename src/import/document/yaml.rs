@@ -36,8 +36,21 @@ pub struct Entity {
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Field {
-    Plain(Type),
+    Named(String),
+    Enum(FlowSeq<Vec<String>>),
     WithOptions(FlowMap<FieldOptions>),
+}
+
+impl From<FieldOptions> for Field {
+    fn from(options: FieldOptions) -> Self {
+        if options.inverse.is_some() || options.on_delete.is_some() || options.at.is_some() {
+            return Self::WithOptions(FlowMap(options));
+        }
+        match options.ty {
+            Type::Named(name) => Self::Named(name),
+            Type::Enum(values) => Self::Enum(FlowSeq(values)),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -56,7 +69,8 @@ pub struct FieldOptions {
 #[serde(untagged)]
 pub enum Type {
     Named(String),
-    Enum(FlowSeq<Vec<String>>),
+    /// Always inside a [`FlowMap`], where a [`FlowSeq`] would apply to the next list as well.
+    Enum(Vec<String>),
 }
 
 #[derive(Serialize)]
