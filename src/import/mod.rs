@@ -4,7 +4,9 @@ mod document;
 mod place;
 mod rails;
 mod ruby;
+mod schema;
 mod spec;
+mod sql;
 
 use std::path::Path;
 
