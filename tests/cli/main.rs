@@ -26,6 +26,7 @@ mod odd_names;
 mod outputs;
 mod paths;
 mod rails;
+mod released;
 mod report_schemas;
 mod run;
 mod saved_files;

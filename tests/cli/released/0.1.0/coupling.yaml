@@ -1,0 +1,2 @@
+coupling:
+  own_posts_only: forall u in User | u.feed.post in u.posts
