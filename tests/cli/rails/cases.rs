@@ -1,0 +1,189 @@
+//! The small applications in `tests/rails/cases` and `tests/rails/slow`, one to a file.
+//!
+//! A case says what Rails does, and then each of its files follows a line `-- path --`. Its
+//! `expected.tsv` has the verdicts that are true of it, which are model-labelled.
+
+use std::fs;
+use std::path::Path;
+use std::sync::Mutex;
+use std::thread;
+
+use coexec::{Spec, import_rails};
+use serde::Deserialize;
+
+use super::source;
+use crate::support::{Project, files_under};
+
+/// Cases that may come out as [`Outcome::Flagged`], by their path under `cases`.
+const MAY_BE_FLAGGED: [&str; 0] = [];
+
+const LARGEST_SPEC: usize = 3_000_000;
+
+/// From the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Right,
+    /// The verdict is unknown or partial, a harmless action is missing, or there is no report.
+    Flagged,
+    FalseFinding,
+    /// Rails breaks the rule, and the report says nothing against it.
+    FalseProof,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+enum Verdict {
+    Proved,
+    Violated,
+    Unknown,
+}
+
+/// A row of `expected.tsv`, where `*` in a name stands for any text, or a check in a report.
+#[derive(Debug, Deserialize)]
+struct Check {
+    action: String,
+    property: String,
+    verdict: Verdict,
+    #[serde(default)]
+    partial: bool,
+}
+
+#[derive(Deserialize)]
+struct Report {
+    checks: Vec<Check>,
+    #[serde(default)]
+    partial_actions: Vec<PartialAction>,
+}
+
+#[derive(Deserialize)]
+struct PartialAction {
+    action: String,
+}
+
+fn unpack(case: &Path) -> Project {
+    let text = fs::read_to_string(case).unwrap();
+    let mut files: Vec<(&str, String)> = Vec::new();
+    for line in text.split_inclusive('\n') {
+        let name = (line.strip_prefix("-- ")).and_then(|rest| rest.strip_suffix(" --\n"));
+        match (name, files.last_mut()) {
+            (Some(name), _) => files.push((name, String::new())),
+            (None, Some((_, content))) => content.push_str(line),
+            (None, None) => {}
+        }
+    }
+    let files = files.iter().map(|(name, text)| (*name, text.as_str()));
+    Project::with(&files.collect::<Vec<_>>())
+}
+
+fn matches(pattern: &str, name: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once('*') else {
+        return pattern == name;
+    };
+    name.strip_prefix(head).is_some_and(|rest| {
+        (0..=rest.len()).any(|at| rest.get(at..).is_some_and(|end| matches(tail, end)))
+    })
+}
+
+fn judge(report: &Report, wanted: &Check) -> Outcome {
+    let is_action = |name: &str| matches(&wanted.action, name);
+    let of_action = || (report.checks.iter()).filter(|check| is_action(&check.action));
+    let checks = || of_action().filter(|check| matches(&wanted.property, &check.property));
+    let has = |verdict| checks().any(|check| check.verdict == verdict);
+    let is_partial = match checks().next() {
+        Some(_) => checks().any(|check| check.partial),
+        None => (report.partial_actions.iter()).any(|each| is_action(&each.action)),
+    };
+    match (has(Verdict::Violated), wanted.verdict == Verdict::Violated) {
+        (true, true) => Outcome::Right,
+        (true, false) => Outcome::FalseFinding,
+        _ if has(Verdict::Unknown) || is_partial => Outcome::Flagged,
+        (false, true) => Outcome::FalseProof,
+        _ if of_action().next().is_none() => Outcome::Flagged,
+        _ => Outcome::Right,
+    }
+}
+
+/// The worst outcome among the case's rows, and what it is about.
+fn score(case: &Path) -> (Outcome, String) {
+    let project = unpack(case);
+    let imported = project.coexec("import rails . -o app.yaml");
+    if imported.code != 0 {
+        return (Outcome::Flagged, imported.stderr);
+    }
+    // The limit is generous so that a busy machine changes no verdict.
+    let checked = project.coexec("check app.yaml --all --format json --jobs 1 --timeout 120");
+    if ![0, 1, 3].contains(&checked.code) {
+        return (Outcome::Flagged, checked.stdout + &checked.stderr);
+    }
+    let report = Report::deserialize(&checked.json()["specs"][0]).unwrap();
+    let mut expected = csv::ReaderBuilder::new();
+    let expected = (expected.delimiter(b'\t')).from_path(project.path().join("expected.tsv"));
+    let outcomes = expected.unwrap().into_deserialize().map(|row| {
+        let row: Check = row.unwrap();
+        let about = format!("{} {} is {:?}", row.action, row.property, row.verdict);
+        (judge(&report, &row), about)
+    });
+    outcomes.max().unwrap()
+}
+
+#[test]
+#[ignore = "the importer does not pass it yet"]
+fn every_case_gets_its_true_verdicts() {
+    let folder = source("cases");
+    let cases = files_under(&folder, "txt");
+    assert!(!cases.is_empty());
+    let (waiting, wrong) = (Mutex::new(cases.iter()), Mutex::new(Vec::new()));
+    let next = || waiting.lock().unwrap().next();
+    let work = || {
+        while let Some(case) = next() {
+            let name = case.strip_prefix(&folder).unwrap();
+            let is_excused = MAY_BE_FLAGGED.iter().any(|each| name == Path::new(each));
+            let (outcome, about) = score(case);
+            if outcome != Outcome::Right && !(outcome == Outcome::Flagged && is_excused) {
+                let line = format!("{outcome:?} {}: {about}", name.display());
+                wrong.lock().unwrap().push(line);
+            }
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(work);
+        }
+    });
+    let mut wrong = wrong.into_inner().unwrap();
+    wrong.sort();
+    let (count, total) = (wrong.len(), cases.len());
+    assert!(
+        wrong.is_empty(),
+        "{}\n{count} of {total} cases are not right",
+        wrong.join("\n")
+    );
+}
+
+fn imports_into_a_small_spec(name: &str) {
+    let project = unpack(&source("slow").join(name));
+    let path = project.path().join("app.yaml");
+    let text = import_rails(project.path(), &path).unwrap().text;
+    assert!(text.len() < LARGEST_SPEC, "{} bytes", text.len());
+    if let Err(errors) = Spec::parse(&path, &text) {
+        panic!("{errors}");
+    }
+}
+
+#[test]
+#[ignore = "the importer does not pass it yet"]
+fn the_spec_stays_small_with_a_getter_that_may_write() {
+    imports_into_a_small_spec("lazy_guest.txt");
+}
+
+#[test]
+#[ignore = "the importer does not pass it yet"]
+fn the_spec_stays_small_with_nested_loops() {
+    imports_into_a_small_spec("nested_loops.txt");
+}
+
+#[test]
+#[ignore = "the importer does not pass it yet"]
+fn the_spec_stays_small_with_a_writing_filter() {
+    imports_into_a_small_spec("writing_filter.txt");
+}
