@@ -302,6 +302,42 @@ baseline:
     verdict: violated
     id: "50b64f5eee01a1b9"
     reason: a deliberate bug
+  - spec: ../specs/transactions.yaml
+    action: close_account
+    property: Invoice.payer.restrict
+    verdict: violated
+    id: "fbe3c22c6c7a84f7"
+    reason: a deliberate bug
+  - spec: ../specs/transactions.yaml
+    action: close_account
+    property: nobody_is_left_closing
+    verdict: violated
+    id: "fa9c0cb151ef3a2d"
+    reason: a deliberate bug
+  - spec: ../specs/transactions.yaml
+    action: close_account_if_paid
+    property: nobody_is_left_closing
+    verdict: violated
+    id: "b21b18cd0ba124c2"
+    reason: a deliberate bug
+  - spec: ../specs/transactions.yaml
+    action: move_to_an_unchecked_topic
+    property: Post.topic.resolves
+    verdict: violated
+    id: "db6a8fd12bd1e2dd"
+    reason: a deliberate bug
+  - spec: ../specs/transactions.yaml
+    action: post_as_a_new_user
+    property: emails_differ
+    verdict: violated
+    id: "f02627d73242a4c5"
+    reason: a deliberate bug
+  - spec: ../specs/transactions.yaml
+    action: remove_posts_up_to_a_pinned_one
+    property: no_other_post_stays
+    verdict: violated
+    id: "b5cb319afb2ecd09"
+    reason: a deliberate bug
   - spec: ../specs/trees.yaml
     action: add_dependency_checking_one_step
     property: no_task_cycles

@@ -21,7 +21,8 @@ pub struct Observed<'a> {
     /// Each with its id.
     pub outcomes: BTreeMap<Key, (Outcome, String)>,
     folder: PathBuf,
-    specs: BTreeSet<String>,
+    /// Each with its actions that are `on_demand`.
+    specs: BTreeMap<String, BTreeSet<String>>,
     scope: Scope,
     has_errors: bool,
     coverage: &'a Coverage,
@@ -31,7 +32,7 @@ impl<'a> Observed<'a> {
     pub fn new(report: &Report, coverage: &'a Coverage, baseline: &Path) -> Self {
         let mut folder = paths::resolved(baseline);
         folder.pop();
-        let (mut outcomes, mut specs) = (BTreeMap::new(), BTreeSet::new());
+        let (mut outcomes, mut specs) = (BTreeMap::new(), BTreeMap::new());
         for spec in &report.specs {
             let name = paths::relative(Path::new(&spec.path), &folder);
             let checks = (spec.checks.iter()).map(|each| (of_check(&name, each), &each.tracking));
@@ -41,7 +42,7 @@ impl<'a> Observed<'a> {
                     outcomes.insert(key, (outcome, tracking.id.clone()));
                 }
             }
-            specs.insert(name);
+            specs.insert(name, spec.on_demand.clone());
         }
         Self {
             outcomes,
@@ -61,7 +62,9 @@ impl<'a> Observed<'a> {
             return *outcome == Outcome::Passes;
         }
         let options = &self.coverage.options;
-        let is_selected = options.selects_action(&key.action)
+        let spec = self.specs.get(&key.spec);
+        let on_demand = spec.is_some_and(|names| names.contains(&key.action));
+        let is_selected = options.selects_action_named(&key.action, on_demand)
             && match &key.topic {
                 Topic::Property(name) => options.selects_property(name),
                 Topic::Loop(_) => true,
@@ -70,7 +73,7 @@ impl<'a> Observed<'a> {
         is_in(self.scope, key)
             && is_selected
             && !self.coverage.is_partial
-            && (self.specs.contains(&key.spec) || !self.has_errors && is_deleted())
+            && (spec.is_some() || !self.has_errors && is_deleted())
     }
 
     pub fn mark(&self, report: &mut Report, known: impl Fn(&Key, Outcome) -> Option<Known>) {

@@ -57,7 +57,7 @@ fn within(
     let versions = Version::pair(models, affected);
     let selected = models.map(|model| {
         let all = model.actions.iter().map(|(_, action)| action);
-        Vec::from_iter(all.filter(|action| options.options.selects_action(&action.name)))
+        Vec::from_iter(all.filter(|action| options.options.selects_action(action)))
     });
     let twin = |side: usize, action: &Action| {
         (selected[side].iter().copied()).find(|each| each.name == action.name)

@@ -49,6 +49,7 @@ pub fn tables(model: &Model, stmt: &Stmt) -> BTreeSet<EntityId> {
             scan.set(value);
         }
         StmtKind::Delete(set)
+        | StmtKind::Lock(set)
         | StmtKind::Let(_, set)
         | StmtKind::SetVar(_, _, set)
         | StmtKind::PickOne(_, set)
@@ -56,7 +57,11 @@ pub fn tables(model: &Model, stmt: &Stmt) -> BTreeSet<EntityId> {
         StmtKind::For(each) => scan.set(&each.domain),
         StmtKind::If(test, ..) | StmtKind::Require(test) => scan.formula(test),
         StmtKind::Assert(claim) => scan.formula(&claim.formula),
-        StmtKind::Maybe(..) => {}
+        StmtKind::Commit(rules) => {
+            (rules.iter()).for_each(|&id| scan.formula(&model.rules[id].claim.formula));
+        }
+        StmtKind::Maybe(..) | StmtKind::Raise(_) | StmtKind::Try(..) | StmtKind::Transaction(_) => {
+        }
     }
     scan.1
 }

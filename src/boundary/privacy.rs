@@ -13,6 +13,12 @@ pub fn breaches<'a>(
 ) -> BTreeSet<String> {
     let mut found = BTreeSet::new();
     for action in actions {
+        if action.rescues() {
+            found.insert(format!(
+                "`{}` has a `try`, and traces don't show what is raised",
+                action.name
+            ));
+        }
         let mut audit = Audit {
             version,
             action,
@@ -103,7 +109,9 @@ impl Audit<'_> {
 fn without_blocks(stmt: &Stmt) -> Stmt {
     let kind = match &stmt.kind {
         StmtKind::If(test, ..) => StmtKind::Require(test.clone()),
-        StmtKind::Maybe(..) => StmtKind::Maybe(Vec::new(), Vec::new()),
+        StmtKind::Maybe(..) | StmtKind::Try(..) | StmtKind::Transaction(_) => {
+            StmtKind::Maybe(Vec::new(), Vec::new())
+        }
         StmtKind::For(Loop { var, domain, .. }) => StmtKind::Let(*var, domain.clone()),
         StmtKind::Call { arguments, .. } => StmtKind::Call {
             arguments: arguments.clone(),

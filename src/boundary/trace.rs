@@ -48,7 +48,9 @@ pub fn finished(run: &Run) -> bool {
     match &run.outcome {
         Outcome::Committed => true,
         Outcome::Refused => false,
-        Outcome::Failed(all) => matches!(all[..], [Failure::Constraint(_), ..]),
+        Outcome::Failed(all) => {
+            matches!(&all[..], [first @ Failure::Constraint(_), ..] if !run.raised(first))
+        }
     }
 }
 

@@ -22,6 +22,13 @@ pub fn judge(pair: Pair, options: &BoundaryOptions) -> Result<Judged, Diagnostic
         );
         return Ok((BoundaryVerdict::Unknown(why), None));
     }
+    if pair.actions.iter().any(|action| !action.atomic) {
+        let why = undecided(
+            "it is not atomic, and what a run leaves when it stops short is not compared",
+            "compare the two versions without `atomic: false`, for the runs that reach their end",
+        );
+        return Ok((BoundaryVerdict::Unknown(why), None));
+    }
     let coupling = options.coupling.as_deref();
     let mut traces = None;
     if let Some((verdict, shown)) = judge_closed(pair) {

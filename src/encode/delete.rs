@@ -6,10 +6,9 @@ use std::rc::Rc;
 use super::Encoder;
 use super::reference::Ref;
 use super::sets::Set;
-use super::stmt::Outcome;
 use super::store::{Store, Version};
 use crate::logic::Prop;
-use crate::model::{EntityId, FieldId, Kind, OnDelete, Relation, Step};
+use crate::model::{EntityId, Exception, Failure, FieldId, Kind, OnDelete, Relation, Step};
 
 /// What one `delete` removes: for each type that it can reach, the live objects that go.
 #[derive(Clone, Default)]
@@ -40,7 +39,8 @@ impl Doomed {
 }
 
 impl Encoder<'_> {
-    pub(super) fn delete(&self, before: &Store, named: &Set) -> Outcome {
+    /// The store after it, and the condition under which each `restrict` field stops it.
+    pub(super) fn delete(&self, before: &Store, named: &Set) -> (Store, Vec<(Exception, Prop)>) {
         let doomed = Rc::new(self.doomed(before, named));
         let mut store = before.clone();
         for (&entity, goes) in &doomed.0 {
@@ -59,11 +59,11 @@ impl Encoder<'_> {
             });
         }
         let restricts = self.fields_into(doomed.0.keys().copied(), OnDelete::Restrict);
-        let failures = restricts
-            .iter()
-            .map(|&field| self.restricted(&before, &doomed, field));
-        let completes = self.logic.not(self.logic.or(failures));
-        Outcome { store, completes }
+        let failures = restricts.iter().map(|&field| {
+            let failure = Exception::Failure(Failure::Restrict(field));
+            (failure, self.restricted(&before, &doomed, field))
+        });
+        (store, failures.collect())
     }
 
     /// Whether a surviving owner links through `field` to something that goes.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Encoder;
+use super::exits::Exits;
 use super::expr::View;
 use super::induction::Phase;
 use super::iteration::LoopSite;
@@ -11,7 +12,9 @@ use super::stmt::Outcome;
 use super::store::Store;
 use super::versions::Versions;
 use crate::logic::{Prop, TooLarge};
-use crate::model::{Failure, Formula, Property, RuleId, Stmt, StmtId, StmtKind, VarId, statements};
+use crate::model::{
+    Exception, Failure, Formula, Property, RuleId, Stmt, StmtId, StmtKind, VarId, unrescued,
+};
 
 /// A kind of run to look for. Where its formula is unsatisfiable, there is none.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,16 +52,27 @@ impl Encoder<'_> {
         let logic = self.logic;
         let rule = |id: &RuleId| &self.model.rules[*id].claim.formula;
         let formula = match goal {
-            Goal::Commits => self.ends_breaking(&Formula::Const(false), enforced),
-            Goal::Violates(Property::Invariant(id)) => self.ends_breaking(rule(id), enforced),
+            Goal::Commits => self.ends_breaking(&Formula::Const(false), enforced, Exits::default()),
+            Goal::Violates(Property::Invariant(id)) => self.leaves_broken(rule(id), enforced),
             Goal::Violates(Property::Ensures(index)) => {
-                self.ends_breaking(&self.action.ensures[*index].formula, enforced)
-            }
-            Goal::Violates(Property::Avoids(Failure::Constraint(id))) => {
-                self.ends_breaking(rule(id), &[])
+                let claim = &self.action.ensures[*index].formula;
+                match self.action.lasting_ensures.contains(index) {
+                    true => self.leaves_broken(claim, enforced),
+                    false => self.ends_breaking(claim, enforced, Exits::default()),
+                }
             }
             Goal::Violates(Property::Avoids(failure)) => {
-                logic.or(self.failures(failure).iter().map(|run| run.path))
+                let at_end = match failure {
+                    Failure::Constraint(id) if self.action.deferred => {
+                        self.leaves_broken(rule(id), &[])
+                    }
+                    _ => Prop::FALSE,
+                };
+                logic.or(self
+                    .failures(failure)
+                    .iter()
+                    .map(|run| run.path)
+                    .chain([at_end]))
             }
             Goal::Parts(versions) => self.parted(versions),
             Goal::Interferes(id) => self.at_loop(*id, |site| self.cover_fails(site)),
@@ -89,23 +103,37 @@ impl Encoder<'_> {
         self.finished(self.formula(&View::of(&Store::default()), formula))
     }
 
-    /// The runs that fail at an assert or a restriction.
+    /// The runs in which a statement raises the failure, and nothing rescues it.
     pub fn failures(&self, failure: &Failure) -> Vec<Arrival> {
-        let all = statements(&self.action.body).into_iter();
+        let all = unrescued(&self.action.body, &Exception::Failure(failure.clone())).into_iter();
         all.flat_map(|stmt| self.failures_at(stmt, failure))
             .collect()
     }
 
-    fn ends_breaking(&self, claim: &Formula, enforced: &[RuleId]) -> Prop {
-        let start = self.start();
-        let Outcome { store, completes } = self.block(&self.action.body, &[], &start);
-        let view = View::of(&store);
-        let accepted = enforced
-            .iter()
-            .map(|&id| self.formula(&view, &self.model.rules[id].claim.formula));
-        let broken = self.logic.not(self.formula(&view, claim));
-        self.logic
-            .and(accepted.chain([self.arguments_given(&start), completes, broken]))
+    /// For a claim that holds at the start, and so wherever nothing that it reads was written.
+    fn leaves_broken(&self, claim: &Formula, enforced: &[RuleId]) -> Prop {
+        let exits = match self.action.atomic {
+            true => Exits::default(),
+            false => Exits::watching(self.model.reads(Some(self.action), claim)),
+        };
+        self.ends_breaking(claim, enforced, exits)
+    }
+
+    fn ends_breaking(&self, claim: &Formula, enforced: &[RuleId], mut exits: Exits) -> Prop {
+        let (logic, start) = (self.logic, self.start());
+        let breaks = |Outcome { store, completes }: Outcome| {
+            let view = View::of(&store);
+            let accepted = enforced
+                .iter()
+                .map(|&id| self.formula(&view, &self.model.rules[id].claim.formula));
+            let broken = logic.not(self.formula(&view, claim));
+            logic.and(accepted.chain([self.arguments_given(&start), completes, broken]))
+        };
+        let at_end = breaks(self.scoped(&self.action.body, &[], &start, [], &mut exits));
+        match self.early_end(exits, &start) {
+            early if early.completes == Prop::FALSE => at_end,
+            early => logic.or([at_end, breaks(early)]),
+        }
     }
 
     fn failures_at(&self, stmt: &Stmt, failure: &Failure) -> Vec<Arrival> {
@@ -121,6 +149,14 @@ impl Encoder<'_> {
                     self.restricted(&run.store, &self.doomed(&run.store, &named), *field)
                 })
             }
+            (StmtKind::Raise(raised), _) if raised.failure() == Some(failure) => {
+                self.arrivals(stmt.id)
+            }
+            (StmtKind::Commit(rules), Failure::Constraint(id)) if rules.contains(id) => self
+                .arrivals_where(stmt.id, |run| {
+                    let claim = &self.model.rules[*id].claim.formula;
+                    self.logic.not(self.formula(&View::of(&run.store), claim))
+                }),
             _ => Vec::new(),
         }
     }

@@ -1,6 +1,7 @@
 //! What every model of a loop shares: its iterations, and running one of them.
 
 use super::Encoder;
+use super::exits::Exits;
 use super::expr::View;
 use super::reference::Ref;
 use super::sets::Set;
@@ -48,9 +49,16 @@ impl Encoder<'_> {
         }
     }
 
+    /// An iteration that leaves the loop doesn't complete.
     pub(super) fn iterate(&self, site: &LoopSite, key: &Ref, from: &Store) -> Outcome {
         let binding = (site.spec.var, Set::of(self.element(key)));
-        self.scoped(&site.spec.body, &site.inside(key), from, [binding])
+        self.scoped(
+            &site.spec.body,
+            &site.inside(key),
+            from,
+            [binding],
+            &mut Exits::default(),
+        )
     }
 
     /// Any of the loop's iterations, standing for those that have run already.

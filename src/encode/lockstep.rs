@@ -71,6 +71,8 @@ impl Encoder<'_> {
                     .map(|store| self.enter(stmt.id, spec, &alone.within, store).keys);
                 logic.not(logic.and([self.subset(&a, &b), self.subset(&b, &a)]))
             }
+            // The pieces say nothing of where two runs raise, so they may enter any handlers.
+            StmtKind::Try(..) => return alone.path,
             _ => Prop::FALSE,
         };
         let inside = self.entrances(stmt, alone).into_iter();

@@ -8,6 +8,7 @@ mod closure;
 mod closure_axioms;
 mod coexecution;
 mod delete;
+mod exits;
 mod expr;
 mod goal;
 mod induction;

@@ -1,6 +1,7 @@
 //! The moments at which a run arrives at one statement, inside loops too.
 
 use super::Encoder;
+use super::exits::Exits;
 use super::expr::View;
 use super::iteration::LoopSite;
 use super::plan::LoopModel;
@@ -51,6 +52,12 @@ impl Encoder<'_> {
         run.path = self.logic.and([run.path, earlier]);
         if block[index].id == target {
             return vec![run];
+        }
+        // Finding the ways into its handlers would take a pass over all of a `try`.
+        if let StmtKind::Try(body, _) = &block[index].kind
+            && body.iter().any(|stmt| stmt.contains(target))
+        {
+            return self.descend(body, target, run);
         }
         let inside = self.entrances(&block[index], &run).into_iter();
         inside
@@ -104,6 +111,26 @@ impl Encoder<'_> {
                     .map(|(_, inside)| (spec.body.as_slice(), inside))
                     .collect()
             }
+            StmtKind::Transaction(body) => vec![(body, run.clone())],
+            StmtKind::Try(body, handlers) => {
+                let (at, exits) = ((stmt.id, &run.within[..]), &mut Exits::default());
+                let (_, rescued) = self.caught(at, (body, handlers), &run.store, exits);
+                let handled = handlers.iter().zip(rescued).map(|(handler, entry)| {
+                    let (path, store) = (logic.and([run.path, entry.completes]), entry.store);
+                    (
+                        &handler.body[..],
+                        Arrival {
+                            path,
+                            store,
+                            ..run.clone()
+                        },
+                    )
+                });
+                [(&body[..], run.clone())]
+                    .into_iter()
+                    .chain(handled)
+                    .collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -142,7 +169,11 @@ impl Encoder<'_> {
 
     /// Some of a loop's iterations, and the store after them.
     pub(super) fn midway(&self, site: &LoopSite) -> (Set, Outcome) {
-        let done = self.some_iterations(site);
+        self.after(site, self.some_iterations(site))
+    }
+
+    /// The same for these iterations, though an unrolled loop chooses its own.
+    pub(super) fn after(&self, site: &LoopSite, done: Set) -> (Set, Outcome) {
         let between = match self.plan.get(site.id) {
             LoopModel::Unroll(steps) => return self.unroll_prefix(site, steps.saturating_sub(1)),
             LoopModel::Coexecute => self.coexecute(site, &done),

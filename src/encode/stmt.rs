@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Encoder;
+use super::exits::Exits;
 use super::expr::View;
 use super::plan::LoopModel;
 use super::reference::{Birth, Origin, Ref, args_of, origins_of};
@@ -10,7 +11,9 @@ use super::sets::Set;
 use super::store::Store;
 use super::symbols::Subject;
 use crate::logic::Prop;
-use crate::model::{FieldId, OnDelete, Relation, SetExpr, Stmt, StmtKind, VarId, WriteOp};
+use crate::model::{
+    Exception, Failure, FieldId, OnDelete, Relation, SetExpr, Stmt, StmtKind, VarId, WriteOp,
+};
 
 /// The store after some statements, and the condition under which they get there.
 #[derive(Clone)]
@@ -22,7 +25,7 @@ pub struct Outcome {
 impl Encoder<'_> {
     /// Runs a block inside the given iterations of its enclosing loops.
     pub(super) fn block(&self, block: &[Stmt], within: &[Ref], before: &Store) -> Outcome {
-        self.scoped(block, within, before, [])
+        self.scoped(block, within, before, [], &mut Exits::default())
     }
 
     /// Runs a block with some extra variables. They and its own end with it.
@@ -32,10 +35,11 @@ impl Encoder<'_> {
         within: &[Ref],
         before: &Store,
         bindings: impl IntoIterator<Item = (VarId, Set)>,
+        exits: &mut Exits,
     ) -> Outcome {
         let mut store = before.clone();
         store.variables.extend(bindings);
-        let completes = self.statements(block, within, &mut store);
+        let completes = self.steps(block, within, &mut store, exits);
         store
             .variables
             .retain(|var, _| before.variables.contains_key(var));
@@ -43,26 +47,39 @@ impl Encoder<'_> {
     }
 
     pub(super) fn statements(&self, block: &[Stmt], within: &[Ref], store: &mut Store) -> Prop {
-        let conditions: Vec<Prop> = block
-            .iter()
-            .map(|s| self.statement(s, within, store))
-            .collect();
+        self.steps(block, within, store, &mut Exits::default())
+    }
+
+    pub(super) fn statement(&self, stmt: &Stmt, within: &[Ref], store: &mut Store) -> Prop {
+        self.step(stmt, within, store, &mut Exits::default())
+    }
+
+    fn steps(&self, block: &[Stmt], within: &[Ref], store: &mut Store, exits: &mut Exits) -> Prop {
+        let mut conditions = Vec::new();
+        for stmt in block {
+            let mark = exits.mark();
+            let completes = self.step(stmt, within, store, exits);
+            exits.guard(self.logic, mark, &conditions);
+            conditions.push(completes);
+        }
         self.logic.and(conditions)
     }
 
     /// Updates the store, and returns the condition under which the statement completes.
-    pub(super) fn statement(&self, stmt: &Stmt, within: &[Ref], store: &mut Store) -> Prop {
+    fn step(&self, stmt: &Stmt, within: &[Ref], store: &mut Store, exits: &mut Exits) -> Prop {
         if self.exhausted() {
             return Prop::FALSE;
         }
         let before = store.clone();
         let view = View::of(&before);
         let set = |expr: &SetExpr| self.set(&view, expr);
+        let at = (stmt.id, within);
         let outcome = match &stmt.kind {
             StmtKind::Create {
                 entity,
                 binds,
                 with,
+                stale,
             } => {
                 let birth = Birth {
                     stmt: stmt.id,
@@ -75,6 +92,9 @@ impl Encoder<'_> {
                 for (field, value) in with {
                     self.write(store, &object, *field, WriteOp::Add, &set(value));
                 }
+                for &field in stale {
+                    mark_stale(store, &object, field);
+                }
                 store
                     .variables
                     .extend(binds.map(|var| (var, object.clone())));
@@ -85,23 +105,36 @@ impl Encoder<'_> {
                 });
                 return Prop::TRUE;
             }
-            StmtKind::Require(_) | StmtKind::Assert(_) if self.never_fails.get() => {
+            StmtKind::Lock(_) => return Prop::TRUE,
+            StmtKind::Require(_)
+            | StmtKind::Assert(_)
+            | StmtKind::Raise(_)
+            | StmtKind::Commit(_)
+                if self.never_fails.get() =>
+            {
                 return Prop::TRUE;
             }
-            StmtKind::Delete(targets) if self.never_fails.get() => Outcome {
-                completes: Prop::TRUE,
-                ..self.delete(&before, &set(targets))
-            },
-            StmtKind::Delete(targets) => self.delete(&before, &set(targets)),
+            StmtKind::Delete(targets) => {
+                let (store, failures) = self.delete(&before, &set(targets));
+                let completes = match self.never_fails.get() {
+                    true => Prop::TRUE,
+                    false => self.raise(at, &failures, &before, exits),
+                };
+                Outcome { store, completes }
+            }
             StmtKind::SetField {
                 owners,
                 fields,
                 op,
                 value,
+                stale,
             } => {
                 let (owners, value) = (set(owners), set(value));
                 for &field in fields {
                     self.write(store, &owners, field, *op, &value);
+                    if *stale {
+                        mark_stale(store, &owners, field);
+                    }
                 }
                 return Prop::TRUE;
             }
@@ -127,6 +160,9 @@ impl Encoder<'_> {
                 if self.never_fails.get() {
                     return self.logic.implies(self.non_empty(&from), is_valid);
                 }
+                if exits.watches(&before) {
+                    self.refuse_unless(self.non_empty(&from), &before, exits);
+                }
                 return is_valid;
             }
             StmtKind::PickSubset(var, from) => {
@@ -141,29 +177,57 @@ impl Encoder<'_> {
                 [then, otherwise],
                 within,
                 &before,
+                exits,
             ),
             StmtKind::Maybe(then, otherwise) => self.branch(
                 self.takes_first(stmt.id, within),
                 [then, otherwise],
                 within,
                 &before,
+                exits,
             ),
             StmtKind::For(spec) => {
                 let site = self.enter(stmt.id, spec, within, &before);
-                match self.plan.get(stmt.id) {
+                let mut whole = match self.plan.get(stmt.id) {
                     LoopModel::Coexecute => self.coexecute(&site, &site.keys),
                     LoopModel::Sequence => self.sequence(&site, &site.keys),
                     LoopModel::Unroll(iterations) => self.unroll(&site, *iterations),
                     LoopModel::Abstract(invariants) => {
                         self.abstracted(&site, invariants, &site.keys)
                     }
-                }
+                };
+                let stays = self.leave_loop(&site, exits);
+                whole.completes = self.logic.and([whole.completes, stays]);
+                whole
             }
-            StmtKind::Require(condition) => return self.formula(&view, condition),
-            StmtKind::Assert(claim) => return self.formula(&view, &claim.formula),
+            StmtKind::Require(condition) => {
+                return self.refuse_unless(self.formula(&view, condition), &before, exits);
+            }
+            // A run that gives up keeps nothing.
+            StmtKind::Assert(_) if self.action.cutoffs.contains(&stmt.id) => return Prop::FALSE,
+            StmtKind::Assert(claim) => {
+                let failure = Exception::Failure(Failure::Assert(claim.name.clone()));
+                let fails = self.logic.not(self.formula(&view, &claim.formula));
+                return self.raise(at, &[(failure, fails)], &before, exits);
+            }
+            StmtKind::Raise(exception) => {
+                return self.raise(at, &[(exception.clone(), Prop::TRUE)], &before, exits);
+            }
+            StmtKind::Commit(rules) => {
+                let failures = rules.iter().map(|&rule| {
+                    let holds = self.formula(&view, &self.model.rules[rule].claim.formula);
+                    (
+                        Exception::Failure(Failure::Constraint(rule)),
+                        self.logic.not(holds),
+                    )
+                });
+                return self.raise(at, &Vec::from_iter(failures), &before, exits);
+            }
+            StmtKind::Try(body, handlers) => self.attempt(at, (body, handlers), &before, exits),
+            StmtKind::Transaction(body) => self.transaction(body, within, &before, exits),
             StmtKind::Call { arguments, body } => {
                 let bindings = arguments.iter().map(|(var, value)| (*var, set(value)));
-                self.scoped(body, within, &before, bindings)
+                self.scoped(body, within, &before, bindings, exits)
             }
         };
         *store = outcome.store;
@@ -186,8 +250,18 @@ impl Encoder<'_> {
         blocks: [&[Stmt]; 2],
         within: &[Ref],
         before: &Store,
+        exits: &mut Exits,
     ) -> Outcome {
-        let [then, otherwise] = blocks.map(|block| self.block(block, within, before));
+        let sides = [
+            (condition, blocks[0]),
+            (self.logic.not(condition), blocks[1]),
+        ];
+        let [then, otherwise] = sides.map(|(taken, block)| {
+            let mark = exits.mark();
+            let end = self.scoped(block, within, before, [], exits);
+            exits.guard(self.logic, mark, &[taken]);
+            end
+        });
         Outcome {
             store: self.either(condition, &then.store, &otherwise.store),
             completes: self
@@ -216,6 +290,15 @@ impl Encoder<'_> {
             }
         });
     }
+}
+
+fn mark_stale(store: &mut Store, owners: &Set, field: FieldId) {
+    let owners = owners.clone();
+    store.rewrite(Relation::Stale(field), move |encoder, fact, was_marked| {
+        encoder
+            .logic
+            .or([was_marked, encoder.contains(&owners, &fact[0])])
+    });
 }
 
 /// Binding always completes.

@@ -20,6 +20,12 @@ pub enum Subject {
     Choice(StmtId),
     /// The iteration that runs at one step of an unrolled loop.
     Turn(StmtId, u32),
+    /// The iteration that leaves a loop, if one does.
+    Last(StmtId),
+    /// The iterations that run before that one.
+    Done(StmtId),
+    /// Whether a statement that raises several things at once raises this one of them.
+    Raised(StmtId, usize),
     /// Whether a tentative plan does without one invariant of a loop.
     Waived(StmtId, usize),
     /// Something arbitrary that no other part of the query shares.
@@ -157,6 +163,9 @@ impl Encoder<'_> {
             Subject::Element(list) => format!("{}_at", self.action.variables[list].name),
             Subject::Choice(_) => "choice".into(),
             Subject::Turn(_, step) => format!("turn{step}"),
+            Subject::Last(_) => "last".into(),
+            Subject::Done(_) => "done".into(),
+            Subject::Raised(..) => "raised".into(),
             Subject::Waived(..) => "waived".into(),
             Subject::Fresh(_) => "any".into(),
         }

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::fidelity::approximations;
 use super::names::Names;
-use super::steps::steps;
+use super::steps::steps_of_run;
 use crate::findings::Counterexample;
 use crate::interpreter::{Atom, Culprit, Outcome, Run, culprits};
-use crate::model::{Action, Failure, Model, Property, StmtKind};
+use crate::model::{Action, Failure, Model, Property, StmtKind, statements};
 
 pub fn counterexample(
     model: &Model,
@@ -19,8 +19,10 @@ pub fn counterexample(
     let mut names = Names::new(model, action, &run.start);
     let arguments = names.arguments(&run.start);
     let before = names.rows(&run.start.store);
-    let steps = steps(&mut names, &run.events);
-    let after = names.rows(&run.end);
+    let is_failure = matches!(property, Property::Avoids(_));
+    let steps = steps_of_run(&mut names, run, !is_failure);
+    let after = names.rows(run.store_for(property));
+    let keeps_earlier_writes = run.kept(model).is_some();
 
     let (mut blamed, mut causes) = (Vec::new(), Vec::new());
     let mut told = BTreeSet::new();
@@ -36,13 +38,17 @@ pub fn counterexample(
         }
         causes.push(cause(&mut names, &culprit));
     }
+    causes.extend(raised(run, property, &causes));
     Counterexample {
         action: action.name.clone(),
         arguments,
         before,
         steps,
         after,
-        commits: run.outcome == Outcome::Committed,
+        commits: run.outcome == Outcome::Committed || keeps_earlier_writes && !is_failure,
+        keeps_earlier_writes,
+        routes: action.routes.clone(),
+        unreached: !action.reached,
         claim: claim(model, action, property, run),
         culprits: blamed,
         causes,
@@ -57,13 +63,15 @@ pub(super) fn claim(model: &Model, action: &Action, property: &Property, run: &R
             Some(&model.rules[*rule].claim)
         }
         Property::Ensures(index) => action.ensures.get(*index),
-        Property::Avoids(Failure::Assert(_)) => {
+        Property::Avoids(Failure::Assert(name)) => {
             let last = run
                 .events
                 .last()
                 .and_then(|event| action.statement(event.stmt));
-            last.and_then(|stmt| match &stmt.kind {
-                StmtKind::Assert(claim) => Some(claim),
+            // A `raise` has no formula of its own.
+            let mut candidates = last.into_iter().chain(statements(&action.body));
+            candidates.find_map(|stmt| match &stmt.kind {
+                StmtKind::Assert(claim) if claim.name == *name => Some(claim),
                 _ => None,
             })
         }
@@ -79,6 +87,12 @@ pub(super) fn claim(model: &Model, action: &Action, property: &Property, run: &R
     claim.map_or_else(String::new, |claim| {
         model.show_formula(Some(action), &claim.formula)
     })
+}
+
+/// The cause of a failure that a `raise` names, where the store shows no other.
+pub(super) fn raised(run: &Run, property: &Property, causes: &[String]) -> Option<String> {
+    let is_raised = matches!(property, Property::Avoids(failure) if run.raised(failure));
+    (is_raised && causes.is_empty()).then(|| "it is raised, and nothing rescues it".to_owned())
 }
 
 pub(super) fn members(culprit: &Culprit) -> BTreeSet<Atom> {

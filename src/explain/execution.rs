@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
 
-use super::counterexample::{cause, claim, members, rows};
+use super::counterexample::{cause, claim, members, raised, rows};
 use super::names::{Labels, Names};
-use super::steps::steps;
+use super::steps::steps_of_run;
 use crate::findings::{Agreement, Broken, Ending, Execution, PropertyKind, RowDelta};
-use crate::interpreter::{Outcome, Outcomes, Run, Start, culprits, is_intended, violated};
+use crate::interpreter::{Outcome, Outcomes, Run, Start, Store, culprits, is_intended, violated};
 use crate::model::{Action, Failure, Model, Property, RuleId};
 
 /// Describes what happens from one start. A new row keeps its name throughout.
@@ -23,8 +23,9 @@ impl<'a> Describer<'a> {
         let names = &mut self.0;
         let (model, action) = (names.model, names.action);
         let before = names.rows(&run.start.store);
-        let steps = steps(names, &run.events);
-        let after = names.rows(&run.end);
+        let steps = steps_of_run(names, run, true);
+        let kept = run.kept(model);
+        let after = names.rows(kept.unwrap_or(&run.end));
         Execution {
             location: model.sources.origin(action.span),
             arguments: names.arguments(&run.start),
@@ -37,6 +38,7 @@ impl<'a> Describer<'a> {
                 Outcome::Refused => Ending::Refused,
                 Outcome::Failed(_) => Ending::Fails,
             },
+            keeps_earlier_writes: kept.is_some(),
             broken: (violated(model, action, run).iter())
                 .map(|property| self.broken(run, property))
                 .collect(),
@@ -52,22 +54,24 @@ impl<'a> Describer<'a> {
             events: Vec::new(),
             end: start.store.clone(),
             outcome: Outcome::Committed,
+            remains: None,
         };
         self.broken(&standstill, &Property::Invariant(rule))
     }
 
     pub fn agreement(&mut self, sequence: &Outcomes, coexecuted: &Outcomes) -> Agreement {
-        if sequence.committed == coexecuted.committed {
-            let stores = sequence.committed.len();
+        let [sequence, coexecuted] = [sequence, coexecuted].map(|all| &all.committed | &all.kept);
+        if sequence == coexecuted {
+            let stores = sequence.len();
             return Agreement::Agrees { stores };
         }
-        let mut only_in = |one: &Outcomes, other: &Outcomes| {
-            let store = one.committed.difference(&other.committed).next();
+        let mut only_in = |one: &BTreeSet<Store>, other: &BTreeSet<Store>| {
+            let store = one.difference(other).next();
             store.map(|store| self.0.rows(store))
         };
         Agreement::Differs {
-            only_in_sequence: only_in(sequence, coexecuted),
-            only_by_coexecution: only_in(coexecuted, sequence),
+            only_in_sequence: only_in(&sequence, &coexecuted),
+            only_by_coexecution: only_in(&coexecuted, &sequence),
         }
     }
 
@@ -82,6 +86,7 @@ impl<'a> Describer<'a> {
                 causes.push(cause(names, &culprit));
             }
         }
+        causes.extend(raised(run, property, &causes));
         Broken {
             property: model.property_name(action, property),
             kind: match property {

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use super::names::Names;
 use crate::findings::{Step, StepKind, Value};
-use crate::interpreter::{Atom, Deletion, Delta, Event, EventKind, Fact, Object};
+use crate::interpreter::{Atom, Deletion, Delta, Event, EventKind, Fact, Object, Run};
 use crate::model::{FieldId, Multiplicity, Stmt, StmtId, StmtKind, WriteOp, statements};
+
+const STALE_KEY: &str = "a stale key";
 
 pub fn steps(names: &mut Names<'_>, events: &[Event]) -> Vec<Step> {
     let statements: BTreeMap<_, _> = statements(&names.action.body)
@@ -16,6 +18,7 @@ pub fn steps(names: &mut Names<'_>, events: &[Event]) -> Vec<Step> {
         names,
         progress: BTreeMap::new(),
         hidden: Vec::new(),
+        at_commit: false,
     };
     events
         .iter()
@@ -23,25 +26,56 @@ pub fn steps(names: &mut Names<'_>, events: &[Event]) -> Vec<Step> {
         .collect()
 }
 
+/// With `to_the_end`, a run that keeps its earlier writes is shown undoing its open transaction.
+pub fn steps_of_run(names: &mut Names<'_>, run: &Run, to_the_end: bool) -> Vec<Step> {
+    let mut events = run.events.clone();
+    if let Some(last) = run
+        .events
+        .last()
+        .filter(|_| to_the_end && run.kept(names.model).is_some())
+    {
+        let outermost = statements(&names.action.body)
+            .into_iter()
+            .find(|stmt| matches!(stmt.kind, StmtKind::Transaction(_)) && stmt.contains(last.stmt));
+        let began = outermost.and_then(|stmt| run.events.iter().rfind(|each| each.stmt == stmt.id));
+        events.extend(began.map(|began| Event {
+            kind: EventKind::RolledBack,
+            ..began.clone()
+        }));
+    }
+    steps(names, &events)
+}
+
 struct Narrator<'n, 'a> {
     names: &'n mut Names<'a>,
     /// For each loop reached, how many iterations have begun and how many there are.
     progress: BTreeMap<StmtId, (usize, usize)>,
-    /// The depths of the enclosing `if`s that are scaffolding, and so don't indent.
+    /// The depths of the enclosing `if`s and transactions that are scaffolding, and so don't indent.
     hidden: Vec<usize>,
+    /// Whether the last event was a commit that failed.
+    at_commit: bool,
 }
 
 impl Narrator<'_, '_> {
     fn step(&mut self, stmt: &Stmt, event: &Event) -> Option<Step> {
-        let kind = kind_of(&stmt.kind);
+        let kind = match event.kind {
+            EventKind::Rescued => StepKind::Rescue,
+            EventKind::RolledBack => StepKind::Rollback,
+            _ => kind_of(&stmt.kind),
+        };
         self.hidden.retain(|&depth| depth < event.depth);
+        let follows_commit = std::mem::replace(&mut self.at_commit, kind == StepKind::Commit);
         let mut span = event.span;
         if stmt.is_scaffolding() {
             match (&stmt.kind, &event.kind) {
                 (StmtKind::Assert(claim), EventKind::Checked(false)) => span = claim.span,
+                (_, EventKind::Raised(_)) => {}
+                // Of a lone write, only one that fails at its commit has anything to undo.
+                (_, EventKind::RolledBack) if follows_commit => {}
                 _ => {
                     self.hidden.extend(
-                        matches!(event.kind, EventKind::Branched(_)).then_some(event.depth),
+                        matches!(event.kind, EventKind::Branched(_) | EventKind::Entered)
+                            .then_some(event.depth),
                     );
                     return None;
                 }
@@ -85,6 +119,16 @@ impl Narrator<'_, '_> {
                     .map(|(var, members)| self.names.variable(*var, members).to_string());
                 bound.collect::<Vec<_>>().join(", ")
             }
+            EventKind::Locked(rows) if rows.is_empty() => "nothing to lock".to_owned(),
+            EventKind::Locked(rows) => format!("locks {}", self.names.objects(rows)),
+            EventKind::Raised(all) if kind == StepKind::Commit => {
+                let (model, action) = (self.names.model, self.names.action);
+                let names = all.iter().map(|each| model.exception_name(action, each));
+                format!("raises {}", Vec::from_iter(names).join(", "))
+            }
+            EventKind::RolledBack if stmt.is_scaffolding() => "undoes that write".to_owned(),
+            EventKind::RolledBack => "undoes the transaction's writes".to_owned(),
+            EventKind::Entered | EventKind::Raised(_) | EventKind::Rescued => String::new(),
         };
         let sources = &self.names.model.sources;
         Some(Step {
@@ -94,6 +138,11 @@ impl Narrator<'_, '_> {
             // The value of `maybe` is a whole block, which has steps of its own.
             source: match kind {
                 StepKind::Maybe => "maybe:".to_owned(),
+                StepKind::Try => "try:".to_owned(),
+                StepKind::Transaction => "transaction:".to_owned(),
+                StepKind::Rescue => format!("rescue: {}", one_line(sources.text(span))),
+                StepKind::Commit => "(commit)".to_owned(),
+                StepKind::Rollback => "(rollback)".to_owned(),
                 _ => one_line(sources.text(span)),
             },
             effect,
@@ -111,9 +160,13 @@ impl Narrator<'_, '_> {
                 _ => None,
             });
             let held: Vec<_> = held.collect();
-            if !held.is_empty() {
+            let is_stale = delta.created.contains(&Fact::Stale(id, object.clone()));
+            if is_stale || !held.is_empty() {
                 let field = &model.fields[id];
-                let value = self.names.value(&field.ty, held);
+                let value = match is_stale {
+                    true => STALE_KEY.to_owned(),
+                    false => self.names.value(&field.ty, held).to_string(),
+                };
                 text += &format!("{joint} {} = {value}", field.name);
                 joint = ",";
             }
@@ -157,7 +210,11 @@ impl Narrator<'_, '_> {
 
     fn write(&mut self, stmt: &Stmt, owners: &[Object], value: &[Atom], delta: &Delta) -> String {
         let mut writes = Vec::new();
-        if let StmtKind::SetField { fields, op, .. } = &stmt.kind {
+        if let StmtKind::SetField {
+            fields, op, stale, ..
+        } = &stmt.kind
+        {
+            let value = (!stale).then_some(value);
             writes.extend(
                 owners
                     .iter()
@@ -173,13 +230,13 @@ impl Narrator<'_, '_> {
         }
     }
 
-    /// `None` where the owner's type has none of the fields.
+    /// `None` where the owner's type has none of the fields. With no value, it writes a stale key.
     fn assignment(
         &mut self,
         owner: &Object,
         fields: &[FieldId],
         op: WriteOp,
-        value: &[Atom],
+        value: Option<&[Atom]>,
     ) -> Option<String> {
         let model = self.names.model;
         let own = &model.entities[owner.entity].fields;
@@ -189,7 +246,10 @@ impl Narrator<'_, '_> {
             WriteOp::Add => "+=",
             WriteOp::Remove => "-=",
         };
-        let value = self.names.value(&model.fields[field].ty, value);
+        let value = match value {
+            Some(value) => self.names.value(&model.fields[field].ty, value).to_string(),
+            None => STALE_KEY.to_owned(),
+        };
         Some(format!("{} {op} {value}", self.names.cell(owner, field)))
     }
 }
@@ -212,5 +272,10 @@ fn kind_of(stmt: &StmtKind) -> StepKind {
         StmtKind::Require(_) => StepKind::Require,
         StmtKind::Assert(_) => StepKind::Assert,
         StmtKind::Call { .. } => StepKind::Call,
+        StmtKind::Lock(_) => StepKind::Lock,
+        StmtKind::Raise(_) => StepKind::Raise,
+        StmtKind::Try(..) => StepKind::Try,
+        StmtKind::Transaction(_) => StepKind::Transaction,
+        StmtKind::Commit(_) => StepKind::Commit,
     }
 }

@@ -24,7 +24,7 @@ pub struct Check {
     /// What a proof by induction rests on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub loop_invariants: Vec<LoopInvariant>,
-    /// Whether the action is among the spec's `partial_actions`.
+    /// Whether the action's `unread` code may write something that the verdict rests on.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
     #[serde(flatten)]

@@ -61,11 +61,14 @@ pub struct Execution {
     pub arguments: Vec<Binding>,
     pub before: Vec<Row>,
     pub steps: Vec<Step>,
-    /// The store where the run stopped, before any rollback.
+    /// The store where the run stopped, before any rollback; with `keeps_earlier_writes`, after it.
     pub after: Vec<Row>,
     /// From `before` to `after`.
     pub delta: RowDelta,
     pub outcome: Ending,
+    /// Whether the action stops short of its end and, not being atomic, keeps what it had committed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_earlier_writes: bool,
     pub broken: Vec<Broken>,
     /// How often it had more than one option. A run that a search found has no count.
     #[serde(skip_serializing_if = "Option::is_none")]

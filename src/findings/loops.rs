@@ -17,7 +17,7 @@ pub struct LoopReport {
     #[serde(flatten)]
     pub location: Location,
     pub effects: Effects,
-    /// Whether the action is among the spec's `partial_actions`.
+    /// Whether the action's `unread` code may write something that the action reads.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
     #[serde(flatten)]

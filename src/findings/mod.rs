@@ -33,6 +33,8 @@ pub use run::{Counterexample, Step, StepKind};
 pub(crate) use tracking::stable_id;
 pub use tracking::{BaselineReport, Known, StaleEntry, Topic, Tracking};
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 pub use crate::source::Location;
@@ -53,6 +55,9 @@ pub struct SpecReport {
     /// The selected actions that have `unread` code, with checks or without.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub partial_actions: Vec<PartialAction>,
+    /// The actions that only their name selects. A baseline keeps their entries.
+    #[serde(skip)]
+    pub(crate) on_demand: BTreeSet<String>,
 }
 
 /// Something suspicious that changes no verdict.

@@ -15,10 +15,13 @@ pub struct Counterexample {
     /// The start store, in which every invariant and constraint holds.
     pub before: Vec<Row>,
     pub steps: Vec<Step>,
-    /// The store in which the property is false, before any rollback.
+    /// The store in which the property is false. For a failure, that is before any rollback.
     pub after: Vec<Row>,
     /// Whether the action commits that store, rather than failing.
     pub commits: bool,
+    /// Whether the action stops short of its end and, not being atomic, keeps what it had committed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_earlier_writes: bool,
     /// What the property says.
     pub claim: String,
     /// The ids of the rows for which it is false. Empty where no row is to blame.
@@ -28,6 +31,12 @@ pub struct Counterexample {
     /// The statements on its way that allow more than the real code does.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub approximations: Vec<Caveat>,
+    /// The ways in that lead to the action.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub routes: Vec<String>,
+    /// Whether the action has `reached: false`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unreached: bool,
 }
 
 /// One statement that ran, or the start of one iteration.
@@ -63,4 +72,11 @@ pub enum StepKind {
     Require,
     Assert,
     Call,
+    Lock,
+    Raise,
+    Try,
+    Rescue,
+    Transaction,
+    Commit,
+    Rollback,
 }

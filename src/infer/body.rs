@@ -74,6 +74,7 @@ impl Surveyor<'_> {
                     fields,
                     op,
                     value,
+                    ..
                 } => {
                     for &field in fields {
                         let (owners, value) = (self.expand(owners), self.expand(value));
@@ -101,10 +102,12 @@ impl Surveyor<'_> {
                         self.guards.pop();
                     }
                 }
-                StmtKind::Maybe(then, otherwise) => {
-                    self.block(then);
-                    self.block(otherwise);
+                StmtKind::Maybe(..) | StmtKind::Try(..) | StmtKind::Transaction(_) => {
+                    stmt.blocks()
+                        .into_iter()
+                        .for_each(|inner| self.block(inner));
                 }
+                StmtKind::Lock(_) | StmtKind::Raise(_) | StmtKind::Commit(_) => {}
                 StmtKind::For(inner) => {
                     self.define(inner.var, &inner.domain);
                     self.block(&inner.body);

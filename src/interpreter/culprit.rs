@@ -26,7 +26,7 @@ impl Culprit {
     }
 }
 
-/// Why the run violates the property, as read in [`Run::end`]. It is empty if the run does not.
+/// Why the run violates the property, as read in [`Run::store_for`]. It is empty if the run does not.
 /// A property that names no rows, such as `some Admin`, has one culprit with nothing in it.
 pub fn culprits(model: &Model, action: &Action, run: &Run, property: &Property) -> Vec<Culprit> {
     let last = run.events.last();
@@ -58,7 +58,7 @@ pub fn culprits(model: &Model, action: &Action, run: &Run, property: &Property) 
     };
     let program = Program::new(model, action, &run.start);
     claim.map_or_else(Vec::new, |claim| {
-        reasons(program.evaluator(&run.end), &claim.formula)
+        reasons(program.evaluator(run.store_for(property)), &claim.formula)
     })
 }
 

@@ -2,8 +2,9 @@
 
 use std::hash::{Hash, Hasher};
 
+use super::raise::Destination;
 use super::{Atom, Iteration, Store};
-use crate::model::{Loop, SetExpr, Stmt, VarId};
+use crate::model::{Handler, Loop, SetExpr, Stmt, VarId};
 
 /// All that the rest of a run depends on. Runs that meet in one need exploring only once.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -30,6 +31,14 @@ pub(super) enum Frame<'m> {
         undecided: Vec<Atom>,
         taken: Vec<Atom>,
     },
+    /// A `try` whose own block is running.
+    Try(Code<'m, Stmt>, Code<'m, [Handler]>),
+    /// An open transaction, and the store in which it began.
+    Transaction(Code<'m, Stmt>, Store),
+    /// A statement that has raised several things at once, and awaits the choice of one.
+    Raising(Vec<Destination>),
+    /// A run that gets here is of no interest. It is for an iteration that must leave its loop.
+    DeadEnd,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -7,6 +7,7 @@ use super::eval::Evaluator;
 use super::frame::{Code, Configuration, Frame, LoopFrame};
 use super::{Atom, Delta, Event, EventKind, Fact, Iteration, Start, Store, write};
 use crate::model::{Action, Failure, Model, Stmt, StmtKind, TOO_DEEP, VarId, WriteOp};
+use crate::source::Span;
 
 /// What all the runs of one action from one start share.
 pub(super) struct Program<'m> {
@@ -116,14 +117,16 @@ impl<'m> Machine<'m> {
                     *begun += 1;
                     return self.execute(stmt);
                 }
-                for var in block.iter().filter_map(declared) {
-                    write::unbind(store, var);
-                }
             }
-            Frame::Call(Code(arguments)) => {
-                for (param, _) in *arguments {
-                    write::unbind(store, *param);
-                }
+            Frame::Call(_) | Frame::Try(..) | Frame::Transaction(..) => {}
+            Frame::DeadEnd => return Some(Pause::Stopped(Stop::Refused)),
+            Frame::Raising(destinations) if destinations.len() > 1 => {
+                return Some(Pause::Choice(destinations.len()));
+            }
+            Frame::Raising(destinations) => {
+                let destination = destinations.pop();
+                stack.pop();
+                return self.go_to(destination?).map(Pause::Stopped);
             }
             Frame::Loop(frame) => {
                 if frame.current.take().is_some() {
@@ -145,8 +148,29 @@ impl<'m> Machine<'m> {
                 self.bind_picked(stmt, var, taken);
             }
         }
-        self.now.stack.pop();
+        self.leave();
         None
+    }
+
+    /// Takes the top frame off the stack, and its variables out of the store.
+    pub fn leave(&mut self) -> Option<Frame<'m>> {
+        let (frame, store) = (self.now.stack.pop()?, &mut self.now.store);
+        let unbind = |var| write::unbind(store, var);
+        match &frame {
+            Frame::Block(Code(block), begun) => {
+                block[..*begun].iter().filter_map(declared).for_each(unbind);
+            }
+            Frame::Call(Code(arguments)) => {
+                arguments.iter().map(|(param, _)| *param).for_each(unbind)
+            }
+            Frame::Loop(each) => each
+                .current
+                .iter()
+                .map(|_| each.code.0.var)
+                .for_each(unbind),
+            _ => {}
+        }
+        Some(frame)
     }
 
     /// Takes one of the options that the last [`Pause::Choice`] counted.
@@ -181,7 +205,17 @@ impl<'m> Machine<'m> {
                 let member = undecided.remove(0);
                 taken.extend((option == 0).then_some(member));
             }
-            Some(Frame::Block(..) | Frame::Call(_)) | None => {}
+            Some(Frame::Raising(destinations)) => {
+                *destinations = vec![destinations.swap_remove(option)];
+            }
+            Some(
+                Frame::Block(..)
+                | Frame::Call(_)
+                | Frame::Try(..)
+                | Frame::Transaction(..)
+                | Frame::DeadEnd,
+            )
+            | None => {}
         }
     }
 
@@ -198,6 +232,16 @@ impl<'m> Machine<'m> {
 
     /// Makes a statement's own change to the store, and records it if this is a replay.
     pub fn perform(&mut self, stmt: &Stmt, change: impl FnOnce(&mut Store) -> EventKind) {
+        self.perform_at(stmt, stmt.span, change);
+    }
+
+    /// The same, for a part of the statement.
+    pub fn perform_at(
+        &mut self,
+        stmt: &Stmt,
+        span: Span,
+        change: impl FnOnce(&mut Store) -> EventKind,
+    ) {
         let Some(events) = &mut self.events else {
             change(&mut self.now.store);
             return;
@@ -208,7 +252,7 @@ impl<'m> Machine<'m> {
         let blocks = frames.filter(|frame| matches!(frame, Frame::Block(..)));
         events.push(Event {
             stmt: stmt.id,
-            span: stmt.span,
+            span,
             depth: blocks.count().saturating_sub(1),
             kind,
             delta: Delta::between(&before, &self.now.store),

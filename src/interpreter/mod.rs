@@ -7,6 +7,7 @@
 mod budget;
 mod culprit;
 mod delta;
+mod ending;
 mod eval;
 mod explore;
 mod frame;
@@ -14,6 +15,7 @@ mod hint;
 mod interference;
 mod machine;
 mod outcomes;
+mod raise;
 mod run;
 mod runs;
 mod sample;

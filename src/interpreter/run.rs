@@ -1,7 +1,7 @@
 //! The record of one run of an action.
 
 use super::{Atom, Delta, Iteration, Object, Start, Store};
-use crate::model::{Failure, FieldId, StmtId, VarId};
+use crate::model::{Exception, Failure, FieldId, StmtId, VarId};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -12,15 +12,16 @@ pub struct Run {
     /// A `delete` that fails leaves it as it was.
     pub end: Store,
     pub outcome: Outcome,
+    /// Where an action that is not atomic stops short: the rows that it had committed.
+    pub remains: Option<Store>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Outcome {
     Committed,
-    /// By a `require`, or a `pick` with nothing to pick.
+    /// By a `require`, a `pick` with nothing to pick, or a `raise` of no property's name.
     Refused,
-    /// One assert, or every restrict that one `delete` fails, or every constraint that is false
-    /// at the end.
+    /// What one statement raised and nothing rescued, then every constraint that is false at the end.
     Failed(Vec<Failure>),
 }
 
@@ -58,6 +59,15 @@ pub enum EventKind {
     /// Whether a `require` or an `assert` held.
     Checked(bool),
     Called(Vec<(VarId, Vec<Atom>)>),
+    Locked(Vec<Object>),
+    /// The block of a `try` or a transaction began.
+    Entered,
+    /// By a `raise`, or by a commit that breaks constraints.
+    Raised(Vec<Exception>),
+    /// A handler began. It has the statement and depth of its `try`, and its own span.
+    Rescued,
+    /// It has the transaction's statement and depth.
+    RolledBack,
 }
 
 /// All that one `delete` reaches.

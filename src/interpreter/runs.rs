@@ -3,7 +3,7 @@
 use super::budget::Meter;
 use super::explore::{Explorer, Strategy};
 use super::machine::{Machine, Pause, Program};
-use super::violation::{outcome, replay};
+use super::violation::replay;
 use super::{Budget, Run, Start};
 use crate::model::{Action, Model};
 
@@ -20,7 +20,7 @@ pub fn runs_by_end(
     let mut ends = std::collections::BTreeMap::new();
     while let Some((machine, stop)) = explorer.next_stop(&mut meter).ok()? {
         let store = machine.now.store.without_variables();
-        let end = (outcome(model, &store, stop), store);
+        let end = (machine.outcome(&stop), store, machine.remains(&stop));
         ends.entry(end).or_insert(machine.choices);
     }
     (ends.values())
@@ -51,12 +51,7 @@ pub fn every_run(
                 waiting.push(machine);
             }
             Pause::LoopReached => waiting.push(machine),
-            Pause::Stopped(stop) => runs.push(Run {
-                start: start.clone(),
-                events: machine.events.unwrap_or_default(),
-                outcome: outcome(model, &machine.now.store, stop),
-                end: machine.now.store,
-            }),
+            Pause::Stopped(stop) => runs.push(machine.into_run(&stop)),
         }
     }
     Some(runs)

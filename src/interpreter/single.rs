@@ -4,8 +4,9 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::budget::Meter;
-use super::machine::{Machine, Pause, Program, Stop};
-use super::violation::{find_run, outcome};
+use super::ending::keeps_constraints;
+use super::machine::{Machine, Pause, Program};
+use super::violation::find_run;
 use super::{Budget, Outcome, Run, Search, Start, Store, broken_rules};
 use crate::model::{Action, Model, Property};
 
@@ -35,19 +36,13 @@ pub fn run_once(
             Pause::Stopped(stop) => break stop,
         }
     };
-    let run = Run {
-        start: start.clone(),
-        events: machine.events.unwrap_or_default(),
-        outcome: outcome(model, &machine.now.store, stop),
-        end: machine.now.store,
-    };
-    Some((run, choices))
+    Some((machine.into_run(&stop), choices))
 }
 
 /// Every property that the run violates, intended failures included.
 pub fn violated(model: &Model, action: &Action, run: &Run) -> Vec<Property> {
     let program = Program::new(model, action, &run.start);
-    violated_in(&program, &run.end, &run.outcome)
+    violated_in(&program, &run.end, &run.outcome, run.kept(model))
 }
 
 /// A run that violates any property but those in the action's `may_fail`.
@@ -58,8 +53,16 @@ pub fn find_any_violation(
     budget: Budget,
 ) -> Search<Run> {
     let program = Program::new(model, action, start);
-    find_run(&program, budget, |store, stop: &Stop| {
-        let violated = violated_in(&program, store, &outcome(model, store, stop.clone()));
+    find_run(&program, budget, |machine, stop| {
+        let kept = machine
+            .remains(stop)
+            .filter(|store| keeps_constraints(model, store));
+        let violated = violated_in(
+            &program,
+            &machine.now.store,
+            &machine.outcome(stop),
+            kept.as_ref(),
+        );
         violated.iter().any(|each| !is_intended(action, each))
     })
 }
@@ -69,17 +72,27 @@ pub fn is_intended(action: &Action, property: &Property) -> bool {
     matches!(property, Property::Avoids(failure) if action.may_fail.contains(failure))
 }
 
-fn violated_in(program: &Program, end: &Store, outcome: &Outcome) -> Vec<Property> {
-    match outcome {
-        Outcome::Refused => Vec::new(),
-        Outcome::Failed(failures) => failures.iter().cloned().map(Property::Avoids).collect(),
-        Outcome::Committed => {
-            // A store that commits keeps the constraints, so these are invariants.
-            let rules = broken_rules(program.model, end).into_iter();
-            let ensures = (program.action.ensures.iter().enumerate())
-                .filter(|(_, claim)| !program.evaluator(end).holds(&claim.formula))
-                .map(|(index, _)| Property::Ensures(index));
-            rules.map(Property::Invariant).chain(ensures).collect()
-        }
+/// `kept` is the store that the run leaves, if it stops short and leaves one.
+fn violated_in(
+    program: &Program,
+    end: &Store,
+    outcome: &Outcome,
+    kept: Option<&Store>,
+) -> Vec<Property> {
+    let (failures, committed) = match outcome {
+        Outcome::Committed => (&[][..], Some(end)),
+        Outcome::Refused => (&[][..], kept),
+        Outcome::Failed(failures) => (&failures[..], kept),
+    };
+    let mut violated: Vec<_> = failures.iter().cloned().map(Property::Avoids).collect();
+    if let Some(store) = committed {
+        // A store that commits keeps the constraints, so these are invariants.
+        let rules = broken_rules(program.model, store).into_iter();
+        let ensures = (program.action.ensures.iter().enumerate())
+            .filter(|(index, _)| kept.is_none() || program.action.lasting_ensures.contains(index))
+            .filter(|(_, claim)| !program.evaluator(store).holds(&claim.formula))
+            .map(|(index, _)| Property::Ensures(index));
+        violated.extend(rules.map(Property::Invariant).chain(ensures));
     }
+    violated
 }

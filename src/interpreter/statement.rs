@@ -6,7 +6,8 @@ use super::frame::{Code, Frame, LoopFrame};
 use super::machine::{Machine, Pause, Stop};
 use super::{Atom, Birth, EventKind, Fact, Iteration, Object, ObjectId, write};
 use crate::model::{
-    EntityId, Failure, FieldId, Formula, Loop, SetExpr, Stmt, StmtKind, VarId, WriteOp,
+    EntityId, Exception, Failure, FieldId, Formula, Loop, RuleId, SetExpr, Stmt, StmtKind, VarId,
+    WriteOp,
 };
 
 impl<'m> Machine<'m> {
@@ -17,14 +18,20 @@ impl<'m> Machine<'m> {
                 entity,
                 binds,
                 with,
-            } => self.create(stmt, *entity, *binds, with),
-            StmtKind::Delete(set) => return self.delete(stmt, set).map(Pause::Stopped),
+                stale,
+            } => self.create(stmt, *entity, *binds, with, stale),
+            StmtKind::Delete(set) => self.delete(stmt, set),
             StmtKind::SetField {
                 owners,
                 fields,
                 op,
                 value,
-            } => self.set_field(stmt, owners, fields, *op, value),
+                stale,
+            } => self.set_field(stmt, owners, fields, *op, value, *stale),
+            StmtKind::Lock(set) => {
+                let rows = self.objects(set);
+                self.perform(stmt, |_| EventKind::Locked(rows));
+            }
             StmtKind::Let(var, value) => self.set_variable(stmt, *var, WriteOp::Assign, value),
             StmtKind::SetVar(var, op, value) => self.set_variable(stmt, *var, *op, value),
             StmtKind::PickOne(var, set) => {
@@ -60,10 +67,25 @@ impl<'m> Machine<'m> {
             StmtKind::Assert(claim) => {
                 if !self.test(stmt, &claim.formula, EventKind::Checked) {
                     let failure = Failure::Assert(claim.name.clone());
-                    return Some(Pause::Stopped(Stop::Failed(vec![failure])));
+                    self.raise([Exception::Failure(failure)]);
                 }
             }
             StmtKind::Call { arguments, body } => self.call(stmt, arguments, body),
+            StmtKind::Raise(exception) => {
+                self.perform(stmt, |_| EventKind::Raised(vec![exception.clone()]));
+                self.raise([exception.clone()]);
+            }
+            StmtKind::Try(body, handlers) => {
+                self.perform(stmt, |_| EventKind::Entered);
+                self.push(Frame::Try(Code(stmt), Code(handlers)));
+                self.enter(body);
+            }
+            StmtKind::Transaction(body) => {
+                self.perform(stmt, |_| EventKind::Entered);
+                self.push(Frame::Transaction(Code(stmt), self.now.store.clone()));
+                self.enter(body);
+            }
+            StmtKind::Commit(rules) => self.commit(stmt, rules),
         }
         None
     }
@@ -74,6 +96,7 @@ impl<'m> Machine<'m> {
         entity: EntityId,
         binds: Option<VarId>,
         with: &[(FieldId, SetExpr)],
+        stale: &[FieldId],
     ) {
         let values = self.each_value(with);
         let birth = Birth {
@@ -87,6 +110,9 @@ impl<'m> Machine<'m> {
             for (field, value) in &values {
                 write::field(store, *field, &object, WriteOp::Add, value);
             }
+            for &field in stale {
+                store.insert(Fact::Stale(field, object.clone()));
+            }
             if let Some(var) = binds {
                 store.insert(Fact::Member(var, Atom::Object(object.clone())));
             }
@@ -94,7 +120,7 @@ impl<'m> Machine<'m> {
         });
     }
 
-    fn delete(&mut self, stmt: &Stmt, set: &SetExpr) -> Option<Stop> {
+    fn delete(&mut self, stmt: &Stmt, set: &SetExpr) {
         let (model, named) = (self.program.model, self.objects(set));
         let mut failures = Vec::new();
         self.perform(stmt, |store| {
@@ -105,7 +131,19 @@ impl<'m> Machine<'m> {
         });
         failures.sort();
         failures.dedup();
-        (!failures.is_empty()).then_some(Stop::Failed(failures))
+        self.raise(failures.into_iter().map(Exception::Failure));
+    }
+
+    fn commit(&mut self, stmt: &Stmt, rules: &[RuleId]) {
+        let (model, mut evaluator) = (self.program.model, self.program.evaluator(&self.now.store));
+        let broken: Vec<_> = (rules.iter())
+            .filter(|&&rule| !evaluator.holds(&model.rules[rule].claim.formula))
+            .map(|&rule| Exception::Failure(Failure::Constraint(rule)))
+            .collect();
+        if !broken.is_empty() {
+            self.perform(stmt, |_| EventKind::Raised(broken.clone()));
+            self.raise(broken);
+        }
     }
 
     fn set_field(
@@ -115,6 +153,7 @@ impl<'m> Machine<'m> {
         fields: &[FieldId],
         op: WriteOp,
         value: &SetExpr,
+        stale: bool,
     ) {
         let model = self.program.model;
         let (candidates, value) = (self.objects(owners), self.members(value));
@@ -124,6 +163,9 @@ impl<'m> Machine<'m> {
                 let own_fields = &model.entities[owner.entity].fields;
                 if let Some(&field) = fields.iter().find(|field| own_fields.contains(field)) {
                     write::field(store, field, &owner, op, &value);
+                    if stale {
+                        store.insert(Fact::Stale(field, owner.clone()));
+                    }
                     owners.push(owner);
                 }
             }

@@ -122,6 +122,13 @@ impl Holdings {
                     }
                 }
             }
+            EventKind::RolledBack => {
+                for fact in &event.delta.created {
+                    if let Fact::Live(row) = fact {
+                        self.deleted.remove(row);
+                    }
+                }
+            }
             EventKind::Created(row) => {
                 if let StmtKind::Create {
                     binds: Some(var), ..

@@ -1,11 +1,11 @@
 //! Searches the runs from one start for one that violates a property, or that commits.
 
 use super::budget::{Exhausted, Meter};
-use super::eval::broken;
+use super::ending::keeps_constraints;
 use super::explore::{Explorer, search};
 use super::machine::{Machine, Pause, Program, Stop};
-use super::{Budget, Outcome, Run, Search, Start, Store};
-use crate::model::{Action, Failure, Formula, Model, Property, RuleKind};
+use super::{Budget, Run, Search, Start};
+use crate::model::{Action, Failure, Formula, Model, Property};
 
 /// A run that violates the property, whatever else it violates. The start is taken as it is:
 /// see [`well_formed`](super::well_formed) and [`broken_rules`](super::broken_rules).
@@ -17,66 +17,46 @@ pub fn find_violation(
     budget: Budget,
 ) -> Search<Run> {
     let program = Program::new(model, action, start);
-    find_run(&program, budget, |store, stop| {
+    find_run(&program, budget, |machine, stop| {
         let ends_without = |formula: &Formula| {
-            matches!(stop, Stop::Finished) && !program.evaluator(store).holds(formula)
+            (machine.final_store(stop)).filter(|store| !program.evaluator(store).holds(formula))
         };
+        let commits_without =
+            |formula| ends_without(formula).is_some_and(|store| keeps_constraints(model, store));
         match property {
-            Property::Invariant(rule) => {
-                ends_without(&model.rules[*rule].claim.formula) && commits(model, store)
-            }
+            Property::Invariant(rule) => commits_without(&model.rules[*rule].claim.formula),
             Property::Ensures(index) => {
-                let claim = action.ensures.get(*index);
-                claim.is_some_and(|claim| ends_without(&claim.formula)) && commits(model, store)
-            }
-            Property::Avoids(Failure::Constraint(rule)) => {
-                ends_without(&model.rules[*rule].claim.formula)
+                let binds =
+                    matches!(stop, Stop::Finished) || action.lasting_ensures.contains(index);
+                let claim = action.ensures.get(*index).filter(|_| binds);
+                claim.is_some_and(|claim| commits_without(&claim.formula))
             }
             Property::Avoids(failure) => {
                 matches!(stop, Stop::Failed(failures) if failures.contains(failure))
+                    || matches!(failure, Failure::Constraint(rule)
+                        if ends_without(&model.rules[*rule].claim.formula).is_some())
             }
         }
     })
 }
 
+/// A run that reaches the action's end, and commits there.
 pub fn find_commit(model: &Model, action: &Action, start: &Start, budget: Budget) -> Search<Run> {
     let program = Program::new(model, action, start);
-    find_run(&program, budget, |store, stop| {
-        matches!(stop, Stop::Finished) && commits(model, store)
+    find_run(&program, budget, |machine, stop| {
+        matches!(stop, Stop::Finished) && keeps_constraints(model, &machine.now.store)
     })
-}
-
-fn commits(model: &Model, store: &Store) -> bool {
-    let mut constraints = broken(model, store, Some(RuleKind::Constraint));
-    constraints.next().is_none()
-}
-
-/// What becomes of an action that stops in this store.
-pub(super) fn outcome(model: &Model, store: &Store, stop: Stop) -> Outcome {
-    match stop {
-        Stop::Refused => Outcome::Refused,
-        Stop::Failed(failures) => Outcome::Failed(failures),
-        Stop::Finished => {
-            let constraints = broken(model, store, Some(RuleKind::Constraint));
-            let failures: Vec<Failure> = constraints.map(Failure::Constraint).collect();
-            if failures.is_empty() {
-                Outcome::Committed
-            } else {
-                Outcome::Failed(failures)
-            }
-        }
-    }
 }
 
 pub(super) fn find_run(
     program: &Program,
     budget: Budget,
-    wanted: impl Fn(&Store, &Stop) -> bool,
+    wanted: impl Fn(&Machine, &Stop) -> bool,
 ) -> Search<Run> {
     search(budget, |strategy, meter| {
         let mut explorer = Explorer::new(Machine::new(program), strategy);
         while let Some((machine, stop)) = explorer.next_stop(meter)? {
-            if wanted(&machine.now.store, &stop) {
+            if wanted(&machine, &stop) {
                 return replay(program, &machine.choices).map(Some);
             }
         }
@@ -97,10 +77,5 @@ pub(super) fn replay(program: &Program, choices: &[usize]) -> Result<Run, Exhaus
             Pause::Stopped(stop) => break stop,
         }
     };
-    Ok(Run {
-        start: program.start.clone(),
-        events: machine.events.unwrap_or_default(),
-        outcome: outcome(program.model, &machine.now.store, stop),
-        end: machine.now.store,
-    })
+    Ok(machine.into_run(&stop))
 }

@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Claim, EntityId, Failure, FieldId, Formula, SetExpr, StmtId, Table, Type, VarId};
+use super::{
+    Claim, EntityId, Exception, Failure, FieldId, Formula, Handler, RuleId, SetExpr, StmtId, Table,
+    Type, Unread, VarId,
+};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -14,7 +17,19 @@ pub struct Action {
     pub variables: Table<VarId, Variable>,
     pub body: Block,
     pub ensures: Vec<Claim>,
+    /// Those of `ensures` that, like invariants, also bind a run that stops short.
+    pub lasting_ensures: BTreeSet<usize>,
     pub may_fail: BTreeSet<Failure>,
+    /// If not, a run that stops short keeps what it wrote outside any unfinished transaction.
+    pub atomic: bool,
+    /// Whether only its end checks the constraints. If not, its [`StmtKind::Commit`]s keep them.
+    pub deferred: bool,
+    /// The ways in that lead to it.
+    pub routes: Vec<String>,
+    /// False where it `destroys` a type whose rows no way in destroys.
+    pub reached: bool,
+    /// Whether it is left out unless it is selected by name.
+    pub on_demand: bool,
     /// Its own, and that of the procedures that it calls.
     pub unread: Vec<Unread>,
     /// The [`StmtKind::Call`]s that run a method. Their first argument is the receiver.
@@ -32,13 +47,6 @@ pub struct Invocation {
     pub name: String,
     /// Bound outside the call, and holds the result when the call ends.
     pub result: Option<VarId>,
-}
-
-/// Code that may write, and that the spec leaves out.
-#[derive(Clone, Debug)]
-pub struct Unread {
-    pub what: String,
-    pub span: Span,
 }
 
 impl Action {
@@ -60,7 +68,13 @@ impl Action {
             variables: Table::default(),
             body: Vec::new(),
             ensures: Vec::new(),
+            lasting_ensures: BTreeSet::new(),
             may_fail: BTreeSet::new(),
+            atomic: true,
+            deferred: true,
+            routes: Vec::new(),
+            reached: true,
+            on_demand: false,
             unread: Vec::new(),
             invocations: BTreeMap::new(),
             cutoffs: BTreeSet::new(),
@@ -101,7 +115,7 @@ impl Stmt {
         }
     }
 
-    /// Whether it only serves a method's call or a `return`, and so has no text of its own.
+    /// Whether it only serves a method's call, a `return` or a commit, and so has no text of its own.
     pub fn is_scaffolding(&self) -> bool {
         self.span.start == self.span.end
     }
@@ -113,6 +127,8 @@ pub enum StmtKind {
         entity: EntityId,
         binds: Option<VarId>,
         with: Vec<(FieldId, SetExpr)>,
+        /// The fields that start with a stale key.
+        stale: Vec<FieldId>,
     },
     Delete(SetExpr),
     /// Each owner is written in the one of `fields` that its type has, if any.
@@ -121,7 +137,11 @@ pub enum StmtKind {
         fields: Vec<FieldId>,
         op: WriteOp,
         value: SetExpr,
+        /// Whether it leaves a stale key. It then assigns the empty set.
+        stale: bool,
     },
+    /// It does nothing when an action runs alone.
+    Lock(SetExpr),
     Let(VarId, SetExpr),
     SetVar(VarId, WriteOp, SetExpr),
     PickOne(VarId, SetExpr),
@@ -136,6 +156,13 @@ pub enum StmtKind {
         arguments: Vec<(VarId, SetExpr)>,
         body: Block,
     },
+    Raise(Exception),
+    Try(Block, Vec<Handler>),
+    /// Whatever leaves it before its end undoes its writes to rows.
+    Transaction(Block),
+    /// Raises those of these constraints that are false. It ends each outermost transaction that
+    /// can break them, in an action that is not `deferred`.
+    Commit(Vec<RuleId>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -42,19 +42,18 @@ impl Model {
     /// The footprint of a block and of all the blocks inside it. Loop hints never run, and so
     /// don't count.
     pub fn footprint(&self, action: &Action, block: &[Stmt]) -> Footprint {
-        let mut survey = Survey {
-            model: self,
-            reader: Reader::new(self, Some(action)),
-            locals: BTreeSet::new(),
-            found: Footprint::default(),
-        };
+        let mut survey = Survey::new(self, Some(action));
         for stmt in statements(block) {
             survey.statement(&stmt.kind);
         }
-        Footprint {
-            reads: survey.reader.reads,
-            ..survey.found
-        }
+        survey.finish()
+    }
+
+    /// That of a `delete` of any rows of these concrete types.
+    pub(super) fn footprint_of_deleting(&self, entities: BTreeSet<EntityId>) -> Footprint {
+        let mut survey = Survey::new(self, None);
+        survey.delete(entities);
+        survey.finish()
     }
 }
 
@@ -66,14 +65,33 @@ struct Survey<'a> {
     found: Footprint,
 }
 
-impl Survey<'_> {
+impl<'a> Survey<'a> {
+    fn new(model: &'a Model, action: Option<&'a Action>) -> Self {
+        Self {
+            model,
+            reader: Reader::new(model, action),
+            locals: BTreeSet::new(),
+            found: Footprint::default(),
+        }
+    }
+
+    fn finish(self) -> Footprint {
+        Footprint {
+            reads: self.reader.reads,
+            ..self.found
+        }
+    }
+
     fn statement(&mut self, stmt: &StmtKind) {
         match stmt {
             StmtKind::Create {
                 entity,
                 binds,
                 with,
+                stale,
             } => {
+                let marks = stale.iter().copied().map(Relation::Stale);
+                self.found.writes.extend(marks);
                 self.locals.extend(binds);
                 self.found.creates.insert(*entity);
                 self.found.writes.insert(Relation::Live(*entity));
@@ -92,6 +110,7 @@ impl Survey<'_> {
                 fields,
                 op,
                 value,
+                stale: _,
             } => {
                 let owners = self.reader.set(owners);
                 self.reader.set(value);
@@ -121,7 +140,16 @@ impl Survey<'_> {
                 self.reader.formula(condition);
             }
             StmtKind::Assert(claim) => self.reader.formula(&claim.formula),
-            StmtKind::Maybe(..) => {}
+            StmtKind::Lock(rows) => drop(self.reader.set(rows)),
+            StmtKind::Commit(rules) => {
+                for &rule in rules {
+                    self.reader.formula(&self.model.rules[rule].claim.formula);
+                }
+            }
+            StmtKind::Maybe(..)
+            | StmtKind::Raise(_)
+            | StmtKind::Try(..)
+            | StmtKind::Transaction(_) => {}
             StmtKind::For(each) => {
                 self.locals.insert(each.var);
                 self.reader.set(&each.domain);

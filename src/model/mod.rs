@@ -3,6 +3,7 @@
 //! It is all that the interpreter and the encoder share.
 
 mod action;
+mod exits;
 mod expr;
 mod footprint;
 mod ids;
@@ -13,12 +14,12 @@ mod rewrite;
 mod schema;
 #[cfg(test)]
 mod tests;
+mod unread;
 mod uses;
 mod walk;
 
-pub use action::{
-    Action, Block, Invocation, Loop, Stmt, StmtKind, TOO_DEEP, Unread, Variable, WriteOp,
-};
+pub use action::{Action, Block, Invocation, Loop, Stmt, StmtKind, TOO_DEEP, Variable, WriteOp};
+pub use exits::{Exception, Handler, unrescued};
 pub use expr::{Comparison, Formula, Moment, Quantifier, SetExpr, SetOp, Step};
 pub use footprint::{Footprint, Relation};
 pub use ids::{ActionId, BoundId, EntityId, EnumId, FieldId, Id, RuleId, StmtId, Table, VarId};
@@ -26,8 +27,9 @@ pub use merge::{Merged, Product, Renaming};
 pub use print::{NamedField, Names};
 pub use rewrite::Expression;
 pub use schema::{Entity, Field, Kind, Method, Multiplicity, OnDelete, Type};
+pub use unread::{Unread, Written};
 pub use uses::first_value;
-pub use walk::statements;
+pub use walk::{assigned_variables, statements};
 
 use crate::source::{SourceMap, Span};
 
@@ -69,7 +71,7 @@ pub enum RuleKind {
     Constraint,
 }
 
-/// A way in which an action can fail and be rolled back.
+/// A way in which an action can fail, and that is reported unless something rescues it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Failure {
     /// By name, since a procedure's assert is inlined once for each call.

@@ -151,6 +151,7 @@ fn a_create_writes_its_fields() {
         entity: POST,
         binds: None,
         with,
+        stale: Vec::new(),
     });
     assert_eq!(found.creates, [POST].into());
     assert_eq!(found.writes, [Live(POST), Link(AUTHOR)].into());
@@ -166,6 +167,7 @@ fn only_assignment_clears_a_mark() {
             fields: vec![SEEN],
             op,
             value,
+            stale: false,
         })
     };
     assert_eq!(

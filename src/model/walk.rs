@@ -1,6 +1,8 @@
 //! Finding statements, loops and properties in an action.
 
-use super::{Action, Failure, Loop, Model, Property, Stmt, StmtId, StmtKind, VarId};
+use std::collections::BTreeSet;
+
+use super::{Action, Block, Failure, Loop, Model, Property, Stmt, StmtId, StmtKind, VarId};
 use crate::source::Span;
 
 impl Stmt {
@@ -8,7 +10,13 @@ impl Stmt {
     pub fn blocks(&self) -> Vec<&[Stmt]> {
         match &self.kind {
             StmtKind::If(_, first, second) | StmtKind::Maybe(first, second) => vec![first, second],
-            StmtKind::For(Loop { body, .. }) | StmtKind::Call { body, .. } => vec![body],
+            StmtKind::For(Loop { body, .. })
+            | StmtKind::Call { body, .. }
+            | StmtKind::Transaction(body) => vec![body],
+            StmtKind::Try(body, handlers) => {
+                let handlers = handlers.iter().map(|handler| &handler.body[..]);
+                [&body[..]].into_iter().chain(handlers).collect()
+            }
             StmtKind::Create { .. }
             | StmtKind::Delete(_)
             | StmtKind::SetField { .. }
@@ -17,6 +25,9 @@ impl Stmt {
             | StmtKind::PickOne(..)
             | StmtKind::PickSubset(..)
             | StmtKind::Require(_)
+            | StmtKind::Lock(_)
+            | StmtKind::Raise(_)
+            | StmtKind::Commit(_)
             | StmtKind::Assert(_) => Vec::new(),
         }
     }
@@ -30,6 +41,43 @@ impl Stmt {
                 .flatten()
                 .any(|inner| inner.contains(id))
     }
+}
+
+impl StmtKind {
+    /// As [`Stmt::blocks`].
+    pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
+        match self {
+            Self::If(_, first, second) | Self::Maybe(first, second) => vec![first, second],
+            Self::For(Loop { body, .. }) | Self::Call { body, .. } | Self::Transaction(body) => {
+                vec![body]
+            }
+            Self::Try(body, handlers) => {
+                let handlers = handlers.iter_mut().map(|handler| &mut handler.body);
+                [body].into_iter().chain(handlers).collect()
+            }
+            Self::Create { .. }
+            | Self::Delete(_)
+            | Self::SetField { .. }
+            | Self::Let(..)
+            | Self::SetVar(..)
+            | Self::PickOne(..)
+            | Self::PickSubset(..)
+            | Self::Require(_)
+            | Self::Lock(_)
+            | Self::Raise(_)
+            | Self::Commit(_)
+            | Self::Assert(_) => Vec::new(),
+        }
+    }
+}
+
+/// The variables for which a block has a `set`, at any depth.
+pub fn assigned_variables(block: &[Stmt]) -> BTreeSet<VarId> {
+    let assigned = |stmt: &Stmt| match stmt.kind {
+        StmtKind::SetVar(var, ..) => Some(var),
+        _ => None,
+    };
+    statements(block).into_iter().filter_map(assigned).collect()
 }
 
 /// Every statement of a block, each followed by those inside it.
@@ -70,8 +118,11 @@ impl Action {
                     _,
                 ) => scope.push(*var),
                 (StmtKind::For(outer), true) => scope.push(outer.var),
-                (StmtKind::Call { arguments, .. }, true) => {
-                    scope = arguments.iter().map(|(param, _)| *param).collect()
+                (StmtKind::Call { arguments, body }, true) => {
+                    // Those that it assigns were passed by reference.
+                    let updated = assigned_variables(body);
+                    scope.retain(|var| updated.contains(var) && !self.is_result(stmt.id, *var));
+                    scope.extend(arguments.iter().map(|(param, _)| *param));
                 }
                 _ => {}
             }
@@ -81,6 +132,16 @@ impl Action {
             }
         }
         scope
+    }
+
+    fn is_result(&self, call: StmtId, var: VarId) -> bool {
+        (self.invocations.get(&call)).is_some_and(|method| method.result == Some(var))
+    }
+
+    /// Whether a `try` can let a run go on after a raise.
+    pub fn rescues(&self) -> bool {
+        let is_try = |stmt: &&Stmt| matches!(stmt.kind, StmtKind::Try(..));
+        statements(&self.body).iter().any(is_try)
     }
 
     /// Every loop in source order, an outer one before those inside it.

@@ -1,12 +1,25 @@
 //! The wording that the text and the web page share.
 
 use super::text::counted;
-use crate::findings::{Difference, Ending, PropertyKind};
+use crate::findings::{Counterexample, Difference, Ending, PropertyKind};
 
 pub const USE_AFTER_DELETE_ADVICE: &str = "the spec skips a deleted row, but real code still holds \
     it and may crash; if yours is safe, add `allow: use_after_delete` to this statement";
-pub const ROLLED_BACK: &str =
-    "the action fails and is rolled back; if that is intended, use `may_fail`";
+pub const UNREACHED: &str = "no known way in reaches this action";
+
+/// What becomes of a run that doesn't simply commit.
+pub fn aftermath(run: &Counterexample) -> Option<&'static str> {
+    match (run.commits, run.keeps_earlier_writes) {
+        (true, false) => None,
+        (true, true) => Some("the action stops short, and keeps what it had committed"),
+        (false, true) => Some(
+            "the action fails, and keeps what it had committed; if the failure is intended, use `may_fail`",
+        ),
+        (false, false) => {
+            Some("the action fails and is rolled back; if that is intended, use `may_fail`")
+        }
+    }
+}
 
 /// What an action does to a property that it violates.
 pub fn verb(kind: PropertyKind) -> &'static str {
@@ -16,8 +29,10 @@ pub fn verb(kind: PropertyKind) -> &'static str {
     }
 }
 
-pub fn outcome(ending: Ending) -> &'static str {
+pub fn outcome(ending: Ending, keeps_earlier_writes: bool) -> &'static str {
     match ending {
+        Ending::Refused if keeps_earlier_writes => "refused, and keeps what it had committed",
+        Ending::Fails if keeps_earlier_writes => "fails, and keeps what it had committed",
         Ending::Commits => "commits",
         Ending::Refused => "refused, and rolled back",
         Ending::Fails => "fails, and is rolled back",

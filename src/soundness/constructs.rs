@@ -18,6 +18,8 @@ const TEXT: &[&str] = &[
     "if:", "else:", "else: []", "maybe:", "name: each", "require:", "call:",
     ".^link", ".^back", ": list ", "on_delete: dangle", "assert:", "may_fail: [holds", "ensures:",
     "old(", "hint", "visited", ".^(", "stale(", "may_dangle:", "never_deleted:",
+    "lock:", "= stale\n", ": stale()", "raise: left", "raise: rule", "raise: holds", "try:",
+    "rescue:", "transaction:", "atomic: false", "deferred: true", "updates:",
 ];
 
 /// A piece of text, or a construct that shows only in the typed model.
@@ -37,6 +39,12 @@ pub enum Construct {
     ProcedureCalledTwice,
     WriteToNamesakeFields,
     RecursiveCascade,
+    RaiseInLoop,
+    TryInLoop,
+    TransactionInLoop,
+    NestedTransaction,
+    LoopInTry,
+    CheckedCommit,
 }
 
 impl Construct {
@@ -55,6 +63,12 @@ impl Construct {
             Self::WriteToNamesakeFields,
             Self::LoopOverList,
             Self::RecursiveCascade,
+            Self::RaiseInLoop,
+            Self::TryInLoop,
+            Self::TransactionInLoop,
+            Self::NestedTransaction,
+            Self::LoopInTry,
+            Self::CheckedCommit,
         ]);
         all.extend(TEXT.iter().copied().map(Self::Text));
         all
@@ -100,6 +114,8 @@ struct Place {
     /// The variable of the innermost loop.
     in_loop: Option<VarId>,
     in_procedure: bool,
+    in_try: bool,
+    in_transaction: bool,
 }
 
 impl Walk<'_> {
@@ -142,6 +158,7 @@ impl Walk<'_> {
             StmtKind::For(each) => {
                 self.note(Construct::NestedLoop, in_loop);
                 self.note(Construct::LoopInProcedure, place.in_procedure);
+                self.note(Construct::LoopInTry, place.in_try);
                 self.note(Construct::LoopOverList, each.list.is_some());
                 let kind = &self.action.variables[each.var].ty.kind;
                 self.note(Construct::LoopOverValues, *kind == Kind::Value);
@@ -154,7 +171,23 @@ impl Walk<'_> {
                 place.in_loop = Some(each.var);
                 self.block(&each.body, place);
             }
-            StmtKind::Delete(_) | StmtKind::Let(..) | StmtKind::Assert(_) => {}
+            StmtKind::Raise(_) => self.note(Construct::RaiseInLoop, in_loop),
+            StmtKind::Try(body, handlers) => {
+                self.note(Construct::TryInLoop, in_loop);
+                handlers
+                    .iter()
+                    .for_each(|handler| self.block(&handler.body, place));
+                place.in_try = true;
+                self.block(body, place);
+            }
+            StmtKind::Transaction(body) => {
+                self.note(Construct::TransactionInLoop, in_loop);
+                self.note(Construct::NestedTransaction, place.in_transaction);
+                place.in_transaction = true;
+                self.block(body, place);
+            }
+            StmtKind::Commit(_) => self.note(Construct::CheckedCommit, true),
+            StmtKind::Delete(_) | StmtKind::Lock(_) | StmtKind::Let(..) | StmtKind::Assert(_) => {}
         }
     }
 }

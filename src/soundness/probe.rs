@@ -12,10 +12,12 @@ use rand::seq::IteratorRandom;
 use rand_pcg::Pcg64;
 
 use crate::findings::CheckVerdict;
-use crate::interpreter::{Atom, Budget, Delta, Fact, Start, Store, outcomes, sample_start};
+use crate::interpreter::{
+    Atom, Budget, Delta, Fact, Outcomes, Start, Store, outcomes, sample_start,
+};
 use crate::model::{
-    Action, Claim, Comparison, Formula, Kind, Model, Multiplicity, SetExpr, SetOp, Step, Stmt,
-    StmtId, StmtKind, Table, Type, Variable, statements,
+    Action, Claim, Comparison, Formula, Kind, Model, Multiplicity, RuleKind, SetExpr, SetOp, Step,
+    Stmt, StmtId, StmtKind, Table, Type, Variable, statements,
 };
 use crate::verify::{self, Approach, Options};
 
@@ -24,13 +26,31 @@ const ROWS: usize = 2;
 const BUDGET: Budget = Budget::steps(3_000);
 const PROVER_TIMEOUT: Duration = Duration::from_millis(150);
 
-/// The run that changes the most, and one from the start that has the most different ends.
+/// The run that changes the most, and one from the start that has the most different ends; then
+/// the same among the runs that stop short and keep some writes.
 pub fn eventful_runs(model: &Model, action: &Action, seed: u64) -> Vec<(Start, Store)> {
+    let mut runs = eventful(model, action, seed, |all| all.committed);
+    if !action.atomic {
+        runs.extend(eventful(model, action, seed, |all| all.kept));
+    }
+    runs
+}
+
+fn eventful(
+    model: &Model,
+    action: &Action,
+    seed: u64,
+    ends: fn(Outcomes) -> BTreeSet<Store>,
+) -> Vec<(Start, Store)> {
     let mut random = Pcg64::seed_from_u64(seed);
     let starts = (0..SAMPLES).filter_map(|_| sample_start(model, action, ROWS, &mut random));
     let all: Vec<(Start, BTreeSet<Store>)> = starts
-        .filter_map(|start| Some((outcomes(model, action, &start, BUDGET)?.committed, start)))
-        .map(|(ends, start)| (start, ends))
+        .filter_map(|start| Some((ends(outcomes(model, action, &start, BUDGET)?), start)))
+        .map(|(mut ends, start)| {
+            // What binds a run that stops short must be true at the start.
+            ends.retain(|end| action.atomic || *end != start.store);
+            (start, ends)
+        })
         .collect();
     let runs = all
         .iter()
@@ -77,7 +97,10 @@ pub fn denial(
 
     let Probe { mut action, .. } = probe;
     let span = action.span;
-    let id = StmtId(statements(&action.body).len() as u32);
+    let ids = statements(&action.body)
+        .into_iter()
+        .map(|stmt| stmt.id.0 + 1);
+    let id = StmtId(ids.max().unwrap_or_default());
     let kind = StmtKind::Require(Formula::And(given));
     action.body.insert(
         0,
@@ -94,17 +117,23 @@ pub fn denial(
         formula: Formula::Not(Box::new(Formula::And(reached))),
         span,
     }];
+    action.lasting_ensures = [0].into();
     let mut probed = Model {
-        rules: Table::default(),
         actions: Table::default(),
         ..model.clone()
     };
+    // Only the constraints that steer the run stay.
+    for (id, rule) in model.rules.iter() {
+        if action.deferred || rule.kind == RuleKind::Invariant {
+            probed.rules[id].claim.formula = Formula::Const(true);
+        }
+    }
     probed.actions.push(action);
     let options = Options::default()
         .property("probe")
         .approach(approach)
         .timeout(PROVER_TIMEOUT);
-    let mut report = verify::check(&probed, &options).expect("no rules to contradict");
+    let mut report = verify::check(&probed, &options).expect("the start keeps the rules");
     report.checks.pop().expect("a verdict on the probe").verdict
 }
 

@@ -40,6 +40,15 @@ pub struct CodeLine {
 pub struct Unread {
     pub what: String,
     pub span: Span,
+    /// `None` if it may write anything.
+    pub writes: Option<Vec<Written>>,
+}
+
+/// `Type`, or `Type.field`.
+#[derive(Debug)]
+pub enum Written {
+    Rows(Name),
+    Field(Member),
 }
 
 #[derive(Debug)]
@@ -109,15 +118,22 @@ pub struct Claim {
     pub span: Span,
 }
 
-/// An action, or a procedure or method, which has no `ensures`, `may_fail` or `destroys`.
+/// An action, a procedure or a method. The keys that its kind doesn't take have their defaults.
 #[derive(Debug)]
 pub struct Routine {
     pub name: Name,
     pub params: Vec<(Name, Option<Type>)>,
+    /// The parameters that are passed by reference.
+    pub updates: Vec<(Name, Option<Type>)>,
     pub body: Vec<Stmt>,
     pub ensures: Vec<Claim>,
     pub may_fail: Vec<Name>,
     pub destroys: Option<Name>,
+    pub atomic: bool,
+    pub deferred: bool,
+    pub routes: Vec<String>,
+    pub reached: bool,
+    pub on_demand: bool,
     pub unread: Vec<Unread>,
     /// Its text without layout or comments. An action's is empty.
     pub canonical: String,
@@ -153,6 +169,11 @@ pub enum StmtKind {
     Call(Name, Vec<Expr>),
     Invoke(Box<Invoke>),
     Return(Option<Expr>),
+    Lock(Expr),
+    Raise(Name),
+    /// A block, and a handler for each name.
+    Try(Vec<Stmt>, Vec<(Name, Vec<Stmt>)>),
+    Transaction(Vec<Stmt>),
     /// It may have been meant to bind a variable.
     Invalid {
         may_bind: bool,
@@ -165,6 +186,11 @@ impl Stmt {
         match &self.kind {
             StmtKind::If(_, first, second) | StmtKind::Maybe(first, second) => vec![first, second],
             StmtKind::For(each) => vec![&each.body],
+            StmtKind::Transaction(body) => vec![body],
+            StmtKind::Try(body, handlers) => {
+                let handlers = handlers.iter().map(|(_, handler)| &handler[..]);
+                [&body[..]].into_iter().chain(handlers).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -226,6 +252,8 @@ pub enum ExprKind {
     /// `S.^(A.f + B.g)`
     ClosureAlong(Expr, Vec<Member>),
     Stale(Member),
+    /// `stale()`
+    StaleKey,
     Binary(BinaryOp, Expr, Expr),
     Filter(Name, Expr, Expr),
     Old(Expr),

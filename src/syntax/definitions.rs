@@ -21,6 +21,20 @@ pub const SECTIONS: [&str; 9] = [
     "never_deleted",
     "may_dangle",
 ];
+const ACTION_KEYS: [&str; 12] = [
+    "params",
+    "do",
+    "ensures",
+    "may_fail",
+    "atomic",
+    "deferred",
+    "at",
+    "unread",
+    "destroys",
+    "routes",
+    "reached",
+    "on_demand",
+];
 const FIELD_OPTIONS: [&str; 6] = ["type", "inverse", "required", "unique", "on_delete", "at"];
 const ON_DELETE: [(&str, OnDelete); 4] = [
     ("nullify", OnDelete::Nullify),
@@ -84,7 +98,7 @@ impl Reader<'_> {
             let record = self.record(
                 entry.value,
                 "a procedure",
-                &["params", "do", "at", "unread"],
+                &["params", "updates", "do", "at", "unread"],
             );
             self.origin(&record, entry.span());
             let name = self.declared(entry.key, Role::Procedure);
@@ -94,10 +108,7 @@ impl Reader<'_> {
             });
         }
         for entry in self.entries(top.get("actions"), "names to actions") {
-            let keys = [
-                "params", "do", "ensures", "may_fail", "at", "unread", "destroys",
-            ];
-            let record = self.record(entry.value, "an action", &keys);
+            let record = self.record(entry.value, "an action", &ACTION_KEYS);
             self.origin(&record, entry.span());
             spec.actions.push(self.routine(entry.key, &record));
         }
@@ -210,25 +221,37 @@ impl Reader<'_> {
         })
     }
 
-    fn routine(&mut self, name: Name, record: &Record<'_>) -> Routine {
+    fn params(&mut self, node: Option<&Node>) -> Vec<(Name, Option<Type>)> {
         let mut params = Vec::new();
-        for entry in self.entries(record.get("params"), "names to types") {
+        for entry in self.entries(node, "names to types") {
             let (_, ty) = self.typed(&entry, "a parameter", &["type"]);
             params.push((self.declared(entry.key, Role::Variable), ty));
         }
+        params
+    }
+
+    fn routine(&mut self, name: Name, record: &Record<'_>) -> Routine {
+        let params = self.params(record.get("params"));
         let body = self.needed(record, "do", &name);
         let may_fail = self.list(record.get("may_fail"), "names").iter();
         Routine {
             name,
             params,
+            updates: self.params(record.get("updates")),
             body: self.block(body),
             ensures: self.claims(record.get("ensures")),
             may_fail: may_fail.filter_map(|name| self.label(name)).collect(),
             destroys: (record.get("destroys"))
                 .and_then(|name| self.text(name, "one entity's name")),
+            atomic: self.truth(record, "atomic").unwrap_or(true),
+            deferred: self.truth(record, "deferred").unwrap_or(false),
+            routes: self.routes(record.get("routes")),
+            reached: self.reached(record),
+            on_demand: self.truth(record, "on_demand").unwrap_or(false),
             unread: self.unread(record.get("unread")),
             canonical: String::new(),
             incomplete: !holds_entries(record.get("params"))
+                || !holds_entries(record.get("updates"))
                 || record.incomplete && record.get("params").is_none(),
         }
     }

@@ -247,9 +247,13 @@ impl Parser<'_> {
         } else if self.eat_call("entry") {
             ExprKind::Entry(self.enclosed()?)
         } else if self.eat_call("stale") {
-            let member = self.member()?;
-            self.expect(")")?;
-            ExprKind::Stale(member)
+            if self.eat(")") {
+                ExprKind::StaleKey
+            } else {
+                let member = self.member()?;
+                self.expect(")")?;
+                ExprKind::Stale(member)
+            }
         } else if self.eat_call("none") {
             let ty = self.base_type()?;
             self.expect(")")?;
@@ -314,7 +318,7 @@ impl Parser<'_> {
     fn node(&self, start: Span, kind: ExprKind) -> Parse<Expr> {
         use ExprKind::*;
         let height = 1 + match &kind {
-            Name(_) | Bool(_) | Empty(_) | Visited | Stale(_) | Invalid => 0,
+            Name(_) | Bool(_) | Empty(_) | Visited | Stale(_) | StaleKey | Invalid => 0,
             Field(a, _) | Closure(a, _) | ClosureAlong(a, _) | Count(a, ..) => a.height,
             Old(a) | Entry(a) | Not(a) | Some(a) | No(a) => a.height,
             Binary(_, a, b) | Filter(_, a, b) | Forall(_, a, b) | Exists(_, a, b) => {

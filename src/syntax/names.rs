@@ -103,7 +103,7 @@ pub fn did_you_mean<'a>(
 
 /// Words in backticks, between commas. A long list is cut short.
 pub fn listed<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    const MOST: usize = 12;
+    const MOST: usize = 16;
     let mut words = words.into_iter();
     let shown = words.by_ref().take(MOST);
     let mut shown: Vec<_> = shown.map(|word| format!("`{word}`")).collect();

@@ -204,13 +204,21 @@ impl Reader<'_> {
 
     /// Where an option is, if it is there and true.
     pub fn flag(&mut self, record: &Record<'_>, key: &str) -> Option<Span> {
-        let entry = record.entry(key)?;
-        match entry.value.scalar().map(|scalar| scalar.text.as_str()) {
-            Some("true" | "True" | "TRUE") => return Some(entry.span()),
-            Some("false" | "False" | "FALSE") => {}
-            _ => self.mismatch(entry.value, "`true` or `false`"),
+        let span = record.entry(key)?.span();
+        self.truth(record, key)?.then_some(span)
+    }
+
+    /// The value of an option, if it is there.
+    pub fn truth(&mut self, record: &Record<'_>, key: &str) -> Option<bool> {
+        let node = record.get(key)?;
+        match node.scalar().map(|scalar| scalar.text.as_str()) {
+            Some("true" | "True" | "TRUE") => Some(true),
+            Some("false" | "False" | "FALSE") => Some(false),
+            _ => {
+                self.mismatch(node, "`true` or `false`");
+                None
+            }
         }
-        None
     }
 
     pub fn parser<'p>(&'p mut self, node: &'p Node, what: &str) -> Option<Parser<'p>> {

@@ -14,7 +14,7 @@ const COMMON_KEYS: [&str; 2] = ["at", "approximates"];
 type Read = fn(&mut Reader<'_>, &Entry<'_>, &Record<'_>) -> Option<StmtKind>;
 
 /// The keys of each statement, its keyword first, and the way to read it.
-const FORMS: [(&[&str], Read); 12] = [
+const FORMS: [(&[&str], Read); 16] = [
     (&["create", "as", "with"], create),
     (&["delete"], |reader, head, _| {
         Some(StmtKind::Delete(reader.expression(head.value)))
@@ -47,6 +47,16 @@ const FORMS: [(&[&str], Read); 12] = [
             (!is_bare).then(|| reader.expression(head.value)),
         ))
     }),
+    (&["lock"], |reader, head, _| {
+        Some(StmtKind::Lock(reader.expression(head.value)))
+    }),
+    (&["raise"], |reader, head, _| {
+        reader.label(head.value).map(StmtKind::Raise)
+    }),
+    (&["try", "rescue"], attempt),
+    (&["transaction"], |reader, head, _| {
+        Some(StmtKind::Transaction(reader.block(Some(head.value))))
+    }),
 ];
 
 fn keywords() -> impl Iterator<Item = &'static str> {
@@ -57,10 +67,12 @@ fn keywords() -> impl Iterator<Item = &'static str> {
 fn instead_of(word: &str) -> Option<&'static str> {
     Some(match word {
         "continue" | "next" => "put the statements to be skipped under an `if`",
-        "break" => "set a flag, as in `set: done = true`, and put the body under `if: not done`",
+        "break" => "`raise` a name, and put the loop in a `try` that rescues it",
         "update" => "write `set: S.field = E`",
         "upsert" => "write an `if` with a `set` in one branch and a `create` in the other",
-        "raise" | "throw" => "`require: F` refuses the action, and `assert: F` reports a failure",
+        "throw" => "write `raise: NAME`",
+        "catch" | "except" => "write `rescue` under a `try`, with no `-` of its own",
+        "rollback" => "`raise` a name, and put the `transaction` in a `try` that rescues it",
         _ => return None,
     })
 }
@@ -141,7 +153,7 @@ impl Reader<'_> {
                 .get("approximates")
                 .and_then(|node| self.remark(node)),
             span: match keyword {
-                "maybe" => head.key.span,
+                "maybe" | "try" | "transaction" => head.key.span,
                 _ => head.span(),
             },
         })
@@ -258,6 +270,15 @@ fn for_loop(reader: &mut Reader<'_>, head: &Entry<'_>, record: &Record<'_>) -> O
         body: reader.block(body),
         hints: reader.claims(record.get("invariants")),
     })))
+}
+
+fn attempt(reader: &mut Reader<'_>, head: &Entry<'_>, record: &Record<'_>) -> Option<StmtKind> {
+    let body = reader.block(Some(head.value));
+    let handlers = reader.entries(record.get("rescue"), "names to statements");
+    let handlers = handlers
+        .into_iter()
+        .map(|entry| (entry.key, reader.block(Some(entry.value))));
+    Some(StmtKind::Try(body, handlers.collect()))
 }
 
 fn assert(reader: &mut Reader<'_>, head: &Entry<'_>, record: &Record<'_>) -> Option<StmtKind> {

@@ -7,11 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::body::{Body, Context, Frame, Origin};
 use super::calls::MAX_REPEATED_WORK;
+use super::exceptions::link_asserts;
 use super::invoke::RECURSION_LIMITS;
 use super::never_deleted::NeverDeleted;
-use crate::model::{
-    Action, ActionId, Block, Failure, Multiplicity, TOO_DEEP, Table, Unread, VarId,
-};
+use crate::model::{Action, ActionId, Block, Failure, Multiplicity, TOO_DEEP, Table, VarId};
 use crate::source::Problem;
 use crate::syntax::ast::{Name, Routine};
 
@@ -90,19 +89,22 @@ impl<'a> Body<'_, 'a> {
         Action {
             ensures,
             may_fail,
+            atomic: syntax.atomic,
+            deferred: syntax.atomic || syntax.deferred,
+            routes: syntax.routes.clone(),
+            reached: syntax.reached,
+            on_demand: syntax.on_demand,
             ..self.finish(&syntax.name, params, body)
         }
     }
 
-    pub fn finish(&mut self, name: &Name, params: Vec<VarId>, body: Block) -> Action {
+    pub fn finish(&mut self, name: &Name, params: Vec<VarId>, mut body: Block) -> Action {
+        link_asserts(&mut body);
         Action {
             name: name.text.clone(),
             params,
             body,
-            unread: Vec::from_iter(self.unread.drain(..).map(|(span, what)| Unread {
-                what: what.to_owned(),
-                span,
-            })),
+            unread: mem::take(&mut self.unread).into_values().collect(),
             variables: mem::take(&mut self.variables),
             invocations: mem::take(&mut self.invocations),
             cutoffs: mem::take(&mut self.cutoffs),
@@ -112,15 +114,19 @@ impl<'a> Body<'_, 'a> {
 
     /// The copies of a procedure's assert are one property.
     pub fn declare_property(&mut self, name: &'a Name) {
-        if name.text == TOO_DEEP {
-            let message = format!("`{TOO_DEEP}` is a reserved name");
-            self.context.report.add(Problem::new(name.span, message));
-        }
+        self.refuse_reserved(name);
         let own = *self.properties.entry(&name.text).or_insert(name.span);
         let shared = self.context.properties.get(&name.text);
         let first = shared.map_or(own, |shared| shared.span);
         if first != name.span {
             self.context.report.defined_twice(name, first);
+        }
+    }
+
+    pub fn refuse_reserved(&mut self, name: &Name) {
+        if name.text == TOO_DEEP {
+            let message = format!("`{TOO_DEEP}` is a reserved name");
+            self.context.report.add(Problem::new(name.span, message));
         }
     }
 

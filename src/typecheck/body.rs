@@ -14,8 +14,8 @@ use super::report::Report;
 use super::returns::Exit;
 use super::rules::SharedProperty;
 use crate::model::{
-    BoundId, EntityId, EnumId, Id, Invocation, Kind, Multiplicity, StmtId, Table, Type, VarId,
-    Variable,
+    BoundId, EntityId, EnumId, Id, Invocation, Kind, Multiplicity, StmtId, Table, Type, Unread,
+    VarId, Variable,
 };
 use crate::source::{Problem, Span};
 use crate::syntax::ast::{Name, Routine};
@@ -98,7 +98,7 @@ pub struct Body<'c, 'a> {
     /// Whether a `set` has widened a `let`, so that its earlier uses need checking again.
     pub widened: bool,
     /// What the routines read so far leave out, by its place.
-    pub unread: IndexMap<Span, &'a str>,
+    pub unread: IndexMap<Span, Unread>,
     pub recursion: Recursion,
     pub invocations: BTreeMap<StmtId, Invocation>,
     pub cutoffs: BTreeSet<StmtId>,
@@ -155,6 +155,8 @@ pub enum Origin {
         /// A bare enum value doesn't say which enum it is from.
         open_enum: bool,
     },
+    /// A procedure's `updates` parameter. Where the procedure is inlined, this is its caller's.
+    Updated(VarId),
     Bound(BoundId),
 }
 
@@ -188,9 +190,16 @@ impl<'c, 'a> Body<'c, 'a> {
     }
 
     pub fn note_unread(&mut self, routine: &'a Routine) {
-        let items = routine.unread.iter();
-        self.unread
-            .extend(items.map(|item| (item.span, item.what.as_str())));
+        for item in &routine.unread {
+            self.unread.entry(item.span).or_insert_with(|| Unread {
+                what: item.what.clone(),
+                span: item.span,
+                writes: item.writes.as_ref().map(|all| {
+                    let resolve = |each| self.schema.written(each, &mut self.context.report);
+                    all.iter().filter_map(resolve).collect()
+                }),
+            });
+        }
     }
 
     pub fn quote(&self, span: Span) -> String {

@@ -58,6 +58,10 @@ impl<'a> Body<'_, 'a> {
             ExprKind::Closure(owners, name) => self.closure(owners, name),
             ExprKind::ClosureAlong(from, steps) => self.closure_along(from, steps),
             ExprKind::Stale(member) => self.stale(member),
+            ExprKind::StaleKey => {
+                let problem = Problem::new(span, "a stale key can only be assigned to a field");
+                self.fail(problem.help("`stale(Type.field)` gives the rows that hold one"))
+            }
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right, span),
             ExprKind::Filter(name, domain, body) => self.filter(name, domain, body),
             ExprKind::Old(inner) => self.at(Moment::ActionStart, inner, span),

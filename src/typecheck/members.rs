@@ -1,13 +1,13 @@
-//! Fields that are named with their type: in `S.^(A.f + B.g)`, `stale(A.f)` and `may_dangle`.
+//! Fields that are named with their type: in `S.^(A.f + B.g)`, `stale(A.f)`, `may_dangle` and `writes`.
 
 use super::body::Body;
 use super::entities::Schema;
 use super::report::Report;
 use super::typed::Typed;
 use super::types;
-use crate::model::{EntityId, FieldId, Kind, SetExpr, SetOp, Step};
+use crate::model::{EntityId, FieldId, Kind, SetExpr, SetOp, Step, Written};
 use crate::source::Problem;
-use crate::syntax::ast::{Expr, Member, OnDelete};
+use crate::syntax::ast::{self, Expr, Member, OnDelete};
 
 impl Schema<'_> {
     fn member(&self, member: &Member, report: &mut Report<'_>) -> Option<(EntityId, Step)> {
@@ -29,6 +29,21 @@ impl Schema<'_> {
         let Member { entity, field } = member;
         let message = format!("`{}.{}` can't hold a stale key", entity.text, field.text);
         report.fail(Problem::new(field.span, message).help(help))
+    }
+
+    pub fn written(&self, written: &ast::Written, report: &mut Report<'_>) -> Option<Written> {
+        let member = match written {
+            ast::Written::Rows(name) => return self.entity(name, report).map(Written::Rows),
+            ast::Written::Field(member) => member,
+        };
+        match self.member(member, report)? {
+            (_, Step::Forward(field)) => Some(Written::Field(field)),
+            (_, Step::Backward(field)) => {
+                let message = format!("`{}` is an inverse, which is read-only", member.field.text);
+                let help = format!("list `{}` instead", self.field_name(field));
+                report.fail(Problem::new(member.field.span, message).help(help))
+            }
+        }
     }
 
     pub fn allow_dangling(&mut self, members: &[Member], report: &mut Report<'_>) {

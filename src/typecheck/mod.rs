@@ -6,7 +6,9 @@
 mod actions;
 mod body;
 mod calls;
+mod commits;
 mod entities;
+mod exceptions;
 mod expressions;
 mod fields;
 mod invoke;
@@ -22,6 +24,7 @@ mod statements;
 mod tests;
 mod typed;
 mod types;
+mod updates;
 mod writes;
 
 use std::path::Path;
@@ -73,6 +76,7 @@ pub fn from_parsed(parsed: syntax::Parsed) -> Result<Model, Diagnostics> {
         model.entities[id].methods = methods;
     }
     never_deleted.add_postconditions(&mut model);
+    commits::add_checks(&mut model);
     Ok(model)
 }
 

@@ -48,7 +48,9 @@ impl NeverDeleted {
             let deletes = model.footprint(action, &action.body).deletes;
             for (&entity, claim) in &self.0 {
                 if !model.entities[entity].concrete.is_disjoint(&deletes) {
-                    model.actions[id].ensures.push(claim.clone());
+                    let action = &mut model.actions[id];
+                    action.lasting_ensures.insert(action.ensures.len());
+                    action.ensures.push(claim.clone());
                 }
             }
         }

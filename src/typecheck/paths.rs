@@ -22,15 +22,18 @@ impl<'a> Body<'_, 'a> {
             let ty = local.ty.clone()?;
             let expr = match local.origin {
                 Origin::Bound(id) => SetExpr::Bound(id),
-                Origin::Fixed(_) | Origin::Let { .. } if self.place.inside_old => {
+                Origin::Fixed(_) | Origin::Let { .. } | Origin::Updated(_)
+                    if self.place.inside_old =>
+                {
                     let message = format!("`{name}` has no value yet when the action starts");
                     let help =
                         "`old` can read the action's parameters; `entry` can read any variable";
                     return self.fail(Problem::new(span, message).help(help));
                 }
-                Origin::Param(var) | Origin::Fixed(var) | Origin::Let { var, .. } => {
-                    SetExpr::Var(var)
-                }
+                Origin::Param(var)
+                | Origin::Fixed(var)
+                | Origin::Updated(var)
+                | Origin::Let { var, .. } => SetExpr::Var(var),
             };
             let single = is_single(&ty);
             return Some(Typed::read(expr, ty.kind, single));

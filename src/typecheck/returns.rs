@@ -51,11 +51,30 @@ impl<'a> Body<'_, 'a> {
     /// Declares a variable that a `return` may write, as empty or false.
     pub fn initialize(&mut self, var: VarId, span: Span) -> Stmt {
         self.variables[var].reassigned = true;
-        let value = match self.variables[var].ty.kind {
+        self.scaffold(span, |this| StmtKind::Let(var, this.blank(var)))
+    }
+
+    fn blank(&self, var: VarId) -> SetExpr {
+        match self.variables[var].ty.kind {
             Kind::Bool => truth(false),
             _ => SetExpr::Empty,
+        }
+    }
+
+    /// Undoes whatever a `return` has written.
+    pub fn cancel_return(&mut self, span: Span) -> Block {
+        let result = self
+            .frame
+            .exit
+            .as_ref()
+            .and_then(|exit| Some(exit.result.as_ref()?.0));
+        let written = result.into_iter().chain(self.flag());
+        let reset = |var| {
+            self.scaffold(span, |this| {
+                StmtKind::SetVar(var, WriteOp::Assign, this.blank(var))
+            })
         };
-        self.scaffold(span, |_| StmtKind::Let(var, value))
+        written.map(reset).collect()
     }
 
     pub fn flag(&self) -> Option<VarId> {

@@ -103,6 +103,10 @@ impl<'a> Body<'_, 'a> {
                 self.leave(value.as_ref(), span, block);
                 None
             }
+            Syntax::Lock(set) => self.lock(set),
+            Syntax::Raise(name) => Some(StmtKind::Raise(self.exception(name))),
+            Syntax::Try(body, handlers) => Some(self.attempt(body, handlers)),
+            Syntax::Transaction(body) => Some(StmtKind::Transaction(self.block(body))),
             Syntax::Invalid { may_bind } => {
                 self.frame.incomplete |= may_bind;
                 self.asserts_hidden = true;
@@ -121,6 +125,16 @@ impl<'a> Body<'_, 'a> {
             return self.fail(Problem::new(expr.span, message).help(help));
         }
         Some(StmtKind::Delete(set.expr))
+    }
+
+    fn lock(&mut self, expr: &'a Expr) -> Option<StmtKind> {
+        let set = self.set(expr)?;
+        if !matches!(set.kind, Kind::Objects(_) | Kind::Nothing) {
+            let (text, kind) = (self.quote(expr.span), self.schema.describe(&set.kind));
+            let message = format!("only objects can be locked, and {text} has the type {kind}");
+            return self.fail(Problem::new(expr.span, message).help("lock the row that holds it"));
+        }
+        Some(StmtKind::Lock(set.expr))
     }
 
     fn pick(

@@ -28,7 +28,12 @@ impl<'a> Body<'_, 'a> {
             Some(id)
         });
         let kind = entity.map(|entity| Kind::Objects([entity].into()));
+        let mut stale = Vec::new();
         let with = with.iter().filter_map(|(name, expr)| {
+            if self.is_stale_key(expr) {
+                stale.extend(self.dangling_fields(kind.as_ref()?, name, expr.span)?);
+                return None;
+            }
             let value = self.value(expr);
             let fields = self.writable(kind.as_ref()?, name)?;
             self.check_fields(&fields, WriteOp::Assign, value.as_ref()?, expr.span)?;
@@ -42,6 +47,7 @@ impl<'a> Body<'_, 'a> {
             entity: entity?,
             binds,
             with,
+            stale,
         })
     }
 
@@ -83,6 +89,11 @@ impl<'a> Body<'_, 'a> {
             ast::WriteOp::Add => WriteOp::Add,
             ast::WriteOp::Remove => WriteOp::Remove,
         };
+        if let ExprKind::Field(owners, name) = &*target.kind
+            && self.is_stale_key(expr)
+        {
+            return self.assign_stale_key(owners, name, op, expr.span);
+        }
         let value = self.value(expr);
         match &*target.kind {
             ExprKind::Field(owners, name) => {
@@ -94,6 +105,7 @@ impl<'a> Body<'_, 'a> {
                     fields,
                     op,
                     value: value?.expr,
+                    stale: false,
                 })
             }
             ExprKind::Name(name) => self.assign_variable(name, target.span, op, value, expr.span),
@@ -107,6 +119,58 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
+    /// A variable or an enum value may be named `stale`, and then that is what the bare word means.
+    fn is_stale_key(&self, expr: &Expr) -> bool {
+        match &*expr.kind {
+            ExprKind::StaleKey => true,
+            ExprKind::Name(name) => {
+                name == "stale"
+                    && !self.frame.scope.contains_key("stale")
+                    && self.schema.enum_value(name).is_none()
+            }
+            _ => false,
+        }
+    }
+
+    fn assign_stale_key(
+        &mut self,
+        owners: &'a Expr,
+        name: &Name,
+        op: WriteOp,
+        span: Span,
+    ) -> Option<StmtKind> {
+        let owners = self.set(owners)?;
+        let fields = self.dangling_fields(&owners.kind, name, span)?;
+        if op != WriteOp::Assign {
+            let problem = Problem::new(span, "a stale key can't be added or removed");
+            return self.fail(problem.help("write `=`"));
+        }
+        Some(StmtKind::SetField {
+            owners: owners.expr,
+            fields,
+            op,
+            value: SetExpr::Empty,
+            stale: true,
+        })
+    }
+
+    /// The fields that a name stands for, which are given the stale key at `span`.
+    fn dangling_fields(&mut self, owners: &Kind, name: &Name, span: Span) -> Option<Vec<FieldId>> {
+        let (schema, fields) = (self.schema, self.writable(owners, name)?);
+        let dangles = |field: FieldId| {
+            matches!(
+                schema.fields[field].syntax.on_delete,
+                Some((ast::OnDelete::Dangle, _))
+            )
+        };
+        if let Some(&field) = fields.iter().find(|&&field| !dangles(field)) {
+            let message = format!("`{}` can't hold a stale key", schema.field_name(field));
+            let help = "only a field with `on_delete: dangle` can";
+            return self.fail(Problem::new(span, message).help(help));
+        }
+        Some(fields)
+    }
+
     /// A `let` is single only if all its writes are, later ones included. So it is taken to be
     /// single until a write shows otherwise, and then the whole body is checked again.
     fn assign_variable(
@@ -118,6 +182,11 @@ impl<'a> Body<'_, 'a> {
         span: Span,
     ) -> Option<StmtKind> {
         let local = self.frame.scope.get(name).cloned();
+        if let Some(local) = &local
+            && let Origin::Updated(var) = local.origin
+        {
+            return self.update(name, (var, local.ty.as_ref()?), op, value?, span);
+        }
         let Some((
             Origin::Let {
                 var,

@@ -9,6 +9,7 @@ use super::focus;
 use super::induction::Pools;
 use super::ladder::{Decision, Ladder};
 use super::loops::Loops;
+use super::partial::Doubt;
 use super::query::Inquiry;
 use super::reasons;
 use super::rules::Rules;
@@ -28,6 +29,7 @@ pub struct Subject<'a> {
     /// The constraints that it may break, and so be rolled back by.
     pub enforced: Vec<RuleId>,
     restricts: BTreeSet<FieldId>,
+    pub doubt: Doubt,
     pub pools: Pools,
 }
 
@@ -52,14 +54,26 @@ impl Agenda {
 impl<'a> Subject<'a> {
     pub fn new(session: &'a Session<'a>, action: &'a Action) -> Self {
         let footprint = session.model.footprint(action, &action.body);
-        let affected = session.rules.affected_by(&footprint.writes);
+        let mut affected = session.rules.affected_by(&footprint.writes);
         let is_constraint = |id: &RuleId| session.model.rules[*id].kind == RuleKind::Constraint;
+        let enforced: Vec<_> = affected.iter().copied().filter(is_constraint).collect();
+        let doubt = Doubt::new(session.model, action, &footprint, &enforced);
+        let mut restricts = footprint.restricts;
+        // A `raise` can name what no write of the action reaches.
+        for raised in session.model.escapes(action, &action.body).raises {
+            match raised.failure() {
+                Some(&Failure::Constraint(rule)) => drop(affected.insert(rule)),
+                Some(&Failure::Restrict(field)) => drop(restricts.insert(field)),
+                Some(Failure::Assert(_)) | None => {}
+            }
+        }
         Self {
             session,
             action,
-            enforced: affected.iter().copied().filter(is_constraint).collect(),
+            enforced,
             affected,
-            restricts: footprint.restricts,
+            restricts,
+            doubt,
             pools: Pools::default(),
         }
     }
@@ -72,6 +86,7 @@ impl<'a> Subject<'a> {
             enforced,
             affected: Rules::new(),
             restricts: BTreeSet::new(),
+            doubt: Doubt::of_everything(),
             pools: Pools::default(),
         }
     }
@@ -129,7 +144,7 @@ impl<'a> Subject<'a> {
             property_location: model.sources.origin(model.property_span(action, property)),
             method: Method::Unaffected,
             loop_invariants: Vec::new(),
-            partial: action.is_partial(),
+            partial: self.doubt.covers(model, action, property, item.is_affected),
             verdict: CheckVerdict::Proved,
         }
     }

@@ -27,7 +27,7 @@ pub fn compare(
         vacuity::check_rules(&session)?;
         let mut rows = Vec::new();
         for (_, action) in model.actions.iter() {
-            if options.selects_action(&action.name) && !action.loops().is_empty() {
+            if options.selects_action(action) && !action.loops().is_empty() {
                 // Z3's first queries are slow, so they are not measured.
                 WARM_UP.call_once(|| drop(loops::decide(&Subject::new(&session, action))));
                 rows.extend(rows_of(&session, action, repeat.max(1), unroll));
@@ -134,7 +134,11 @@ fn depends_on_a_loop(model: &Model, action: &Action, check: &Check) -> bool {
         let can_stop = has(|kind| {
             matches!(
                 kind,
-                StmtKind::Require(_) | StmtKind::Assert(_) | StmtKind::PickOne(..)
+                StmtKind::Require(_)
+                    | StmtKind::Assert(_)
+                    | StmtKind::PickOne(..)
+                    | StmtKind::Raise(_)
+                    | StmtKind::Commit(_)
             )
         });
         let written = model.footprint(action, block).writes;

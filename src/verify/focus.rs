@@ -4,7 +4,8 @@
 //! each too. Giving every check every guard would cost the square of the schema's size.
 //!
 //! To drop a `require` or a constraint, to make an `if` a `maybe`, or to let a `pick` take any
-//! subset, only adds runs. So a proof without them stands, and a failure says nothing.
+//! subset, only adds runs. So a proof without them stands, and a failure says nothing. Where a refused
+//! run keeps its writes, a `require` may still refuse, and a `pick` stays.
 
 use std::collections::BTreeSet;
 
@@ -65,11 +66,19 @@ pub fn proves(inquiry: &Inquiry, plan: &Plan, topic: &str) -> bool {
     let dropped_rules = if whole.is_some() { 0 } else { dropped_rules };
     let is_long = action.variables.len() >= FEWEST_DROPPED;
     let levels = if is_long { &[false, true][..] } else { &[true] };
+    let judges_refusals = !action.atomic
+        && match inquiry.goal {
+            Goal::Violates(Property::Invariant(_)) => true,
+            Goal::Violates(Property::Avoids(Failure::Constraint(_))) => action.deferred,
+            _ => false,
+        };
     let mut most_dropped = usize::MAX;
     // Many rules hold by what is written alone, whatever the fields held before.
     levels.iter().any(|&follows_reads| {
         let mut loosener = Loosener::new(model, action, &wanted, whole, follows_reads);
-        let body = loosener.block(&action.body);
+        loosener.judges_refusals = judges_refusals;
+        let mut body = action.body.clone();
+        loosener.block(&mut body);
         let dropped = loosener.dropped + dropped_rules;
         let is_new = std::mem::replace(&mut most_dropped, dropped) > dropped;
         if !is_new || dropped < FEWEST_DROPPED {
@@ -100,6 +109,8 @@ struct Loosener<'a> {
     follows_reads: bool,
     /// A statement to leave as it is.
     whole: Option<StmtId>,
+    /// Whether the goal is also about the stores that refused runs leave.
+    judges_refusals: bool,
     dropped: usize,
 }
 
@@ -141,6 +152,7 @@ impl<'a> Loosener<'a> {
             },
             follows_reads,
             whole,
+            judges_refusals: false,
             dropped: 0,
         }
     }
@@ -156,39 +168,41 @@ impl<'a> Loosener<'a> {
         matters
     }
 
-    fn block(&mut self, block: &[Stmt]) -> Block {
-        block
-            .iter()
-            .filter_map(|stmt| self.statement(stmt))
-            .collect()
+    fn block(&mut self, block: &mut Block) {
+        block.retain_mut(|stmt| self.statement(stmt));
     }
 
-    fn statement(&mut self, stmt: &Stmt) -> Option<Stmt> {
-        let mut looser = stmt.clone();
-        match &mut looser.kind {
-            _ if self.whole == Some(stmt.id) => {}
-            StmtKind::Require(guard) if !self.matters(guard) => return None,
+    /// Whether the statement stays.
+    fn statement(&mut self, stmt: &mut Stmt) -> bool {
+        if self.whole == Some(stmt.id) {
+            return true;
+        }
+        for inner in stmt.kind.blocks_mut() {
+            self.block(inner);
+        }
+        match &mut stmt.kind {
+            StmtKind::Require(guard) if !self.matters(guard) => {
+                if !self.judges_refusals {
+                    return false;
+                }
+                let refusal = StmtKind::Require(Formula::Const(false));
+                stmt.kind =
+                    StmtKind::Maybe(Vec::new(), vec![Stmt::new(stmt.id, stmt.span, refusal)]);
+            }
             StmtKind::PickOne(var, set)
                 if self.whole.is_none()
+                    && !self.judges_refusals
                     && !self.related.contains(&Relation::Var(*var))
                     && !is_plain(set) =>
             {
-                looser.kind = StmtKind::PickSubset(*var, set.clone());
+                stmt.kind = StmtKind::PickSubset(*var, set.clone());
             }
-            StmtKind::If(guard, then, otherwise) => {
-                (*then, *otherwise) = (self.block(then), self.block(otherwise));
-                if !self.matters(guard) {
-                    looser.kind = StmtKind::Maybe(std::mem::take(then), std::mem::take(otherwise));
-                }
+            StmtKind::If(guard, then, otherwise) if !self.matters(guard) => {
+                stmt.kind = StmtKind::Maybe(std::mem::take(then), std::mem::take(otherwise));
             }
-            StmtKind::Maybe(first, second) => {
-                (*first, *second) = (self.block(first), self.block(second))
-            }
-            StmtKind::For(spec) => spec.body = self.block(&spec.body),
-            StmtKind::Call { body, .. } => *body = self.block(body),
             _ => {}
         }
-        Some(looser)
+        true
     }
 }
 

@@ -60,7 +60,7 @@ impl Loops {
                     name: spec.name.clone(),
                     location: model.sources.origin(stmt.span),
                     effects: explain::effects(model, action, spec),
-                    partial: action.is_partial(),
+                    partial: subject.doubt.covers_loops(),
                     verdict: verdict.clone(),
                 }),
             }

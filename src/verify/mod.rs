@@ -15,6 +15,7 @@ mod induction;
 mod ladder;
 mod loops;
 mod options;
+mod partial;
 mod query;
 mod reasons;
 mod route;

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use crate::model::Action;
+
 /// As good as no limit, yet safe to add to the clock and to count in 32 bits of milliseconds.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
@@ -57,7 +59,8 @@ impl Options {
         self
     }
 
-    /// Selects an action by its exact name. With none selected, all are checked.
+    /// Selects an action by its exact name. With none selected, all are checked but those that
+    /// are `on_demand`.
     #[must_use]
     pub fn action(mut self, name: impl Into<String>) -> Self {
         self.actions.push(crate::syntax::normalized(&name.into()));
@@ -113,8 +116,12 @@ impl Options {
         Instant::now() + self.timeout
     }
 
-    pub(crate) fn selects_action(&self, name: &str) -> bool {
-        selects(&self.actions, name)
+    pub(crate) fn selects_action(&self, action: &Action) -> bool {
+        self.selects_action_named(&action.name, action.on_demand)
+    }
+
+    pub(crate) fn selects_action_named(&self, name: &str, on_demand: bool) -> bool {
+        selects(&self.actions, name) && !(on_demand && self.actions.is_empty())
     }
 
     pub(crate) fn selects_property(&self, name: &str) -> bool {

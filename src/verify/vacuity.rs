@@ -47,6 +47,10 @@ pub fn check_action(subject: &Subject, loops: &Loops) -> Option<Warning> {
     let mut inquiry = Inquiry::new(subject, Goal::Commits, "commits");
     let (kind, message) = match commits(&mut inquiry, &loops.plan) {
         Decision::Found(_) => return None,
+        Decision::Impossible(_) if !subject.action.atomic => (
+            WarningKind::NeverCommits,
+            format!("`{name}` can never reach its end: every run is refused or fails on the way"),
+        ),
         Decision::Impossible(_) => (
             WarningKind::NeverCommits,
             format!(

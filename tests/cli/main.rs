@@ -36,5 +36,6 @@ mod spec_schema;
 mod start;
 mod support;
 mod text;
+mod transactions;
 mod use_after_delete;
 mod watch;

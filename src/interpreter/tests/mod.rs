@@ -2,6 +2,7 @@
 
 mod examples;
 mod expressions;
+mod failures;
 mod loops;
 mod properties;
 mod starts;

@@ -4,8 +4,8 @@ use std::mem::{Discriminant, discriminant};
 
 use super::{Merged, Renaming};
 use crate::model::{
-    Action, Block, EntityId, Kind, Loop, Relation, SetExpr, Stmt, StmtId, StmtKind, VarId,
-    statements,
+    Action, Block, EntityId, Exception, Failure, Kind, Relation, SetExpr, Stmt, StmtId, StmtKind,
+    VarId, statements,
 };
 
 /// A `create` or a choice of the new body has the id of its partner in the old one, if it has
@@ -98,23 +98,20 @@ fn roles<'b>(
         if let StmtKind::For(each) = &*kind {
             within.push(action.variables[each.var].ty.kind.clone());
         }
-        for block in blocks(kind) {
+        for block in kind.blocks_mut() {
             roles(merged, action, block, &within, found);
         }
-    }
-}
-
-fn blocks(kind: &mut StmtKind) -> Vec<&mut Block> {
-    match kind {
-        StmtKind::If(_, first, second) | StmtKind::Maybe(first, second) => vec![first, second],
-        StmtKind::For(Loop { body, .. }) | StmtKind::Call { body, .. } => vec![body],
-        _ => Vec::new(),
     }
 }
 
 fn rename(renaming: &Renaming, first_id: u32, block: &mut [Stmt]) {
     let set = |set: &mut SetExpr| *set = renaming.set(set);
     let var = |var: &mut VarId| *var = renaming.variables[*var];
+    let exception = |exception: &mut Exception| match exception {
+        Exception::Failure(Failure::Restrict(field)) => *field = renaming.fields[*field],
+        Exception::Failure(Failure::Constraint(rule)) => *rule = renaming.rules[*rule],
+        Exception::Failure(Failure::Assert(_)) | Exception::Other(_) => {}
+    };
     for stmt in block {
         stmt.id.0 += first_id;
         stmt.span = renaming.span(stmt.span);
@@ -123,7 +120,9 @@ fn rename(renaming: &Renaming, first_id: u32, block: &mut [Stmt]) {
                 entity,
                 binds,
                 with,
+                stale,
             } => {
+                stale.iter_mut().for_each(|f| *f = renaming.fields[*f]);
                 *entity = renaming.entities[*entity];
                 binds.iter_mut().for_each(var);
                 for (field, value) in with {
@@ -131,12 +130,12 @@ fn rename(renaming: &Renaming, first_id: u32, block: &mut [Stmt]) {
                     set(value);
                 }
             }
-            StmtKind::Delete(targets) => set(targets),
+            StmtKind::Delete(targets) | StmtKind::Lock(targets) => set(targets),
             StmtKind::SetField {
                 owners,
                 fields,
-                op: _,
                 value,
+                ..
             } => {
                 set(owners);
                 set(value);
@@ -150,7 +149,15 @@ fn rename(renaming: &Renaming, first_id: u32, block: &mut [Stmt]) {
                 set(value);
             }
             StmtKind::If(test, ..) | StmtKind::Require(test) => *test = renaming.formula(test),
-            StmtKind::Maybe(..) => {}
+            StmtKind::Maybe(..) | StmtKind::Transaction(_) => {}
+            StmtKind::Raise(raised) => exception(raised),
+            StmtKind::Try(_, handlers) => {
+                for handler in handlers {
+                    exception(&mut handler.rescues);
+                    handler.span = renaming.span(handler.span);
+                }
+            }
+            StmtKind::Commit(rules) => rules.iter_mut().for_each(|id| *id = renaming.rules[*id]),
             StmtKind::For(each) => {
                 var(&mut each.var);
                 each.list.iter_mut().for_each(var);
@@ -165,7 +172,7 @@ fn rename(renaming: &Renaming, first_id: u32, block: &mut [Stmt]) {
                 }
             }
         }
-        for block in blocks(&mut stmt.kind) {
+        for block in stmt.kind.blocks_mut() {
             rename(renaming, first_id, block);
         }
     }

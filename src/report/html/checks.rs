@@ -60,8 +60,8 @@ fn violation(check: &Check, found: &Counterexample) -> Markup {
         dl {
             (fact("property", claim))
             (trace(found))
-            @if !found.commits {
-                (fact("advice", prose(phrases::ROLLED_BACK)))
+            @if let Some(aftermath) = phrases::aftermath(found) {
+                (fact(if found.commits { "outcome" } else { "advice" }, prose(aftermath)))
             }
         }
         (stores(found, if found.commits { "After" } else { "At the failure" }))
@@ -71,6 +71,8 @@ fn violation(check: &Check, found: &Counterexample) -> Markup {
 fn trace(run: &Counterexample) -> Markup {
     let has_headings = run.steps.iter().any(|step| step.location.in_spec.is_some());
     html! {
+        @if !run.routes.is_empty() { (listed("reached by", &run.routes)) }
+        @if run.unreached { (fact("not reached", prose(phrases::UNREACHED))) }
         (listed("arguments", &run.arguments))
         (fact("steps", html! {
             table.steps {

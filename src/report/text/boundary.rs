@@ -168,7 +168,7 @@ fn divergence(page: &mut Page, runs: &Divergence) {
         page.list(1, "  arguments", &run.arguments);
         rows::store(page, "  before", &run.before);
         rows::changes(page, "  after", &run.before, &run.after, &[]);
-        page.prose(1, "  outcome", phrases::outcome(run.outcome));
+        page.prose(1, "  outcome", phrases::outcome(run.outcome, false));
     }
     for (index, difference) in runs.differences.iter().enumerate() {
         page.prose(1, if index == 0 { "so" } else { "" }, difference);

@@ -116,6 +116,10 @@ fn violated(page: &mut Page, check: &Check, counterexample: &Counterexample) {
 
 /// How a run starts, and what it does.
 pub fn trace(page: &mut Page, run: &Counterexample, action: &Location) {
+    page.labelled(1, "reached by", run.routes.iter().cloned());
+    if run.unreached {
+        page.prose(1, "not reached", phrases::UNREACHED);
+    }
     page.list(1, "arguments", &run.arguments);
     rows::store(page, "before", &run.before);
     page.labelled(1, "steps", steps(&run.steps, action));
@@ -129,9 +133,7 @@ pub(super) fn run(page: &mut Page, run: &Counterexample, action: &Location) {
     if run.causes.len() > CAUSES_SHOWN {
         causes.push(format!("and {} more", run.causes.len() - CAUSES_SHOWN));
     }
-    if !run.commits {
-        causes.push(phrases::ROLLED_BACK.to_owned());
-    }
+    causes.extend(phrases::aftermath(run).map(str::to_owned));
     page.labelled(1, "so", causes);
     fidelity::approximations(page, &run.approximations);
 }

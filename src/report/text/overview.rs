@@ -39,10 +39,12 @@ pub fn write(page: &mut Page, spec: &SpecReport) {
     page.gap();
     page.line(0, &spec.path);
     for (action, verdicts) in &actions {
-        page.line(
-            1,
-            &format!("{action}{}", fidelity::mark(verdicts.partial.is_some())),
-        );
+        // The mark goes on the action if it is true of all its verdicts, and else on each of them.
+        let is_all_partial = verdicts.partial.is_some()
+            && verdicts.loops.iter().all(|each| each.partial)
+            && verdicts.checks.iter().all(|check| check.partial);
+        let mark = |is_partial| fidelity::mark(is_partial && !is_all_partial);
+        page.line(1, &format!("{action}{}", fidelity::mark(is_all_partial)));
         for each in &verdicts.loops {
             let label = match each.verdict {
                 LoopVerdict::Coexecutable => "coexecutable",
@@ -53,10 +55,10 @@ pub fn write(page: &mut Page, spec: &SpecReport) {
                 Some(_) => each.location.to_string(),
                 None => format!("line {}", each.location.line),
             };
-            let text = format!("loop {}, {place}", each.name);
+            let text = format!("loop {}, {place}{}", each.name, mark(each.partial));
             page.labelled(2, label, [text]);
         }
-        checks(page, &verdicts.checks);
+        checks(page, &verdicts.checks, mark);
         if let Some(partial) = verdicts.partial {
             fidelity::unread(page, 2, partial);
         }
@@ -64,7 +66,7 @@ pub fn write(page: &mut Page, spec: &SpecReport) {
 }
 
 /// Properties with the same verdict from the same model share a line.
-fn checks(page: &mut Page, checks: &[&Check]) {
+fn checks(page: &mut Page, checks: &[&Check], mark: impl Fn(bool) -> &'static str) {
     let mut groups: IndexMap<_, Vec<String>> = IndexMap::new();
     for check in checks {
         let (rank, label, tone) = match check.verdict {
@@ -84,13 +86,15 @@ fn checks(page: &mut Page, checks: &[&Check]) {
             (_, Method::Sequential) => " (in sequence)",
             (_, Method::Unrolling) => " (by unrolling)",
         };
-        let group = groups.entry((rank, label, tone, model)).or_default();
+        let group = groups
+            .entry((rank, label, tone, model, mark(check.partial)))
+            .or_default();
         group.push(check.property.clone());
     }
     groups.sort_keys();
-    for ((_, label, tone, model), mut names) in groups {
+    for ((_, label, tone, model, mark), mut names) in groups {
         if let Some(last) = names.last_mut() {
-            last.push_str(model);
+            last.extend([model, mark]);
         }
         page.accent(tone);
         page.list(2, label, &names);

@@ -6,7 +6,7 @@ use super::checks::{CAUSES_SHOWN, place, steps};
 use super::page::Page;
 use super::rows;
 use crate::findings::{
-    Agreement, Broken, Ending, Execution, Row, RowDelta, RunReport, Trial, TrialVerdict,
+    Agreement, Broken, Execution, PropertyKind, Row, RowDelta, RunReport, Trial, TrialVerdict,
 };
 use crate::report::phrases;
 
@@ -92,7 +92,11 @@ fn execution(page: &mut Page, run: &Execution) {
     let unintended = run.broken.iter().filter(|each| !each.intended);
     let culprits: Vec<_> = unintended.flat_map(|each| each.culprits.clone()).collect();
     delta(page, "delta", &run.before, &run.after, &culprits);
-    page.prose(1, "outcome", phrases::outcome(run.outcome));
+    page.prose(
+        1,
+        "outcome",
+        phrases::outcome(run.outcome, run.keeps_earlier_writes),
+    );
     for each in &run.broken {
         broken(page, each, run);
     }
@@ -131,10 +135,10 @@ fn delta(page: &mut Page, label: &str, before: &[Row], after: &[Row], culprits: 
 }
 
 fn broken(page: &mut Page, broken: &Broken, run: &Execution) {
-    let label = match (broken.intended, run.outcome) {
+    let label = match (broken.intended, broken.kind) {
         (true, _) => "may fail on",
-        (false, Ending::Fails) => "fails on",
-        (false, _) => "breaks",
+        (false, PropertyKind::Invariant | PropertyKind::Ensures) => "breaks",
+        (false, _) => "fails on",
     };
     let place = place(&broken.location, &run.location, "line ");
     page.prose(

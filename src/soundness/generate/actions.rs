@@ -15,6 +15,8 @@ impl Generator {
         let name = self.fresh_name("helper");
         let mut keys = self.params(Role::ProcedureParam);
         let params = self.scope.iter().map(|v| v.term.clone()).collect();
+        let (lines, updates) = self.updates();
+        keys.extend(lines);
         let room = Room {
             loops: 0,
             branches: 1,
@@ -27,7 +29,11 @@ impl Generator {
         keys.extend(block("do", body));
         self.scope.clear();
         let lines = section("procedures", section(&name, keys));
-        self.procedure = Some(Procedure { name, params });
+        self.procedure = Some(Procedure {
+            name,
+            params,
+            updates,
+        });
         lines
     }
 
@@ -42,6 +48,7 @@ impl Generator {
     fn action(&mut self) -> Lines {
         self.asserts.clear();
         let mut keys = self.params(Role::ActionParam);
+        keys.extend(self.atomicity());
         let body = self.scoped(Self::action_body);
         keys.extend(block("do", body));
         let ensures = (0..self.dice.roll(0..=2))
@@ -70,12 +77,14 @@ impl Generator {
             39..=50 => self.effect(Room { loops: 0, ..room }),
             _ => Lines::new(),
         });
-        let main = match self.dice.roll(1..=100) {
-            1..=50 => self.idiom(room),
-            51..=58 => Some(self.body(Room { loops: 0, ..room })),
-            _ => None,
-        };
-        lines.extend(main.unwrap_or_else(|| self.random_loop(room)));
+        lines.extend(self.enclosed(|g| {
+            let main = match g.dice.roll(1..=100) {
+                1..=50 => g.idiom(room),
+                51..=58 => Some(g.body(Room { loops: 0, ..room })),
+                _ => None,
+            };
+            main.unwrap_or_else(|| g.random_loop(room))
+        }));
         lines.extend(self.invoke().unwrap_or_default());
         lines.extend(match self.dice.roll(1..=100) {
             1..=25 => self.effect(Room { loops: 1, ..room }),

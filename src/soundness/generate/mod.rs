@@ -6,6 +6,7 @@
 
 mod actions;
 mod dice;
+mod failures;
 mod formulas;
 mod idioms;
 mod methods;
@@ -25,6 +26,8 @@ pub fn spec(seed: u64) -> String {
     let schema = Schema::generate(&mut dice);
     let mut generator = Generator {
         has_alarm: dice.chance(50),
+        raises: seed % 3 == 2,
+        raised: Vec::new(),
         dice,
         schema,
         names_used: 0,
@@ -67,6 +70,10 @@ struct Generator {
     dice: Dice,
     schema: Schema,
     has_alarm: bool,
+    /// Whether the spec has the statements of `failures`, which would crowd the others out of all.
+    raises: bool,
+    /// Each name that a `raise` or an `assert` so far can raise, in order.
+    raised: Vec<String>,
     names_used: usize,
     /// Innermost last.
     scope: Vec<Variable>,
@@ -87,6 +94,8 @@ struct Generator {
 struct Procedure {
     name: String,
     params: Vec<Term>,
+    /// The type of its `updates` parameter, as `none(…)` takes it.
+    updates: Option<Term>,
 }
 
 impl Generator {

@@ -179,7 +179,7 @@ impl Schema {
     /// The rows with a stale key, for each `dangle` field and each type that has it.
     pub fn stale_sets(&self) -> Vec<Term> {
         let mut sets = Vec::new();
-        for field in self.fields.iter().filter(|f| f.on_delete == Some("dangle")) {
+        for field in self.fields.iter().filter(|f| f.dangles()) {
             for entity in &self.entities {
                 let has_it =
                     entity.name == field.owner.name || entity.parent == Some(field.owner.name);
@@ -225,6 +225,10 @@ impl Schema {
 }
 
 impl Field {
+    pub fn dangles(&self) -> bool {
+        self.on_delete == Some("dangle")
+    }
+
     fn full_name(&self) -> String {
         format!("{}.{}", self.owner.name, self.name)
     }

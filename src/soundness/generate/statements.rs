@@ -22,7 +22,7 @@ impl Room {
         Self { loops, ..self }
     }
 
-    fn in_branch(self) -> Self {
+    pub fn in_branch(self) -> Self {
         let branches = self.branches.saturating_sub(1);
         Self { branches, ..self }
     }
@@ -43,6 +43,9 @@ impl Generator {
     }
 
     pub(super) fn effect(&mut self, room: Room) -> Lines {
+        if let Some(lines) = self.failure_statement(room) {
+            return lines;
+        }
         loop {
             let lines = match self.dice.roll(1..=130) {
                 1..=15 if self.method.is_some() && room.branches > 0 => self.invoke(),
@@ -111,6 +114,9 @@ impl Generator {
     pub(super) fn write_field(&mut self, field: &Field) -> Option<Lines> {
         let owners = self.set(Want::Comparable(field.owner.all().kind), 1)?;
         let place = format!("{owners}.{}", field.name);
+        if self.writes_stale_key(field.dangles()) {
+            return Some(line(format!("set: {place} = stale")));
+        }
         Some(self.write(&place, field.kind, field.single))
     }
 
@@ -139,6 +145,7 @@ impl Generator {
         for field in fields {
             let value = match given {
                 Some((fixed, value)) if fixed.name == field.name => value.text.clone(),
+                _ if self.writes_stale_key(field.dangles()) => "stale()".to_owned(),
                 _ if self.dice.chance(if field.required { 90 } else { 55 }) => {
                     self.stored(field.kind, field.single)
                 }
@@ -196,7 +203,7 @@ impl Generator {
         }
         self.scoped(|g| {
             let member = g.declare(Role::Loop, domain.kind, true);
-            keys.extend(block("do", body(g, &member)));
+            keys.extend(block("do", g.leavable(|g| body(g, &member))));
             statement(format!("for: {member} in {domain}"), keys)
         })
     }
@@ -224,14 +231,17 @@ impl Generator {
     pub(super) fn call(&mut self) -> Option<Lines> {
         let procedure = self.procedure.clone()?;
         let params = procedure.params.iter();
-        let arguments: Vec<_> = params.map(|p| self.stored(p.kind, p.single)).collect();
+        let mut arguments: Vec<_> = params.map(|p| self.stored(p.kind, p.single)).collect();
+        let (lent, lines) = procedure.updates.map(|ty| self.lent(&ty)).unzip();
+        arguments.extend(lent.map(|variable| variable.text));
         let call = format!("call: {}({})", procedure.name, arguments.join(", "));
-        Some(line(call))
+        Some([lines.unwrap_or_default(), line(call)].concat())
     }
 
-    fn assert(&mut self) -> Lines {
+    pub(super) fn assert(&mut self) -> Lines {
         let name = self.fresh_name("holds");
         self.asserts.push(name.clone());
+        self.raised.push(name.clone());
         let head = format!("assert: {}", self.formula(1));
         statement(head, vec![format!("name: {name}")])
     }

@@ -227,11 +227,59 @@ actions:
 fn habits_from_other_languages_get_a_way_out() {
     for (statement, help) in [
         ("continue", "under an `if`"),
-        ("break:", "set a flag"),
+        ("break:", "put the loop in a `try`"),
         ("update: User.boss = none", "write `set: S.field = E`"),
         ("let: seen = []", "`none(Post)`"),
     ] {
         let shown = errors(&format!("actions:\n  act:\n    do:\n      - {statement}"));
         assert!(shown.contains(help), "{shown}");
     }
+}
+
+#[test]
+fn failures_and_stale_keys() {
+    assert_snapshot!(errors(
+        "
+actions:
+  a:
+    params: {u: User}
+    atomic: never
+    reached: false
+    unread:
+      - {at: 'a.rb:1', what: x, writes: [Usr, User.staff, User.nme]}
+      - {at: 'a.rb:2', what: y, writes: }
+    do:
+      - lock: u.name
+      - set: u.boss = stale
+      - let: x = stale()
+      - raise:
+      - raise: recursion too deep
+      - try: []
+        rescue: [x]
+      - rescue: {x: []}
+      - break
+"
+    ));
+}
+
+#[test]
+fn variables_passed_by_reference() {
+    assert_snapshot!(errors(
+        "
+procedures:
+  one: {updates: {x: Item}, do: [pick: i in Item, set: x = i]}
+  many: {updates: {xs: set Item}, do: [call: one(xs)]}
+  grow: {updates: {x: Item}, do: [call: many(x), set: x += x]}
+actions:
+  a:
+    params: {i: Item}
+    do:
+      - let: user = none(User)
+      - let: post = none(Post)
+      - call: one(i)
+      - call: one(user)
+      - call: one(post)
+      - call: one()
+"
+    ));
 }

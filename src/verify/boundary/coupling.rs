@@ -137,6 +137,7 @@ pub fn broken(
         events: [old.events, new.events].concat(),
         end,
         outcome: old.outcome,
+        remains: None,
     };
     let (model, action) = (&merged.model, &product.action);
     Some(explain::counterexample(model, action, &property, &run))

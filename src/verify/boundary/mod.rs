@@ -141,6 +141,14 @@ fn inexactness(model: &Model, action: &Action, plan: &Plan, version: &str) -> Op
         let reason = format!("the {version} version has code that the spec leaves out");
         return Some(undecided(reason, "write out what `unread` lists"));
     }
+    if !action.atomic || action.rescues() {
+        let reason =
+            format!("the {version} version can go on from a failure, or keep writes after one");
+        return Some(undecided(
+            reason,
+            "compare atomic versions that test with `if` in place of `try`",
+        ));
+    }
     action.loops().into_iter().find_map(|(stmt, each)| {
         let subject = format!("the loop `{}` of the {version} version", each.name);
         if !plan.coexecutes(stmt.id) {
@@ -159,8 +167,8 @@ fn inexactness(model: &Model, action: &Action, plan: &Plan, version: &str) -> Op
 }
 
 fn stops(stmt: &&Stmt) -> bool {
-    use StmtKind::{Assert, PickOne, Require};
-    matches!(stmt.kind, Require(_) | Assert(_) | PickOne(..))
+    use StmtKind::{Assert, PickOne, Raise, Require};
+    matches!(stmt.kind, Require(_) | Assert(_) | PickOne(..) | Raise(_))
 }
 
 fn chooses(stmt: &&Stmt) -> bool {

@@ -124,7 +124,7 @@ impl<'a> ActionWork<'a> {
             tracking: Default::default(),
             verdict: LoopVerdict::Unknown(Undecided::interrupted()),
             effects: explain::effects(model, action, spec),
-            partial: action.is_partial(),
+            partial: self.subject.doubt.covers_loops(),
             location: model.sources.origin(stmt.span),
             name: spec.name.clone(),
             action: action.name.clone(),

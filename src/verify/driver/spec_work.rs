@@ -83,6 +83,10 @@ impl<'a> SpecWork<'a> {
             path: model.sources.path(FileId(0)).display().to_string(),
             actions: model.actions.len(),
             warnings: Vec::from_iter(warning.filter(|_| self.is_home)),
+            on_demand: (model.actions.iter())
+                .filter(|(_, action)| action.on_demand)
+                .map(|(_, action)| action.name.clone())
+                .collect(),
             ..SpecReport::default()
         };
         for action in &self.actions {
@@ -99,7 +103,7 @@ pub fn selected<'a>(session: &'a Session<'a>, scope: Scope) -> Vec<(Subject<'a>,
     let Session { model, options, .. } = session;
     let actions = model.actions.iter().map(|(_, action)| action);
     let subjects = actions
-        .filter(|action| options.selects_action(&action.name))
+        .filter(|action| options.selects_action(action))
         .map(|action| Subject::new(session, action));
     let with_agenda = |subject: Subject<'a>| match scope {
         Scope::Loops => Some((subject, Agenda::default())),
