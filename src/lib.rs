@@ -37,6 +37,8 @@
 mod api;
 mod baseline;
 mod boundary;
+#[cfg(test)]
+mod conformance;
 mod encode;
 mod execute;
 mod explain;

@@ -11,6 +11,8 @@ mod ending;
 mod eval;
 mod explore;
 mod frame;
+#[cfg(test)]
+mod guided;
 mod hint;
 mod interference;
 mod machine;
@@ -34,6 +36,8 @@ pub use budget::{Budget, Search};
 pub use culprit::{Culprit, culprits};
 pub use delta::Delta;
 pub use eval::broken_rules;
+#[cfg(test)]
+pub use guided::{Distance, Guide, search_guided};
 pub use hint::find_broken_hint;
 pub use interference::find_interference;
 pub use outcomes::{Outcomes, coexecute, outcomes};

@@ -12,7 +12,7 @@
 
 mod boundary;
 mod constructs;
-mod generate;
+pub(crate) mod generate;
 mod judge;
 mod probe;
 mod starts;

@@ -1,0 +1,64 @@
+# frozen_string_literal: true
+
+module Conformance
+  LABELS = %w[draft live closed].freeze
+  STRINGS = %w[a b c].freeze
+
+  # `type` is :string, :integer, :boolean or :enum. An enum is stored as its `backing`.
+  Column = Struct.new(:name, :type, :null, :default, :backing, :validated, keyword_init: true) do
+    def needed? = (validated || !null) && default.nil?
+
+    # What the database holds for a value.
+    def stored(value) = type == :enum && backing == :integer ? LABELS.index(value) : value
+  end
+
+  # A key column. `enforced` is nil with no foreign key, and else :no_action or its `on_delete`.
+  Key = Struct.new(:name, :targets, :polymorphic, :null, :required, :enforced, keyword_init: true) do
+    def column = "#{name}_id"
+    def type_column = "#{name}_type"
+    def needed? = required || !null
+    def target = targets.first
+  end
+
+  # `key` is the column that a direct association follows, on either side.
+  Association = Struct.new(:macro, :name, :target, :key, :scope, :options, :read_only, :nested, keyword_init: true) do
+    def many? = %i[has_many has_and_belongs_to_many].include?(macro)
+    def ids = "#{name.singularize}_ids"
+  end
+
+  Index = Struct.new(:columns, :where)
+
+  # Columns that a start store keeps filled (:present) or distinct (:distinct), always or only mostly.
+  Rule = Struct.new(:kind, :columns, :always)
+
+  # Something that code can call: a method, a service or a job. `parameters` are types.
+  Routine = Struct.new(:name, :parameters)
+
+  # A table and its classes.
+  class Model
+    attr_reader :name, :rank, :columns, :keys, :associations, :indexes, :rules, :counters, :subclasses,
+                :scopes, :routines, :class_routines
+    attr_accessor :timestamps
+
+    def initialize(name, rank)
+      @name = name
+      @rank = rank
+      @columns, @keys, @associations, @indexes, @rules = Array.new(5) { [] }
+      @counters, @subclasses, @scopes, @routines, @class_routines = Array.new(5) { [] }
+    end
+
+    def singular = name.underscore
+    def table = singular.pluralize
+    def classes = [name, *subclasses]
+    def columns_of(*types) = columns.select { |column| types.include?(column.type) }
+    def plain_keys = keys.reject(&:polymorphic)
+    def association(name) = associations.find { |each| each.name == name }
+    def inspect = name
+  end
+
+  # What the parts of one application know of each other. `direction` is the way, :down to children or :up to
+  # parents, in which callbacks may set off other callbacks.
+  Domain = Struct.new(:models, :joins, :services, :jobs, :current, :direction, :defaults, keyword_init: true) do
+    def user = models.first
+  end
+end

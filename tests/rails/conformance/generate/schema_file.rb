@@ -1,0 +1,57 @@
+# frozen_string_literal: true
+
+module Conformance
+  # Writes db/schema.rb.
+  module SchemaFile
+    extend Text
+
+    class << self
+      def source(domain)
+        version = "[#{ActiveRecord::Migration.current_version}]" if ActiveRecord::VERSION::MAJOR >= 7
+        nest("ActiveRecord::Schema#{version}.define(version: 1) do",
+             domain.models.map { |model| table(model) }, domain.joins.map { |pair| join_table(pair) },
+             domain.models.map { |model| model.keys.select(&:enforced).map { |key| foreign_key(model, key) } })
+      end
+
+      private
+
+      def table(model)
+        nest(%(create_table "#{model.table}" do |t|),
+             (field(:string, 'type') if model.subclasses.any?),
+             model.keys.map { |key| key_fields(key) }, model.columns.map { |each| column(each) },
+             model.counters.map { |name| field(:integer, name, null: false, default: 0) },
+             (%w[created_at updated_at].map { |name| field(:datetime, name) } if model.timestamps),
+             model.indexes.each_with_index.map { |each, number| index(model, each, number) })
+      end
+
+      def field(type, name, null: true, default: nil)
+        "t.#{type} #{list(name.inspect, options(default:, null: (false unless null)))}"
+      end
+
+      def key_fields(key)
+        [(field(:string, key.type_column, null: key.null) if key.polymorphic),
+         field(:integer, key.column, null: key.null)]
+      end
+
+      def column(column)
+        type = column.type == :enum ? column.backing : column.type
+        field(type, column.name, null: column.null, default: column.stored(column.default))
+      end
+
+      def index(model, index, number)
+        "t.index #{index.columns}, #{options(name: "index_#{model.table}_#{number}", unique: true, where: index.where)}"
+      end
+
+      def join_table(pair)
+        nest(%(create_table "#{pair.map(&:table).join('_')}", id: false do |t|),
+             pair.map { |model| field(:integer, "#{model.singular}_id") })
+      end
+
+      def foreign_key(model, key)
+        settings = options(column: (key.column if key.name != key.target.singular),
+                           on_delete: (key.enforced unless key.enforced == :no_action))
+        "add_foreign_key #{list(model.table.inspect, key.target.table.inspect, settings)}"
+      end
+    end
+  end
+end

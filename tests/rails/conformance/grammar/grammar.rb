@@ -1,0 +1,102 @@
+# frozen_string_literal: true
+
+require_relative 'scope'
+require_relative 'values'
+require_relative 'conditions'
+require_relative 'records'
+require_relative 'collections'
+require_relative 'attributes'
+require_relative 'record_writes'
+require_relative 'collection_writes'
+require_relative 'bulk_writes'
+require_relative 'calls'
+require_relative 'control'
+
+module Conformance
+  # Draws well-typed Ruby. A production gives nil where it doesn't apply, and another is then tried.
+  class Grammar
+    include Text
+    include Values
+    include Conditions
+    include Records
+    include Collections
+    include Attributes
+    include RecordWrites
+    include CollectionWrites
+    include BulkWrites
+    include Calls
+    include Control
+
+    WRITES = { change_record: 16, assign_and_save: 8, remove_record: 10, create_record: 10, build_and_save: 7,
+               find_or_create: 4, write_singular: 5, write_proxy: 13, write_loaded: 4, write_relation: 8,
+               write_by_id: 2, insert_rows: 1, plain_sql: 1, submit_form: 14, call_routine: 12 }.freeze
+    OTHERS = { bind_record: 12, bind_collection: 7, bind_value: 4, assign: 3, load_or_reload: 4, reassign: 1,
+               jump: 7 }.freeze
+    COMPOUNDS = { branch: 11, branch_on_write: 5, branch_on_record: 4, case_of: 2, iterate: 13, repeat: 2,
+                  transaction: 8, locked: 2, guarded: 8, tapped: 1, gather: 2 }.freeze
+    DEEPEST = 2
+
+    def initialize(dice, domain)
+      @dice = dice
+      @domain = domain
+      @names = 0
+    end
+
+    # Runs the block in a scope, with all the productions at hand.
+    def within(scope)
+      outer = @scope
+      @scope = scope
+      yield self
+    ensure
+      @scope = outer
+    end
+
+    # Statements, at least one of which writes.
+    def body(range)
+      count = roll(range)
+      writing = roll(0...count)
+      lines(Array.new(count) { |index| index == writing ? produce(WRITES.merge(compounds)) : statement })
+    end
+
+    def statement = produce(WRITES.merge(OTHERS.transform_values { |weight| weight * 2 }, compounds))
+    def write = produce(WRITES)
+
+    private
+
+    delegate :roll, :chance, :pick, :one_of, :several, :weighted, :attempt, to: :@dice, private: true
+
+    def compounds = COMPOUNDS.transform_values { |weight| weight * (DEEPEST - @scope.depth) }
+    def produce(weights, *arguments) = attempt(weights) { |production| send(production, *arguments) }
+    def inside(*bound, **changes, &) = within(@scope.inner(*bound, **changes), &)
+    def any_model = pick(@domain.models)
+    def fresh(stem) = "#{stem}#{@names += 1}"
+    def bang = one_of('', '!')
+
+    # Later variables are likelier, so that statements build on each other.
+    def variable(*kinds, model: nil)
+      found = @scope.variables.select { |each| kinds.include?(each.kind) && (model.nil? || each.model == model) }
+      chance(50) ? found.last : pick(found)
+    end
+
+    def declare(stem, type, nullable: false)
+      Expr.new(fresh(stem), type, nullable).tap { |bound| @scope.variables << bound }
+    end
+
+    # A call on nil is sometimes left to raise.
+    def call(receiver, message)
+      return message if receiver.self?
+      return "#{receiver}.try(:#{message})" if receiver.nullable && message.match?(/\A\w+[!?]?\z/) && chance(10)
+
+      "#{receiver}#{receiver.nullable && chance(90) ? '&.' : '.'}#{message}"
+    end
+
+    def set(receiver, name, value) = "#{receiver}#{receiver.nullable ? '&.' : '.'}#{name} = #{value}"
+
+    def input(name, type)
+      return unless @scope.inputs
+
+      @scope.inputs[name] = type
+      "params[:#{name}]"
+    end
+  end
+end

@@ -1,0 +1,85 @@
+# frozen_string_literal: true
+
+module Conformance
+  # Draws start stores, as rows of raw column values by table. They try to keep the validations, and the judge skips
+  # those that fail to.
+  class Stores
+    STAMP = '2000-01-01 00:00:00'
+
+    def initialize(dice, domain, database)
+      @dice = dice
+      @domain = domain
+      @database = database
+    end
+
+    def draw
+      @rows = {}
+      @database.restore({})
+      @domain.models.each { |model| fill(model) }
+      @domain.joins.each { |pair| join(pair) }
+      @domain.models.each { |model| count(model) }
+      @rows
+    end
+
+    private
+
+    def fill(model)
+      rows = @rows[model.table] = []
+      rules = model.rules.select { |rule| rule.always || @dice.chance(75) }
+      @dice.weighted(0 => model.rank.zero? ? 0 : 1, 1 => 5, 2 => 16, 3 => 10).times do
+        8.times do
+          row = row(model, (model.rank * 100) + rows.size + 1)
+          break rows << row if keeps?(model, rules, row, rows) && @database.insert(model.table, row)
+        end
+      end
+    end
+
+    def row(model, id)
+      row = { 'id' => id }
+      row['type'] = @dice.pick([nil, *model.subclasses]) if model.subclasses.any?
+      row.merge!('created_at' => STAMP, 'updated_at' => STAMP) if model.timestamps
+      model.columns.each { |column| row[column.name] = cell(column) }
+      model.keys.each do |key|
+        target = @dice.pick(key.targets)
+        parent = @dice.pick(@rows[target.table]) if key.needed? || @dice.chance(80)
+        row[key.column] = parent&.fetch('id')
+        row[key.type_column] = parent && target.name if key.polymorphic
+      end
+      row
+    end
+
+    def cell(column)
+      return if column.null && @dice.chance(column.validated ? 5 : 20)
+
+      case column.type
+      when :string then @dice.chance(column.validated ? 3 : 12) ? '' : @dice.pick(STRINGS)
+      when :integer then @dice.roll(1..3)
+      when :boolean then @dice.roll(0..1)
+      when :enum then column.stored(@dice.pick(LABELS))
+      end
+    end
+
+    def keeps?(model, rules, row, others)
+      model.keys.all? { |key| row[key.column] || !key.needed? } && rules.all? do |rule|
+        cells = row.values_at(*rule.columns)
+        next cells.all?(&:present?) if rule.kind == :present
+
+        others.none? { |other| other.values_at(*rule.columns) == cells }
+      end
+    end
+
+    def join(pair)
+      columns = pair.map { |model| "#{model.singular}_id" }
+      left, right = pair.map { |model| @rows[model.table].pluck('id') }
+      @rows[pair.map(&:table).join('_')] = left.product(right).select { @dice.chance(40) }.map { columns.zip(_1).to_h }
+    end
+
+    # Rails trusts a counter cache to say whether an association is empty.
+    def count(child)
+      child.associations.select { |each| each.options[:counter_cache] }.each do |association|
+        keys = @rows[child.table].pluck(association.key.column)
+        @rows[association.target.table].each { |parent| parent["#{child.table}_count"] = keys.count(parent['id']) }
+      end
+    end
+  end
+end

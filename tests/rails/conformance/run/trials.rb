@@ -1,0 +1,92 @@
+# frozen_string_literal: true
+
+require_relative 'framework'
+require_relative 'database'
+require_relative 'stores'
+require_relative 'inputs'
+require_relative 'recorder'
+
+module Conformance
+  # Runs every way into one application from several stores.
+  class Trials
+    STORES = 4
+
+    def initialize(dice, application, folder)
+      @dice = dice
+      @application = application
+      @domain = application.domain
+      @routes = Framework.boot(folder, @domain.defaults)
+      @database = Database.new(@domain)
+      @recorder = Recorder.new(@domain, folder)
+      @runaways = 0
+    end
+
+    def run
+      stores = Stores.new(@dice, @domain, @database)
+      { samples: Array.new(STORES) { sample(stores.draw) }, runaways: @runaways }
+    end
+
+    private
+
+    def sample(rows)
+      @rows = rows
+      @inputs = Inputs.new(@dice, rows)
+      @database.restore(rows)
+      @before = @database.dump
+      requests = @application.endpoints.flat_map { |endpoint| requests(endpoint) }
+      others = @domain.jobs.map { |job| perform(job) } + @dice.several(@domain.models, 2..2).map { destroy(_1) }
+      { before: @before, trials: (requests + others).compact }
+    end
+
+    def trial(actions, source, parameters, &)
+      writes = @database.writes
+      outcome = @recorder.record(&)
+      @runaways += 1 unless outcome
+      connection = ActiveRecord::Base.connection
+      connection.rollback_transaction while connection.transaction_open?
+      after = @database.writes == writes ? @before : @database.dump.tap { @database.restore(@rows) }
+      outcome&.merge(actions:, source:, parameters: JSON.generate(parameters), after: (after unless after == @before))
+    end
+
+    # A second try is worth most where the first wrote nothing.
+    def requests(endpoint)
+      first = request(endpoint)
+      [first, (request(endpoint) if first && !first[:after] && endpoint.inputs.any?)]
+    end
+
+    def request(endpoint)
+      parameters = @inputs.parameters(endpoint.inputs.except('id'))
+      id = endpoint.inputs['id']&.then { |type| @inputs.id(type.model) }
+      session = @domain.current ? { user_id: @inputs.id(@domain.user) } : {}
+      environment = Rack::MockRequest.env_for(endpoint.path.sub(':id', id.to_s),
+                                              method: endpoint.verb, input: JSON.generate(parameters),
+                                              'CONTENT_TYPE' => 'application/json', 'rack.session' => session)
+      shown = { id:, **parameters, session: session.presence }.reject { |name, given| name.is_a?(Symbol) && given.nil? }
+      trial(["#{endpoint.controller}##{endpoint.name}"], endpoint.source, shown) do
+        status, headers, = @routes.call(environment)
+        abort "no route to #{endpoint.path}" if status == 404 && headers.keys.map(&:downcase).include?('x-cascade')
+      end
+    end
+
+    def perform(job)
+      given = job.parameters.map { |type| type.model ? @inputs.existing_id(type.model) : @inputs.plain(type.kind) }
+      return if given.include?(nil)
+
+      trial(["#{job.name}#perform"], @application.files["app/jobs/#{job.name.underscore}.rb"], given) do
+        arguments = job.parameters.zip(given).map { |type, each| type.kind == :record ? find(type.model, each) : each }
+        job.name.constantize.perform_now(*arguments)
+      end
+    end
+
+    # A subclass may have an action of its own, or share its parent's.
+    def destroy(model)
+      row = @dice.pick(@rows[model.table]) or return
+      actions = [row['type'], model.name].compact.map { |name| "#{name}.destroy" }
+      trial(actions, @application.files["app/models/#{model.singular}.rb"], { id: row['id'] }) do
+        find(model, row['id']).destroy
+      end
+    end
+
+    def find(model, id) = model.name.constantize.unscoped.find(id)
+  end
+end
