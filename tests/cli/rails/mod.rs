@@ -3,6 +3,7 @@
 mod active_record;
 mod cases;
 mod command;
+mod routes;
 mod verdicts;
 
 use std::fs;

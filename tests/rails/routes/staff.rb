@@ -1,0 +1,4 @@
+# Drawn by `forms.rb`.
+resources :shifts do
+  post :swap, on: :member
+end
