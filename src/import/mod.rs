@@ -1,6 +1,7 @@
 //! Writes a spec from the source of an application.
 
 mod document;
+mod layout;
 mod place;
 mod rails;
 mod ruby;
