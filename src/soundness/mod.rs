@@ -181,7 +181,7 @@ fn model(seed: u64, text: &str) -> Model {
         .unwrap_or_else(|errors| panic!("seed {seed} is ill-typed:\n{text}\n{errors}"))
 }
 
-fn chosen_seeds() -> Option<Range<u64>> {
+pub fn chosen_seeds() -> Option<Range<u64>> {
     let text = env::var("COEXEC_SEEDS").ok()?;
     let ends = text.split_once("..");
     let seeds = ends.and_then(|(from, to)| Some(from.parse().ok()?..to.parse().ok()?));

@@ -20,6 +20,8 @@ mod renumber;
 mod shapes;
 mod spelling;
 mod steps;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod types;
 mod write;

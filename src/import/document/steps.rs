@@ -248,7 +248,7 @@ impl<'a> Steps<'a> {
                 value,
             } => {
                 let member = sight.member(owners, *field)?;
-                self.update(&sight, &member, types.field(*field).sort, *op, value)?
+                self.update(&sight, &member, types.field(*field).sort, *op, value)
             }
             Kind::MarkStale { owners, field } => {
                 Verb::Set(format!("{} = stale()", sight.member(owners, *field)?)).into()
@@ -264,7 +264,7 @@ impl<'a> Steps<'a> {
             }
             Kind::Assign(var, op, value) => {
                 let Local { name, ty } = self.locals[actual(var).index()].as_ref()?;
-                self.update(&sight, name, ty.sort, *op, value)?
+                self.update(&sight, name, ty.sort, *op, value)
             }
             Kind::PickOne(var, set) | Kind::PickSubset(var, set) => {
                 let (domain, sort) = (sight.set(set), sight.sort(set));
@@ -322,22 +322,17 @@ impl<'a> Steps<'a> {
         })
     }
 
-    /// A `set` of a place that holds this sort.
-    fn update(
-        &self,
-        sight: &Sight,
-        place: &str,
-        sort: Sort,
-        op: WriteOp,
-        value: &SetExpr,
-    ) -> Option<Step> {
-        let symbol = match op {
-            WriteOp::Assign => "=",
-            WriteOp::Add if sight.sort(value) == Sort::NOTHING => return None,
-            WriteOp::Add => "+=",
-            WriteOp::Remove if self.spelling.types.overlap(sort, sight.sort(value)) => "-=",
-            WriteOp::Remove => return None,
+    /// A `set` of a place that holds this sort. Even one that changes nothing is kept, since a
+    /// rollback treats a variable by whether it has one.
+    fn update(&self, sight: &Sight, place: &str, sort: Sort, op: WriteOp, value: &SetExpr) -> Step {
+        let (symbol, value) = match op {
+            WriteOp::Assign => ("=", value),
+            WriteOp::Add => ("+=", value),
+            WriteOp::Remove if self.spelling.types.overlap(sort, sight.sort(value)) => {
+                ("-=", value)
+            }
+            WriteOp::Remove => ("-=", &SetExpr::Empty),
         };
-        Some(Verb::Set(format!("{place} {symbol} {}", sight.value(value, sort))).into())
+        Verb::Set(format!("{place} {symbol} {}", sight.value(value, sort))).into()
     }
 }

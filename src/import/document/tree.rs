@@ -75,6 +75,7 @@ pub struct Action {
     pub on_demand: bool,
     pub routes: Vec<String>,
     pub destroys: Option<EntityId>,
+    /// It says something only where the action `destroys`.
     pub is_reached: bool,
     pub may_fail: Vec<String>,
     pub unread: Vec<Unread>,

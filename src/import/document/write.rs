@@ -223,7 +223,7 @@ impl Writer<'_> {
         yaml::Routine {
             routes: flow_list(&action.routes),
             destroys: (action.destroys).map(|entity| spelling.entity(entity).to_owned()),
-            reached: (!action.is_reached).then_some(false),
+            reached: (action.destroys.is_some() && !action.is_reached).then_some(false),
             on_demand: action.on_demand.then_some(true),
             atomic: (!action.is_atomic).then_some(false),
             deferred: (!action.is_atomic).then_some(true),
