@@ -8,8 +8,8 @@ use super::terms::{
     all, at_entry, common, follow, forall, held_at_entry, implies, minus, not, some,
 };
 use crate::model::{
-    Expression, Formula, Kind, Moment, Quantifier, RuleId, SetExpr, SetOp, Step, StmtKind, VarId,
-    statements,
+    Expression, Formula, Kind, Moment, Quantifier, RuleId, SetExpr, SetOp, Step, Stmt, StmtKind,
+    VarId, statements,
 };
 
 impl Guesses<'_> {
@@ -20,11 +20,16 @@ impl Guesses<'_> {
         let tests = statements(&self.action.body)
             .into_iter()
             .filter_map(|stmt| match &stmt.kind {
-                StmtKind::Assert(claim) => Some(&claim.formula),
-                StmtKind::Require(condition) => Some(condition),
+                StmtKind::Assert(claim) => Some(claim.formula.clone()),
+                StmtKind::Require(condition) => Some(condition.clone()),
+                StmtKind::If(condition, then, _) if ends_by_raising(then) => Some(not(condition)),
+                StmtKind::If(condition, _, otherwise) if ends_by_raising(otherwise) => {
+                    Some(condition.clone())
+                }
                 _ => None,
             });
-        let parts = rules.chain(ensures).chain(tests).flat_map(conjuncts);
+        let parts = rules.chain(ensures).flat_map(conjuncts);
+        let parts = parts.chain(tests.flat_map(|test| conjuncts(&test)));
         parts
             .filter(|goal| goal.variables().is_subset(&self.scope))
             .filter(|goal| {
@@ -198,6 +203,10 @@ impl Guesses<'_> {
         let distinct: BTreeSet<Step> = relevant.map(|(_, step)| step).collect();
         distinct.into_iter().collect()
     }
+}
+
+fn ends_by_raising(block: &[Stmt]) -> bool {
+    (block.last()).is_some_and(|stmt| matches!(stmt.kind, StmtKind::Raise(_)))
 }
 
 /// A set, and those from which it is selected or put together.

@@ -100,7 +100,13 @@ impl<'a> Subject<'a> {
         let is_excused_anyway = |failure: &&Failure| matches!(failure, Failure::Constraint(id) if selected.contains(id) && !affected.contains(id));
         let excused = action.may_fail.iter().filter(is_excused_anyway).count();
         let unaffected = selected.len() - affected.len() - excused;
-        let listed = if options.all { selected } else { &affected };
+        // Where only some checks are partial, none of those may hide among the ones that are counted.
+        let doubted = self
+            .doubt
+            .listed_writes()
+            .map(|writes| self.session.rules.affected_by(writes));
+        let notable = &affected | &(&doubted.unwrap_or_default() & selected);
+        let listed = if options.all { selected } else { &notable };
         let rules = listed.iter().map(|&id| Item {
             property: match model.rules[id].kind {
                 RuleKind::Invariant => Property::Invariant(id),

@@ -32,6 +32,11 @@ impl Doubt {
         Self { writes, steers }
     }
 
+    /// What the unread code says that it writes, if it all does.
+    pub fn listed_writes(&self) -> Option<&BTreeSet<Relation>> {
+        self.writes.as_ref()
+    }
+
     pub fn covers_loops(&self) -> bool {
         self.steers
     }

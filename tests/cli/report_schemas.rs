@@ -65,6 +65,7 @@ fn real_reports_fit_and_show_every_key() {
             include_str!("../../specs/failures.yaml"),
         ),
         ("more/hints.yaml", HINTS),
+        ("more/routed.yaml", include_str!("specs/routed.yaml")),
         ("more/app.yaml", include_str!("generated/app.yaml")),
         (
             "more/warnings.yaml",

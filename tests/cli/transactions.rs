@@ -5,6 +5,7 @@ use serde_json::json;
 use crate::support::{Project, coexec, column, items};
 
 const SPEC: &str = include_str!("../../specs/transactions.yaml");
+const ROUTED: &str = include_str!("specs/routed.yaml");
 
 const UNREAD: &str = "
 entities:
@@ -19,15 +20,6 @@ actions:
       - require: u.admin
       - create: Log
         with: {text: v}
-";
-
-const ROUTED: &str = "
-entities: {Room: {}}
-invariants: {a_room_remains: some Room}
-actions:
-  routed: {routes: ['DELETE /rooms/:id'], do: [delete: Room]}
-  Room.destroy: {destroys: Room, reached: false, do: [delete: Room]}
-  spare: {on_demand: true, do: [delete: Room]}
 ";
 
 #[test]
@@ -125,7 +117,7 @@ fn unread_code_marks_only_the_checks_that_it_can_reach() {
         ),
     ] {
         let project = Project::with(&[("a.yaml", &UNREAD.replace("WRITES", writes))]);
-        let report = project.coexec("check a.yaml --all --format json").json();
+        let report = project.coexec("check a.yaml --format json").json();
         let checks = items(&report["specs"][0]["checks"]).iter();
         let partial = checks.filter(|check| check["partial"] == true);
         let names: Vec<_> = partial

@@ -267,8 +267,8 @@ fn variables_passed_by_reference() {
     assert_snapshot!(errors(
         "
 procedures:
-  one: {updates: {x: Item}, do: [pick: i in Item, set: x = i]}
-  many: {updates: {xs: set Item}, do: [call: one(xs)]}
+  find: {updates: {x: Item}, do: [pick: i in Item, set: x = i]}
+  many: {updates: {xs: set Item}, do: [call: find(xs)]}
   grow: {updates: {x: Item}, do: [call: many(x), set: x += x]}
 actions:
   a:
@@ -276,10 +276,10 @@ actions:
     do:
       - let: user = none(User)
       - let: post = none(Post)
-      - call: one(i)
-      - call: one(user)
-      - call: one(post)
-      - call: one()
+      - call: find(i)
+      - call: find(user)
+      - call: find(post)
+      - call: find()
 "
     ));
 }
