@@ -31,10 +31,17 @@ pub fn examine(seed: u64, folder: &Path, settings: &Settings) -> Findings {
         fs::create_dir_all(folder).unwrap();
         fs::write(folder.join("faults.txt"), &report).unwrap();
     }
+    if !findings.undecided.is_empty() {
+        fs::write(
+            folder.join("undecided.txt"),
+            findings.undecided.join("\n\n"),
+        )
+        .unwrap();
+    }
     if let Some(keep) = &settings.keep {
         if !report.is_empty() {
             copy(folder, &keep.join(seed.to_string()));
-        } else if findings.counts.out_of_budget > 0 {
+        } else if !findings.undecided.is_empty() {
             copy(folder, &keep.join("undecided").join(seed.to_string()));
         } else if !findings.gaps.is_empty() {
             copy(folder, &keep.join("partial").join(seed.to_string()));
@@ -81,7 +88,12 @@ fn judge(model: &Model, observed: &Observed, budget: Budget, findings: &mut Find
                 Verdict::Idle => counts.idle += 1,
                 Verdict::Matched => counts.matched += 1,
                 Verdict::Partial => counts.partial += 1,
-                Verdict::OutOfBudget => counts.out_of_budget += 1,
+                Verdict::OutOfBudget(lack) => {
+                    counts.out_of_budget += 1;
+                    findings
+                        .undecided
+                        .push(describe(lack, &sample.before, trial).1);
+                }
                 Verdict::Fault(fault) => {
                     counts.faulty += 1;
                     if faulty.insert(&trial.actions) {

@@ -13,6 +13,7 @@ pub struct RealEnd<'s> {
     old_values: u32,
     shapes: Vec<Shape>,
     start_shapes: Vec<Shape>,
+    changed_rows: BTreeSet<&'s Object>,
 }
 
 /// A fact with its new rows and values made anonymous.
@@ -32,7 +33,11 @@ enum Term {
 
 impl<'s> RealEnd<'s> {
     pub fn new(start: &'s Store, store: &'s Store, old_values: u32) -> Self {
+        let only =
+            |one: &'s Store, other: &'s Store| one.iter().filter(|fact| !other.contains(fact));
+        let changes = only(start, store).chain(only(store, start));
         let mut end = Self {
+            changed_rows: changes.flat_map(Fact::objects).collect(),
             start,
             store,
             old_values,
@@ -70,6 +75,11 @@ impl<'s> RealEnd<'s> {
     pub fn wrote(&self, field: FieldId, value: &Atom) -> bool {
         let is_new = |row: &Object| !self.start.held(field, row).any(|held| held == value);
         (self.store.pairs(field)).any(|(row, held)| held == value && is_new(row))
+    }
+
+    /// Whether the request changed or deleted that row, or a link to it.
+    pub fn concerns(&self, row: &Object) -> bool {
+        self.changed_rows.contains(row)
     }
 
     pub fn is(&self, store: &Store) -> bool {

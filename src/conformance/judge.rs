@@ -10,9 +10,9 @@ use super::liveness::Liveness;
 use super::observed::{Constraint, Trial, Violation};
 use super::stores::{Misfit, Translation, entity_named};
 use crate::interpreter::{
-    Atom, Budget, Distance, Guide, Outcome, Search, Start, Store, search_guided,
+    Atom, Budget, Distance, Guess, Guide, Outcome, Search, Start, Store, search_guided,
 };
-use crate::model::{Action, Failure, Kind, Model, Property, StmtId, VarId};
+use crate::model::{Action, Failure, FieldId, Kind, Model, Property, StmtId, VarId};
 
 /// Values that neither store holds, for what a run compares or writes on its way.
 const FRESH_VALUES: u32 = 2;
@@ -22,7 +22,8 @@ pub enum Verdict {
     Idle,
     Matched,
     Partial,
-    OutOfBudget,
+    /// With the fault that it would be, had the search ended there.
+    OutOfBudget(Fault),
     Fault(Fault),
 }
 
@@ -82,12 +83,14 @@ impl<'m> Judge<'m> {
             None => start.clone(),
         };
         let violation = trial.violation.as_ref();
+        let real = RealEnd::new(start, &end, old_values);
         let mut wanted = Wanted {
             model: self.model,
             action,
             liveness,
             flows,
-            real: RealEnd::new(start, &end, old_values),
+            last_measured: (start.clone(), real.distance(start)),
+            real,
             lacks_end: end != *start,
             lacks_failure: violation.filter(|each| must_report(self.model, action, each)),
             nearest: None,
@@ -100,16 +103,18 @@ impl<'m> Judge<'m> {
             store: start.clone(),
             arguments: vec![values.collect()],
         };
-        match search_guided(self.model, action, &start, &mut wanted, self.budget) {
+        let search = search_guided(self.model, action, &start, &mut wanted, self.budget);
+        let lack = || match wanted.lacks_failure {
+            Some(violation) if !wanted.lacks_end => Fault::NoSuchFailure(violation.kind),
+            _ => {
+                let nearest = wanted.nearest.map_or(start.store, |(_, store)| store);
+                Fault::NoSuchEnd(differences(&translation, &nearest, &end))
+            }
+        };
+        match search {
             Search::Found(()) => Verdict::Matched,
-            Search::GaveUp => Verdict::OutOfBudget,
-            Search::Absent => Verdict::Fault(match wanted.lacks_failure {
-                Some(violation) if !wanted.lacks_end => Fault::NoSuchFailure(violation.kind),
-                _ => {
-                    let nearest = wanted.nearest.map_or(start.store, |(_, store)| store);
-                    Fault::NoSuchEnd(differences(&translation, &nearest, &end))
-                }
-            }),
+            Search::GaveUp => Verdict::OutOfBudget(lack()),
+            Search::Absent => Verdict::Fault(lack()),
         }
     }
 }
@@ -133,6 +138,7 @@ struct Wanted<'a> {
     lacks_end: bool,
     lacks_failure: Option<&'a Violation>,
     nearest: Option<(usize, Store)>,
+    last_measured: (Store, Distance),
 }
 
 impl Wanted<'_> {
@@ -142,19 +148,28 @@ impl Wanted<'_> {
 }
 
 impl Guide for Wanted<'_> {
-    fn distance(&self, store: &Store) -> Distance {
+    fn distance(&mut self, store: &Store) -> Distance {
         // The way to a failure leads through writes that the real end doesn't show.
-        match self.lacks_end {
-            true => self.real.distance(store),
-            false => Distance::default(),
+        if !self.lacks_end {
+            return Distance::default();
         }
+        // Most choices have no write between them.
+        let rows = store.without_variables();
+        if self.last_measured.0 != rows {
+            let distance = self.real.distance(&rows);
+            self.last_measured = (rows, distance);
+        }
+        self.last_measured.1
     }
 
-    fn is_unlikely(&self, var: VarId, picked: &Atom) -> bool {
-        let fields = self.flows.fields(var);
-        self.lacks_end
-            && matches!(picked, Atom::Value(_))
-            && fields.is_some_and(|all| !all.iter().any(|&field| self.real.wrote(field, picked)))
+    fn guess(&self, var: VarId, picked: &Atom) -> Guess {
+        let was_written = |&field: &FieldId| self.real.wrote(field, picked);
+        match (picked, self.flows.fields(var)) {
+            (Atom::Object(row), _) if self.real.concerns(row) => Guess::Likely,
+            (_, Some(fields)) if fields.iter().any(was_written) => Guess::Likely,
+            (Atom::Value(_), Some(_)) if self.lacks_end => Guess::Unlikely,
+            _ => Guess::Possible,
+        }
     }
 
     fn needs(&self, at: StmtId, var: VarId) -> bool {

@@ -39,6 +39,8 @@ pub struct Findings {
     pub counts: Counts,
     pub gaps: BTreeSet<String>,
     pub faults: Vec<(FaultKind, String)>,
+    /// The requests that are out of budget.
+    pub undecided: Vec<String>,
 }
 
 #[derive(Default)]

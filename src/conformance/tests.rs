@@ -13,7 +13,7 @@ use super::liveness::Liveness;
 use super::observed::{Row, Trial};
 use super::stores::Translation;
 use crate::interpreter::{
-    Atom, Budget, Distance, Guide, Outcome, Search, Start, Store, runs_by_end, sample_start,
+    Atom, Budget, Distance, Guess, Guide, Outcome, Search, Start, Store, runs_by_end, sample_start,
     search_guided,
 };
 use crate::model::{Multiplicity, StmtId, VarId};
@@ -152,19 +152,19 @@ fn only_a_partial_action_may_do_anything() {
 #[test]
 fn a_search_that_runs_out_decides_nothing() {
     let verdict = judged("twins", json!([]), Value::Null, 5);
-    assert!(matches!(verdict, Verdict::OutOfBudget));
+    assert!(matches!(verdict, Verdict::OutOfBudget(_)));
 }
 
 /// Looks for exactly one end.
 struct Exactly<'a>(&'a Liveness, &'a Outcome, Store);
 
 impl Guide for Exactly<'_> {
-    fn distance(&self, _: &Store) -> Distance {
+    fn distance(&mut self, _: &Store) -> Distance {
         Distance::default()
     }
 
-    fn is_unlikely(&self, _: VarId, _: &Atom) -> bool {
-        false
+    fn guess(&self, _: VarId, _: &Atom) -> Guess {
+        Guess::Possible
     }
 
     fn needs(&self, at: StmtId, var: VarId) -> bool {

@@ -1,7 +1,6 @@
 //! A best-first search of an action's runs, for a caller that knows what end it is looking for.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
@@ -21,12 +20,19 @@ pub struct Distance {
     pub to_do: usize,
 }
 
+/// Whether the wanted run picks something.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Guess {
+    Likely,
+    Possible,
+    Unlikely,
+}
+
 /// Its distances and guesses only order the search, which stays exhaustive.
 pub trait Guide {
-    fn distance(&self, store: &Store) -> Distance;
+    fn distance(&mut self, store: &Store) -> Distance;
 
-    /// A run that picks what is unlikely counts as further astray from then on.
-    fn is_unlikely(&self, var: VarId, picked: &Atom) -> bool;
+    fn guess(&self, var: VarId, picked: &Atom) -> Guess;
 
     /// Whether a run at that statement may still read the variable. Forgetting the others lets
     /// runs meet.
@@ -46,8 +52,8 @@ pub fn search_guided(
     let program = Program::new(model, action, start);
     let mut meter = Meter::new(budget);
     let mut machine = Machine::new(&program);
-    let (mut waiting, mut seen) = (BTreeMap::new(), FxHashSet::default());
-    let (mut is_cut_short, mut unlikely_picks) = (false, 0);
+    let (mut agenda, mut seen) = (Agenda::default(), FxHashSet::default());
+    let (mut is_cut_short, mut doubt) = (false, 0);
     loop {
         let Ok(pause) = machine.advance(&mut meter) else {
             return Search::GaveUp;
@@ -61,21 +67,21 @@ pub fn search_guided(
             Pause::Choice(options) => {
                 forget(&mut machine, guide);
                 if seen.insert(machine.now.clone()) {
-                    let Distance { astray, to_do } = guide.distance(&machine.now.store);
-                    let paused = Rc::new(machine);
-                    for option in 0..options {
-                        let (turn, picks) = match paused.now.stack.last() {
-                            // Small subsets come first, since a loop over a large one has many orders.
-                            Some(Frame::PickSubset { .. }) => (1 - option, unlikely_picks),
-                            Some(Frame::PickOne(_, var, members))
-                                if guide.is_unlikely(*var, &members[option]) =>
-                            {
-                                (option, unlikely_picks + 1)
-                            }
-                            _ => (option, unlikely_picks),
-                        };
-                        let rank = (astray + picks, to_do, Reverse(seen.len()), turn);
-                        waiting.insert(rank, (paused.clone(), option, picks));
+                    let distance = guide.distance(&machine.now.store);
+                    let weigh = |option| (weigh(&machine, option, guide), option);
+                    let mut options: Vec<_> = (0..options).map(weigh).collect();
+                    options.sort();
+                    let (paused, least) = (Rc::new(machine), options[0].0.0);
+                    for ((more_doubt, _), option) in options.into_iter().rev() {
+                        let (machine, doubt) = (paused.clone(), doubt + more_doubt - least);
+                        agenda.push(
+                            distance,
+                            Branch {
+                                machine,
+                                option,
+                                doubt,
+                            },
+                        );
                     }
                 }
             }
@@ -90,15 +96,85 @@ pub fn search_guided(
                 }
             }
         }
-        let Some((_, (paused, option, picks))) = waiting.pop_first() else {
+        let Some(branch) = agenda.pop() else {
             return if is_cut_short {
                 Search::GaveUp
             } else {
                 Search::Absent
             };
         };
-        (machine, unlikely_picks) = (Rc::unwrap_or_clone(paused), picks);
-        machine.choose(option);
+        (machine, doubt) = (Rc::unwrap_or_clone(branch.machine), branch.doubt);
+        machine.choose(branch.option);
+    }
+}
+
+/// An option that is yet to be taken.
+struct Branch<'m> {
+    machine: Rc<Machine<'m>>,
+    option: usize,
+    /// How unlikely the run's choices are, with this one. It counts as being so far astray.
+    doubt: usize,
+}
+
+/// Shares the work among distances. To take only the nearest would starve the right run, wherever
+/// a wrong one gets close and then has a vast subtree.
+#[derive(Default)]
+struct Agenda<'m>(BTreeMap<Distance, Queue<'m>>);
+
+#[derive(Default)]
+struct Queue<'m> {
+    branches: VecDeque<Branch<'m>>,
+    turns: usize,
+}
+
+impl<'m> Agenda<'m> {
+    fn push(&mut self, mut distance: Distance, branch: Branch<'m>) {
+        distance.astray += branch.doubt;
+        self.0
+            .entry(distance)
+            .or_default()
+            .branches
+            .push_back(branch);
+    }
+
+    fn pop(&mut self) -> Option<Branch<'m>> {
+        let waiting = (self.0.iter_mut()).filter(|(_, queue)| !queue.branches.is_empty());
+        let (_, queue) = waiting
+            .min_by_key(|(distance, queue)| (queue.turns + 16) * (distance.astray + 1).pow(3))?;
+        queue.turns += 1;
+        // Mostly depth first, but the oldest must not starve either.
+        match queue.turns % 8 {
+            0 => queue.branches.pop_front(),
+            _ => queue.branches.pop_back(),
+        }
+    }
+}
+
+/// The doubt that an option adds, and its standing among those that add as much.
+fn weigh(machine: &Machine, option: usize, guide: &impl Guide) -> (usize, Guess) {
+    match machine.now.stack.last() {
+        Some(Frame::PickOne(_, var, members)) => {
+            let guess = guide.guess(*var, &members[option]);
+            (2 * usize::from(guess == Guess::Unlikely), guess)
+        }
+        Some(Frame::PickSubset {
+            var,
+            undecided,
+            taken,
+            ..
+        }) if option == 0 => {
+            // A set of values mostly counts a loop's turns, for which the first few will do.
+            let guess = guide.guess(*var, &undecided[0]);
+            match undecided[0] {
+                Atom::Value(number) if number as usize == taken.len() => (taken.len() / 2, guess),
+                Atom::Value(_) if guess != Guess::Likely => (4, guess),
+                _ => (0, guess),
+            }
+        }
+        Some(Frame::Loop(each)) if matches!(each.pending[option].member, Atom::Value(_)) => {
+            (2 * option.min(1), Guess::Possible)
+        }
+        _ => (0, Guess::Possible),
     }
 }
 

@@ -37,7 +37,7 @@ pub use culprit::{Culprit, culprits};
 pub use delta::Delta;
 pub use eval::broken_rules;
 #[cfg(test)]
-pub use guided::{Distance, Guide, search_guided};
+pub use guided::{Distance, Guess, Guide, search_guided};
 pub use hint::find_broken_hint;
 pub use interference::find_interference;
 pub use outcomes::{Outcomes, coexecute, outcomes};
