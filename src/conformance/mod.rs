@@ -58,7 +58,6 @@ fn say(text: impl std::fmt::Display) {
 }
 
 #[test]
-#[ignore = "the importer does not pass it yet"]
 fn what_rails_does_is_a_run_of_the_spec() {
     let settings = Settings::from_environment();
     let Some(rails) = Rails::start(settings.first, settings.count) else {

@@ -127,7 +127,6 @@ fn score(case: &Path) -> (Outcome, String) {
 }
 
 #[test]
-#[ignore = "the importer does not pass it yet"]
 fn every_case_gets_its_true_verdicts() {
     let folder = source("cases");
     let cases = files_under(&folder, "txt");
@@ -171,19 +170,16 @@ fn imports_into_a_small_spec(name: &str) {
 }
 
 #[test]
-#[ignore = "the importer does not pass it yet"]
 fn the_spec_stays_small_with_a_getter_that_may_write() {
     imports_into_a_small_spec("lazy_guest.txt");
 }
 
 #[test]
-#[ignore = "the importer does not pass it yet"]
 fn the_spec_stays_small_with_nested_loops() {
     imports_into_a_small_spec("nested_loops.txt");
 }
 
 #[test]
-#[ignore = "the importer does not pass it yet"]
 fn the_spec_stays_small_with_a_writing_filter() {
     imports_into_a_small_spec("writing_filter.txt");
 }
