@@ -62,7 +62,9 @@ pub use api::{Batch, SolverUsage, Spec, z3_version};
 pub use baseline::{Baseline, Coverage};
 pub use boundary::BoundaryOptions;
 pub use execute::RunOptions;
-pub use import::{Import, ImportCoverage, Tally, Unread, import_rails};
+pub use import::{
+    Import, ImportCoverage, LeftOut, SqlImport, Tally, Unread, import_rails, import_sql,
+};
 pub use report::Format;
 pub use source::{Diagnostic, Diagnostics, Severity};
 pub use verify::{Approach, Options, ParseShardError, Progress, Shard};

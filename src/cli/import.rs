@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use coexec::{Import, ImportCoverage, Spec};
+use coexec::{Diagnostics, Import, ImportCoverage, Spec, SqlImport};
 
 use super::destination::Destination;
 use super::exit::{Exit, Fatal};
@@ -14,20 +14,38 @@ use super::output;
 /// The spec's name in errors, when it goes to standard output.
 const UNSAVED: &str = "<stdout>";
 
+const EXIT_CODES: &str = "Exit codes: 0 the spec is written or up to date, 1 it is missing or \
+    out of date (with --check), 2 bad input or usage.";
+
 #[derive(Subcommand)]
 pub enum Framework {
     /// Read a Rails application's schema, models and controllers, without running them
-    #[command(
-        after_help = "Exit codes: 0 the spec is written or up to date, 1 it is missing or \
-        out of date (with --check), 2 bad input or usage."
-    )]
+    #[command(after_help = EXIT_CODES)]
     Rails(RailsArgs),
+    /// Read the tables and constraints of a database from a dump or other DDL
+    #[command(after_help = EXIT_CODES)]
+    Sql(SqlArgs),
 }
 
 #[derive(Args)]
 pub struct RailsArgs {
     /// The folder that holds app/ and db/
     app_dir: PathBuf,
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(Args)]
+pub struct SqlArgs {
+    /// What `pg_dump --schema-only` writes, or migrations in the order that they run
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(Args)]
+struct Target {
     /// Write the spec to a file, and not to standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -36,39 +54,62 @@ pub struct RailsArgs {
     check: bool,
 }
 
-pub fn run(Framework::Rails(args): &Framework) -> Result<Exit, Fatal> {
-    let file = args.output.as_deref();
-    let saved = file.map(saved_text).transpose()?.flatten();
-    let destination = file.filter(|_| !args.check).map(Destination::new);
-    let destination = destination.transpose()?;
+pub fn run(framework: &Framework) -> Result<Exit, Fatal> {
+    match framework {
+        Framework::Rails(args) => args.target.fill(
+            |spec_path| coexec::import_rails(&args.app_dir, spec_path),
+            |import| &import.text,
+            |import| show_coverage(&args.app_dir, &import.coverage),
+        ),
+        Framework::Sql(args) => args.target.fill(
+            |spec_path| coexec::import_sql(&args.files, spec_path),
+            |import| &import.text,
+            show_left_out,
+        ),
+    }
+}
 
-    let spec_path = file.unwrap_or(Path::new(UNSAVED));
-    let import = match coexec::import_rails(&args.app_dir, spec_path) {
-        Ok(import) => import,
-        Err(errors) => {
-            output::diagnose(&errors);
-            return Ok(Exit::BadInput);
+impl Target {
+    fn fill<T>(
+        &self,
+        import: impl FnOnce(&Path) -> Result<T, Diagnostics>,
+        text_of: fn(&T) -> &String,
+        summarize: impl FnOnce(&T),
+    ) -> Result<Exit, Fatal> {
+        let file = self.output.as_deref();
+        let saved = file.map(saved_text).transpose()?.flatten();
+        let destination = file.filter(|_| !self.check).map(Destination::new);
+        let destination = destination.transpose()?;
+
+        let spec_path = file.unwrap_or(Path::new(UNSAVED));
+        let import = match import(spec_path) {
+            Ok(import) => import,
+            Err(errors) => {
+                output::diagnose(&errors);
+                return Ok(Exit::BadInput);
+            }
+        };
+        let text = text_of(&import);
+        if self.check {
+            return Ok(compare(spec_path, saved.as_deref(), text));
         }
-    };
-    if args.check {
-        return Ok(compare(spec_path, saved.as_deref(), &import.text));
-    }
-    match &destination {
-        Some(destination) => destination.write(&import.text)?,
-        None => output::print(&import.text)?,
-    }
-    show_coverage(&args.app_dir, &import.coverage);
+        match &destination {
+            Some(destination) => destination.write(text)?,
+            None => output::print(text)?,
+        }
+        summarize(&import);
 
-    if let Err(errors) = Spec::parse(spec_path, &import.text) {
-        output::diagnose(&errors);
-        let message = "the spec was written, but has errors".to_owned();
-        let help = "this is a bug in the importer; please report it".to_owned();
-        return Err(Fatal::new(message).help(help));
+        if let Err(errors) = Spec::parse(spec_path, text) {
+            output::diagnose(&errors);
+            let message = "the spec was written, but has errors".to_owned();
+            let help = "this is a bug in the importer; please report it".to_owned();
+            return Err(Fatal::new(message).help(help));
+        }
+        if let Some(file) = file {
+            output::note(&format!("wrote `{}`", file.display()));
+        }
+        Ok(Exit::Success)
     }
-    if let Some(file) = file {
-        output::note(&format!("wrote `{}`", file.display()));
-    }
-    Ok(Exit::Success)
 }
 
 /// What an earlier import left at `path`. A file from anywhere else is an error.
@@ -132,4 +173,31 @@ fn show_coverage(app_dir: &Path, coverage: &ImportCoverage) {
     ] {
         output::note(&format!("{kind:<15} {:>5} {:>9}", tally.read, tally.unread));
     }
+}
+
+fn show_left_out(import: &SqlImport) {
+    for (may_write, heading) in [
+        (true, "left out, and may change rows:"),
+        (false, "left out, so the spec allows more:"),
+    ] {
+        let items = import
+            .left_out
+            .iter()
+            .filter(|item| item.may_write == may_write);
+        let items: Vec<_> = items.collect();
+        if !items.is_empty() {
+            output::note(heading);
+            for item in items {
+                output::note(&format!(
+                    "  {}:{}: {}",
+                    item.file.display(),
+                    item.line,
+                    item.what
+                ));
+            }
+            output::note("");
+        }
+    }
+    let (entities, constraints) = (import.entities, import.constraints);
+    output::note(&format!("entities: {entities}, constraints: {constraints}"));
 }

@@ -1,6 +1,7 @@
 //! Writes a spec from the source of an application.
 
 mod document;
+mod inflect;
 mod layout;
 mod place;
 mod rails;
@@ -12,6 +13,7 @@ mod sql;
 use std::path::Path;
 
 pub use rails::import_rails;
+pub use sql::{LeftOut, SqlImport, import_sql};
 
 /// A spec that was generated from an application, and how much of the application it covers.
 #[derive(Clone, Debug)]

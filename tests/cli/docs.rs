@@ -5,6 +5,7 @@
 //! - A `yaml` block that starts with `# NAME.yaml` is written to that file. With
 //!   `# NAME.yaml, continued` its other lines are appended, and with `# from PATH` they must
 //!   occur in that file.
+//! - An `sql` block that starts with `-- NAME.sql` is written to that file.
 //! - A `diff` block that starts with `# NAME.yaml` replaces its `-` lines in that file by its `+` lines.
 //! - In a `console` block, each `$ coexec …` runs, and must print the lines below it: standard
 //!   error, then standard output. A line `...` stands for any lines. `$ echo $?` gives the exit code.
@@ -51,6 +52,12 @@ impl Shell {
             fs::write(path(name), read(name) + &body).unwrap();
         } else if title.ends_with(".yaml") {
             fs::write(path(title), text(block)).unwrap();
+        }
+    }
+
+    fn sql(&self, block: &[&str]) {
+        if let Some(name) = block.first().and_then(|line| line.strip_prefix("-- ")) {
+            self.project.write(name, &text(block));
         }
     }
 
@@ -145,6 +152,7 @@ fn refreshed(page: &str) -> String {
         let block: Vec<_> = lines.by_ref().take_while(|line| *line != "```").collect();
         match language {
             "yaml" => shell.yaml(&block),
+            "sql" => shell.sql(&block),
             "diff" => shell.diff(&block),
             _ => {}
         }

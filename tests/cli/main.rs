@@ -33,6 +33,7 @@ mod saved_files;
 mod selection;
 mod smt;
 mod spec_schema;
+mod sql;
 mod start;
 mod support;
 mod text;

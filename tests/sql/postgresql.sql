@@ -1,5 +1,5 @@
 -- PostgreSQL database dump, with statements of migrations after it.
-\restrict 9fK2
+\restrict 0oK2
 SET statement_timeout = 0;
 SELECT pg_catalog.set_config('search_path', '', false);
 CREATE SCHEMA billing;
@@ -23,6 +23,7 @@ CREATE TABLE public.users (
     data jsonb,
     seen timestamp(6) without time zone DEFAULT now(),
     twice integer GENERATED ALWAYS AS ((karma * 2)) STORED,
+    CONSTRAINT odd CHECK ((num_nulls(VARIADIC tags) = 0)),
     CONSTRAINT sane CHECK (((karma > 0) OR (key IS NULL)))
 ) WITH (fillfactor='70');
 ALTER TABLE public.users OWNER TO app;
@@ -57,7 +58,7 @@ ALTER TABLE ONLY billing.bills ADD CONSTRAINT mail FOREIGN KEY (email) REFERENCE
 ALTER TABLE billing.bills ENABLE ROW LEVEL SECURITY;
 CREATE POLICY own ON billing.bills USING ((user_id = 1));
 GRANT CREATE ON SCHEMA billing TO app;
-\unrestrict 9fK2
+\unrestrict 0oK2
 
 DROP TRIGGER gone ON users;
 CREATE TABLE IF NOT EXISTS users (other int);
@@ -66,4 +67,7 @@ ALTER TABLE notes DROP CONSTRAINT notes_a_key, ALTER b DROP NOT NULL, ADD COLUMN
 DO $$ BEGIN
     IF random() < 0.5 THEN ALTER TABLE notes DROP CONSTRAINT notes_a_check; END IF;
 END $$;
+DO $$ BEGIN
+    ALTER TABLE notes ADD CONSTRAINT parent FOREIGN KEY (a) REFERENCES notes ON DELETE CASCADE;
+EXCEPTION WHEN duplicate_object THEN NULL; END $$;
 SELECT create_hypertable('events', 'at');

@@ -27,6 +27,7 @@ mod types;
 mod write;
 mod yaml;
 
+pub use names::fresh;
 pub use tree::{
     Action, Claim, Document, Entity, Field, Kind, Members, Note, Param, Statement, Type, Unread,
     Variable, Written,

@@ -474,7 +474,8 @@ module Coexec
       own = options.slice(:default).merge(settings(options[:id]))
       type = options[:id].is_a?(Hash) ? own[:type] : options[:id]
       type = :primary_key if type.nil? || type == true
-      add_column(table, column, type, { default: Coexec.unknown }.merge(own).merge(primary_key: true))
+      own = { default: Coexec.unknown }.merge(own) unless type == :string
+      add_column(table, column, type, own.merge(primary_key: true))
     end
 
     def sql_type(type, options)

@@ -120,9 +120,9 @@ impl Edit<'_> {
         }
     }
 
-    /// Records a gap if there is no such table.
+    /// A certain change to one that isn't there is a gap. An uncertain one would fail, so isn't made.
     pub fn table(&mut self, name: &str) -> Option<&mut Table> {
-        if !self.schema.tables.contains_key(name) {
+        if self.is_certain && !self.schema.tables.contains_key(name) {
             let what = format!("a change to `{name}`, which is not a known table");
             self.gap(Some(name), what, false);
         }

@@ -37,11 +37,11 @@ impl Edit<'_> {
         }
     }
 
-    /// Records a gap if there is no such column.
+    /// As [`Edit::table`] is for a table.
     fn known_column(&mut self, table: &str, name: &str) -> Option<Column> {
         let found = self.table(table)?;
         let (column, is_view) = (found.column(name).cloned(), found.is_view);
-        if column.is_none() && !is_view {
+        if column.is_none() && !is_view && self.is_certain {
             let what = format!("a change to `{table}.{name}`, which is not a known column");
             self.gap(Some(table), what, false);
         }

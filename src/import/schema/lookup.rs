@@ -19,9 +19,9 @@ struct Match {
 }
 
 impl Schema {
-    pub fn has_index(&self, name: &str) -> bool {
+    pub fn has_constraint(&self, kind: Option<ConstraintKind>, name: &str) -> bool {
         let mut all = self.tables.values().flat_map(Table::constraints);
-        all.any(|it| it.kind == ConstraintKind::Index && it.name == name)
+        all.any(|it| kind.is_none_or(|kind| kind == it.kind) && it.name == name)
     }
 }
 

@@ -9,6 +9,8 @@ mod constraints;
 pub mod describe;
 mod lookup;
 #[cfg(test)]
+mod migration_tests;
+#[cfg(test)]
 mod tests;
 mod types;
 

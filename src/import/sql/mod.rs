@@ -7,6 +7,7 @@ mod fragment;
 mod names;
 mod operand;
 mod script;
+mod spec;
 mod statement;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ mod tokens;
 
 pub use ddl::{execute, read_schema};
 pub use fragment::{parse_assignments, parse_condition, parse_statements};
+pub use spec::{LeftOut, SqlImport, import_sql};
 pub use statement::{OnConflict, Statement};
 
 /// Where a text stops being SQL, and why.

@@ -173,7 +173,9 @@ fn cast(operand: Operand, to: &DataType) -> Operand {
             text.parse().map_or(Literal::Other, Literal::Int)
         }
         // An enum, most likely.
-        (Literal::Text(text), _) if is_text || matches!(to, DataType::Custom(..)) => {
+        (Literal::Text(text), ColumnKind::Text | ColumnKind::Other)
+            if is_text || matches!(to, DataType::Custom(..)) =>
+        {
             Literal::Text(text)
         }
         _ => Literal::Other,

@@ -5,17 +5,37 @@ use sqlparser::tokenizer::{Token, TokenWithSpan, Tokenizer};
 use super::SqlError;
 use super::tokens::{Dialect, Tokens, is_word};
 
+const PSQL_COMMANDS: &str = "restrict unrestrict connect c set echo qecho warn copy cd if elif i ir include include_relative";
+
 /// With white space and comments.
 pub fn tokenize(text: &str, dialect: Dialect) -> Result<Vec<TokenWithSpan>, SqlError> {
-    let rewritten = (dialect == Dialect::MySql).then(|| with_semicolons(text));
-    let text = rewritten.as_deref().unwrap_or(text);
-    let tokens = Tokenizer::new(dialect.rules(), text).tokenize_with_location();
+    let text = match dialect {
+        Dialect::MySql => with_semicolons(text),
+        Dialect::PostgreSql => without_psql_arguments(text),
+        Dialect::Sqlite | Dialect::Any => text.to_owned(),
+    };
+    let tokens = Tokenizer::new(dialect.rules(), &text).tokenize_with_location();
     tokens.map_err(|error| SqlError::at(error.location, error.message.to_lowercase()))
 }
 
 pub fn without_space(mut tokens: Vec<TokenWithSpan>) -> Vec<TokenWithSpan> {
     tokens.retain(|it| !matches!(it.token, Token::Whitespace(_) | Token::CopyData { .. }));
     tokens
+}
+
+/// They are not SQL, and need not be made of its tokens: the key of `\restrict` is random.
+fn without_psql_arguments(text: &str) -> String {
+    let lines = text.lines().map(|line| match line.split_once(' ') {
+        Some((word, _))
+            if PSQL_COMMANDS
+                .split(' ')
+                .any(|it| word.strip_prefix('\\') == Some(it)) =>
+        {
+            word
+        }
+        _ => line,
+    });
+    lines.flat_map(|line| [line, "\n"]).collect()
 }
 
 /// Undoes the MySQL client's `DELIMITER`.

@@ -237,7 +237,7 @@ impl Reader {
                 is_not_null: tokens.is("SET"),
             }
         } else if tokens.eat("SET DEFAULT") {
-            let default = Some(default(&tokens.parse(|parser| parser.parse_expr())?));
+            let default = Some(default(&self.expression(tokens)?));
             Change::ChangeDefault {
                 table,
                 column,

@@ -13,7 +13,7 @@ use crate::import::sql::tokens::{Dialect, Tokens};
 
 impl Reader {
     pub(super) fn add_column(&mut self, table: &str, tokens: Tokens) -> Read {
-        let simplified = constraint::simplified(tokens);
+        let simplified = constraint::simplified(tokens, self.is_dump);
         let definition =
             Tokens::new(&simplified.tokens, tokens.dialect).parse(|it| it.parse_column_def())?;
         let spelling = definition.data_type.to_string().to_lowercase();

@@ -4,7 +4,7 @@ use sqlparser::ast::{
     ConstraintCharacteristics, ConstraintReferenceMatchKind, DeferrableInitial,
     ForeignKeyConstraint, IndexColumn, NullsDistinctOption, ReferentialAction, TableConstraint,
 };
-use sqlparser::tokenizer::TokenWithSpan;
+use sqlparser::tokenizer::{Token, TokenWithSpan};
 
 use super::index::{key, usual};
 use super::{Read, Reader, hook, local_name};
@@ -34,7 +34,8 @@ pub struct Simplified {
     sets_some_columns: bool,
 }
 
-pub fn simplified(mut rest: Tokens) -> Simplified {
+/// In a dump, an expression that the parser doesn't know becomes a bind, which is any value.
+pub fn simplified(mut rest: Tokens, is_dump: bool) -> Simplified {
     let mut result = Simplified {
         tokens: Vec::new(),
         is_validated: true,
@@ -51,6 +52,15 @@ pub fn simplified(mut rest: Tokens) -> Simplified {
         } else if rest.eat("SET NULL|DEFAULT") {
             result.tokens.extend_from_slice(&before.rest[..2]);
             result.sets_some_columns |= rest.parenthesized().is_ok();
+        } else if is_dump && let Some(after) = past_unknown_expression(rest) {
+            let stand_in = [
+                Token::LParen,
+                Token::Placeholder("?".to_owned()),
+                Token::RParen,
+            ];
+            result.tokens.extend_from_slice(&before.rest[..1]);
+            result.tokens.extend(stand_in.map(TokenWithSpan::wrap));
+            rest = after;
         } else if !(rest.eat("WITH") && rest.parenthesized().is_ok()) {
             rest = before;
             if rest.parenthesized().is_err() {
@@ -62,6 +72,17 @@ pub fn simplified(mut rest: Tokens) -> Simplified {
         }
     }
     result
+}
+
+fn past_unknown_expression(mut tokens: Tokens) -> Option<Tokens> {
+    let inside = tokens
+        .eat("CHECK|DEFAULT|AS")
+        .then(|| tokens.parenthesized())?
+        .ok()?;
+    inside
+        .parse(|parser| parser.parse_expr())
+        .is_err()
+        .then_some(tokens)
 }
 
 pub fn is_constraint(tokens: &Tokens) -> bool {
@@ -83,7 +104,7 @@ impl Reader {
         let mut body = tokens;
         let is_named = body.eat("CONSTRAINT") && !body.is("PRIMARY|UNIQUE|FOREIGN|CHECK");
         let name = is_named.then(|| local_name(&mut body)).transpose()?;
-        let simplified = simplified(body);
+        let simplified = simplified(body, self.is_dump);
         let is_temporal = body
             .rest
             .windows(2)
@@ -93,6 +114,8 @@ impl Reader {
                 hook("constraint", &it)
             });
             self.unknown(tokens, Some(table), &what, false);
+        } else if is_over_periods(body) {
+            self.unknown(tokens, Some(table), "a foreign key over periods", false);
         } else if body.has("ON CONFLICT") {
             self.unknown(tokens, Some(table), "a constraint with ON CONFLICT", true);
         } else if body.eat("NOT NULL") {
@@ -147,14 +170,14 @@ impl Reader {
                     nulls_not_distinct: it.nulls_distinct == NullsDistinctOption::NotDistinct,
                     is_deferred: is_deferred(it.characteristics),
                 };
-                self.add_index(at, &table, &it.columns, index);
+                self.add_index(at, &table, Some(&it.columns), index);
             }
             TableConstraint::Index(it) => {
                 let index = NewIndex {
                     name: named(&it.name),
                     ..NewIndex::default()
                 };
-                self.add_index(at, &table, &it.columns, index);
+                self.add_index(at, &table, Some(&it.columns), index);
             }
             TableConstraint::ForeignKey(it) => self.add_foreign_key(site, it),
             TableConstraint::Check(it)
@@ -304,6 +327,18 @@ impl Reader {
         };
         self.uncertainly(is_ignored, |reader| reader.apply(site.tokens, change));
     }
+}
+
+fn is_over_periods(mut tokens: Tokens) -> bool {
+    let columns = tokens
+        .eat("FOREIGN KEY")
+        .then(|| tokens.parenthesized().ok())
+        .flatten();
+    columns.is_some_and(|list| {
+        list.items()
+            .iter()
+            .any(|it| it.is("PERIOD") && it.rest.len() > 1)
+    })
 }
 
 fn is_deferred(options: Option<ConstraintCharacteristics>) -> bool {

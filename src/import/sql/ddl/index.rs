@@ -7,7 +7,7 @@ use sqlparser::ast::{
 };
 
 use super::{Read, Reader, local_name, skip};
-use crate::import::schema::{Change, IndexKey, Name, NewIndex};
+use crate::import::schema::{Change, ConstraintKind, IndexKey, Name, NewIndex};
 use crate::import::sql::names;
 use crate::import::sql::operand::{Scope, bare};
 use crate::import::sql::tokens::{Dialect, Tokens};
@@ -37,9 +37,10 @@ impl Reader {
         let keys = tokens.parenthesized()?.items();
         skip(tokens)?;
         if is_optional
-            && name
-                .as_ref()
-                .is_some_and(|name| self.schema.has_index(name))
+            && name.as_ref().is_some_and(|name| {
+                self.schema
+                    .has_constraint(Some(ConstraintKind::Index), name)
+            })
         {
             return Ok(());
         }
@@ -49,18 +50,18 @@ impl Reader {
             nulls_not_distinct: tokens.has("NULLS NOT DISTINCT"),
             ..NewIndex::default()
         };
-        let keys = keys
+        let parsed = keys
             .iter()
             .map(|key| key.parse(|parser| parser.parse_create_index_expr()));
-        let keys = match keys.collect::<Read<Vec<_>>>() {
-            Ok(keys) => keys,
-            Err(error) if is_unique => return Err(error),
-            Err(_) => Vec::new(),
+        let keys = match parsed.collect::<Read<Vec<_>>>() {
+            Ok(keys) => Some(keys),
+            Err(error) if is_unique && !self.is_dump => return Err(error),
+            Err(_) => None,
         };
         if let Some(condition) = tokens.after("WHERE").filter(|_| is_unique) {
-            index.condition = Some(Scope::Open.condition(&condition.parse(|it| it.parse_expr())?));
+            index.condition = Some(Scope::Open.condition(&self.expression(condition)?));
         }
-        self.add_index(at, &table, &keys, index);
+        self.add_index(at, &table, keys.as_deref(), index);
         Ok(())
     }
 
@@ -69,10 +70,11 @@ impl Reader {
         &mut self,
         at: Tokens,
         table: &str,
-        keys: &[IndexColumn],
+        keys: Option<&[IndexColumn]>,
         mut index: NewIndex,
     ) {
-        let keys: Option<Vec<IndexKey>> = keys.iter().map(|it| key(&it.column.expr)).collect();
+        let keys: Option<Vec<IndexKey>> =
+            keys.and_then(|keys| keys.iter().map(|it| key(&it.column.expr)).collect());
         if keys.is_none() && std::mem::take(&mut index.is_unique) {
             let name = index
                 .name

@@ -10,7 +10,7 @@ mod procedural;
 
 use std::rc::Rc;
 
-use sqlparser::ast::ObjectName;
+use sqlparser::ast::{Expr, ObjectName, Value};
 use sqlparser::tokenizer::Token;
 
 use super::statement::{self, Statement};
@@ -32,6 +32,8 @@ const IDLE: [&str; 5] = [
 const BYSTANDERS: &str = "ACCESS|AGGREGATE|CAST|COLLATION|CONVERSION|DATABASE|DEFAULT|EXTENSION|\
     FUNCTION|GROUP|LANGUAGE|LARGE|OPERATOR|POLICY|PROCEDURAL|PROCEDURE|PUBLICATION|ROLE|ROUTINE|SCHEMA|\
     SEQUENCE|SERVER|STATISTICS|SUBSCRIPTION|TABLESPACE|TEXT|TRANSFORM|TRUSTED|USER";
+
+const DUMP_HEADER: &str = "-- PostgreSQL database dump";
 
 type Read<T = ()> = Result<T, SqlError>;
 
@@ -92,6 +94,7 @@ fn read(schema: &mut Schema, text: &str, origin: &Origin, is_certain: bool) -> R
             origin: origin.clone(),
             is_certain,
             namespace: None,
+            is_dump: text.contains(DUMP_HEADER),
         };
         let tokens = script::without_space(script::tokenize(text, dialect)?);
         for statement in script::statements(&tokens, dialect)? {
@@ -130,6 +133,8 @@ struct Reader {
     is_certain: bool,
     /// The schema of a name that has none, unless that is `public`.
     namespace: Option<String>,
+    /// PostgreSQL wrote it, so an expression that doesn't parse is beyond the parser, and no slip.
+    is_dump: bool,
 }
 
 impl Reader {
@@ -172,6 +177,13 @@ impl Reader {
             self.unknown_statement(whole, None);
         }
         Ok(())
+    }
+
+    fn expression(&self, tokens: Tokens) -> Read<Expr> {
+        match tokens.parse(|parser| parser.parse_expr()) {
+            Err(_) if self.is_dump => Ok(Expr::value(Value::Placeholder("?".to_owned()))),
+            parsed => parsed,
+        }
     }
 
     fn set_search_path(&mut self, mut tokens: Tokens) {

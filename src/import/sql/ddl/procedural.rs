@@ -2,12 +2,12 @@
 
 use sqlparser::tokenizer::Token;
 
-use super::{Read, Reader};
+use super::{Read, Reader, local_name};
 use crate::import::sql::script;
 use crate::import::sql::tokens::{Tokens, is_word};
 
 impl Reader {
-    /// Each statement in it may or may not run.
+    /// As a rule, each statement in it may or may not run.
     pub(super) fn block(&mut self, tokens: Tokens) -> Read {
         let body = tokens.rest.iter().find_map(|it| match &it.token {
             Token::DollarQuotedString(body) => Some((&body.value, it.span.start.line)),
@@ -15,8 +15,7 @@ impl Reader {
             _ => None,
         });
         let (body, line) = body.ok_or_else(|| tokens.expected("a quoted block"))?;
-        let is_read = self.uncertainly(true, |reader| reader.body(body, line, tokens));
-        if is_read != Ok(true) {
+        if self.body(body, line, tokens) != Ok(true) {
             self.unknown(tokens, None, "a DO block", true);
         }
         Ok(())
@@ -31,11 +30,30 @@ impl Reader {
         let mut is_read = !tokens
             .iter()
             .any(|it| is_word(it, "EXECUTE|PERFORM|CALL|DO"));
-        for statement in script::statements(&tokens, block.dialect)? {
+        let statements = script::statements(&tokens, block.dialect)?;
+        let is_uncertain = !self.only_guards_against_a_duplicate(&statements);
+        for statement in statements {
             if let Some((_, change)) = statement.split_at("CREATE|ALTER|DROP") {
-                is_read &= self.statement(change).is_ok();
+                is_read &= self
+                    .uncertainly(is_uncertain, |reader| reader.statement(change))
+                    .is_ok();
             }
         }
         Ok(is_read)
+    }
+
+    /// Whether the block adds one constraint, which is new, and would do nothing were it not.
+    fn only_guards_against_a_duplicate(&self, statements: &[Tokens]) -> bool {
+        let [change, handler, end] = statements else {
+            return false;
+        };
+        let name = change
+            .after("ADD CONSTRAINT")
+            .and_then(|mut it| local_name(&mut it).ok());
+        change.is("BEGIN ALTER TABLE")
+            && change.items().len() == 1
+            && handler.is("EXCEPTION WHEN duplicate_object THEN NULL")
+            && end.is("END")
+            && name.is_some_and(|name| !self.schema.has_constraint(None, &name))
     }
 }
