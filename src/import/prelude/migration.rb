@@ -190,19 +190,19 @@ module Coexec
     end
 
     def change_column(table, column, type, options = {})
-      change(:change_type, table, column: column, type: sql_type(type, options))
+      change(:set_type, table, column: column, type: sql_type(type, options))
       change_column_null(table, column, options[:null]) unless options[:null].nil?
       change_column_default(table, column, options[:default]) if options.key?(:default)
       note_options(table, "change_column", options, COLUMN_OPTIONS)
     end
 
     def change_column_null(table, column, allows_null, _replacement = nil)
-      change(:change_null, table, column: column, is_not_null: !allows_null)
+      change(:set_null, table, column: column, is_not_null: !allows_null)
     end
 
     def change_column_default(table, column, default)
       default = default[:to] if default.is_a?(Hash) && default.key?(:from) && default.key?(:to)
-      change(:change_default, table, column: column, default: default)
+      change(:set_default, table, column: column, default: default)
     end
 
     def add_timestamps(table, options = {})

@@ -50,15 +50,15 @@ impl Edit<'_> {
                 self.remove_column(&table, &column);
             }
             Change::RenameColumn { table, column, to } => self.rename_column(&table, &column, &to),
-            Change::ChangeType { table, column, to } => self.change_type(&table, &column, &to),
-            Change::ChangeNull {
+            Change::SetType { table, column, to } => self.change_type(&table, &column, &to),
+            Change::SetNull {
                 table,
                 column,
                 is_not_null,
             } => {
                 self.change_column(&table, &column, |it| it.is_not_null = is_not_null);
             }
-            Change::ChangeDefault {
+            Change::SetDefault {
                 table,
                 column,
                 default,

@@ -47,18 +47,18 @@ pub enum Change {
         column: String,
         to: String,
     },
-    ChangeType {
+    SetType {
         table: String,
         column: String,
         #[serde(rename = "type")]
         to: ColumnType,
     },
-    ChangeNull {
+    SetNull {
         table: String,
         column: String,
         is_not_null: bool,
     },
-    ChangeDefault {
+    SetDefault {
         table: String,
         column: String,
         default: Option<Default>,
@@ -216,7 +216,7 @@ impl Change {
         Self::deserialize(json).unwrap_or_else(|_| {
             let text = |key| json.get(key).and_then(Value::as_str);
             let op = text("op").unwrap_or("change");
-            let only_rejects = matches!(op, "add_index" | "add_check" | "change_null");
+            let only_rejects = matches!(op, "add_index" | "add_check" | "set_null");
             // A cascade is set off by the table that it refers to.
             let table = text(if op == "add_foreign_key" {
                 "to_table"

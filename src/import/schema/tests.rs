@@ -96,8 +96,7 @@ fn an_uncertain_rename_leaves_both_columns_without_their_rules() {
 
 #[test]
 fn an_uncertain_default_is_any_value() {
-    let change =
-        json!({"op": "change_default", "table": "users", "column": "email", "default": "a"});
+    let change = json!({"op": "set_default", "table": "users", "column": "email", "default": "a"});
     assert_eq!(
         effect(&[change], false),
         ["- users email Text!", "+ users email Text! = ?"]
@@ -193,4 +192,15 @@ fn columns_follow_their_enum() {
         effect(&changes, true)[1],
         r#"+ users mood Enum(["sad", "glad"])"#
     );
+}
+
+#[test]
+fn not_null_can_be_dropped_by_its_name() {
+    let lines = effect(
+        &[sql(
+            "ALTER TABLE users DROP CONSTRAINT users_email_not_null",
+        )],
+        true,
+    );
+    assert_eq!(lines, ["- users email Text!", "+ users email Text"]);
 }

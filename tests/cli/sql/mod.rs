@@ -138,3 +138,16 @@ fn bad_input_is_refused_with_its_place_and_cause() {
         assert!(!project.path().join("db.yaml").exists());
     }
 }
+
+#[test]
+fn a_foreign_key_is_not_kept_without_its_index() {
+    let keyed = format!("{SHOP}CREATE TABLE notes (email text REFERENCES users (email));");
+    assert!(imported(&keyed).contains("email: {type: User"));
+    let spec = imported(&format!(
+        "{keyed}ALTER TABLE users DROP CONSTRAINT users_email_key CASCADE;"
+    ));
+    assert!(
+        !spec.contains("email: {type: User") && !spec.contains("foreign_key"),
+        "{spec}"
+    );
+}

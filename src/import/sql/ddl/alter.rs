@@ -231,26 +231,26 @@ impl Reader {
         tokens.eat("COLUMN");
         let (at, table, column) = (tokens, table.to_owned(), local_name(&mut tokens)?);
         let change = if tokens.is("SET|DROP NOT NULL") {
-            Change::ChangeNull {
+            Change::SetNull {
                 table,
                 column,
                 is_not_null: tokens.is("SET"),
             }
         } else if tokens.eat("SET DEFAULT") {
             let default = Some(default(&self.expression(tokens)?));
-            Change::ChangeDefault {
+            Change::SetDefault {
                 table,
                 column,
                 default,
             }
         } else if tokens.is("DROP DEFAULT|IDENTITY") {
-            Change::ChangeDefault {
+            Change::SetDefault {
                 table,
                 column,
                 default: None,
             }
         } else if tokens.is("ADD GENERATED") {
-            Change::ChangeDefault {
+            Change::SetDefault {
                 table,
                 column,
                 default: Some(Default::Computed),
@@ -261,7 +261,7 @@ impl Reader {
                     .split_at("USING|COLLATE")
                     .map_or(tokens, |(to, _)| to),
             )?;
-            Change::ChangeType { table, column, to }
+            Change::SetType { table, column, to }
         } else if tokens.is("SET|RESET|RESTART|OPTIONS") || tokens.is("DROP EXPRESSION") {
             return Ok(());
         } else {

@@ -120,7 +120,7 @@ impl Reader {
             self.unknown(tokens, Some(table), "a constraint with ON CONFLICT", true);
         } else if body.eat("NOT NULL") {
             let column = local_name(&mut body)?;
-            let change = Change::ChangeNull {
+            let change = Change::SetNull {
                 table: table.to_owned(),
                 column,
                 is_not_null: true,
@@ -238,7 +238,7 @@ impl Reader {
                 let (table, column) = (table.clone(), column.clone());
                 self.apply(
                     at,
-                    Change::ChangeDefault {
+                    Change::SetDefault {
                         table,
                         column,
                         default: Some(Default::Computed),
@@ -247,7 +247,7 @@ impl Reader {
             }
             self.apply(
                 at,
-                Change::ChangeNull {
+                Change::SetNull {
                     table,
                     column,
                     is_not_null: true,

@@ -47,7 +47,7 @@ impl Reader {
                         kind,
                         None,
                         "whatever goes with an object that is dropped",
-                        false,
+                        true,
                     );
                 }
                 break;
@@ -72,6 +72,22 @@ impl Reader {
         for table in tables {
             self.apply(at, Change::DropTable { table });
         }
+    }
+
+    /// From version 18, PostgreSQL has a name for each `NOT NULL`.
+    fn column_kept_from_null_by(&self, table: &str, constraint: &str) -> Option<String> {
+        let local = table.rsplit('.').next()?;
+        let column = constraint
+            .strip_prefix(local)?
+            .strip_prefix('_')?
+            .strip_suffix("_not_null")?;
+        let is_other = self.schema.has_constraint(None, constraint)
+            || self
+                .schema
+                .gaps
+                .iter()
+                .any(|gap| gap.what.contains(&hook("constraint", constraint)));
+        (!is_other && self.schema.has(table, Some(column)) == Some(true)).then(|| column.to_owned())
     }
 
     pub(super) fn drop_part(&mut self, table: &str, mut tokens: Tokens) -> Read {
@@ -115,6 +131,17 @@ impl Reader {
         };
         tokens.eat("IF EXISTS");
         let name = local_name(&mut tokens)?;
+        if let Some(column) = self.column_kept_from_null_by(&table, &name) {
+            self.apply(
+                at,
+                Change::SetNull {
+                    table,
+                    column,
+                    is_not_null: false,
+                },
+            );
+            return Ok(());
+        }
         self.apply(
             at,
             Change::Withdraw {

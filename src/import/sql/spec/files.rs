@@ -45,9 +45,7 @@ pub fn read(paths: &[&Path], spec_path: &Path) -> Result<(Schema, Files), Diagno
 /// A file that is there but is refused is likely to be an archive, or to hold the data too.
 fn with_help(errors: Diagnostics, path: &Path) -> Diagnostics {
     let helped = |error: Diagnostic| match path.is_file() {
-        true => {
-            Diagnostic::in_file(path, error.message).with_help(format!("{PLAIN_DUMP}, in UTF-8"))
-        }
+        true => error.with_help(format!("{PLAIN_DUMP}, in UTF-8")),
         false => error,
     };
     errors.into_iter().map(helped).collect()

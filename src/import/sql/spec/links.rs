@@ -26,7 +26,9 @@ pub fn pairs<'s>(
     } else {
         &key.to_columns
     };
-    (to.len() == key.columns.len()).then(|| (target, key.columns.iter().zip(to).collect()))
+    // A key goes with the index that it needs, if that is dropped.
+    (to.len() == key.columns.len() && is_unique(target, to))
+        .then(|| (target, key.columns.iter().zip(to).collect()))
 }
 
 /// A primary key that the database makes up, or that is called `id`, says nothing but which row it is.
@@ -35,13 +37,14 @@ pub fn is_identity(table: &Table, column: &Column) -> bool {
         && (column.name.eq_ignore_ascii_case("id") || column.default == Some(Default::Computed))
 }
 
-fn is_unique(table: &Table, column: &String) -> bool {
-    let keys = [IndexKey::Column(column.clone())];
-    table.primary_key == std::slice::from_ref(column)
-        || table
-            .unique_indexes
-            .iter()
-            .any(|it| it.keys == keys && it.condition.is_none())
+fn is_unique(table: &Table, columns: &[String]) -> bool {
+    let is_inside = |key: &IndexKey| matches!(key, IndexKey::Column(it) if columns.contains(it));
+    let mut indexes = table
+        .unique_indexes
+        .iter()
+        .filter(|it| it.condition.is_none());
+    (!table.primary_key.is_empty() && table.primary_key.iter().all(|it| columns.contains(it)))
+        || indexes.any(|it| it.keys.iter().all(is_inside))
 }
 
 /// Of several, one that changes rows is preferred: a refusal can still be said as a constraint.
@@ -81,7 +84,7 @@ fn carried<'s>(
         OnDelete::SetDefault if column.default.is_some() => return None,
         OnDelete::SetNull | OnDelete::SetDefault => model::OnDelete::Nullify,
     };
-    is_unique(target, to_column).then_some(Carrier {
+    Some(Carrier {
         key,
         target,
         to_column,
