@@ -4,6 +4,7 @@ mod agreement;
 mod examples;
 mod generate;
 mod reference;
+mod scale;
 
 use std::path::Path;
 
