@@ -25,7 +25,7 @@ impl Generator {
         if !self.raises {
             return main(self);
         }
-        let left = |g: &mut Self| g.scoped(|g| [main(g), g.way_out()].concat());
+        let left = |g: &mut Self| [g.scoped(main), g.way_out()].concat();
         match self.dice.roll(1..=100) {
             1..=30 => self.attempt(left),
             31..=55 => self.attempt(|g| transaction(left(g))),
@@ -36,6 +36,7 @@ impl Generator {
 
     /// A loop's body, perhaps with a way out before or after it.
     pub(super) fn leavable(&mut self, body: impl FnOnce(&mut Self) -> Lines) -> Lines {
+        let body = |g: &mut Self| g.scoped(body);
         if !self.raises {
             return body(self);
         }

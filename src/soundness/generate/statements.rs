@@ -114,7 +114,14 @@ impl Generator {
     pub(super) fn write_field(&mut self, field: &Field) -> Option<Lines> {
         let owners = self.set(Want::Comparable(field.owner.all().kind), 1)?;
         let place = format!("{owners}.{}", field.name);
-        if self.writes_stale_key(field.dangles()) {
+        // The owners may also have another type's field of this name.
+        let mut namesakes = self
+            .schema
+            .fields
+            .iter()
+            .filter(|each| each.name == field.name);
+        let dangles = namesakes.all(Field::dangles);
+        if self.writes_stale_key(dangles) {
             return Some(line(format!("set: {place} = stale")));
         }
         Some(self.write(&place, field.kind, field.single))
