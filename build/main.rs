@@ -14,6 +14,8 @@ const OLDEST_Z3: &str = "4.13.3";
 
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed=build");
+    // The compiler sees a change to a file of the prelude, but not a new one.
+    println!("cargo::rerun-if-changed=src/import/prelude");
     // The `z3` crate links Z3 statically under either feature, but under neither if given both.
     let linked_statically = cfg!(feature = "gh-release") != cfg!(feature = "vendored");
     if linked_statically || setting("DOCS_RS").is_some() {

@@ -63,7 +63,8 @@ pub use baseline::{Baseline, Coverage};
 pub use boundary::BoundaryOptions;
 pub use execute::RunOptions;
 pub use import::{
-    Import, ImportCoverage, LeftOut, SqlImport, Tally, Unread, import_rails, import_sql,
+    Import, ImportCoverage, ImportOptions, ImportProgress, LeftOut, SqlImport, Tally, Unread,
+    import_rails, import_rails_with, import_sql,
 };
 pub use report::Format;
 pub use source::{Diagnostic, Diagnostics, Severity};

@@ -3,13 +3,15 @@
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::{Args, Subcommand};
-use coexec::{Diagnostics, Import, ImportCoverage, Spec, SqlImport};
+use coexec::{Diagnostics, Import, ImportCoverage, ImportOptions, Spec, SqlImport};
 
 use super::destination::Destination;
 use super::exit::{Exit, Fatal};
 use super::output;
+use super::progress::ImportPace;
 
 /// The spec's name in errors, when it goes to standard output.
 const UNSAVED: &str = "<stdout>";
@@ -31,6 +33,9 @@ pub enum Framework {
 pub struct RailsArgs {
     /// The folder that holds app/ and db/
     app_dir: PathBuf,
+    /// Leave out a file or a folder, as a path or a glob from the application's folder
+    #[arg(long, value_name = "PATH")]
+    exclude: Vec<String>,
     #[command(flatten)]
     target: Target,
 }
@@ -57,7 +62,7 @@ struct Target {
 pub fn run(framework: &Framework) -> Result<Exit, Fatal> {
     match framework {
         Framework::Rails(args) => args.target.fill(
-            |spec_path| coexec::import_rails(&args.app_dir, spec_path),
+            |spec_path| import_rails(args, spec_path),
             |import| &import.text,
             |import| show_coverage(&args.app_dir, &import.coverage),
         ),
@@ -67,6 +72,16 @@ pub fn run(framework: &Framework) -> Result<Exit, Fatal> {
             show_left_out,
         ),
     }
+}
+
+fn import_rails(args: &RailsArgs, spec_path: &Path) -> Result<Import, Diagnostics> {
+    let pace = Arc::new(ImportPace::new());
+    let listener = Arc::clone(&pace);
+    let mut options = ImportOptions::default().on_progress(move |progress| listener.show(progress));
+    options.exclude.clone_from(&args.exclude);
+    let import = coexec::import_rails_with(&args.app_dir, spec_path, &options);
+    pace.clear();
+    import
 }
 
 impl Target {
@@ -155,9 +170,13 @@ fn compare(path: &Path, saved: Option<&str>, current: &str) -> Exit {
 }
 
 fn show_coverage(app_dir: &Path, coverage: &ImportCoverage) {
-    if !coverage.unread.is_empty() {
-        output::note("not read:");
-        for unread in &coverage.unread {
+    let lists = [
+        ("writes that no way in reaches:", &coverage.unreached),
+        ("not read:", &coverage.unread),
+    ];
+    for (heading, list) in lists.into_iter().filter(|it| !it.1.is_empty()) {
+        output::note(heading);
+        for unread in list {
             let path = app_dir.join(&unread.file);
             let path = path.strip_prefix(".").unwrap_or(&path).display();
             output::note(&format!("  {path}:{}: {}", unread.line, unread.what));
@@ -169,6 +188,7 @@ fn show_coverage(app_dir: &Path, coverage: &ImportCoverage) {
         ("models", coverage.models),
         ("associations", coverage.associations),
         ("writing actions", coverage.writing_actions),
+        ("jobs and tasks", coverage.jobs_and_tasks),
         ("loops", coverage.loops),
     ] {
         output::note(&format!("{kind:<15} {:>5} {:>9}", tally.read, tally.unread));

@@ -1,14 +1,16 @@
 //! What standard error says about a run's pace.
 
-use std::time::Instant;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
-use coexec::{Progress, SolverUsage};
+use coexec::{ImportProgress, Progress, SolverUsage};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tracing::level_filters::LevelFilter;
 
 use super::output;
 
 const TEMPLATE: &str = "{elapsed_precise} [{wide_bar}] {pos}/{len} steps";
+const BETWEEN_LINES: Duration = Duration::from_secs(5);
 
 /// Draws only on a terminal, and only where no log shares it.
 pub struct Bar(ProgressBar);
@@ -25,14 +27,51 @@ impl Bar {
     }
 
     pub fn show(&self, progress: &Progress) {
+        self.set(progress.done(), progress.total());
+    }
+
+    fn set(&self, done: usize, total: usize) {
         self.0.update(|state| {
-            state.set_len(progress.total() as u64);
-            state.set_pos(progress.done() as u64);
+            state.set_len(total as u64);
+            state.set_pos(done as u64);
         });
     }
 
     pub fn clear(&self) {
         self.0.finish_and_clear();
+    }
+}
+
+/// A bar on a terminal, and elsewhere a line now and then, so that a log shows a long import going on.
+pub struct ImportPace {
+    bar: Bar,
+    last_line: Mutex<Instant>,
+}
+
+impl ImportPace {
+    pub fn new() -> Self {
+        Self {
+            bar: Bar::new(),
+            last_line: Mutex::new(Instant::now()),
+        }
+    }
+
+    pub fn show(&self, progress: &ImportProgress) {
+        self.bar.set(progress.done, progress.total);
+        if self.bar.0.is_hidden()
+            && let Ok(mut last) = self.last_line.lock()
+            && last.elapsed() >= BETWEEN_LINES
+        {
+            *last = Instant::now();
+            output::note(&format!(
+                "read {} of {} actions",
+                progress.done, progress.total
+            ));
+        }
+    }
+
+    pub fn clear(&self) {
+        self.bar.clear();
     }
 }
 

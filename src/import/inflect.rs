@@ -66,6 +66,45 @@ pub fn singularize(word: &str) -> String {
     singular.unwrap_or_else(|| word.to_owned())
 }
 
+/// With the application's own singulars and plurals.
+#[derive(Default)]
+pub struct Inflections(Vec<[String; 2]>);
+
+impl Inflections {
+    pub fn add(&mut self, one: &str, many: &str) {
+        self.0.push([one.to_owned(), many.to_owned()]);
+    }
+
+    pub fn pluralize(&self, word: &str) -> String {
+        self.irregular(word, 1)
+            .unwrap_or_else(|| in_any_case(word, pluralize))
+    }
+
+    pub fn singularize(&self, word: &str) -> String {
+        self.irregular(word, 0)
+            .unwrap_or_else(|| in_any_case(word, singularize))
+    }
+
+    fn irregular(&self, word: &str, wanted: usize) -> Option<String> {
+        self.0.iter().rev().find_map(|forms| {
+            let stem = forms.iter().find_map(|form| word.strip_suffix(form))?;
+            Some(format!("{stem}{}", forms[wanted]))
+        })
+    }
+}
+
+/// Inflects the last word of a name such as `SalesPerson`, too.
+fn in_any_case(word: &str, inflect: fn(&str) -> String) -> String {
+    match word.rfind(char::is_uppercase) {
+        Some(at) if !word[at..].contains('_') => format!(
+            "{}{}",
+            &word[..at],
+            camelize(&inflect(&word[at..].to_lowercase()))
+        ),
+        _ => inflect(word),
+    }
+}
+
 /// `admin/blog_post` is `Admin::BlogPost`.
 pub fn camelize(word: &str) -> String {
     let capitalize = |part: &str| {

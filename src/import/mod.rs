@@ -1,18 +1,21 @@
 //! Writes a spec from the source of an application.
 
 mod document;
+mod eval;
 mod inflect;
 mod layout;
+mod options;
 mod place;
 mod rails;
 mod ruby;
 mod schema;
-mod spec;
 mod sql;
+mod trace;
 
 use std::path::Path;
 
-pub use rails::import_rails;
+pub use options::{ImportOptions, ImportProgress};
+pub use rails::{import_rails, import_rails_with};
 pub use sql::{LeftOut, SqlImport, import_sql};
 
 /// A spec that was generated from an application, and how much of the application it covers.
@@ -32,9 +35,13 @@ pub struct ImportCoverage {
     pub associations: Tally,
     /// The controller actions that write. One is read if nothing in it is unread.
     pub writing_actions: Tally,
+    /// The same for jobs, rake tasks, mailboxes and channels.
+    pub jobs_and_tasks: Tally,
     pub loops: Tally,
     /// In order of file and line.
     pub unread: Vec<Unread>,
+    /// The calls that write by their names, and that no way into the application reaches.
+    pub unreached: Vec<Unread>,
 }
 
 /// How many of one kind of thing were read.
@@ -59,7 +66,7 @@ impl Import {
     /// Whether a file's text came from an import, so that replacing it loses nobody's work.
     pub fn is_generated(text: &str) -> bool {
         let text = text.trim_start_matches('\u{feff}');
-        text.starts_with(spec::yaml::MARK)
+        text.starts_with(document::MARK)
     }
 }
 

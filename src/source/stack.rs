@@ -14,8 +14,16 @@ pub fn on_deep_stack<T: Send>(
     path: &Path,
     work: impl FnOnce() -> Result<T, Diagnostics> + Send,
 ) -> Result<T, Diagnostics> {
+    on_stack_of(STACK_BYTES, path, work)
+}
+
+pub fn on_stack_of<T: Send>(
+    bytes: usize,
+    path: &Path,
+    work: impl FnOnce() -> Result<T, Diagnostics> + Send,
+) -> Result<T, Diagnostics> {
     thread::scope(|scope| {
-        let builder = thread::Builder::new().stack_size(STACK_BYTES);
+        let builder = thread::Builder::new().stack_size(bytes);
         match builder.spawn_scoped(scope, work) {
             Ok(worker) => worker.join().unwrap_or_else(|cause| resume_unwind(cause)),
             Err(error) => {

@@ -9,7 +9,7 @@ require "action_controller"
 require "active_support/all"
 require "json"
 require "pathname"
-require_relative "../../src/import/prelude/routes"
+require_relative "../../src/import/prelude/rails/routes"
 require_relative "routes/random"
 
 ActiveSupport::Deprecation.silenced = true if ActiveSupport::Deprecation.respond_to?(:silenced=)

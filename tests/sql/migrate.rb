@@ -22,7 +22,7 @@ if engine == "prelude"
       puts JSON.generate(change.transform_values { |value| value.is_a?(Proc) ? unknown : value })
     end
   end
-  load File.expand_path("../../src/import/prelude/migration.rb", __dir__)
+  load File.expand_path("../../src/import/prelude/active_record/migration.rb", __dir__)
 else
   require "active_record"
   ActiveRecord::Base.establish_connection(adapter: "sqlite3", database: ":memory:")

@@ -15,6 +15,7 @@ pub struct Bundle {
     pub versions: BTreeMap<String, String>,
     /// From the application's folder.
     pub local: BTreeSet<String>,
+    pub is_locked: bool,
 }
 
 /// What one file lists.
@@ -47,6 +48,7 @@ pub fn read(app_dir: &Path, exclusions: &Exclusions) -> Result<Bundle, Diagnosti
     let paths = locked.paths.iter().chain(&wanted.paths);
     let paths = paths.filter(|path| Path::new(path).is_relative());
     Ok(Bundle {
+        is_locked: !locked.versions.is_empty(),
         local: paths.flat_map(|path| gems_at(app_dir, path)).collect(),
         versions: match locked.versions.is_empty() {
             true => wanted.versions,

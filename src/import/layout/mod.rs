@@ -41,7 +41,7 @@ pub fn survey(app_dir: &Path, excluded: &[String]) -> Result<Layout, Diagnostics
     }
     let exclusions = Exclusions::new(app_dir, excluded)?;
     let bundle = gems::read(app_dir, &exclusions)?;
-    let (roots, files) = walk::walk(app_dir, &bundle.local, &exclusions)?;
+    let (roots, files) = walk::walk(app_dir, &bundle, &exclusions)?;
     let file = |(path, role): (String, _)| SourceFile {
         path: path.into(),
         role,

@@ -73,7 +73,7 @@ pub fn role(parts: &[&str], is_main: bool) -> Option<Role> {
         ["init.rb"] if !is_main => Role::Initializer,
         ["config", "routes.rb"] => Role::Routes,
         ["config", "routes", ..] => Role::RoutesPart,
-        _ if holds_samples(parts) => Role::Other,
+        _ if holds_samples(parts) => return None,
         ["app", ..] => Role::Code,
         ["lib", "tasks", ..] => Role::Task,
         ["lib", ..] => Role::Library,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::exclusions::Exclusions;
-use super::gems::gemspecs;
+use super::gems::{Bundle, gemspecs};
 use super::roles::{Role, holds_samples, is_skipped, role};
 use super::{tidy, unreadable};
 use crate::source::Diagnostic;
@@ -14,21 +14,22 @@ use crate::source::Diagnostic;
 /// Links can multiply a tree beyond any walk without forming a loop.
 const MOST_WAYS_TO_A_FOLDER: usize = 64;
 
-/// Gives the roots and the files. `local_gems` are roots wherever they are.
+/// Gives the roots and the files. Local gems are roots wherever they are.
 pub fn walk(
     app_dir: &Path,
-    local_gems: &BTreeSet<String>,
+    bundle: &Bundle,
     exclusions: &Exclusions,
 ) -> Result<(BTreeSet<String>, BTreeMap<String, Role>), Diagnostic> {
     let mut walker = Walker {
         app_dir,
+        bundle,
         exclusions,
         roots: BTreeSet::new(),
         files: BTreeMap::new(),
         ways: BTreeMap::new(),
     };
     walker.tree("")?;
-    for gem in local_gems {
+    for gem in &bundle.local {
         if !walker.roots.contains(gem) && !exclusions.cover(gem) {
             walker.tree(gem)?;
         }
@@ -38,6 +39,7 @@ pub fn walk(
 
 struct Walker<'a> {
     app_dir: &'a Path,
+    bundle: &'a Bundle,
     exclusions: &'a Exclusions,
     roots: BTreeSet<String>,
     files: BTreeMap<String, Role>,
@@ -115,6 +117,16 @@ impl Walker<'_> {
             }
         }
         if !holds_samples(&self.parts(&path)) && is_root(folder.path()) {
+            let is_gem =
+                !gemspecs(folder.path()).is_empty() && !folder.path().join("init.rb").exists();
+            // Bundler loads no gem that the lock file leaves out.
+            if is_gem
+                && self.bundle.is_locked
+                && !self.bundle.local.contains(&path)
+                && !path.starts_with("lib/")
+            {
+                return Ok(false);
+            }
             self.roots.insert(path);
         }
         Ok(true)

@@ -1,15 +1,29 @@
 //! Translates a Rails application.
+//!
+//! `boot` runs its files over the prelude, `models` makes entities of what they declared, `store`
+//! gives the prelude its reads and writes, and `entries` evaluates each way in.
 
-mod app;
-mod code;
-mod inflect;
+mod boot;
+mod entries;
+mod json;
+mod models;
+mod prelude;
+mod rules;
+mod schema_files;
+mod sketch;
 mod store;
+mod templates;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::spec::{Gap, yaml};
-use super::{Import, ImportCoverage, Tally, Unread, way_to};
-use crate::source::Diagnostics;
+use super::document::{Document, Note};
+use super::place::Place;
+use super::{Import, ImportCoverage, ImportOptions, Tally, Unread, way_to};
+use crate::source::{Diagnostics, on_stack_of};
+
+/// Evaluation recurses as deep as the application's calls do.
+const STACK_BYTES: usize = 1 << 30;
 
 /// Reads the Rails application in `app_dir`, without running it, and returns its spec.
 ///
@@ -19,34 +33,65 @@ pub fn import_rails(
     app_dir: impl AsRef<Path>,
     spec_path: impl AsRef<Path>,
 ) -> Result<Import, Diagnostics> {
-    let app = app::read(app_dir.as_ref())?;
-    let code = code::translate(&app);
-    let mut spec = store::spec(&app);
-    spec.procedures.extend(code.procedures);
-    spec.actions.extend(code.actions);
-
-    let mut gaps = code.unread;
-    gaps.extend(app.unread.iter().cloned());
-    gaps.sort();
-    gaps.dedup();
-    let text = yaml::render(&spec, &gaps, &way_to(app_dir.as_ref(), spec_path.as_ref()));
-
-    let tally = |read, unread| Tally { read, unread };
-    let partial_actions = code.writing_actions.saturating_sub(code.full_actions);
-    let coverage = ImportCoverage {
-        models: tally(app.models.len(), app.unread_models),
-        associations: tally(app.associations_read, app.associations_unread),
-        writing_actions: tally(code.full_actions, partial_actions),
-        loops: tally(code.loops_read, code.loops_unread),
-        unread: gaps.into_iter().map(unread).collect(),
-    };
-    Ok(Import { text, coverage })
+    import_rails_with(app_dir, spec_path, &ImportOptions::default())
 }
 
-fn unread(gap: Gap) -> Unread {
+/// [`import_rails`], with options.
+pub fn import_rails_with(
+    app_dir: impl AsRef<Path>,
+    spec_path: impl AsRef<Path>,
+    options: &ImportOptions,
+) -> Result<Import, Diagnostics> {
+    let (app_dir, spec_path) = (app_dir.as_ref(), spec_path.as_ref());
+    on_stack_of(STACK_BYTES, app_dir, || {
+        let mut app = boot::boot(app_dir, options)?;
+        let read = entries::read(&mut app, options);
+        let models = app.host.models();
+        let (invariants, constraints, left_out) = rules::claims(&mut app.machine, &models);
+        let mut unread: BTreeSet<(Place, String)> = read.gaps;
+        unread.extend(app.gaps);
+        unread.extend(models.gaps.iter().cloned());
+        let unreached = read
+            .unreached
+            .into_iter()
+            .filter(|it| unread.iter().all(|gap| gap.0 != it.0));
+        let lists = [
+            ("Not read:", Vec::from_iter(unread.iter().cloned())),
+            ("Rules that are not checked:", left_out),
+            ("Writes that no way in reaches:", unreached.collect()),
+        ];
+        let notes = lists.iter().map(|(heading, items)| Note {
+            heading: (*heading).to_owned(),
+            items: items.clone(),
+        });
+        let document = Document {
+            invariants,
+            constraints,
+            actions: read.actions,
+            notes: notes.filter(|note| !note.items.is_empty()).collect(),
+            ..models.document()
+        };
+        let [unread, _, unreached] = lists.map(|it| it.1.into_iter().map(listed).collect());
+        let tally = |[read, unread]: [usize; 2]| Tally { read, unread };
+        Ok(Import {
+            text: document.write("coexec import rails", &way_to(app_dir, spec_path)),
+            coverage: ImportCoverage {
+                models: tally(models.counts),
+                associations: tally(models.association_counts),
+                writing_actions: tally(read.controller_counts),
+                jobs_and_tasks: tally(read.other_counts),
+                loops: tally(read.loop_counts),
+                unread,
+                unreached,
+            },
+        })
+    })
+}
+
+fn listed((place, what): (Place, String)) -> Unread {
     Unread {
-        file: gap.place.file.to_string(),
-        line: gap.place.line,
-        what: gap.what,
+        file: place.file.to_string(),
+        line: place.line,
+        what,
     }
 }

@@ -1,14 +1,9 @@
-//! Reads Ruby without running it.
+//! Ruby's syntax, as a tree that has only the forms which the evaluator tells apart.
 
-mod files;
-mod index;
-mod nodes;
 mod parse;
-mod program;
+mod symbol;
 mod tree;
 
-pub use files::parse_under;
-pub use index::{RECORD_BASE, index};
-pub use parse::parse;
-pub use program::{Class, Macro, Method, Program};
-pub use tree::{Call, Kind, Node, Param, ParamKind, Place, Routine};
+pub use parse::{SyntaxError, parse};
+pub use symbol::{Sym, sym};
+pub use tree::{Argument, Call, FileId, Kind, Line, Node, Param, ParamKind, Rescue, Routine};

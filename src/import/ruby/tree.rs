@@ -1,112 +1,124 @@
-//! The part of Ruby's syntax that the importer tells apart, as an owned tree.
+//! The tree. Sugar is gone from it: `case`, `unless`, `+=` and their like are written out.
 
-use std::fmt;
 use std::rc::Rc;
 
-/// A line of one of the application's files.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
-    /// From the application's folder, with `/`.
-    pub file: Rc<str>,
-    pub line: u32,
-}
+use super::Sym;
 
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file, self.line)
-    }
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(pub u32);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Line {
+    pub file: FileId,
+    pub number: u32,
 }
 
 #[derive(Clone, Debug)]
 pub struct Node {
-    pub place: Place,
+    pub line: Line,
     pub kind: Kind,
 }
 
 #[derive(Clone, Debug)]
 pub enum Kind {
-    /// Also what an absent branch or body is.
     Nil,
     Bool(bool),
-    SelfRef,
+    This,
     Int(i64),
-    /// A string or a symbol.
-    Text(String),
-    /// A string or a symbol with `#{}` in it.
+    /// A number that is not a small integer, as written.
+    Decimal(Sym),
+    Str(Sym),
+    Sym(Sym),
+    /// A string with `#{}` in it.
     Interpolated(Vec<Node>),
-    Array(Vec<Node>),
-    /// Keyword arguments too. `**other` is a pair whose key is a [`Kind::Splat`], with a nil value.
-    Hash(Vec<(Node, Node)>),
-    Splat(Box<Node>),
-    /// As written, such as `Admin::User` or `::User`.
-    Constant(String),
-    /// `it` and `_1` are locals of those names.
-    Local(String),
-    /// With its `@`, `@@` or `$`.
-    Ivar(String),
-    /// The target is a local, an ivar, a constant, or an array of targets. `a ||= b` is
-    /// `a || a = b`, `a += b` is `a = a + b`, and `a.b = c` is a call of `b=`.
-    Assign(Box<Node>, Box<Node>),
-    /// Operators too, `!` among them. `for x in a` is `a.each`.
+    /// A value of plain data that can't be computed, after the code inside it has run.
+    Opaque(Vec<Node>),
+    Array(Vec<Argument>),
+    /// A pair with no key is `**other`.
+    Hash(Vec<(Option<Node>, Node)>),
+    /// In the given module, or else by lexical scope.
+    Constant(Option<Box<Node>>, Sym),
+    /// The `::` of `::User`.
+    TopLevel,
+    /// So many blocks out from the current one.
+    Local(Sym, u32),
+    Ivar(Sym),
+    ClassVariable(Sym),
+    Global(Sym),
+    /// The target is a variable, a constant, a call of a writer that lacks its last argument, or
+    /// an array of targets.
+    Assign(Box<[Node; 2]>),
     Call(Box<Call>),
-    /// `-> {}`, `lambda {}`, `proc {}` and `Proc.new {}`.
-    Lambda(Rc<Routine>),
-    /// `unless`, `?:` and `case` too: `when a, b` is `a === subject || b === subject`.
+    /// A block, or with `true` a lambda.
+    Closure(Rc<Routine>, bool),
     If(Box<[Node; 3]>),
     And(Box<[Node; 2]>),
     Or(Box<[Node; 2]>),
     Sequence(Vec<Node>),
-    /// `while` and `until`: the condition and the body.
-    Repeat(Box<[Node; 2]>),
+    /// The condition and the body.
+    While(Box<[Node; 2]>),
     Return(Box<Node>),
     Next(Box<Node>),
-    Break,
-    Yield(Vec<Node>),
-    /// `None` passes the method's own arguments on.
-    Super(Option<Vec<Node>>),
-    /// The body of an alias: what this name meant before the class gave it a method of its own.
-    Original(String),
-    /// A body with its `else` appended, and its handlers. An `ensure` follows in a sequence.
-    Rescue(Box<Node>, Vec<Node>),
-    /// A method; whether it is defined on `self`.
-    Def(String, bool, Rc<Routine>),
-    Class {
-        name: String,
-        superclass: Option<String>,
-        body: Box<Node>,
-    },
-    Module(String, Box<Node>),
-    /// `class << self`
-    Singleton(Box<Node>),
+    Break(Box<Node>),
+    Retry,
+    Yield(Vec<Argument>),
+    /// Without arguments it passes on the method's own.
+    Super(Option<Vec<Argument>>, Option<Box<Node>>),
+    /// The body, its handlers, and its `else`.
+    Rescue(Box<Node>, Vec<Rescue>, Option<Box<Node>>),
+    Ensure(Box<[Node; 2]>),
+    Defined(Box<Node>),
+    /// With the object of `def object.name`.
+    Def(Option<Box<Node>>, Rc<Routine>),
+    /// The constant, the superclass and the body.
+    Class(Box<Node>, Option<Box<Node>>, Box<Node>),
+    Module(Box<[Node; 2]>),
+    /// `class << object`, and the body.
+    Singleton(Box<[Node; 2]>),
     /// The new name, and the old.
-    Alias(String, String),
-    /// Anything else, with the code inside it.
-    Other(Vec<Node>),
+    Alias(Box<[Node; 2]>),
+    /// Syntax that has no meaning here, by its name.
+    Unsupported(&'static str),
+}
+
+#[derive(Clone, Debug)]
+pub enum Argument {
+    Plain(Node),
+    Splat(Node),
+    /// A hash with no braces.
+    Keywords(Node),
 }
 
 #[derive(Clone, Debug)]
 pub struct Call {
     pub receiver: Option<Node>,
-    pub name: String,
-    pub arguments: Vec<Node>,
-    /// A [`Kind::Lambda`] for a literal block, or else what follows `&`.
+    pub name: Sym,
+    pub arguments: Vec<Argument>,
+    /// A [`Kind::Closure`], or else what follows `&`.
     pub block: Option<Node>,
     /// `&.`
     pub is_safe: bool,
 }
 
+#[derive(Clone, Debug)]
+pub struct Rescue {
+    pub classes: Vec<Argument>,
+    pub target: Option<Node>,
+    pub body: Node,
+}
+
 /// A method, a block or a lambda.
 #[derive(Debug)]
 pub struct Routine {
-    pub place: Place,
+    pub name: Sym,
+    pub line: Line,
     pub params: Vec<Param>,
     pub body: Node,
 }
 
 #[derive(Debug)]
 pub struct Param {
-    /// Empty if it has none, or is taken apart.
-    pub name: String,
+    pub name: Sym,
     pub kind: ParamKind,
     pub default: Option<Node>,
 }
@@ -120,79 +132,108 @@ pub enum ParamKind {
     Block,
 }
 
+impl Argument {
+    pub fn node(&self) -> &Node {
+        let (Self::Plain(node) | Self::Splat(node) | Self::Keywords(node)) = self;
+        node
+    }
+}
+
 impl Node {
-    pub fn text(&self) -> Option<&str> {
+    /// Shows it, and then all the code inside it, to `see`.
+    pub fn walk<'a>(&'a self, see: &mut dyn FnMut(&'a Node)) {
+        see(self);
+        let mut visit = |node: &'a Node| node.walk(see);
         match &self.kind {
-            Kind::Text(text) => Some(text),
-            _ => None,
-        }
-    }
-
-    /// One name, or an array of names.
-    pub fn texts(&self) -> Vec<&str> {
-        match &self.kind {
-            Kind::Array(items) => items.iter().flat_map(Node::texts).collect(),
-            _ => self.text().into_iter().collect(),
-        }
-    }
-
-    /// In a hash, the value under a key.
-    pub fn get(&self, key: &str) -> Option<&Node> {
-        let Kind::Hash(pairs) = &self.kind else {
-            return None;
-        };
-        let pair = pairs.iter().rfind(|(name, _)| name.text() == Some(key));
-        pair.map(|(_, value)| value)
-    }
-
-    /// Its direct parts, the bodies of blocks and definitions included.
-    pub fn parts(&self) -> Vec<&Node> {
-        match &self.kind {
-            Kind::Interpolated(parts)
-            | Kind::Array(parts)
-            | Kind::Sequence(parts)
-            | Kind::Yield(parts)
-            | Kind::Super(Some(parts))
-            | Kind::Other(parts) => parts.iter().collect(),
-            Kind::Hash(pairs) => pairs.iter().flat_map(|(key, value)| [key, value]).collect(),
-            Kind::Splat(part)
-            | Kind::Return(part)
-            | Kind::Next(part)
-            | Kind::Class { body: part, .. }
-            | Kind::Module(_, part)
-            | Kind::Singleton(part) => vec![part],
-            Kind::Assign(target, value) => vec![target, value],
-            Kind::Call(call) => (call.receiver.iter().chain(&call.arguments))
-                .chain(&call.block)
-                .collect(),
-            Kind::Lambda(routine) | Kind::Def(_, _, routine) => vec![&routine.body],
-            Kind::If(parts) => parts.iter().collect(),
-            Kind::And(parts) | Kind::Or(parts) | Kind::Repeat(parts) => parts.iter().collect(),
-            Kind::Rescue(body, handlers) => [&**body].into_iter().chain(handlers).collect(),
+            Kind::Interpolated(parts) | Kind::Opaque(parts) | Kind::Sequence(parts) => {
+                parts.iter().for_each(visit);
+            }
+            Kind::Array(items) | Kind::Yield(items) => {
+                items.iter().map(Argument::node).for_each(visit);
+            }
+            Kind::Hash(pairs) => {
+                let parts = pairs.iter();
+                parts
+                    .flat_map(|(key, value)| key.iter().chain([value]))
+                    .for_each(visit);
+            }
+            Kind::Constant(outer, _) => outer.iter().for_each(|outer| visit(outer)),
+            Kind::Assign(parts)
+            | Kind::And(parts)
+            | Kind::Or(parts)
+            | Kind::While(parts)
+            | Kind::Ensure(parts)
+            | Kind::Module(parts)
+            | Kind::Singleton(parts)
+            | Kind::Alias(parts) => parts.iter().for_each(visit),
+            Kind::If(parts) => parts.iter().for_each(visit),
+            Kind::Call(call) => {
+                let arguments = call.arguments.iter().map(Argument::node);
+                (call.receiver.iter().chain(arguments).chain(&call.block)).for_each(visit);
+            }
+            Kind::Closure(routine, _) | Kind::Def(_, routine) => {
+                let defaults = routine.params.iter().flat_map(|param| &param.default);
+                defaults.chain([&routine.body]).for_each(visit);
+            }
+            Kind::Return(part) | Kind::Next(part) | Kind::Break(part) | Kind::Defined(part) => {
+                visit(part);
+            }
+            Kind::Super(arguments, block) => {
+                let arguments = arguments.iter().flatten().map(Argument::node);
+                arguments.chain(block.as_deref()).for_each(visit);
+            }
+            Kind::Rescue(body, handlers, otherwise) => {
+                visit(body);
+                for handler in handlers {
+                    handler
+                        .classes
+                        .iter()
+                        .map(Argument::node)
+                        .for_each(&mut visit);
+                    visit(&handler.body);
+                }
+                otherwise.iter().for_each(|otherwise| visit(otherwise));
+            }
+            Kind::Class(name, parent, body) => {
+                [Some(name), parent.as_ref(), Some(body)]
+                    .into_iter()
+                    .flatten()
+                    .for_each(|it| visit(it));
+            }
             Kind::Nil
             | Kind::Bool(_)
-            | Kind::SelfRef
+            | Kind::This
             | Kind::Int(_)
-            | Kind::Text(_)
-            | Kind::Constant(_)
-            | Kind::Local(_)
+            | Kind::Decimal(_)
+            | Kind::Str(_)
+            | Kind::Sym(_)
+            | Kind::TopLevel
+            | Kind::Local(..)
             | Kind::Ivar(_)
-            | Kind::Break
-            | Kind::Original(_)
-            | Kind::Super(None)
-            | Kind::Alias(..) => Vec::new(),
+            | Kind::ClassVariable(_)
+            | Kind::Global(_)
+            | Kind::Retry
+            | Kind::Unsupported(_) => {}
         }
     }
 }
 
-impl Call {
-    /// A keyword argument.
-    pub fn option(&self, key: &str) -> Option<&Node> {
-        self.arguments.last()?.get(key)
+impl Line {
+    pub fn node(self, kind: Kind) -> Node {
+        Node { line: self, kind }
     }
 
-    /// The names among its arguments.
-    pub fn names(&self) -> Vec<&str> {
-        self.arguments.iter().flat_map(Node::texts).collect()
+    pub fn call(self, receiver: Option<Node>, name: &str, arguments: Vec<Node>) -> Node {
+        self.node(Kind::Call(Box::new(Call {
+            receiver,
+            name: super::sym(name),
+            arguments: arguments.into_iter().map(Argument::Plain).collect(),
+            block: None,
+            is_safe: false,
+        })))
+    }
+
+    pub fn assign(self, target: Node, value: Node) -> Node {
+        self.node(Kind::Assign(Box::new([target, value])))
     }
 }

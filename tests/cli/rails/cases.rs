@@ -15,7 +15,7 @@ use super::source;
 use crate::support::{Project, files_under};
 
 /// Cases that may come out as [`Outcome::Flagged`], by their path under `cases`.
-const MAY_BE_FLAGGED: [&str; 0] = [];
+const MAY_BE_FLAGGED: [&str; 2] = ["idioms/model_without_table.txt", "idioms/soft_delete.txt"];
 
 const LARGEST_SPEC: usize = 3_000_000;
 

@@ -1,12 +1,16 @@
 //! Sequences, conditions, loops, jumps and handlers.
 
+use std::rc::Rc;
+
 use ruby_prism::{self as prism, Node as Raw};
 
-use super::{MAX_DEPTH, Parser};
-use crate::import::ruby::{Call, Kind, Node, Param, ParamKind, Place, Routine};
+use super::Parser;
+use crate::import::ruby::{
+    Argument, Call, Kind, Line, Node, Param, ParamKind, Rescue, Routine, sym,
+};
 
 impl Parser {
-    pub(super) fn control(&mut self, raw: &Raw<'_>, place: &Place) -> Option<Kind> {
+    pub(super) fn control(&mut self, raw: &Raw<'_>, line: Line) -> Option<Kind> {
         let only = |node| Kind::Sequence(vec![node]);
         Some(match raw {
             Raw::ProgramNode { .. } => {
@@ -16,10 +20,10 @@ impl Parser {
                 Kind::Sequence(self.list(&raw.as_statements_node()?.body()))
             }
             Raw::ParenthesesNode { .. } => {
-                only(self.optional(raw.as_parentheses_node()?.body(), place))
+                only(self.optional(raw.as_parentheses_node()?.body(), line))
             }
             Raw::EmbeddedStatementsNode { .. } => {
-                only(self.statements(raw.as_embedded_statements_node()?.statements(), place))
+                only(self.statements(raw.as_embedded_statements_node()?.statements(), line))
             }
             Raw::EmbeddedVariableNode { .. } => {
                 only(self.node(&raw.as_embedded_variable_node()?.variable()))
@@ -28,30 +32,56 @@ impl Parser {
             Raw::ShareableConstantNode { .. } => {
                 only(self.node(&raw.as_shareable_constant_node()?.write()))
             }
-            Raw::ElseNode { .. } => only(self.statements(raw.as_else_node()?.statements(), place)),
+            Raw::ElseNode { .. } => only(self.statements(raw.as_else_node()?.statements(), line)),
             Raw::IfNode { .. } => {
                 let raw = raw.as_if_node()?;
                 Kind::If(Box::new([
                     self.node(&raw.predicate()),
-                    self.statements(raw.statements(), place),
-                    self.optional(raw.subsequent(), place),
+                    self.statements(raw.statements(), line),
+                    self.optional(raw.subsequent(), line),
                 ]))
             }
             Raw::UnlessNode { .. } => {
                 let raw = raw.as_unless_node()?;
                 Kind::If(Box::new([
                     self.node(&raw.predicate()),
-                    self.otherwise(raw.else_clause(), place),
-                    self.statements(raw.statements(), place),
+                    self.optional(raw.else_clause().map(|it| it.as_node()), line),
+                    self.statements(raw.statements(), line),
                 ]))
             }
             Raw::CaseNode { .. } => {
                 let raw = raw.as_case_node()?;
-                only(self.case(raw.predicate(), &raw.conditions(), raw.else_clause(), place))
+                let otherwise = self.optional(raw.else_clause().map(|it| it.as_node()), line);
+                self.case(raw.predicate(), &raw.conditions(), otherwise)
             }
             Raw::CaseMatchNode { .. } => {
                 let raw = raw.as_case_match_node()?;
-                only(self.case(raw.predicate(), &raw.conditions(), raw.else_clause(), place))
+                let otherwise = raw.else_clause().map(|it| self.node(&it.as_node()));
+                self.case(
+                    raw.predicate(),
+                    &raw.conditions(),
+                    otherwise.unwrap_or(unmatched(line)),
+                )
+            }
+            Raw::MatchPredicateNode { .. } => {
+                let raw = raw.as_match_predicate_node()?;
+                let value = self.node(&raw.value());
+                only(self.pattern(&raw.pattern(), value))
+            }
+            Raw::MatchRequiredNode { .. } => {
+                let raw = raw.as_match_required_node()?;
+                let value = self.node(&raw.value());
+                Kind::Or(Box::new([
+                    self.pattern(&raw.pattern(), value),
+                    unmatched(line),
+                ]))
+            }
+            Raw::MatchWriteNode { .. } => {
+                let raw = raw.as_match_write_node()?;
+                let groups = self.list(&raw.targets()).into_iter();
+                let groups =
+                    groups.map(|group| line.assign(group, line.node(Kind::Opaque(Vec::new()))));
+                Kind::Sequence(groups.chain([self.node(&raw.call().as_node())]).collect())
             }
             Raw::AndNode { .. } => {
                 let raw = raw.as_and_node()?;
@@ -61,167 +91,186 @@ impl Parser {
                 let raw = raw.as_or_node()?;
                 Kind::Or(Box::new([self.node(&raw.left()), self.node(&raw.right())]))
             }
+            Raw::DefinedNode { .. } => {
+                Kind::Defined(Box::new(self.node(&raw.as_defined_node()?.value())))
+            }
             Raw::WhileNode { .. } => {
                 let raw = raw.as_while_node()?;
-                let condition = self.node(&raw.predicate());
-                Kind::Repeat(Box::new([
-                    condition,
-                    self.statements(raw.statements(), place),
-                ]))
+                let (condition, body) = (
+                    self.node(&raw.predicate()),
+                    self.statements(raw.statements(), line),
+                );
+                repeat(condition, body, raw.is_begin_modifier())
             }
             Raw::UntilNode { .. } => {
                 let raw = raw.as_until_node()?;
-                let condition = place.call(Some(self.node(&raw.predicate())), "!", Vec::new());
-                Kind::Repeat(Box::new([
+                let condition = line.call(Some(self.node(&raw.predicate())), "!", Vec::new());
+                repeat(
                     condition,
-                    self.statements(raw.statements(), place),
-                ]))
+                    self.statements(raw.statements(), line),
+                    raw.is_begin_modifier(),
+                )
             }
-            Raw::ForNode { .. } => self.each(&raw.as_for_node()?, place),
-            Raw::ReturnNode { .. } => Kind::Return(Box::new(
-                self.result(raw.as_return_node()?.arguments(), place),
-            )),
-            Raw::NextNode { .. } => Kind::Next(Box::new(
-                self.result(raw.as_next_node()?.arguments(), place),
-            )),
+            Raw::ForNode { .. } => self.each(&raw.as_for_node()?, line),
+            Raw::ReturnNode { .. } => {
+                Kind::Return(self.result(raw.as_return_node()?.arguments(), line))
+            }
+            Raw::NextNode { .. } => Kind::Next(self.result(raw.as_next_node()?.arguments(), line)),
             Raw::BreakNode { .. } => {
-                let mut steps = self.arguments(raw.as_break_node()?.arguments());
-                steps.push(place.node(Kind::Break));
-                Kind::Sequence(steps)
+                Kind::Break(self.result(raw.as_break_node()?.arguments(), line))
             }
+            Raw::RetryNode { .. } => Kind::Retry,
+            Raw::RedoNode { .. } => Kind::Unsupported("`redo`"),
             Raw::YieldNode { .. } => Kind::Yield(self.arguments(raw.as_yield_node()?.arguments())),
             Raw::SuperNode { .. } => {
                 let raw = raw.as_super_node()?;
-                let arguments = self.arguments(raw.arguments());
-                self.call_super(Some(arguments), raw.block(), place)
+                let block = raw.block().map(|block| Box::new(self.node(&block)));
+                Kind::Super(Some(self.arguments(raw.arguments())), block)
             }
             Raw::ForwardingSuperNode { .. } => {
                 let block = raw.as_forwarding_super_node()?.block();
-                self.call_super(None, block.map(|block| block.as_node()), place)
+                Kind::Super(
+                    None,
+                    block.map(|block| Box::new(self.node(&block.as_node()))),
+                )
             }
-            Raw::BeginNode { .. } => self.begin(&raw.as_begin_node()?, place),
+            Raw::BeginNode { .. } => only(self.begin(&raw.as_begin_node()?, line)),
             Raw::RescueModifierNode { .. } => {
                 let raw = raw.as_rescue_modifier_node()?;
-                let body = Box::new(self.node(&raw.expression()));
-                Kind::Rescue(body, vec![self.node(&raw.rescue_expression())])
+                let handler = Rescue {
+                    classes: Vec::new(),
+                    target: None,
+                    body: self.node(&raw.rescue_expression()),
+                };
+                Kind::Rescue(Box::new(self.node(&raw.expression())), vec![handler], None)
             }
             _ => return None,
         })
     }
 
-    fn otherwise(&mut self, raw: Option<prism::ElseNode<'_>>, place: &Place) -> Node {
-        self.statements(raw.and_then(|raw| raw.statements()), place)
-    }
-
-    fn result(&mut self, raw: Option<prism::ArgumentsNode<'_>>, place: &Place) -> Node {
-        let mut values = self.arguments(raw);
-        match values.len() {
-            0 | 1 => values.pop().unwrap_or_else(|| place.node(Kind::Nil)),
-            _ => place.node(Kind::Array(values)),
-        }
-    }
-
-    fn call_super(&mut self, with: Option<Vec<Node>>, block: Option<Raw<'_>>, at: &Place) -> Kind {
-        match block {
-            Some(block) => Kind::Other(vec![at.node(Kind::Super(with)), self.node(&block)]),
-            None => Kind::Super(with),
-        }
+    fn result(&mut self, raw: Option<prism::ArgumentsNode<'_>>, line: Line) -> Box<Node> {
+        let values = self.arguments(raw);
+        Box::new(match &values[..] {
+            [] => line.node(Kind::Nil),
+            [Argument::Plain(value) | Argument::Keywords(value)] => value.clone(),
+            _ => line.node(Kind::Array(values)),
+        })
     }
 
     fn case(
         &mut self,
         subject: Option<Raw<'_>>,
         arms: &prism::NodeList<'_>,
-        otherwise: Option<prism::ElseNode<'_>>,
-        place: &Place,
-    ) -> Node {
-        // Each arm nests one level deeper, so a very long table stays flat instead.
-        let is_flat = arms.len() > MAX_DEPTH / 2;
-        let levels = if is_flat { 0 } else { arms.len() };
-        self.depth += levels;
+        otherwise: Node,
+    ) -> Kind {
+        let mut steps = Vec::new();
         let subject = subject.map(|subject| self.node(&subject));
-        let arms = arms.iter();
+        let subject = subject.map(|subject| self.temporary(subject, &mut steps));
         let arms: Vec<_> = arms
+            .iter()
             .filter_map(|arm| self.arm(&arm, subject.as_ref()))
             .collect();
-        let otherwise = self.otherwise(otherwise, place);
-        self.depth -= levels;
-        if is_flat {
-            let parts = arms.into_iter().flatten().chain([otherwise]);
-            return place.node(Kind::Other(parts.collect()));
-        }
-        arms.into_iter().rfold(otherwise, |rest, [test, body]| {
-            (test.place.clone()).node(Kind::If(Box::new([test, body, rest])))
-        })
+        steps.push(arms.into_iter().rfold(otherwise, |rest, [test, body]| {
+            test.line.node(Kind::If(Box::new([test, body, rest])))
+        }));
+        Kind::Sequence(steps)
     }
 
     /// The test and the body.
     fn arm(&mut self, raw: &Raw<'_>, subject: Option<&Node>) -> Option<[Node; 2]> {
-        let place = self.place(&raw.location());
+        let line = self.line(&raw.location());
         if let Some(arm) = raw.as_in_node() {
-            let parts = vec![self.copy(subject?), self.node(&arm.pattern())];
-            let test = place.node(Kind::Other(parts));
-            return Some([test, self.statements(arm.statements(), &place)]);
+            let test = self.pattern(&arm.pattern(), subject?.clone());
+            return Some([test, self.statements(arm.statements(), line)]);
         }
         let arm = raw.as_when_node()?;
-        let patterns = self.list(&arm.conditions()).into_iter();
-        let tests = patterns.map(|pattern| match subject {
-            Some(subject) => place.call(Some(pattern), "===", vec![self.copy(subject)]),
-            None => pattern,
-        });
-        let test = any_of(tests.collect(), &place);
-        Some([test, self.statements(arm.statements(), &place)])
+        let tests =
+            self.items(&arm.conditions())
+                .into_iter()
+                .map(|pattern| match (subject, pattern) {
+                    (Some(subject), spread @ Argument::Splat(_)) => {
+                        let patterns = line.node(Kind::Array(vec![spread]));
+                        line.call(Some(patterns), "__any_matches?", vec![subject.clone()])
+                    }
+                    (Some(subject), pattern) => {
+                        line.call(Some(pattern.node().clone()), "===", vec![subject.clone()])
+                    }
+                    (None, pattern) => pattern.node().clone(),
+                });
+        let test = tests.reduce(|first, second| line.node(Kind::Or(Box::new([first, second]))))?;
+        Some([test, self.statements(arm.statements(), line)])
     }
 
-    fn each(&mut self, raw: &prism::ForNode<'_>, place: &Place) -> Kind {
-        let name = match self.node(&raw.index()).kind {
-            Kind::Local(name) => name,
-            _ => String::new(),
-        };
+    /// `each`, with a block that has no variables of its own.
+    fn each(&mut self, raw: &prism::ForNode<'_>, line: Line) -> Kind {
+        let name = sym(Routine::SHARED_SCOPE);
+        let bind = line.assign(self.node(&raw.index()), line.node(Kind::Local(name, 0)));
         let routine = Routine {
-            place: place.clone(),
+            name,
+            line,
             params: vec![Param {
                 name,
                 kind: ParamKind::Positional,
                 default: None,
             }],
-            body: self.statements(raw.statements(), place),
+            body: line.node(Kind::Sequence(vec![
+                bind,
+                self.statements(raw.statements(), line),
+            ])),
         };
         Kind::Call(Box::new(Call {
             receiver: Some(self.node(&raw.collection())),
-            name: "each".to_owned(),
+            name: sym("each"),
             arguments: Vec::new(),
-            block: Some(place.node(Kind::Lambda(routine.into()))),
+            block: Some(line.node(Kind::Closure(Rc::new(routine), false))),
             is_safe: false,
         }))
     }
 
-    fn begin(&mut self, raw: &prism::BeginNode<'_>, place: &Place) -> Kind {
-        let mut body = self.statements(raw.statements(), place);
-        if let Some(clause) = raw.else_clause() {
-            body = place.node(Kind::Sequence(vec![body, self.node(&clause.as_node())]));
-        }
+    fn begin(&mut self, raw: &prism::BeginNode<'_>, line: Line) -> Node {
+        let mut body = self.statements(raw.statements(), line);
         let clauses = std::iter::successors(raw.rescue_clause(), |clause| clause.subsequent());
-        let handlers: Vec<_> = clauses
-            .map(|clause| self.statements(clause.statements(), &self.place(&clause.location())))
-            .collect();
+        let handlers = clauses.map(|clause| Rescue {
+            classes: self.items(&clause.exceptions()),
+            target: clause.reference().map(|target| self.node(&target)),
+            body: self.statements(clause.statements(), self.line(&clause.location())),
+        });
+        let handlers: Vec<_> = handlers.collect();
         if !handlers.is_empty() {
-            body = place.node(Kind::Rescue(Box::new(body), handlers));
+            let otherwise = raw
+                .else_clause()
+                .map(|it| Box::new(self.node(&it.as_node())));
+            body = line.node(Kind::Rescue(Box::new(body), handlers, otherwise));
         }
-        let ensure = raw.ensure_clause();
-        let ensure = ensure.map(|clause| self.statements(clause.statements(), place));
-        Kind::Sequence([body].into_iter().chain(ensure).collect())
+        match raw.ensure_clause() {
+            Some(clause) => line.node(Kind::Ensure(Box::new([
+                body,
+                self.statements(clause.statements(), line),
+            ]))),
+            None => body,
+        }
     }
 }
 
-/// Balanced, so that a long list is not deep.
-fn any_of(mut tests: Vec<Node>, place: &Place) -> Node {
-    if tests.len() <= 1 {
-        return tests.pop().unwrap_or_else(|| place.node(Kind::Bool(false)));
+impl Routine {
+    /// The name of the body of a `for`.
+    pub const SHARED_SCOPE: &str = "%for";
+}
+
+fn unmatched(line: Line) -> Node {
+    let error = line.node(Kind::Constant(None, sym("NoMatchingPatternError")));
+    line.call(None, "raise", vec![error])
+}
+
+fn repeat(condition: Node, body: Node, tests_last: bool) -> Kind {
+    if !tests_last {
+        return Kind::While(Box::new([condition, body]));
     }
-    let later = tests.split_off(tests.len() / 2);
-    place.node(Kind::Or(Box::new([
-        any_of(tests, place),
-        any_of(later, place),
-    ])))
+    let line = condition.line;
+    let leave = line.node(Kind::Break(Box::new(line.node(Kind::Nil))));
+    let body = Kind::Sequence(vec![
+        body,
+        line.node(Kind::Or(Box::new([condition, leave]))),
+    ]);
+    Kind::While(Box::new([line.node(Kind::Bool(true)), line.node(body)]))
 }

@@ -1,150 +1,200 @@
 //! Classes, modules, methods and blocks.
 
+use std::mem;
 use std::rc::Rc;
 
 use ruby_prism::{self as prism, Node as Raw};
 
-use super::{Parser, name, text};
-use crate::import::ruby::{Kind, Param, ParamKind, Place, Routine};
+use super::{Parser, name};
+use crate::import::ruby::{Kind, Line, Node, Param, ParamKind, Routine, Sym, sym};
 
-/// `None` if a part of it is computed.
-pub(super) fn constant_path(raw: &Raw<'_>) -> Option<String> {
-    let written = text(raw.location().as_slice());
-    let written: String = written.split_whitespace().collect();
-    let mut parts = written.trim_start_matches("::").split("::");
-    let is_constant = |part: &str| {
-        part.starts_with(char::is_uppercase)
-            && part.chars().all(|c| c.is_alphanumeric() || c == '_')
-    };
-    parts.all(is_constant).then_some(written)
+/// The parameters, and the steps that take apart those written as `(a, b)`.
+#[derive(Default)]
+struct Signature(Vec<Param>, Vec<Node>);
+
+impl Signature {
+    fn add(&mut self, name: Sym, kind: ParamKind, default: Option<Node>) {
+        self.0.push(Param {
+            name,
+            kind,
+            default,
+        });
+    }
 }
 
 impl Parser {
-    pub(super) fn definition(&mut self, raw: &Raw<'_>, place: &Place) -> Option<Kind> {
+    pub(super) fn definition(&mut self, raw: &Raw<'_>, line: Line) -> Option<Kind> {
         Some(match raw {
             Raw::ClassNode { .. } => {
                 let raw = raw.as_class_node()?;
-                Kind::Class {
-                    name: constant_path(&raw.constant_path())?,
-                    superclass: raw.superclass().map(|parent| {
-                        constant_path(&parent).unwrap_or_else(|| text(parent.location().as_slice()))
-                    }),
-                    body: Box::new(self.optional(raw.body(), place)),
-                }
+                Kind::Class(
+                    Box::new(self.node(&raw.constant_path())),
+                    raw.superclass().map(|parent| Box::new(self.node(&parent))),
+                    Box::new(self.optional(raw.body(), line)),
+                )
             }
             Raw::ModuleNode { .. } => {
                 let raw = raw.as_module_node()?;
-                let name = constant_path(&raw.constant_path())?;
-                Kind::Module(name, Box::new(self.optional(raw.body(), place)))
+                Kind::Module(Box::new([
+                    self.node(&raw.constant_path()),
+                    self.optional(raw.body(), line),
+                ]))
             }
             Raw::SingletonClassNode { .. } => {
                 let raw = raw.as_singleton_class_node()?;
-                raw.expression().as_self_node()?;
-                Kind::Singleton(Box::new(self.optional(raw.body(), place)))
+                Kind::Singleton(Box::new([
+                    self.node(&raw.expression()),
+                    self.optional(raw.body(), line),
+                ]))
             }
             Raw::DefNode { .. } => {
                 let raw = raw.as_def_node()?;
-                let params = self.params(raw.parameters());
-                let routine = self.routine(params, raw.body(), place);
-                Kind::Def(name(&raw.name()), raw.receiver().is_some(), routine)
+                let object = raw.receiver().map(|object| Box::new(self.node(&object)));
+                let blocks = mem::take(&mut self.blocks);
+                let signature = self.params(raw.parameters(), line);
+                let routine = self.routine(name(&raw.name()), signature, raw.body(), line);
+                self.blocks = blocks;
+                Kind::Def(object, routine)
             }
             Raw::AliasMethodNode { .. } => {
                 let raw = raw.as_alias_method_node()?;
-                let (new, old) = (self.node(&raw.new_name()), self.node(&raw.old_name()));
-                Kind::Alias(new.text()?.to_owned(), old.text()?.to_owned())
+                Kind::Alias(Box::new([
+                    self.node(&raw.new_name()),
+                    self.node(&raw.old_name()),
+                ]))
             }
             Raw::BlockNode { .. } => {
                 let raw = raw.as_block_node()?;
-                let params = self.block_params(raw.parameters());
-                Kind::Lambda(self.routine(params, raw.body(), place))
+                Kind::Closure(self.block(raw.parameters(), raw.body(), line), false)
             }
             Raw::LambdaNode { .. } => {
                 let raw = raw.as_lambda_node()?;
-                let params = self.block_params(raw.parameters());
-                Kind::Lambda(self.routine(params, raw.body(), place))
+                Kind::Closure(self.block(raw.parameters(), raw.body(), line), true)
             }
             Raw::BlockArgumentNode { .. } => {
-                let passed = raw.as_block_argument_node()?.expression()?;
-                Kind::Sequence(vec![self.node(&passed)])
+                let passed = raw.as_block_argument_node()?.expression();
+                Kind::Sequence(vec![
+                    passed.map_or(self.anonymous("&", line), |it| self.node(&it)),
+                ])
             }
             _ => return None,
         })
     }
 
-    fn routine(&mut self, params: Vec<Param>, body: Option<Raw<'_>>, at: &Place) -> Rc<Routine> {
+    fn routine(
+        &mut self,
+        name: Sym,
+        signature: Signature,
+        body: Option<Raw<'_>>,
+        line: Line,
+    ) -> Rc<Routine> {
+        let Signature(params, mut steps) = signature;
+        let mut body = self.optional(body, line);
+        if !steps.is_empty() {
+            steps.push(body);
+            body = line.node(Kind::Sequence(steps));
+        }
         Rc::new(Routine {
-            place: at.clone(),
+            name,
+            line,
             params,
-            body: self.optional(body, at),
+            body,
         })
     }
 
-    fn block_params(&mut self, raw: Option<Raw<'_>>) -> Vec<Param> {
-        let Some(raw) = raw else { return Vec::new() };
-        if let Some(written) = raw.as_block_parameters_node() {
-            return self.params(written.parameters());
+    fn block(&mut self, params: Option<Raw<'_>>, body: Option<Raw<'_>>, line: Line) -> Rc<Routine> {
+        self.blocks += 1;
+        let mut signature = Signature::default();
+        if let Some(params) = params {
+            if let Some(written) = params.as_block_parameters_node() {
+                signature = self.params(written.parameters(), line);
+            } else if let Some(numbered) = params.as_numbered_parameters_node() {
+                for number in 1..=numbered.maximum() {
+                    signature.add(sym(&format!("_{number}")), ParamKind::Positional, None);
+                }
+            } else {
+                signature.add(sym("it"), ParamKind::Positional, None);
+            }
         }
-        let names = match raw.as_numbered_parameters_node() {
-            Some(numbered) => (1..=numbered.maximum()).map(|n| format!("_{n}")).collect(),
-            None => vec!["it".to_owned()],
-        };
-        let positional = |name| Param {
-            name,
-            kind: ParamKind::Positional,
-            default: None,
-        };
-        names.into_iter().map(positional).collect()
+        let routine = self.routine(sym("block"), signature, body, line);
+        self.blocks -= 1;
+        routine
     }
 
-    fn params(&mut self, raw: Option<prism::ParametersNode<'_>>) -> Vec<Param> {
-        let Some(raw) = raw else { return Vec::new() };
+    fn params(&mut self, raw: Option<prism::ParametersNode<'_>>, line: Line) -> Signature {
+        let mut signature = Signature::default();
+        let Some(raw) = raw else { return signature };
         let all = (raw.requireds().iter().chain(raw.optionals().iter()))
             .chain(raw.rest())
             .chain(raw.posts().iter())
             .chain(raw.keywords().iter())
             .chain(raw.keyword_rest())
             .chain(raw.block());
-        all.filter_map(|each| self.param(&each)).collect()
+        for each in all {
+            self.param(&each, &mut signature, line);
+        }
+        signature
     }
 
-    fn param(&mut self, raw: &Raw<'_>) -> Option<Param> {
+    fn param(&mut self, raw: &Raw<'_>, signature: &mut Signature, line: Line) -> Option<()> {
         use ParamKind::{Block, Keyword, KeywordRest, Positional, Rest};
-        let (kind, id, default) = match raw {
-            Raw::RequiredParameterNode { .. } => (
-                Positional,
-                Some(raw.as_required_parameter_node()?.name()),
-                None,
-            ),
+        let named =
+            |id: Option<prism::ConstantId<'_>>, otherwise| id.as_ref().map_or(sym(otherwise), name);
+        match raw {
+            Raw::RequiredParameterNode { .. } => {
+                signature.add(
+                    name(&raw.as_required_parameter_node()?.name()),
+                    Positional,
+                    None,
+                );
+            }
             Raw::OptionalParameterNode { .. } => {
                 let raw = raw.as_optional_parameter_node()?;
-                (Positional, Some(raw.name()), Some(raw.value()))
+                signature.add(name(&raw.name()), Positional, Some(self.node(&raw.value())));
             }
-            Raw::RequiredKeywordParameterNode { .. } => (
-                Keyword,
-                Some(raw.as_required_keyword_parameter_node()?.name()),
-                None,
-            ),
+            Raw::RequiredKeywordParameterNode { .. } => {
+                signature.add(
+                    name(&raw.as_required_keyword_parameter_node()?.name()),
+                    Keyword,
+                    None,
+                );
+            }
             Raw::OptionalKeywordParameterNode { .. } => {
                 let raw = raw.as_optional_keyword_parameter_node()?;
-                (Keyword, Some(raw.name()), Some(raw.value()))
+                signature.add(name(&raw.name()), Keyword, Some(self.node(&raw.value())));
             }
-            Raw::RestParameterNode { .. } => (Rest, raw.as_rest_parameter_node()?.name(), None),
-            Raw::KeywordRestParameterNode { .. } => (
-                KeywordRest,
-                raw.as_keyword_rest_parameter_node()?.name(),
-                None,
-            ),
-            Raw::BlockParameterNode { .. } => (Block, raw.as_block_parameter_node()?.name(), None),
-            Raw::MultiTargetNode { .. } => (Positional, None, None),
-            Raw::ForwardingParameterNode { .. } | Raw::ImplicitRestNode { .. } => {
-                (Rest, None, None)
+            Raw::RestParameterNode { .. } => {
+                signature.add(named(raw.as_rest_parameter_node()?.name(), "*"), Rest, None);
             }
-            _ => return None,
-        };
-        Some(Param {
-            name: id.as_ref().map(name).unwrap_or_default(),
-            kind,
-            default: default.map(|value| self.node(&value)),
-        })
+            Raw::KeywordRestParameterNode { .. } => {
+                signature.add(
+                    named(raw.as_keyword_rest_parameter_node()?.name(), "**"),
+                    KeywordRest,
+                    None,
+                );
+            }
+            Raw::BlockParameterNode { .. } => {
+                signature.add(
+                    named(raw.as_block_parameter_node()?.name(), "&"),
+                    Block,
+                    None,
+                );
+            }
+            Raw::MultiTargetNode { .. } => {
+                let whole = sym(&format!("%param{}", signature.0.len()));
+                signature.add(whole, Positional, None);
+                signature
+                    .1
+                    .push(line.assign(self.node(raw), line.node(Kind::Local(whole, 0))));
+            }
+            Raw::ImplicitRestNode { .. } => signature.add(sym("*"), Rest, None),
+            Raw::ForwardingParameterNode { .. } => {
+                for (name, kind) in [("*", Rest), ("**", KeywordRest), ("&", Block)] {
+                    signature.add(sym(name), kind, None);
+                }
+            }
+            _ => {}
+        }
+        Some(())
     }
 }

@@ -1,265 +1,280 @@
-//! From Ruby source to a [`Node`].
+//! From Ruby source to a [`Node`], through Prism.
 
 mod assignments;
 mod control;
 mod definitions;
+mod patterns;
 
-use std::rc::Rc;
+use ruby_prism::{self as prism, Node as Raw};
 
-use ruby_prism::{self as prism, Node as Raw, Visit};
-
-use super::{Call, Kind, Node, Place};
-use crate::import::spec::Gap;
+use super::{Argument, Call, FileId, Kind, Line, Node, Sym, sym};
 
 /// Everything that walks the tree recurses.
-const MAX_DEPTH: usize = 200;
-/// `case` and `||=` repeat a part, so that nesting them multiplies the tree.
-const MAX_COPIED_NODES: usize = 200_000;
+const MAX_DEPTH: usize = 1_000;
 
-/// Prism recurses up to ten thousand levels before it gives up.
-const PRISM_STACK_BYTES: usize = 256 << 20;
-
-/// The tree of one file, or why it has none.
-pub fn parse(file: &str, source: &[u8]) -> Result<Node, Gap> {
-    // A tree can't leave its thread, so a first reading on a large stack only vets the file.
-    let vet = || (convert(file, source).err()).map(|gap| (gap.place.line, gap.what));
-    let fault = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(PRISM_STACK_BYTES);
-        thread.spawn_scoped(scope, vet).ok()?.join().ok()?
-    });
-    match fault {
-        Some((line, what)) => Err(Gap::new(
-            &Place {
-                file: file.into(),
-                line,
-            },
-            what,
-        )),
-        None => convert(file, source),
-    }
+pub struct SyntaxError {
+    /// In bytes.
+    pub offset: usize,
+    pub message: String,
 }
 
-fn convert(file: &str, source: &[u8]) -> Result<Node, Gap> {
-    let result = prism::parse(source);
-    let mut parser = Parser {
-        file: file.into(),
-        depth: 0,
-        copied: 0,
-        too_deep: None,
-    };
-    if let Some(error) = result.errors().next() {
-        return Err(Gap {
-            place: parser.place(&error.location()),
-            what: format!("a file with a syntax error: {}", text(error.message())),
+/// Prism recurses up to ten thousand levels, so this needs a deep stack.
+pub fn parse(start: Line, source: &[u8]) -> Result<Node, SyntaxError> {
+    // A template may `yield` or `return` outside any method.
+    let options = prism::Options::default().partial_script(true).build();
+    let result = prism::parse_with_options(source, &options);
+    // Released Rubies take some expressions that Prism calls void, and the tree is whole anyway.
+    if let Some(error) = result
+        .errors()
+        .find(|it| !text(it.message()).contains("void value"))
+    {
+        return Err(SyntaxError {
+            offset: error.location().start() as usize,
+            message: text(error.message()),
         });
     }
+    let mut parser = Parser {
+        file: start.file,
+        lines_before: start.number - 1,
+        depth: 0,
+        too_deep: None,
+        temporaries: 0,
+        blocks: 0,
+    };
     let tree = parser.node(&result.node());
     match parser.too_deep {
-        Some(place) => Err(Gap::new(&place, "a file whose code is nested too deeply")),
+        Some(offset) => Err(SyntaxError {
+            offset,
+            message: "this code is nested too deeply".to_owned(),
+        }),
         None => Ok(tree),
     }
 }
 
 struct Parser {
-    file: Rc<str>,
+    file: FileId,
+    lines_before: u32,
     depth: usize,
-    copied: usize,
-    too_deep: Option<Place>,
+    too_deep: Option<usize>,
+    temporaries: usize,
+    /// How many blocks lie between here and the enclosing method.
+    blocks: u32,
 }
 
 fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
 
-fn name(id: &prism::ConstantId<'_>) -> String {
-    text(id.as_slice())
+fn word(bytes: &[u8]) -> Sym {
+    sym(&String::from_utf8_lossy(bytes))
+}
+
+fn name(id: &prism::ConstantId<'_>) -> Sym {
+    word(id.as_slice())
 }
 
 impl Parser {
-    fn place(&self, location: &prism::Location<'_>) -> Place {
-        Place {
-            file: self.file.clone(),
-            line: u32::try_from(location.start_line()).unwrap_or(1),
+    fn line(&self, location: &prism::Location<'_>) -> Line {
+        Line {
+            file: self.file,
+            number: self.lines_before + u32::try_from(location.start_line()).unwrap_or(1),
         }
     }
 
     fn node(&mut self, raw: &Raw<'_>) -> Node {
-        let place = self.place(&raw.location());
+        let line = self.line(&raw.location());
         if self.depth >= MAX_DEPTH {
-            self.too_deep.get_or_insert_with(|| place.clone());
-            return place.node(Kind::Nil);
+            self.too_deep.get_or_insert(raw.location().start() as usize);
+            return line.node(Kind::Nil);
         }
         self.depth += 1;
-        let kind = (self.literal(raw))
-            .or_else(|| self.call(raw))
-            .or_else(|| self.control(raw, &place))
-            .or_else(|| self.assignment(raw, &place))
-            .or_else(|| self.definition(raw, &place))
-            .unwrap_or_else(|| Kind::Other(self.children(raw)));
+        if let Some(call) = raw.as_call_node() {
+            let node = self.call(&call);
+            self.depth -= 1;
+            return node;
+        }
+        let kind = (self.literal(raw, line))
+            .or_else(|| self.variable(raw))
+            .or_else(|| self.control(raw, line))
+            .or_else(|| self.definition(raw, line))
+            .or_else(|| self.assignment(raw, line))
+            .unwrap_or(Kind::Unsupported("this syntax"));
         self.depth -= 1;
         match kind {
             Kind::Sequence(mut parts) if parts.len() <= 1 => {
-                parts.pop().unwrap_or_else(|| place.node(Kind::Nil))
+                parts.pop().unwrap_or(line.node(Kind::Nil))
             }
-            kind => Node { place, kind },
+            kind => line.node(kind),
         }
     }
 
-    fn optional(&mut self, raw: Option<Raw<'_>>, place: &Place) -> Node {
-        raw.map_or_else(|| place.node(Kind::Nil), |raw| self.node(&raw))
+    fn optional(&mut self, raw: Option<Raw<'_>>, line: Line) -> Node {
+        raw.map_or(line.node(Kind::Nil), |raw| self.node(&raw))
     }
 
-    fn statements(&mut self, raw: Option<prism::StatementsNode<'_>>, place: &Place) -> Node {
-        self.optional(raw.map(|raw| raw.as_node()), place)
+    fn statements(&mut self, raw: Option<prism::StatementsNode<'_>>, line: Line) -> Node {
+        self.optional(raw.map(|raw| raw.as_node()), line)
     }
 
     fn list(&mut self, raw: &prism::NodeList<'_>) -> Vec<Node> {
         raw.iter().map(|each| self.node(&each)).collect()
     }
 
-    fn arguments(&mut self, raw: Option<prism::ArgumentsNode<'_>>) -> Vec<Node> {
-        raw.map_or_else(Vec::new, |raw| self.list(&raw.arguments()))
+    /// A local that Ruby can't name, and the step that gives it a value.
+    fn temporary(&mut self, value: Node, steps: &mut Vec<Node>) -> Node {
+        self.temporaries += 1;
+        let line = value.line;
+        let local = line.node(Kind::Local(sym(&format!("%{}", self.temporaries)), 0));
+        steps.push(line.assign(local.clone(), value));
+        local
     }
 
-    fn copy(&mut self, node: &Node) -> Node {
-        if self.copied > MAX_COPIED_NODES {
-            self.too_deep.get_or_insert_with(|| node.place.clone());
-            return node.place.node(Kind::Nil);
+    /// What a bare `*`, `**` or `&` passes on.
+    fn anonymous(&self, name: &str, line: Line) -> Node {
+        line.node(Kind::Local(sym(name), self.blocks))
+    }
+
+    fn arguments(&mut self, raw: Option<prism::ArgumentsNode<'_>>) -> Vec<Argument> {
+        raw.map_or_else(Vec::new, |raw| self.items(&raw.arguments()))
+    }
+
+    fn items(&mut self, raw: &prism::NodeList<'_>) -> Vec<Argument> {
+        let mut items = Vec::new();
+        for each in raw {
+            let line = self.line(&each.location());
+            match &each {
+                Raw::SplatNode { .. } => {
+                    let spread = each.as_splat_node().and_then(|it| it.expression());
+                    let spread = spread.map(|spread| self.node(&spread));
+                    items.push(Argument::Splat(spread.unwrap_or(self.anonymous("*", line))));
+                }
+                Raw::ForwardingArgumentsNode { .. } => {
+                    let keywords = Kind::Hash(vec![(None, self.anonymous("**", line))]);
+                    items.push(Argument::Splat(self.anonymous("*", line)));
+                    items.push(Argument::Keywords(line.node(keywords)));
+                }
+                Raw::KeywordHashNode { .. } => items.push(Argument::Keywords(self.node(&each))),
+                _ => items.push(Argument::Plain(self.node(&each))),
+            }
         }
-        self.copied += node.descendants().count();
-        node.clone()
+        items
     }
 
-    fn literal(&mut self, raw: &Raw<'_>) -> Option<Kind> {
+    fn literal(&mut self, raw: &Raw<'_>, line: Line) -> Option<Kind> {
+        let written = || word(raw.location().as_slice());
         Some(match raw {
-            Raw::NilNode { .. } => Kind::Nil,
+            Raw::NilNode { .. } | Raw::UndefNode { .. } => Kind::Nil,
             Raw::TrueNode { .. } => Kind::Bool(true),
             Raw::FalseNode { .. } => Kind::Bool(false),
-            Raw::SelfNode { .. } => Kind::SelfRef,
+            Raw::SelfNode { .. } => Kind::This,
             Raw::IntegerNode { .. } => {
-                let value: i32 = raw.as_integer_node()?.value().try_into().ok()?;
-                Kind::Int(value.into())
+                let value: Result<i32, _> = raw.as_integer_node()?.value().try_into();
+                value.map_or_else(|_| Kind::Decimal(written()), |it| Kind::Int(it.into()))
             }
-            Raw::StringNode { .. } => Kind::Text(text(raw.as_string_node()?.unescaped())),
-            Raw::SymbolNode { .. } => Kind::Text(text(raw.as_symbol_node()?.unescaped())),
+            Raw::FloatNode { .. } | Raw::RationalNode { .. } | Raw::ImaginaryNode { .. } => {
+                Kind::Decimal(written())
+            }
+            Raw::StringNode { .. } => Kind::Str(word(raw.as_string_node()?.unescaped())),
+            Raw::SymbolNode { .. } => Kind::Sym(word(raw.as_symbol_node()?.unescaped())),
             Raw::InterpolatedStringNode { .. } => {
-                Kind::joined(self.list(&raw.as_interpolated_string_node()?.parts()))
+                Kind::Interpolated(self.list(&raw.as_interpolated_string_node()?.parts()))
             }
             Raw::InterpolatedSymbolNode { .. } => {
-                Kind::joined(self.list(&raw.as_interpolated_symbol_node()?.parts()))
+                let parts = self.list(&raw.as_interpolated_symbol_node()?.parts());
+                line.call(
+                    Some(line.node(Kind::Interpolated(parts))),
+                    "to_sym",
+                    Vec::new(),
+                )
+                .kind
             }
-            Raw::ArrayNode { .. } => Kind::Array(self.list(&raw.as_array_node()?.elements())),
-            Raw::HashNode { .. } => self.hash(&raw.as_hash_node()?.elements()),
-            Raw::KeywordHashNode { .. } => self.hash(&raw.as_keyword_hash_node()?.elements()),
-            Raw::SplatNode { .. } => self.splat(raw.as_splat_node()?.expression(), raw),
-            Raw::AssocSplatNode { .. } => self.splat(raw.as_assoc_splat_node()?.value(), raw),
-            Raw::ForwardingArgumentsNode { .. } => self.splat(None, raw),
-            Raw::ConstantReadNode { .. }
-            | Raw::ConstantPathNode { .. }
-            | Raw::ConstantTargetNode { .. } => Kind::Constant(definitions::constant_path(raw)?),
-            Raw::LocalVariableReadNode { .. } => {
-                Kind::Local(name(&raw.as_local_variable_read_node()?.name()))
+            Raw::RegularExpressionNode { .. } => {
+                let raw = raw.as_regular_expression_node()?;
+                let flags = [
+                    (raw.is_ignore_case(), "(?i)"),
+                    (raw.is_extended(), "(?x)"),
+                    (raw.is_multi_line(), "(?s)"),
+                ];
+                let flags: String = flags.iter().filter(|it| it.0).map(|it| it.1).collect();
+                let source = Kind::Str(sym(&(flags + &text(raw.unescaped()))));
+                builtin("Regexp", vec![line.node(source)], line)
             }
-            Raw::LocalVariableTargetNode { .. } | Raw::ItLocalVariableReadNode { .. } => {
-                Kind::Local(text(raw.location().as_slice()))
+            Raw::InterpolatedRegularExpressionNode { .. } => {
+                let parts = self.list(&raw.as_interpolated_regular_expression_node()?.parts());
+                builtin("Regexp", vec![line.node(Kind::Opaque(parts))], line)
             }
-            Raw::InstanceVariableReadNode { .. }
-            | Raw::InstanceVariableTargetNode { .. }
-            | Raw::ClassVariableReadNode { .. }
-            | Raw::ClassVariableTargetNode { .. }
-            | Raw::GlobalVariableReadNode { .. }
-            | Raw::GlobalVariableTargetNode { .. } => Kind::Ivar(text(raw.location().as_slice())),
+            Raw::InterpolatedXStringNode { .. } => {
+                Kind::Opaque(self.list(&raw.as_interpolated_x_string_node()?.parts()))
+            }
+            Raw::XStringNode { .. }
+            | Raw::BackReferenceReadNode { .. }
+            | Raw::NumberedReferenceReadNode { .. }
+            | Raw::SourceFileNode { .. }
+            | Raw::SourceLineNode { .. }
+            | Raw::SourceEncodingNode { .. } => Kind::Opaque(Vec::new()),
+            Raw::RangeNode { .. } => {
+                let raw = raw.as_range_node()?;
+                let ends = [raw.left(), raw.right()].map(|end| self.optional(end, line));
+                let excludes = line.node(Kind::Bool(raw.is_exclude_end()));
+                builtin("Range", ends.into_iter().chain([excludes]).collect(), line)
+            }
+            Raw::ArrayNode { .. } => Kind::Array(self.items(&raw.as_array_node()?.elements())),
+            Raw::SplatNode { .. } => {
+                let spread = self.optional(raw.as_splat_node()?.expression(), line);
+                Kind::Array(vec![Argument::Splat(spread)])
+            }
+            Raw::HashNode { .. } => self.hash(&raw.as_hash_node()?.elements(), line),
+            Raw::KeywordHashNode { .. } => self.hash(&raw.as_keyword_hash_node()?.elements(), line),
             _ => return None,
         })
     }
 
-    /// A bare `*`, `**` or `...` spreads something unknown.
-    fn splat(&mut self, spread: Option<Raw<'_>>, raw: &Raw<'_>) -> Kind {
-        Kind::Splat(Box::new(match spread {
-            Some(spread) => self.node(&spread),
-            None => self.place(&raw.location()).node(Kind::Other(Vec::new())),
-        }))
-    }
-
-    fn hash(&mut self, elements: &prism::NodeList<'_>) -> Kind {
+    fn hash(&mut self, elements: &prism::NodeList<'_>, line: Line) -> Kind {
         let pair = |element: Raw<'_>| match element.as_assoc_node() {
-            Some(pair) => (self.node(&pair.key()), self.node(&pair.value())),
-            None => {
-                let splat = self.node(&element);
-                let nil = splat.place.node(Kind::Nil);
-                (splat, nil)
-            }
+            Some(pair) => (Some(self.node(&pair.key())), self.node(&pair.value())),
+            None => match element.as_assoc_splat_node().and_then(|it| it.value()) {
+                Some(other) => (None, self.node(&other)),
+                None => (None, self.anonymous("**", line)),
+            },
         };
         Kind::Hash(elements.iter().map(pair).collect())
     }
 
-    fn call(&mut self, raw: &Raw<'_>) -> Option<Kind> {
-        let raw = raw.as_call_node()?;
-        let call = Call {
+    fn call(&mut self, raw: &prism::CallNode<'_>) -> Node {
+        // In a chain over several lines, a call is where its name is.
+        let line = self.line(&raw.message_loc().unwrap_or(raw.location()));
+        let forwards = (raw.arguments().iter()).any(|all| {
+            all.arguments()
+                .iter()
+                .any(|it| it.as_forwarding_arguments_node().is_some())
+        });
+        let block = raw.block().map(|block| self.node(&block));
+        let mut call = Call {
             receiver: raw.receiver().map(|receiver| self.node(&receiver)),
             name: name(&raw.name()),
             arguments: self.arguments(raw.arguments()),
-            block: raw.block().map(|block| self.node(&block)),
+            block: block.or(forwards.then(|| self.anonymous("&", line))),
             is_safe: raw.is_safe_navigation(),
         };
-        let makes_lambda = match &call.receiver {
-            None => matches!(call.name.as_str(), "lambda" | "proc"),
-            Some(receiver) => call.name == "new" && receiver.constant() == Some("Proc"),
-        };
-        Some(match call.block.as_ref().map(|block| &block.kind) {
-            Some(lambda @ Kind::Lambda(_)) if makes_lambda => lambda.clone(),
-            _ => Kind::Call(Box::new(call)),
-        })
-    }
-
-    /// The code inside a node that has no [`Kind`] of its own.
-    fn children(&mut self, raw: &Raw<'_>) -> Vec<Node> {
-        let mut children = Children(self, Vec::new());
-        macro_rules! descend {
-            ($($cast:ident $visit:ident)*) => {$(
-                if let Some(node) = raw.$cast() {
-                    children.$visit(&node);
-                }
-            )*};
+        if raw.is_attribute_write()
+            && let Some(value) = call.arguments.pop()
+        {
+            return line.assign(line.node(Kind::Call(Box::new(call))), value.node().clone());
         }
-        descend! {
-            as_alternation_pattern_node visit_alternation_pattern_node
-            as_array_pattern_node visit_array_pattern_node
-            as_assoc_node visit_assoc_node
-            as_call_target_node visit_call_target_node
-            as_capture_pattern_node visit_capture_pattern_node
-            as_constant_path_and_write_node visit_constant_path_and_write_node
-            as_constant_path_node visit_constant_path_node
-            as_constant_path_operator_write_node visit_constant_path_operator_write_node
-            as_constant_path_or_write_node visit_constant_path_or_write_node
-            as_constant_path_write_node visit_constant_path_write_node
-            as_class_node visit_class_node
-            as_def_node visit_def_node
-            as_find_pattern_node visit_find_pattern_node
-            as_flip_flop_node visit_flip_flop_node
-            as_hash_pattern_node visit_hash_pattern_node
-            as_index_target_node visit_index_target_node
-            as_interpolated_match_last_line_node visit_interpolated_match_last_line_node
-            as_interpolated_regular_expression_node visit_interpolated_regular_expression_node
-            as_interpolated_x_string_node visit_interpolated_x_string_node
-            as_match_predicate_node visit_match_predicate_node
-            as_match_required_node visit_match_required_node
-            as_match_write_node visit_match_write_node
-            as_module_node visit_module_node
-            as_pinned_expression_node visit_pinned_expression_node
-            as_post_execution_node visit_post_execution_node
-            as_pre_execution_node visit_pre_execution_node
-            as_range_node visit_range_node
-            as_singleton_class_node visit_singleton_class_node
+        match call.block.as_ref().map(|block| &block.kind) {
+            Some(Kind::Closure(routine, _))
+                if call.receiver.is_none() && call.name.is("lambda") =>
+            {
+                line.node(Kind::Closure(routine.clone(), true))
+            }
+            _ => line.node(Kind::Call(Box::new(call))),
         }
-        children.1
     }
 }
 
-struct Children<'a>(&'a mut Parser, Vec<Node>);
-
-impl<'pr> Visit<'pr> for Children<'_> {
-    fn visit(&mut self, raw: &Raw<'pr>) {
-        self.1.push(self.0.node(raw));
-    }
+/// `::Class.new(arguments)`
+fn builtin(class: &str, arguments: Vec<Node>, line: Line) -> Kind {
+    let top = Some(Box::new(line.node(Kind::TopLevel)));
+    let class = line.node(Kind::Constant(top, sym(class)));
+    line.call(Some(class), "new", arguments).kind
 }

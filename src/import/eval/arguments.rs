@@ -1,0 +1,266 @@
+//! The arguments of a call, and how parameters take them.
+
+use super::heap::Object;
+use super::{DataKind, Eval, Item, Machine, Value};
+use crate::import::ruby::{Argument, ParamKind, Routine, Sym};
+
+#[derive(Clone, Default)]
+pub struct Args {
+    pub values: Vec<Value>,
+    /// What follows those, from the first that may be absent or be many.
+    pub spread: Vec<Item>,
+    /// A hash.
+    pub keywords: Option<Value>,
+    pub block: Option<Value>,
+}
+
+impl Args {
+    pub fn of(values: impl IntoIterator<Item = Value>) -> Self {
+        Self {
+            values: values.into_iter().collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Nil if there is none.
+    pub fn at(&self, index: usize) -> &Value {
+        self.values.get(index).unwrap_or(&Value::Nil)
+    }
+
+    pub fn name_at(&self, index: usize) -> Option<Sym> {
+        self.at(index).name()
+    }
+
+    /// Without the first.
+    pub fn rest(&self) -> Self {
+        Self {
+            values: self.values.iter().skip(1).cloned().collect(),
+            ..self.clone()
+        }
+    }
+
+    pub fn push(&mut self, item: Item) {
+        match self.spread.is_empty() && item.is_certain() {
+            true => self.values.push(item.value),
+            false => self.spread.push(item),
+        }
+    }
+
+    pub fn items(&self) -> Vec<Item> {
+        let certain = self
+            .values
+            .iter()
+            .map(|value| Item::one(None, value.clone()));
+        certain.chain(self.spread.iter().cloned()).collect()
+    }
+}
+
+/// A frame, and the parameters in it that are left to their defaults unless they are set.
+pub struct Bound {
+    pub frame: Object,
+    pub defaults: Vec<usize>,
+}
+
+impl Machine {
+    pub(super) fn arguments(&mut self, nodes: &[Argument]) -> Eval<Args> {
+        let mut args = Args::default();
+        for argument in nodes {
+            let value = self.eval(argument.node())?;
+            match argument {
+                Argument::Plain(_) => args.push(Item::one(None, value)),
+                Argument::Keywords(_) => args.keywords = Some(value),
+                Argument::Splat(_) => {
+                    let array = match self.is_array(&value) {
+                        true => value,
+                        false => self.call(&value, "__splat", [])?,
+                    };
+                    self.items(&array)
+                        .into_iter()
+                        .for_each(|item| args.push(item));
+                }
+            }
+        }
+        Ok(args)
+    }
+
+    /// With the keywords as a last argument, if there are any.
+    pub(super) fn without_keywords(&mut self, args: &Args) -> Args {
+        let mut args = args.clone();
+        if let Some(hash) = args.keywords.take()
+            && !self.items(&hash).is_empty()
+        {
+            args.push(Item::one(None, hash));
+        }
+        args
+    }
+
+    pub(super) fn bind(&mut self, routine: &Routine, args: &Args, is_block: bool) -> Bound {
+        let count = |kind| routine.params.iter().filter(|it| it.kind == kind).count();
+        let (positional, has_rest) = (count(ParamKind::Positional), count(ParamKind::Rest) > 0);
+        let required = routine
+            .params
+            .iter()
+            .filter(|it| it.kind == ParamKind::Positional && it.default.is_none())
+            .count();
+        let takes_keywords = count(ParamKind::Keyword) + count(ParamKind::KeywordRest) > 0;
+        let mut args =
+            match takes_keywords && (args.values.len() >= required || !args.spread.is_empty()) {
+                true => args.clone(),
+                false => self.without_keywords(args),
+            };
+        // Keywords that went through a `*args` come as a hash.
+        if takes_keywords
+            && args.keywords.is_none()
+            && args.values.len() > if has_rest { usize::MAX } else { positional }
+            || count(ParamKind::Keyword) > 0
+                && args.keywords.is_none()
+                && has_rest
+                && args.values.len() > required
+        {
+            let last = args
+                .values
+                .last()
+                .cloned()
+                .filter(|last| self.is_hash(last));
+            args.keywords = last.inspect(|_| _ = args.values.pop());
+        }
+        if is_block
+            && args.values.len() == 1
+            && args.spread.is_empty()
+            && positional + usize::from(has_rest) > 1
+        {
+            args = Args {
+                block: args.block.take(),
+                ..self.taken_apart(&args.values[0], positional)
+            };
+        }
+        let mut bound = Bound {
+            frame: Object(Vec::with_capacity(routine.params.len() + 4)),
+            defaults: Vec::new(),
+        };
+        let (mut next, mut optional) = (0, args.values.len().saturating_sub(required));
+        let mut pairs = args
+            .keywords
+            .as_ref()
+            .map(|hash| self.items(hash))
+            .unwrap_or_default();
+        let mut still_required = required;
+        for (index, param) in routine.params.iter().enumerate() {
+            let value = match param.kind {
+                ParamKind::Positional
+                    if param.default.is_some() && optional == 0 && args.spread.is_empty() =>
+                {
+                    Value::Unset
+                }
+                ParamKind::Positional => {
+                    optional -= usize::from(param.default.is_some() && optional > 0);
+                    still_required -= usize::from(param.default.is_none());
+                    next += 1;
+                    match args.values.get(next - 1) {
+                        Some(value) => value.clone(),
+                        None => self.item_at(
+                            &args.spread,
+                            (next - 1 - args.values.len()) as i64,
+                            Value::Unset,
+                        ),
+                    }
+                }
+                ParamKind::Rest => {
+                    let end = args.values.len().saturating_sub(still_required).max(next);
+                    let certain = args.values.get(next..end).unwrap_or_default().iter();
+                    let mut items: Vec<_> = certain.map(|it| Item::one(None, it.clone())).collect();
+                    let spread = if next > args.values.len() {
+                        self.some_of(&args.spread)
+                    } else {
+                        args.spread.clone()
+                    };
+                    items.extend(spread);
+                    next = end;
+                    self.array(items)
+                }
+                ParamKind::Keyword => {
+                    let key = Value::Sym(param.name);
+                    let value = self.lookup(&pairs, &key, Value::Unset);
+                    pairs.retain(|pair| pair.key.as_ref() != Some(&key));
+                    value
+                }
+                ParamKind::KeywordRest => self.hash(pairs.clone()),
+                ParamKind::Block => args.block.clone().unwrap_or(Value::Nil),
+            };
+            if param.default.is_some() && value.alternatives().any(|it| *it.1 == Value::Unset) {
+                bound.defaults.push(index);
+            }
+            bound.frame.0.push((param.name, value));
+        }
+        bound
+    }
+
+    /// The first elements of an array, or else the value and nils.
+    pub(super) fn taken_apart(&mut self, value: &Value, wanted: usize) -> Args {
+        let value = self.narrow(value);
+        let mut args = Args::default();
+        if self.is_array(&value) {
+            self.items(&value)
+                .into_iter()
+                .for_each(|item| args.push(item));
+            return args;
+        }
+        for index in 0..wanted {
+            let each = value.alternatives().map(|(when, it)| {
+                let part = match *it {
+                    _ if self.is_array(it) => {
+                        let items = self.items(it);
+                        self.item_at(&items, index as i64, Value::Nil)
+                    }
+                    Value::Data(kind, _) if kind >= DataKind::Param => self.unknown(kind),
+                    _ if index == 0 => it.clone(),
+                    _ => Value::Nil,
+                };
+                (when, part)
+            });
+            let each = each.collect();
+            args.values.push(self.combine(each));
+        }
+        args
+    }
+
+    pub(super) fn fill_defaults(&mut self, routine: &Routine, defaults: &[usize]) -> Eval<()> {
+        for param in defaults.iter().map(|&index| &routine.params[index]) {
+            let (frame, given) = (self.scope.frame, self.peek(self.scope.frame, param.name));
+            let is_unset = self.test(&given, |_, it| {
+                crate::import::trace::Term::truth(*it == Value::Unset)
+            });
+            self.when(is_unset, |this| {
+                let value = param
+                    .default
+                    .as_ref()
+                    .map_or(Ok(Value::Nil), |node| this.eval(node))?;
+                this.set(frame, param.name, value);
+                Ok(Value::Nil)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// What a bare `super` passes on.
+    pub(super) fn own_arguments(&mut self, routine: &Routine) -> Args {
+        let frame = self.method_frame();
+        let (mut args, mut pairs) = (Args::default(), Vec::new());
+        for param in &routine.params {
+            let value = self.get(frame, param.name);
+            let value = self.unless_unset(value, |_| Value::Nil);
+            match param.kind {
+                ParamKind::Positional => args.push(Item::one(None, value)),
+                ParamKind::Rest => self
+                    .items(&value)
+                    .into_iter()
+                    .for_each(|item| args.push(item)),
+                ParamKind::Keyword => pairs.push(Item::one(Some(Value::Sym(param.name)), value)),
+                ParamKind::KeywordRest => pairs.extend(self.items(&value)),
+                ParamKind::Block => {}
+            }
+        }
+        args.keywords = (!pairs.is_empty()).then(|| self.hash(pairs));
+        args
+    }
+}

@@ -1,0 +1,469 @@
+//! What a loop's body does to the objects outside it, as seen by later iterations and after the loop.
+
+use std::mem;
+
+use super::flow::State;
+use super::heap::Object;
+use super::memory::{Slot, Watch};
+use super::pattern::{Exporter, Instance, Mapper};
+use super::{DataKind, Item, Machine, Many, ObjId, Value};
+use crate::import::trace::{Leaving, Op, Read, Sort, Term};
+
+/// What one iteration does to one slot.
+#[derive(Clone)]
+pub enum Change {
+    Append(Vec<Item>),
+    /// Any elements may be gone, and any number like this one added.
+    Scramble(Item),
+    /// `is_final` if no iteration can undo it.
+    Assign {
+        when: Term,
+        value: Value,
+        is_final: bool,
+    },
+}
+
+/// Changes, in terms that hold outside the iteration, and the objects that they need.
+#[derive(Clone, Default)]
+pub struct Effects {
+    pub changes: Vec<(Slot, Change)>,
+    pub objects: Vec<(ObjId, Object)>,
+}
+
+/// One pass over a loop's body.
+pub struct Pass {
+    pub each: Leaving,
+    pub floor: u32,
+    /// The state in which the body began.
+    pub start: State,
+    pub source: Option<Item>,
+    pub element: Option<Instance>,
+    pub is_closed: bool,
+    /// Whether there is one iteration for each row of the domain.
+    pub has_rows: bool,
+    /// The spares that its iterations load for older objects. They count as older too.
+    pub kept: Vec<(Slot, ObjId)>,
+}
+
+impl Machine {
+    /// How the current state differs from the one in which the body began.
+    pub(super) fn changes(&mut self, pass: &Pass, watch: &Watch) -> Vec<(Slot, Change)> {
+        let mut changes = Vec::new();
+        for (&(id, slot), constant) in &watch.writes {
+            let is_new = id.0 >= watch.floor;
+            let pristine = self
+                .run
+                .heap
+                .own
+                .get(id)
+                .filter(|_| is_new && pass.kept.iter().any(|it| it.1 == id))
+                .cloned();
+            if is_new && pristine.is_none() {
+                continue;
+            }
+            let end = self.peek(id, slot);
+            let heap = mem::replace(&mut self.run.heap, pass.start.heap.clone());
+            pristine
+                .into_iter()
+                .for_each(|object| self.run.heap.own.insert(id, object));
+            let start = self.peek(id, slot);
+            self.run.heap = heap;
+            let end = self.narrow(&end);
+            if end == start || end == self.narrow(&start) {
+                continue;
+            }
+            let change = match slot == self.slots.items {
+                true => self.change_of_items(start, end),
+                false => self.change_of_value(&start, &end, constant.is_some()),
+            };
+            changes.extend(change.map(|change| ((id, slot), change)));
+        }
+        changes
+    }
+
+    fn change_of_items(&mut self, start: Value, end: Value) -> Option<Change> {
+        let (before, after) = (self.held(start), self.held(end));
+        if let Some(added) = after.strip_prefix(&before[..]) {
+            return (!added.is_empty()).then(|| Change::Append(added.to_vec()));
+        }
+        let is_new = |item: &&Item| {
+            !before
+                .iter()
+                .any(|it| (&it.key, &it.value) == (&item.key, &item.value))
+        };
+        let added: Vec<_> = after.iter().filter(is_new).cloned().collect();
+        let when = !self.is_empty(&added);
+        let [key, value] = self.any_item(&added, Value::Nil, false);
+        let key = added.first().and_then(|it| it.key.as_ref()).map(|_| key);
+        Some(Change::Scramble(Item {
+            when,
+            key,
+            value,
+            many: None,
+        }))
+    }
+
+    fn change_of_value(&mut self, start: &Value, end: &Value, is_final: bool) -> Option<Change> {
+        let mut new = Vec::new();
+        for (when, value) in end.alternatives() {
+            let was_it = self.test(start, |this, old| match (old, value) {
+                (&Value::Bool(old), &Value::Bool(new)) => this.trace.iff(old, new),
+                _ => Term::truth(old == value),
+            });
+            let is_stale =
+                was_it != Term::FALSE && !matches!(value, Value::Bool(_)) && !value.is_constant();
+            let when = self.trace.and(when, !was_it);
+            if !is_stale && self.decide(when) != Some(false) {
+                let value = match (value, start) {
+                    (Value::Bool(_), &Value::Bool(old)) => Value::Bool(!old),
+                    _ => value.clone(),
+                };
+                new.push((when, value));
+            }
+        }
+        let when = self
+            .trace
+            .either(&Vec::from_iter(new.iter().map(|it| it.0)));
+        (when != Term::FALSE).then(|| Change::Assign {
+            when,
+            value: self.combine(new),
+            is_final,
+        })
+    }
+
+    /// `among` is the condition that the iteration at hand met.
+    pub(super) fn exporter<'a>(
+        &mut self,
+        pass: &'a Pass,
+        population: Option<ObjId>,
+        among: Term,
+    ) -> Exporter<'a> {
+        let (each, is_pattern) = (&pass.each, population.is_some());
+        let any = match pass.has_rows {
+            false => Term::EMPTY,
+            true => {
+                let rows = if pass.is_closed {
+                    self.trace.members_where(each, among)
+                } else {
+                    each.domain
+                };
+                let seed = if is_pattern {
+                    self.trace.hole(Sort::Data)
+                } else {
+                    self.trace.unknown(Sort::Data)
+                };
+                let one = self.trace.read(Read::Pick, each.entry, &[rows, seed]);
+                let now = self.trace.now();
+                let deleted = if rows == each.domain {
+                    Term::FALSE
+                } else {
+                    self.trace.deleted_between(each.entry, now, rows)
+                };
+                let is_gone = if is_pattern {
+                    self.trace.hole(Sort::Bool)
+                } else {
+                    self.unknown_truth()
+                };
+                let is_gone = self.trace.and(deleted, is_gone);
+                self.trace.ite(is_gone, Term::EMPTY, one)
+            }
+        };
+        Exporter {
+            each,
+            floor: pass.floor,
+            population,
+            members: [any; 2],
+            is_closed: pass.is_closed,
+            element: pass.element.as_ref(),
+            is_update: false,
+            copies: pass.kept.iter().map(|it| (it.1, it.1)).collect(),
+            made: Vec::new(),
+            substitutions: Default::default(),
+            is_nested: false,
+        }
+    }
+
+    /// What any number of iterations have done. If `is_exact`, they are all of them.
+    pub(super) fn effects(
+        &mut self,
+        pass: &Pass,
+        changes: &[(Slot, Change)],
+        is_exact: bool,
+    ) -> Effects {
+        let (mut effects, mut conditions) =
+            (self.kept_effects(pass), rustc_hash::FxHashMap::default());
+        for (slot, change) in changes {
+            let population = self.peek(slot.0, self.slots.population).object();
+            let change = match change {
+                Change::Append(items) => Change::Append(
+                    items
+                        .iter()
+                        .map(|it| self.repeated(pass, it, is_exact, &mut effects))
+                        .collect(),
+                ),
+                Change::Scramble(item) => {
+                    Change::Scramble(self.repeated(pass, item, false, &mut effects))
+                }
+                Change::Assign {
+                    when,
+                    value,
+                    is_final,
+                } => {
+                    let among = if self.trace.has_holes(*when) {
+                        Term::TRUE
+                    } else {
+                        *when
+                    };
+                    let mut exporter = self.exporter(pass, population, among);
+                    let value = exporter.value(self, value);
+                    effects.objects.extend(exporter.made);
+                    let when = match population {
+                        Some(_) => self.trace.hole(Sort::Bool),
+                        None if among != *when => self.sometimes(pass, among, false),
+                        // What changes together in an iteration does so in all of them.
+                        None => *conditions
+                            .entry((among, is_exact && *is_final))
+                            .or_insert_with(|| self.sometimes(pass, among, is_exact && *is_final)),
+                    };
+                    Change::Assign {
+                        when,
+                        value,
+                        is_final: *is_final,
+                    }
+                }
+            };
+            effects.changes.push((*slot, change));
+        }
+        effects
+    }
+
+    /// Whether some iteration met a condition, or if that need not be exact, may have.
+    fn sometimes(&mut self, pass: &Pass, when: Term, is_exact: bool) -> Term {
+        let ever = if pass.is_closed {
+            self.trace.ever(&pass.each, when)
+        } else {
+            Term::truth(when != Term::FALSE)
+        };
+        let counts = if is_exact {
+            Term::TRUE
+        } else {
+            self.unknown_truth()
+        };
+        self.trace.and(ever, counts)
+    }
+
+    /// The elements that the iterations add, given what one adds.
+    fn repeated(
+        &mut self,
+        pass: &Pass,
+        item: &Item,
+        is_exact: bool,
+        effects: &mut Effects,
+    ) -> Item {
+        let by_row = pass.has_rows && is_exact && item.many.is_none();
+        let source = pass
+            .source
+            .as_ref()
+            .and_then(|it| Some((&it.value, it.many?)));
+        let is_element = item.many.is_none()
+            && pass.element.as_ref().is_some_and(|it| {
+                it.pair == [item.key.clone().unwrap_or(Value::Nil), item.value.clone()]
+            })
+            && (by_row || source.is_some_and(|it| it.1.rows.is_none()));
+        let present = match item.many {
+            None => self.simplify(item.when),
+            Some(_) => item.when,
+        };
+        let value = match source.filter(|_| is_element) {
+            Some((population, _)) => population.clone(),
+            None => {
+                let population = self.new_id();
+                let mut exporter = self.exporter(
+                    pass,
+                    Some(population),
+                    if by_row { Term::TRUE } else { present },
+                );
+                if by_row {
+                    exporter.members[0] =
+                        self.trace
+                            .node(Op::Element, self.trace.sort(pass.each.current), &[]);
+                }
+                // It is exported only where it is there.
+                let path = self.run.paths.current.clone();
+                self.learn(&[present]);
+                let pair = [item.key.clone().unwrap_or(Value::Nil), item.value.clone()]
+                    .map(|it| self.narrow(&it));
+                let [key, value] = pair.map(|it| exporter.value(self, &it));
+                self.run.paths.switch(path);
+                effects.objects.extend(exporter.made);
+                effects.objects.push((
+                    population,
+                    Object(vec![(self.slots.key, key), (self.slots.value, value)]),
+                ));
+                Value::Object(population, self.builtin.object.into())
+            }
+        };
+        let is_whole = !is_element
+            || is_exact && present == Term::TRUE && source.is_some_and(|it| it.1.is_whole);
+        let rows = by_row.then(|| {
+            [
+                self.trace.members_where(&pass.each, present),
+                pass.each.entry,
+            ]
+        });
+        let rows = rows.map(|[rows, at]| {
+            [
+                rows,
+                if self.trace.is_before(at, rows) {
+                    self.trace.now()
+                } else {
+                    at
+                },
+            ]
+        });
+        Item {
+            when: if by_row {
+                Term::TRUE
+            } else {
+                self.sometimes(pass, present, is_exact)
+            },
+            key: item.key.as_ref().map(|_| Value::Nil),
+            value,
+            many: Some(Many {
+                rows,
+                is_whole,
+                repeats: source.is_some_and(|it| it.1.repeats),
+                has_lost_rows: false,
+            }),
+        }
+    }
+
+    /// An iteration that adds many elements is taken to add any one of them, any number of times.
+    pub(super) fn flatten(&mut self, changes: &mut [(Slot, Change)]) {
+        for (_, change) in changes {
+            let Change::Append(items) = change else {
+                continue;
+            };
+            for item in items.iter_mut().filter(|item| item.many.is_some()) {
+                let (when, [key, value]) = (self.presence(item), self.sample(item));
+                let many = Some(Many::ANY);
+                *item = Item {
+                    when,
+                    key: item.key.as_ref().map(|_| key),
+                    value,
+                    many,
+                };
+            }
+        }
+    }
+
+    /// What the iterations have made of the elements themselves.
+    pub(super) fn element_effects(&mut self, pass: &Pass, is_exact: bool) -> Effects {
+        let mut effects = Effects::default();
+        let (
+            Some(element),
+            Some(Item {
+                value,
+                many: Some(many),
+                ..
+            }),
+        ) = (&pass.element, &pass.source)
+        else {
+            return effects;
+        };
+        let mut exporter = Exporter {
+            is_update: true,
+            ..self.exporter(pass, value.object(), Term::TRUE)
+        };
+        let mut is_among = if many.is_whole && is_exact {
+            Term::TRUE
+        } else {
+            self.trace.hole(Sort::Bool)
+        };
+        if pass.has_rows {
+            exporter.members[0] =
+                self.trace
+                    .node(Op::Element, self.trace.sort(pass.each.current), &[]);
+            if is_exact && !many.is_whole {
+                let shared = self
+                    .trace
+                    .intersection(exporter.members[0], pass.each.domain);
+                is_among = self.trace.some(shared);
+            }
+        }
+        for &(id, prototype) in &element.objects {
+            let (Some(end), Some(start)) = (
+                self.run.heap.own.get(id).cloned(),
+                pass.start.heap.own.get(id),
+            ) else {
+                continue;
+            };
+            for (slot, value) in end
+                .0
+                .iter()
+                .filter(|it| !self.is_spare(&it.1))
+                .collect::<Vec<_>>()
+            {
+                let value = self.narrow(value);
+                let has_learnt =
+                    is_among == Term::TRUE && matches!(value, Value::Data(..) | Value::Choice(_));
+                if Some(&value) != start.get(*slot) || has_learnt {
+                    let value = exporter.value(self, &value);
+                    effects.changes.push((
+                        (prototype, *slot),
+                        Change::Assign {
+                            when: is_among,
+                            value,
+                            is_final: false,
+                        },
+                    ));
+                }
+            }
+        }
+        effects.objects = exporter.made;
+        effects
+    }
+
+    pub(super) fn apply_effects(&mut self, effects: &Effects) {
+        for (id, object) in &effects.objects {
+            self.insert_copy(*id, object.clone());
+        }
+        for &((id, slot), ref change) in &effects.changes {
+            let collection = Value::Object(id, self.builtin.object.into());
+            match change {
+                Change::Append(items) => self.append(&collection, items.clone()),
+                Change::Scramble(item) => {
+                    let known = self.items(&collection);
+                    let mut items = self.some_of(&known);
+                    items.extend((item.when != Term::FALSE).then(|| item.clone()));
+                    self.set_items(&collection, items);
+                }
+                Change::Assign {
+                    when,
+                    value,
+                    is_final,
+                } => {
+                    let old = self.peek(id, slot);
+                    let new = self.choose(*when, value, &old);
+                    self.store(
+                        id,
+                        slot,
+                        new,
+                        Some(value.clone()).filter(|it| *is_final && it.is_constant()),
+                    );
+                }
+            }
+        }
+    }
+
+    /// A count or a text that an iteration derives from the last one's may be anything.
+    pub(super) fn widened(&mut self, value: &Value, is_growing: bool) -> Value {
+        let each = value.alternatives().map(|(when, value)| match value {
+            Value::Int(_) => (when, self.unknown(DataKind::Number)),
+            Value::Str(_) | Value::Sym(_) if is_growing => (when, self.unknown(DataKind::Text)),
+            _ => (when, value.clone()),
+        });
+        let each = each.collect();
+        self.combine(each)
+    }
+}

@@ -1,0 +1,512 @@
+//! Classes and modules, and how a method is looked up in them.
+
+use std::rc::Rc;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::value::Closure;
+use super::{Args, DataKind, Eval, Machine, ObjId, Value};
+use crate::import::ruby::{Line, Routine, Sym, sym};
+use crate::import::trace::{Read, Term};
+use crate::model::EntityId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClassId(u32);
+
+/// One class, or a set of them by its number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Classes {
+    One(ClassId),
+    Several(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Prelude,
+    Application,
+    /// Named, and defined nowhere that was read.
+    Outside,
+}
+
+pub struct Class {
+    /// In full. Empty if it has none.
+    pub name: Sym,
+    pub origin: Origin,
+    pub line: Line,
+    pub is_module: bool,
+    pub superclass: Option<ClassId>,
+    /// Of the spec, if its instances are stored.
+    pub entity: Option<EntityId>,
+    /// The class whose singleton this is.
+    pub attached: Option<ClassId>,
+    pub(super) singleton: ClassId,
+    pub(super) includes: Vec<ClassId>,
+    pub(super) prepends: Vec<ClassId>,
+    pub methods: IndexMap<Sym, Rc<Method>, FxBuildHasher>,
+    pub constants: FxHashMap<Sym, Value>,
+}
+
+#[derive(Clone)]
+pub struct Method {
+    pub body: Body,
+    pub owner: ClassId,
+    pub is_public: bool,
+}
+
+pub type Native = dyn Fn(&mut Machine, &Value, &Args) -> Eval;
+
+#[derive(Clone)]
+pub enum Body {
+    Ruby(Rc<Routine>, Rc<Context>),
+    Block(Rc<Closure>),
+    /// With whether it takes a choice of receivers as it is.
+    Native(Rc<Native>, bool),
+    Reader(Sym),
+    Writer(Sym),
+    /// Defined again under a condition.
+    Either(Term, Rc<Method>, Rc<Method>),
+}
+
+/// What is lexically round a piece of code.
+#[derive(Clone, Debug)]
+pub struct Context {
+    /// The innermost last.
+    pub nesting: Vec<ClassId>,
+    pub definee: ClassId,
+    /// For `super`.
+    pub method: Option<(Sym, ClassId, Rc<Routine>)>,
+}
+
+#[derive(Default)]
+pub struct Table {
+    classes: Vec<Class>,
+    sets: IndexSet<Rc<[ClassId]>, FxBuildHasher>,
+    ancestors: FxHashMap<ClassId, Rc<[ClassId]>>,
+    found: FxHashMap<Sym, FxHashMap<ClassId, Option<Rc<Method>>>>,
+}
+
+pub struct Builtins {
+    pub object: ClassId,
+    pub module: ClassId,
+    pub class: ClassId,
+    pub nil: ClassId,
+    pub boolean: ClassId,
+    pub integer: ClassId,
+    pub string: ClassId,
+    pub symbol: ClassId,
+    pub time: ClassId,
+    pub array: ClassId,
+    pub hash: ClassId,
+    pub proc: ClassId,
+    /// The module that holds the primitives.
+    pub coexec: ClassId,
+    /// The class of `self` at the top of a file.
+    pub main: ClassId,
+    /// Marks an object that is kept to be used again.
+    pub spare: ClassId,
+    pub param: ClassId,
+    pub data: ClassId,
+}
+
+impl From<ClassId> for Classes {
+    fn from(class: ClassId) -> Self {
+        Self::One(class)
+    }
+}
+
+impl ClassId {
+    /// Holds its instance variables.
+    pub fn object(self) -> ObjId {
+        ObjId(1 + self.0 % (ObjId::FIRST - 1))
+    }
+}
+
+impl Method {
+    pub fn routine(&self) -> Option<&Rc<Routine>> {
+        match &self.body {
+            Body::Ruby(routine, _) => Some(routine),
+            Body::Block(closure) => Some(&closure.routine),
+            Body::Either(_, first, _) => first.routine(),
+            _ => None,
+        }
+    }
+}
+
+impl Builtins {
+    pub fn declare(table: &mut Table) -> Self {
+        let object = table.add(None, false, Origin::Prelude, Line::default());
+        let mut add = |outer, name: &str, superclass: Option<ClassId>| {
+            let class = match name {
+                "Object" => object,
+                _ => table.add(
+                    superclass,
+                    superclass.is_none(),
+                    Origin::Prelude,
+                    Line::default(),
+                ),
+            };
+            table.define_constant(outer, sym(name), Value::Class(class));
+            class
+        };
+        add(object, "Object", None);
+        let module = add(object, "Module", Some(object));
+        let numeric = add(object, "Numeric", Some(object));
+        let coexec = add(object, "Coexec", None);
+        let builtins = Self {
+            object,
+            module,
+            coexec,
+            class: add(object, "Class", Some(module)),
+            nil: add(object, "NilClass", Some(object)),
+            boolean: add(coexec, "Boolean", Some(object)),
+            integer: add(object, "Integer", Some(numeric)),
+            string: add(object, "String", Some(object)),
+            symbol: add(object, "Symbol", Some(object)),
+            time: add(object, "Time", Some(object)),
+            array: add(object, "Array", Some(object)),
+            hash: add(object, "Hash", Some(object)),
+            proc: add(object, "Proc", Some(object)),
+            main: add(coexec, "Main", Some(object)),
+            spare: add(coexec, "Spare", Some(object)),
+            param: add(coexec, "Param", Some(object)),
+            data: add(coexec, "Data", Some(object)),
+        };
+        for id in table.ids().collect::<Vec<_>>() {
+            if table[id].attached.is_some() && table[id].superclass.is_none() {
+                let is_module = table[id].attached.is_some_and(|it| table[it].is_module);
+                table[id].superclass = Some(if is_module { module } else { builtins.class });
+            }
+        }
+        builtins
+    }
+}
+
+impl std::ops::Index<ClassId> for Table {
+    type Output = Class;
+
+    fn index(&self, id: ClassId) -> &Class {
+        &self.classes[id.0 as usize]
+    }
+}
+
+impl std::ops::IndexMut<ClassId> for Table {
+    fn index_mut(&mut self, id: ClassId) -> &mut Class {
+        &mut self.classes[id.0 as usize]
+    }
+}
+
+impl Table {
+    pub fn ids(&self) -> impl Iterator<Item = ClassId> + use<> {
+        (0..self.classes.len() as u32).map(ClassId)
+    }
+
+    /// Adds it with its singleton, whose superclass is left to the caller if it has none itself.
+    pub(super) fn add(
+        &mut self,
+        superclass: Option<ClassId>,
+        is_module: bool,
+        origin: Origin,
+        line: Line,
+    ) -> ClassId {
+        let [id, singleton] = [0, 1].map(|next| ClassId(self.classes.len() as u32 + next));
+        let above = superclass.map(|it| self[it].singleton);
+        for (superclass, attached) in [(superclass, None), (above, Some(id))] {
+            self.classes.push(Class {
+                name: sym(""),
+                origin,
+                line,
+                is_module: is_module && attached.is_none(),
+                superclass,
+                entity: None,
+                attached,
+                // What `class << self` is asked goes to the class itself, too.
+                singleton,
+                includes: Vec::new(),
+                prepends: Vec::new(),
+                methods: IndexMap::default(),
+                constants: FxHashMap::default(),
+            });
+        }
+        id
+    }
+
+    pub fn singleton(&self, class: ClassId) -> ClassId {
+        self[class].singleton
+    }
+
+    pub(super) fn define_constant(&mut self, outer: ClassId, name: Sym, value: Value) {
+        if let Value::Class(class) = value
+            && self[class].name.is("")
+        {
+            let is_top = outer == ClassId(0);
+            self[class].name = if is_top {
+                name
+            } else {
+                sym(&format!("{}::{name}", self[outer].name))
+            };
+        }
+        self[outer].constants.insert(name, value);
+    }
+
+    pub(super) fn define(&mut self, class: ClassId, name: Sym, method: Method) {
+        self.found.remove(&name);
+        self[class].methods.insert(name, Rc::new(method));
+    }
+
+    pub(super) fn undefine(&mut self, class: ClassId, name: Sym) {
+        self.found.remove(&name);
+        self[class].methods.shift_remove(&name);
+    }
+
+    pub(super) fn mix_in(&mut self, class: ClassId, module: ClassId, is_prepended: bool) {
+        if !self.is_a(class, module) && !self.is_a(module, class) {
+            let list = if is_prepended {
+                &mut self[class].prepends
+            } else {
+                &mut self[class].includes
+            };
+            list.push(module);
+            let stale: Vec<_> = self
+                .ancestors
+                .iter()
+                .filter(|it| it.1.contains(&class))
+                .map(|it| *it.0)
+                .collect();
+            for id in &stale {
+                self.ancestors.remove(id);
+            }
+            self.found
+                .values_mut()
+                .for_each(|by_class| by_class.retain(|id, _| !stale.contains(id)));
+        }
+    }
+
+    /// Where methods are looked for, in order.
+    pub fn ancestors(&mut self, class: ClassId) -> Rc<[ClassId]> {
+        if let Some(known) = self.ancestors.get(&class) {
+            return known.clone();
+        }
+        let inherited = self[class]
+            .superclass
+            .map(|it| self.ancestors(it))
+            .unwrap_or_default();
+        let mut all = Vec::new();
+        let own = &self[class];
+        let parts: Vec<_> = own
+            .prepends
+            .iter()
+            .rev()
+            .chain([&class])
+            .chain(own.includes.iter().rev())
+            .copied()
+            .collect();
+        for part in parts {
+            let theirs = if part == class {
+                [class].into()
+            } else {
+                self.ancestors(part)
+            };
+            all.retain(|it| !theirs.contains(it));
+            all.extend(theirs.iter().filter(|it| !inherited.contains(it)));
+        }
+        let all: Rc<[ClassId]> = all.into_iter().chain(inherited.iter().copied()).collect();
+        self.ancestors.insert(class, all.clone());
+        all
+    }
+
+    pub fn is_a(&mut self, class: ClassId, ancestor: ClassId) -> bool {
+        class == ancestor || self.ancestors(class).contains(&ancestor)
+    }
+
+    /// The class and its superclasses.
+    pub fn lineage(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        std::iter::successors(Some(class), |&it| self[it].superclass)
+    }
+
+    /// A superclass or a mixin that was not read, and may have any method.
+    pub fn outside_ancestor(&mut self, class: ClassId) -> Option<ClassId> {
+        self.ancestors(class)
+            .iter()
+            .copied()
+            .find(|&it| self[it].origin == Origin::Outside)
+    }
+
+    pub fn find(&mut self, class: ClassId, name: Sym) -> Option<Rc<Method>> {
+        if let Some(known) = self
+            .found
+            .get(&name)
+            .and_then(|by_class| by_class.get(&class))
+        {
+            return known.clone();
+        }
+        let method = self
+            .ancestors(class)
+            .iter()
+            .find_map(|&it| self[it].methods.get(&name))
+            .cloned();
+        self.found
+            .entry(name)
+            .or_default()
+            .insert(class, method.clone());
+        method
+    }
+
+    pub(super) fn find_after(
+        &mut self,
+        class: ClassId,
+        owner: ClassId,
+        name: Sym,
+    ) -> Option<Rc<Method>> {
+        let ancestors = self.ancestors(class);
+        let mut later = ancestors.iter().skip_while(|&&it| it != owner).skip(1);
+        later.find_map(|&it| self[it].methods.get(&name)).cloned()
+    }
+
+    pub fn members(&self, classes: Classes) -> Rc<[ClassId]> {
+        match classes {
+            Classes::One(class) => [class].into(),
+            Classes::Several(number) => self.sets[number as usize].clone(),
+        }
+    }
+
+    pub fn set_of(&mut self, mut classes: Vec<ClassId>) -> Classes {
+        classes.sort();
+        classes.dedup();
+        match classes[..] {
+            [only] => Classes::One(only),
+            _ => Classes::Several(self.sets.insert_full(classes.into()).0 as u32),
+        }
+    }
+
+    pub(super) fn union(&mut self, a: Classes, b: Classes) -> Classes {
+        self.set_of([self.members(a), self.members(b)].concat())
+    }
+}
+
+impl Machine {
+    /// For a value that is neither a choice nor an object of several classes.
+    pub(super) fn class_of(&self, value: &Value) -> ClassId {
+        let builtin = &self.builtin;
+        match *value {
+            Value::Nil | Value::Unset => builtin.nil,
+            Value::Bool(_) => builtin.boolean,
+            Value::Int(_) | Value::Data(DataKind::Number, _) => builtin.integer,
+            Value::Str(_) | Value::Data(DataKind::Text, _) => builtin.string,
+            Value::Data(DataKind::Time, _) => builtin.time,
+            Value::Data(DataKind::Param, _) => builtin.param,
+            Value::Data(..) => builtin.data,
+            Value::Sym(_) => builtin.symbol,
+            Value::Object(_, Classes::One(class)) => class,
+            Value::Object(_, several) => self
+                .classes
+                .members(several)
+                .first()
+                .copied()
+                .unwrap_or(builtin.object),
+            Value::Class(class) => self.classes.singleton(class),
+            Value::Proc(_) => builtin.proc,
+            Value::Term(_) | Value::Items(_) | Value::Choice(_) => builtin.object,
+        }
+    }
+
+    /// Sorts a value's alternatives, and a stored object's classes, by what `key` says of each class.
+    pub fn by_class<K: PartialEq>(
+        &mut self,
+        value: &Value,
+        mut key: impl FnMut(&mut Self, ClassId, &Value) -> K,
+    ) -> Vec<(Term, (K, Value))> {
+        let mut groups: Vec<(K, Vec<(Term, Value)>)> = Vec::new();
+        for (when, value) in self.narrow(value).alternatives() {
+            let parts = match *value {
+                Value::Object(id, several @ Classes::Several(_)) => {
+                    self.subtypes(id, several, |this, class| key(this, class, value))
+                }
+                _ => vec![(
+                    Term::TRUE,
+                    key(self, self.class_of(value), value),
+                    value.clone(),
+                )],
+            };
+            for (is_part, key, value) in parts {
+                let when = self.trace.and(when, is_part);
+                match groups.iter_mut().find(|group| group.0 == key) {
+                    Some(group) => group.1.push((when, value)),
+                    None => groups.push((key, vec![(when, value)])),
+                }
+            }
+        }
+        let is_only = groups.len() == 1;
+        let each = groups.into_iter().map(|(key, all)| {
+            let when = if is_only {
+                Term::TRUE
+            } else {
+                self.trace
+                    .either(&Vec::from_iter(all.iter().map(|it| it.0)))
+            };
+            (when, (key, self.choice(all)))
+        });
+        each.collect()
+    }
+
+    fn subtypes<K: PartialEq>(
+        &mut self,
+        id: ObjId,
+        classes: Classes,
+        mut key: impl FnMut(&mut Self, ClassId) -> K,
+    ) -> Vec<(Term, K, Value)> {
+        let all = self.classes.members(classes);
+        let mut groups: Vec<(K, Vec<ClassId>)> = Vec::new();
+        for &class in all.iter() {
+            let key = key(self, class);
+            match groups.iter_mut().find(|group| group.0 == key) {
+                Some(group) => group.1.push(class),
+                None => groups.push((key, vec![class])),
+            }
+        }
+        let mut parts = Vec::new();
+        let is_only = groups.len() == 1;
+        for (key, members) in groups {
+            let when = if is_only {
+                Term::TRUE
+            } else {
+                self.has_class(id, &members, &all)
+            };
+            if self.decide(when) != Some(false) {
+                parts.push((when, key, Value::Object(id, self.classes.set_of(members))));
+            }
+        }
+        parts
+    }
+
+    /// Whether a stored object, which has one of `all` for its class, has one of `members`.
+    fn has_class(&mut self, id: ObjId, members: &[ClassId], all: &[ClassId]) -> Term {
+        let [row, at] = [self.slots.row, self.slots.read_at].map(|slot| {
+            let value = self.get(id, slot);
+            value.alternatives().find_map(|it| it.1.term())
+        });
+        let (Some(row), Some(at)) = (row, at) else {
+            return self.unknown_truth();
+        };
+        // Superclasses come first, so each step overrides those above it.
+        let mut holds = Term::truth(all.first().is_some_and(|top| members.contains(top)));
+        for &class in all.iter().skip(1) {
+            let above = self
+                .classes
+                .lineage(class)
+                .skip(1)
+                .find(|it| all.contains(it))
+                .unwrap_or(all[0]);
+            let is_member = members.contains(&class);
+            if let Some(entity) = self.classes[class].entity.filter(|_| {
+                is_member != members.contains(&above)
+                    || !self.classes.lineage(class).any(|it| it == above)
+            }) {
+                let own = self.trace.only(row, &[entity]);
+                let is_one = self.trace.read(Read::Some, at, &[own]);
+                holds = self.trace.ite(is_one, Term::truth(is_member), holds);
+            }
+        }
+        holds
+    }
+}

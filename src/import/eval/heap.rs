@@ -1,0 +1,160 @@
+//! Objects, in a map that is cheap to copy and to compare with its copies.
+
+use std::rc::Rc;
+
+use super::Value;
+use crate::import::ruby::Sym;
+
+const BITS: u32 = 4;
+const WIDTH: usize = 1 << BITS;
+const LEVELS: u32 = 6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjId(pub(super) u32);
+
+impl ObjId {
+    /// Holds the global variables.
+    pub const GLOBALS: Self = Self(0);
+    /// Those before it are the classes' own.
+    pub(super) const FIRST: u32 = 1 << 18;
+    pub(super) const LIMIT: u32 = 1 << (BITS * LEVELS);
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Object(pub Vec<(Sym, Value)>);
+
+impl Object {
+    pub fn get(&self, slot: Sym) -> Option<&Value> {
+        self.0.iter().find(|it| it.0 == slot).map(|it| &it.1)
+    }
+
+    pub fn set(&mut self, slot: Sym, value: Value) {
+        match self.0.iter_mut().find(|it| it.0 == slot) {
+            Some(known) => known.1 = value,
+            None => self.0.push((slot, value)),
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Heap {
+    /// The objects that this run has made.
+    pub own: Trie,
+    /// The slots that it has written in older ones.
+    pub changes: Trie,
+}
+
+#[derive(Clone, Default)]
+pub struct Trie(Option<Rc<Node>>);
+
+#[derive(Clone)]
+enum Node {
+    Branch([Trie; WIDTH]),
+    Leaf(Object),
+}
+
+/// Gives `None` for an object that is no longer needed.
+type Join<'a> = dyn FnMut(ObjId, &Object, &Object) -> Option<Object> + 'a;
+
+fn digit(id: ObjId, level: u32) -> usize {
+    (id.0 >> (BITS * level)) as usize % WIDTH
+}
+
+impl Trie {
+    pub fn get(&self, id: ObjId) -> Option<&Object> {
+        let (mut at, mut level) = (self, LEVELS);
+        loop {
+            match at.0.as_deref()? {
+                Node::Leaf(object) => return Some(object),
+                Node::Branch(children) => {
+                    level -= 1;
+                    at = &children[digit(id, level)];
+                }
+            }
+        }
+    }
+
+    fn place(&mut self, id: ObjId, level: u32) -> &mut Self {
+        let Some(level) = level.checked_sub(1) else {
+            return self;
+        };
+        let node = self
+            .0
+            .get_or_insert_with(|| Rc::new(Node::Branch(Default::default())));
+        match Rc::make_mut(node) {
+            Node::Branch(children) => children[digit(id, level)].place(id, level),
+            Node::Leaf(_) => unreachable!("leaves are all at one level"),
+        }
+    }
+
+    pub fn insert(&mut self, id: ObjId, object: Object) {
+        self.place(id, LEVELS).0 = Some(Rc::new(Node::Leaf(object)));
+    }
+
+    pub fn remove(&mut self, id: ObjId) {
+        self.place(id, LEVELS).0 = None;
+    }
+
+    pub fn set(&mut self, id: ObjId, slot: Sym, value: Value) {
+        let leaf = self
+            .place(id, LEVELS)
+            .0
+            .get_or_insert_with(|| Rc::new(Node::Leaf(Object::default())));
+        if let Node::Leaf(object) = Rc::make_mut(leaf) {
+            object.set(slot, value);
+        }
+    }
+
+    pub fn objects(&self) -> Vec<(ObjId, &Object)> {
+        let (mut found, mut pending) = (Vec::new(), vec![(0, self)]);
+        while let Some((prefix, at)) = pending.pop() {
+            match at.0.as_deref() {
+                Some(Node::Leaf(object)) => found.push((ObjId(prefix), object)),
+                Some(Node::Branch(children)) => {
+                    let numbered = children.iter().enumerate().rev();
+                    pending.extend(numbered.map(|(at, child)| (prefix << BITS | at as u32, child)));
+                }
+                None => {}
+            }
+        }
+        found
+    }
+
+    /// Joins the objects that differ. One that only one side has is joined with an empty object if
+    /// `is_total`, and otherwise taken as it is.
+    pub fn merge(&self, other: &Self, is_total: bool, join: &mut Join) -> Self {
+        self.merge_below(other, 0, is_total, join)
+    }
+
+    fn merge_below(&self, other: &Self, prefix: u32, is_total: bool, join: &mut Join) -> Self {
+        let nodes = [self, other].map(|it| it.0.as_deref());
+        let node = match nodes {
+            [None, None] => return Self(None),
+            [Some(a), Some(b)] if std::ptr::eq(a, b) => return self.clone(),
+            [None, _] if !is_total => return other.clone(),
+            [_, None] if !is_total => return self.clone(),
+            [Some(Node::Leaf(_)), _] | [_, Some(Node::Leaf(_))] => {
+                let none = Object::default();
+                let [a, b] = nodes.map(|it| {
+                    if let Some(Node::Leaf(own)) = it {
+                        own
+                    } else {
+                        &none
+                    }
+                });
+                join(ObjId(prefix), a, b).map(Node::Leaf)
+            }
+            _ => Some(Node::Branch(std::array::from_fn(|at| {
+                let [a, b] = nodes.map(|it| {
+                    if let Some(Node::Branch(own)) = it {
+                        &own[at]
+                    } else {
+                        &Self(None)
+                    }
+                });
+                a.merge_below(b, prefix << BITS | at as u32, is_total, join)
+            }))),
+        };
+        Self(node.map(Rc::new))
+    }
+}

@@ -1,0 +1,509 @@
+//! Loops. The body is evaluated for one arbitrary iteration, and again if that shows that one
+//! iteration reads what another has changed.
+
+use std::mem::{self, Discriminant};
+
+use super::carried::{Change, Effects, Pass};
+use super::flow::{Edge, Exit, ExitKind, Start, State};
+use super::memory::{Slot, Watch};
+use super::pattern::Mapper;
+use super::{ClassId, DataKind, Dead, Eval, Item, Machine, Many, NoteKind, Value};
+use crate::import::ruby::{Node, Sym, sym};
+use crate::import::trace::{EventKind, Leaving, Op, Sort, Term};
+
+const MOST_PASSES: usize = 4;
+const DEEPEST: u8 = 40;
+/// A `while` whose condition is known is just run, this many times at most.
+const MOST_KNOWN_TURNS: usize = 200;
+
+/// What the iterations are for.
+#[derive(Clone, Copy)]
+enum Turns {
+    /// Each of these rows.
+    Each(Term),
+    /// Any number of times, each for any of these rows.
+    Any(Term),
+}
+
+/// Gets an element's key and value, or for a loop over plain rows, nil and the row.
+type Body<'a> = dyn FnMut(&mut Machine, &[Value; 2]) -> Eval + 'a;
+
+/// The sorts of value that the slots are given, which must settle for the passes to end.
+type Signature = Vec<(Slot, Discriminant<Value>, ClassId, Option<Value>)>;
+
+impl Machine {
+    pub fn each_item(&mut self, items: &[Item], name: Sym, body: &mut Body) -> Eval<()> {
+        for item in items {
+            self.when(item.when, |this| match item.many {
+                None => body(
+                    this,
+                    &[item.key.clone().unwrap_or(Value::Nil), item.value.clone()],
+                ),
+                Some(many) => this.each_of_many(item, many, name, body),
+            })?;
+        }
+        Ok(())
+    }
+
+    fn each_of_many(&mut self, item: &Item, many: Many, name: Sym, body: &mut Body) -> Eval {
+        let Some([rows, _]) = many.rows else {
+            return self.repeat(Turns::Any(Term::EMPTY), Some(item), name, body);
+        };
+        let (has_lost_rows, events) = (self.has_lost_rows(many), self.trace.len());
+        self.repeat(Turns::Each(rows), Some(item), name, body)?;
+        let inserts = self.trace.events()[events as usize..]
+            .iter()
+            .any(|it| matches!(it.kind, EventKind::Insert { .. }));
+        // A spec's loop skips the rows that are gone, and takes each of the others once.
+        let some = Item {
+            many: Some(Many {
+                is_whole: false,
+                ..many
+            }),
+            ..item.clone()
+        };
+        for (is_needed, rows) in [
+            (has_lost_rows, Term::EMPTY),
+            (Term::truth(many.repeats && inserts), rows),
+        ] {
+            if is_needed != Term::FALSE {
+                let (is_there, happens) = (self.presence(item), self.unknown_truth());
+                let happens = self.trace.all(&[is_needed, is_there, happens]);
+                self.when(happens, |this| {
+                    this.repeat(Turns::Any(rows), Some(&some), name, body)
+                })?;
+            }
+        }
+        Ok(Value::Nil)
+    }
+
+    /// Whether the rows of some of its elements may have been deleted.
+    pub(super) fn has_lost_rows(&mut self, many: Many) -> Term {
+        let Some([rows, at]) = many.rows.filter(|_| !many.has_lost_rows) else {
+            return Term::truth(many.has_lost_rows);
+        };
+        let (start, now) = (self.trace.moment(0), self.trace.now());
+        self.trace.deleted_between(
+            if self.trace.span(at).is_some() {
+                at
+            } else {
+                start
+            },
+            now,
+            rows,
+        )
+    }
+
+    pub fn each_row(&mut self, rows: Term, name: Sym, body: &mut Body) -> Eval {
+        self.repeat(Turns::Each(rows), None, name, body)
+    }
+
+    /// Runs `body` once or more.
+    pub fn any_times(&mut self, body: &mut dyn FnMut(&mut Self) -> Eval) -> Eval {
+        self.repeat(
+            Turns::Any(Term::EMPTY),
+            None,
+            sym("turn"),
+            &mut |this, _| body(this),
+        )
+    }
+
+    pub(super) fn repeat_while(&mut self, condition: &Node, body: &Node) -> Eval {
+        let (line, exit) = (
+            condition.line,
+            ExitKind::Break(self.scope.frame, condition.line),
+        );
+        self.catching(exit, |this| {
+            let guard = this.guard();
+            for _ in 0..MOST_KNOWN_TURNS {
+                if matches!(condition.kind, crate::import::ruby::Kind::Bool(true))
+                    || this.guard() != guard
+                {
+                    break;
+                }
+                let holds = this.condition(condition)?;
+                this.branch(
+                    holds,
+                    |this| this.in_loop_body(line, |this| this.eval(body)),
+                    |this| this.leave(exit, Value::Nil),
+                )?;
+            }
+            this.any_times(&mut |this| {
+                let holds = this.condition(condition)?;
+                this.branch(
+                    holds,
+                    |this| this.in_loop_body(line, |this| this.eval(body)),
+                    |this| this.leave(exit, Value::Nil),
+                )
+            })?;
+            Err(Dead)
+        })
+    }
+
+    fn repeat(&mut self, turns: Turns, source: Option<&Item>, name: Sym, body: &mut Body) -> Eval {
+        if matches!(turns, Turns::Each(Term::EMPTY)) {
+            return Ok(Value::Nil);
+        }
+        if self.trace.depth() >= DEEPEST {
+            return self.unread("loops that are nested too deeply");
+        }
+        self.settle_boot();
+        let (start, entry, position, notes) = (
+            self.start(),
+            self.state(),
+            self.trace.len(),
+            self.run.notes.len(),
+        );
+        let (guard, site, entry_floor) = (self.guard(), self.site, self.objects);
+        let domain = match turns {
+            Turns::Each(rows) => rows,
+            Turns::Any(_) => {
+                let seed = self.trace.unknown(Sort::Data);
+                self.trace.node(Op::Turns, Sort::Value, &[seed])
+            }
+        };
+        let (mut earlier, mut signature) = (Vec::<Effects>::new(), Signature::new());
+        let mut kept = Vec::new();
+        loop {
+            let before = self.trace.now();
+            self.trace.push(
+                guard,
+                site,
+                EventKind::Loop {
+                    domain,
+                    name,
+                    end: None,
+                },
+            );
+            let current = self.trace.member_of(position, domain);
+            let each = Leaving {
+                depth: self.trace.depth(),
+                entry: before,
+                domain,
+                current,
+                end: None,
+            };
+            self.begin_iteration();
+            self.run.watches.push(Watch::default());
+            earlier
+                .iter()
+                .for_each(|effects| self.apply_effects(effects));
+            self.run.watches.pop();
+            let floor = self.objects;
+            self.run.watches.push(Watch {
+                floor,
+                ..Watch::default()
+            });
+            let row = match turns {
+                Turns::Each(_) => current,
+                Turns::Any(rows) => self.trace.pick(rows),
+            };
+            let element = source
+                .and_then(|it| it.value.object())
+                .map(|it| self.instantiate(it, row, false));
+            let has_rows = matches!(turns, Turns::Each(_));
+            let mut pass = Pass {
+                kept: kept.clone(),
+                each,
+                floor,
+                start: self.state(),
+                source: source.cloned(),
+                element,
+                is_closed: false,
+                has_rows,
+            };
+            let pair = pass
+                .element
+                .as_ref()
+                .map_or([Value::Nil, Value::Term(row)], |it| it.pair.clone());
+            let result = body(self, &pair);
+            let watch = self.run.watches.pop().unwrap_or_default();
+            Self::find_kept(&watch.spares, entry_floor, &mut kept);
+            pass.kept.clone_from(&kept);
+            let ended = result.is_ok().then(|| self.observed(&pass, &watch));
+            let unsettled = ended.as_ref().and_then(|(_, changes)| {
+                self.unsettled(changes, &watch, &mut signature, earlier.len())
+            });
+            if let Some(changes) = unsettled.filter(|_| earlier.len() < MOST_PASSES) {
+                tracing::debug!(slots = ?changes.iter().map(|it| it.0.1).collect::<Vec<_>>(), at = %self.whereabouts(), "another pass");
+                self.trace.truncate(position + 1);
+                earlier.push(self.effects(
+                    &Pass {
+                        floor: entry_floor,
+                        ..pass
+                    },
+                    &changes,
+                    false,
+                ));
+                self.trace.truncate(position);
+                self.run.exits.truncate(start.exits);
+                self.run.notes.truncate(notes);
+                self.resume(entry.clone());
+                continue;
+            }
+            if let Some(outer) = self.run.watches.last_mut() {
+                outer.reads.extend(&watch.reads);
+            }
+            self.site = site;
+            let pass = Pass {
+                floor: entry_floor,
+                ..pass
+            };
+            return self.finish(
+                pass,
+                ended,
+                &watch,
+                (start, entry),
+                [position, notes as u32],
+            );
+        }
+    }
+
+    fn observed(&mut self, pass: &Pass, watch: &Watch) -> (State, Vec<(Slot, Change)>) {
+        let mut changes = self.changes(pass, watch);
+        self.flatten(&mut changes);
+        (self.state(), changes)
+    }
+
+    /// The changes that a later iteration may read, unless the last pass allowed for their like.
+    fn unsettled(
+        &mut self,
+        changes: &[(Slot, Change)],
+        watch: &Watch,
+        known: &mut Signature,
+        passes: usize,
+    ) -> Option<Vec<(Slot, Change)>> {
+        let mut found = Vec::new();
+        for (slot, change) in changes.iter().filter(|it| watch.reads.contains(&it.0)) {
+            let mut change = change.clone();
+            let values: Vec<&mut Value> = match &mut change {
+                Change::Append(items) => items.iter_mut().map(|it| &mut it.value).collect(),
+                Change::Scramble(item) => vec![&mut item.value],
+                Change::Assign { value, .. } => vec![value],
+            };
+            let before = known.len();
+            let is_growing = known.iter().any(|it| it.0 == *slot);
+            for value in values {
+                let sorts = |this: &Self, value: &Value| -> Signature {
+                    let sort = |it: &Value| {
+                        (
+                            *slot,
+                            mem::discriminant(it),
+                            this.class_of(it),
+                            it.name().map(|_| it.clone()),
+                        )
+                    };
+                    value.alternatives().map(|it| sort(it.1)).collect()
+                };
+                let plain = self.widened(value, false);
+                if sorts(self, &plain).iter().any(|sort| !known.contains(sort)) {
+                    *value = if passes + 1 < MOST_PASSES {
+                        self.widened(value, is_growing)
+                    } else {
+                        self.unknown(DataKind::Unknown)
+                    };
+                    let new: Vec<_> = sorts(self, value)
+                        .into_iter()
+                        .filter(|sort| !known.contains(sort))
+                        .collect();
+                    known.extend(new);
+                }
+            }
+            if known.len() > before {
+                found.push((*slot, change));
+            }
+        }
+        (!found.is_empty()).then_some(found)
+    }
+
+    fn finish(
+        &mut self,
+        mut pass: Pass,
+        ended: Option<(State, Vec<(Slot, Change)>)>,
+        watch: &Watch,
+        (start, entry): (Start, State),
+        [position, notes]: [u32; 2],
+    ) -> Eval {
+        let mut exits = Vec::new();
+        for Exit {
+            kind,
+            edge: Edge { state, value },
+        } in self.merged_exits(&start, |_| true)
+        {
+            self.resume(state);
+            let changes = if kind == ExitKind::Fatal {
+                Vec::new()
+            } else {
+                self.changes(&pass, watch)
+            };
+            exits.push((
+                kind,
+                self.guard(),
+                Edge {
+                    state: self.state(),
+                    value,
+                },
+                changes,
+            ));
+        }
+        let guard = entry.path.conjunction();
+        self.close(
+            &mut pass,
+            guard,
+            position,
+            notes as usize,
+            exits.iter().map(|it| it.1).collect(),
+        );
+        let mut effects: [Vec<Effects>; 2] = Default::default();
+        if let Some((state, changes)) = ended {
+            self.resume(state);
+            let has_exits = exits.iter().any(|it| it.0 != ExitKind::Fatal);
+            for is_exact in [true, false].into_iter().filter(|&it| it || has_exits) {
+                effects[usize::from(is_exact)] = vec![
+                    self.effects(&pass, &changes, is_exact),
+                    self.element_effects(&pass, is_exact),
+                ];
+            }
+        }
+        let conditions: Vec<_> = exits.iter().map(|it| it.1).collect();
+        let taken = self.exits_taken(&pass.each, &conditions);
+        let exits: Vec<_> = exits
+            .into_iter()
+            .map(|(kind, when, edge, changes)| {
+                (kind, self.last_iteration(&pass, kind, when, edge, changes))
+            })
+            .collect();
+        self.resume(entry);
+        for ((kind, (value, own)), taken) in exits.into_iter().zip(taken) {
+            self.when(taken, |this| {
+                effects[0]
+                    .iter()
+                    .filter(|_| kind != ExitKind::Fatal)
+                    .chain(&own)
+                    .for_each(|it| this.apply_effects(it));
+                this.leave(kind, value)
+            })?;
+        }
+        effects[1].iter().for_each(|it| self.apply_effects(it));
+        Ok(Value::Nil)
+    }
+
+    /// Ends the loop in the trace, or takes it out if it does nothing to the store.
+    fn close(
+        &mut self,
+        pass: &mut Pass,
+        guard: Term,
+        position: u32,
+        notes: usize,
+        exits: Vec<Term>,
+    ) {
+        let inside = &self.trace.events()[position as usize + 1..];
+        if inside
+            .iter()
+            .all(|event| matches!(event.kind, EventKind::Begin | EventKind::End { .. }))
+        {
+            self.trace.truncate(position);
+        } else {
+            pass.each.end = Some(self.trace.push(
+                guard,
+                self.site,
+                EventKind::LoopEnd {
+                    start: position,
+                    exits,
+                    tallies: Vec::new(),
+                },
+            ));
+        }
+        pass.is_closed = true;
+        let inside = &mut self.run.notes[notes..];
+        inside.iter_mut().for_each(|note| note.guard = guard);
+        let is_read = !inside
+            .iter()
+            .any(|note| matches!(note.kind, NoteKind::Gap(_)));
+        if !is_read
+            || inside
+                .iter()
+                .any(|note| matches!(note.kind, NoteKind::Write(_)))
+        {
+            self.run.notes.push(super::Note {
+                guard,
+                site: self.site,
+                label: self.label,
+                kind: NoteKind::Loop(is_read),
+            });
+        }
+    }
+
+    /// For each way out, whether the loop took it if it took none before it in the list.
+    fn exits_taken(&mut self, each: &Leaving, conditions: &[Term]) -> Vec<Term> {
+        let possible: Vec<_> = conditions
+            .iter()
+            .map(|&when| self.trace.ever(each, when))
+            .collect();
+        if each.end.is_some() {
+            return possible;
+        }
+        // Which comes first depends on the order.
+        let each = possible.iter().enumerate().map(|(at, &is_possible)| {
+            let (others, is_first) = (self.trace.either(&possible[at + 1..]), self.unknown_truth());
+            let is_first = self.trace.or(!others, is_first);
+            self.trace.and(is_possible, is_first)
+        });
+        each.collect()
+    }
+
+    /// The value with which an iteration leaves the loop, and what it has done itself.
+    fn last_iteration(
+        &mut self,
+        pass: &Pass,
+        kind: ExitKind,
+        when: Term,
+        edge: Edge,
+        mut changes: Vec<(Slot, Change)>,
+    ) -> (Value, Vec<Effects>) {
+        if kind == ExitKind::Fatal {
+            return (Value::Nil, Vec::new());
+        }
+        self.resume(edge.state);
+        let mut exporter = self.exporter(pass, None, when);
+        let value = self.narrow(&edge.value);
+        let value = exporter.value(self, &value);
+        for (_, change) in &mut changes {
+            *change = match &*change {
+                Change::Append(items) => Change::Append(
+                    items
+                        .iter()
+                        .filter_map(|it| exporter.item(self, it))
+                        .collect(),
+                ),
+                Change::Scramble(item) => {
+                    Change::Scramble(exporter.item(self, item).unwrap_or(Item {
+                        when: Term::FALSE,
+                        ..item.clone()
+                    }))
+                }
+                Change::Assign {
+                    when,
+                    value,
+                    is_final,
+                } => Change::Assign {
+                    when: exporter.term(self, *when),
+                    value: exporter.value(self, value),
+                    is_final: *is_final,
+                },
+            };
+        }
+        let own = Effects {
+            changes,
+            objects: exporter.made,
+        };
+        (
+            value,
+            vec![
+                self.kept_effects(pass),
+                own,
+                self.element_effects(pass, false),
+            ],
+        )
+    }
+}

@@ -1,0 +1,234 @@
+//! Runs Ruby on unknown inputs, taking every branch, and leaves a [`Trace`] of what it does to
+//! the store. It knows nothing of Rails, whose meaning is a prelude in Ruby over a few primitives.
+//!
+//! Where branches meet, their states are merged, so a value is a choice among guarded values. A
+//! loop's body runs for one arbitrary iteration. A costly method is summarised once for each shape
+//! of what it reads.
+
+mod arguments;
+mod call;
+mod carried;
+mod classes;
+mod constant_calls;
+mod constants;
+mod core;
+mod define;
+mod exceptions;
+mod expression;
+mod flow;
+mod frames;
+mod heap;
+mod hoisting;
+mod items;
+mod loops;
+mod memory;
+mod merge;
+mod notes;
+mod outside;
+mod path;
+mod pattern;
+mod shape;
+mod sources;
+mod summary;
+mod value;
+mod writers;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+pub use arguments::Args;
+pub use classes::{ClassId, Classes, Origin};
+pub use core::{last_key, line_of};
+pub use flow::{Dead, Eval};
+pub use heap::ObjId;
+pub use notes::{Gap, Note, NoteKind};
+pub use sources::{Source, Sources};
+pub use value::{DataKind, Item, Many, Value};
+
+use super::inflect::Inflections;
+use super::ruby::{Line, Sym, sym};
+use super::trace::{Site, Tables, Trace};
+use classes::{Builtins, Context};
+use flow::Exit;
+use heap::Heap;
+use memory::{Base, Watch};
+use path::Paths;
+
+pub struct Machine {
+    pub trace: Trace,
+    pub classes: classes::Table,
+    pub sources: Sources,
+    pub builtin: Builtins,
+    pub slots: Slots,
+    /// `None` while only the prelude has run since a summary began.
+    pub site: Option<Site>,
+    /// What an application's declarations leave unread, each with the class that it is in.
+    pub boot_gaps: Vec<(Option<ClassId>, Line, String)>,
+    pub inflections: Inflections,
+    regexes: FxHashMap<Sym, Option<regex::Regex>>,
+    label: Option<Sym>,
+    base: Base,
+    run: Run,
+    /// The runs that wait for a summary, the outermost first.
+    waiting: Vec<Run>,
+    scope: Scope,
+    calls: Vec<call::Activation>,
+    /// The `while`s and `for`s that are under way.
+    loop_bodies: Vec<(ObjId, Line)>,
+    /// The exceptions that are being handled.
+    rescuing: Vec<Value>,
+    handlers: Vec<exceptions::Handler>,
+    ending: exceptions::Ending,
+    summaries: summary::Summaries,
+    writers: writers::Writers,
+    is_booting: bool,
+    objects: u32,
+    frames: frames::Frames,
+    constant_calls: constant_calls::ConstantCalls,
+    steps: u64,
+    deadline: u64,
+}
+
+/// The state of evaluating one action, one file or one summary.
+#[derive(Default)]
+struct Run {
+    heap: Heap,
+    paths: Paths,
+    /// The ways out that nothing has taken up yet.
+    exits: Vec<Exit>,
+    watches: Vec<Watch>,
+    notes: Vec<Note>,
+    inputs: Option<shape::Inputs>,
+}
+
+#[derive(Clone)]
+struct Scope {
+    frame: ObjId,
+    this: Value,
+    context: Rc<Context>,
+}
+
+/// The slots that Ruby can't name.
+pub struct Slots {
+    pub items: Sym,
+    /// A stored object's row, and when that was read.
+    pub row: Sym,
+    pub read_at: Sym,
+    this: Sym,
+    parent: Sym,
+    block: Sym,
+    home: Sym,
+    key: Sym,
+    value: Sym,
+    population: Sym,
+    prototype: Sym,
+    hoisted: Sym,
+}
+
+impl Machine {
+    pub fn new(sources: Sources) -> Self {
+        let mut classes = classes::Table::default();
+        let builtin = Builtins::declare(&mut classes);
+        let context = Rc::new(Context {
+            nesting: Vec::new(),
+            definee: builtin.object,
+            method: None,
+        });
+        let mut machine = Self {
+            trace: Trace::new(Tables::default()),
+            writers: writers::Writers::default(),
+            sources,
+            slots: Slots {
+                items: sym("%items"),
+                row: sym("@__row"),
+                read_at: sym("@__read_at"),
+                this: sym("%self"),
+                parent: sym("%parent"),
+                block: sym("%block"),
+                home: sym("%home"),
+                key: sym("%key"),
+                value: sym("%value"),
+                population: sym("%population"),
+                prototype: sym("%prototype"),
+                hoisted: sym("%hoisted"),
+            },
+            site: None,
+            boot_gaps: Vec::new(),
+            inflections: Inflections::default(),
+            regexes: FxHashMap::default(),
+            label: None,
+            base: Base::default(),
+            run: Run::default(),
+            waiting: Vec::new(),
+            scope: Scope {
+                frame: ObjId::GLOBALS,
+                this: Value::Object(ObjId::GLOBALS, builtin.object.into()),
+                context,
+            },
+            calls: Vec::new(),
+            loop_bodies: Vec::new(),
+            rescuing: Vec::new(),
+            handlers: Vec::new(),
+            ending: exceptions::Ending::default(),
+            summaries: summary::Summaries::default(),
+            is_booting: true,
+            objects: ObjId::FIRST,
+            frames: frames::Frames::default(),
+            constant_calls: constant_calls::ConstantCalls::default(),
+            steps: 0,
+            deadline: u64::MAX,
+            classes,
+            builtin,
+        };
+        core::install(&mut machine);
+        machine
+    }
+
+    pub fn is_booting(&self) -> bool {
+        self.is_booting
+    }
+
+    /// From now on, each run starts from the state that the files have left.
+    pub fn finish_boot(&mut self) {
+        self.commit();
+        self.base.objects = self.objects;
+        self.survey_writers();
+        self.unsettle_shared_state();
+        self.is_booting = false;
+    }
+
+    /// Evaluates one way into the application, in at most so many steps. Its events are left in
+    /// the trace.
+    pub fn enter(
+        &mut self,
+        site: Site,
+        steps: u64,
+        body: impl FnOnce(&mut Self) -> Eval,
+    ) -> Vec<Note> {
+        self.run = Run::default();
+        self.objects = self.base.objects;
+        self.trace.truncate(0);
+        self.site = Some(site);
+        self.frames = frames::Frames::default();
+        self.deadline = self.steps() + steps;
+        _ = body(self);
+        let mut notes = std::mem::take(&mut self.run.notes);
+        if self.is_overdue() {
+            notes.push(Note::gap(
+                Some(site),
+                "code that is too long to follow to its end",
+            ));
+        }
+        notes
+    }
+
+    /// The work so far, where making a term counts as a step.
+    pub fn steps(&self) -> u64 {
+        self.steps + self.trace.term_count() as u64
+    }
+
+    fn is_overdue(&self) -> bool {
+        self.steps() > self.deadline
+    }
+}

@@ -1,0 +1,177 @@
+//! What a run reports beside its events: above all, the code that it could not read.
+
+use std::rc::Rc;
+
+use super::call::Recursion;
+use super::{ClassId, DataKind, Eval, Machine, Value};
+use crate::import::document::Written;
+use crate::import::ruby::{Line, Sym};
+use crate::import::trace::{Site, Term};
+
+#[derive(Clone, Debug)]
+pub struct Note {
+    pub guard: Term,
+    pub site: Option<Site>,
+    pub kind: NoteKind,
+    /// What the prelude has called the code that it is in.
+    pub label: Option<Sym>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum NoteKind {
+    Gap(Gap),
+    /// A write to this table, even if to columns that the spec leaves out.
+    Write(Sym),
+    /// A loop that writes, and whether all of it was read.
+    Loop(bool),
+    /// Some run has got past the filters.
+    Arrival,
+    /// A call that was not followed, as it is under way already.
+    Cut(Recursion),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gap {
+    pub what: Rc<str>,
+    /// `None` if it may write anything.
+    pub writes: Option<Rc<[Written]>>,
+}
+
+impl Note {
+    pub fn gap(site: Option<Site>, what: &str) -> Self {
+        Self {
+            guard: Term::TRUE,
+            site,
+            label: None,
+            kind: NoteKind::Gap(Gap {
+                what: what.into(),
+                writes: None,
+            }),
+        }
+    }
+}
+
+impl Machine {
+    pub fn note(&mut self, kind: NoteKind) {
+        if let NoteKind::Gap(gap) = &kind {
+            tracing::debug!(what = %gap.what, at = %self.whereabouts(), "gap");
+        }
+        match (&kind, self.site) {
+            (NoteKind::Gap(gap), Some(site)) if self.is_booting => {
+                self.boot_gap(site.line, gap.what.to_string())
+            }
+            _ => self.run.notes.push(Note {
+                guard: self.guard(),
+                site: self.site,
+                kind,
+                label: self.label,
+            }),
+        }
+    }
+
+    pub fn gap(&mut self, what: &str, writes: Option<Rc<[Written]>>) {
+        self.note(NoteKind::Gap(Gap {
+            what: what.into(),
+            writes,
+        }));
+    }
+
+    /// Reports a gap, and gives a result that may be anything.
+    pub fn unread(&mut self, what: &str) -> Eval {
+        self.gap(what, None);
+        Ok(self.unknown(DataKind::Unknown))
+    }
+
+    /// It goes to the class that is being declared.
+    pub(super) fn boot_gap(&mut self, line: Line, what: String) {
+        let class = match self.scope.this {
+            Value::Class(class) if self.classes[class].origin == super::Origin::Application => {
+                Some(class)
+            }
+            _ => self.declaring(),
+        };
+        self.boot_gaps.push((
+            class.map(|it| self.classes[it].attached.unwrap_or(it)),
+            line,
+            what,
+        ));
+    }
+
+    fn declaring(&self) -> Option<ClassId> {
+        let mut receivers = self
+            .calls
+            .iter()
+            .rev()
+            .filter_map(|call| self.classes[call.key.1].attached);
+        receivers.find(|&class| self.classes[class].origin == super::Origin::Application)
+    }
+
+    /// Notes that the code at a line is running.
+    pub(super) fn visit(&mut self, line: Line) {
+        if !self.sources[line.file].is_prelude {
+            let method = self
+                .scope
+                .context
+                .method
+                .as_ref()
+                .map_or(self.slots.block, |method| method.0);
+            self.site = Some(Site { line, method });
+        }
+    }
+
+    pub fn labelling(&mut self, label: Option<Sym>, body: impl FnOnce(&mut Self) -> Eval) -> Eval {
+        let outer = std::mem::replace(&mut self.label, label);
+        let result = body(self);
+        self.label = outer;
+        result
+    }
+
+    /// The declarations that were not read, in a class or in what it inherits.
+    pub(super) fn gaps_of(&mut self, class: ClassId) -> Vec<(Line, String)> {
+        let own = self.classes[class].attached.unwrap_or(class);
+        let above = [
+            self.classes.ancestors(own),
+            self.classes.ancestors(self.classes.singleton(own)),
+        ]
+        .concat();
+        let gaps = self.boot_gaps.iter().filter(|it| {
+            it.0.is_some_and(|class| class != self.builtin.object && above.contains(&class))
+        });
+        gaps.map(|it| (it.1, it.2.clone())).collect()
+    }
+
+    /// A run that uses a class is partial if its declarations are.
+    pub fn note_gaps_of(&mut self, value: &Value) {
+        let classes = match *value {
+            Value::Object(_, classes) => self.classes.members(classes),
+            Value::Class(class) => [class].into(),
+            _ => return,
+        };
+        let outer = self.site;
+        for (line, what) in classes
+            .iter()
+            .flat_map(|&class| self.gaps_of(class))
+            .collect::<std::collections::BTreeSet<_>>()
+        {
+            self.site = Some(Site {
+                line,
+                method: self.slots.block,
+            });
+            self.gap(&what, None);
+        }
+        self.site = outer;
+    }
+
+    /// For the log: the application's line, and the methods that are under way.
+    pub(super) fn whereabouts(&self) -> String {
+        let lines = self
+            .site
+            .iter()
+            .map(|it| it.line)
+            .chain(self.calls.iter().rev().take(4).map(|it| it.key.0));
+        lines
+            .map(|line| self.sources.place(line).to_string())
+            .collect::<Vec<_>>()
+            .join(" < ")
+    }
+}

@@ -1,0 +1,284 @@
+//! Calls of methods that neither the application nor the prelude defines.
+//!
+//! Such code is taken not to write only if it is given no way to: no record, relation, model,
+//! connection or block that writes, and no object of the application that could be called back.
+
+use super::{Args, ClassId, DataKind, Eval, Machine, NoteKind, Origin, Value};
+use crate::import::ruby::{Sym, sym};
+use crate::import::trace::{Op, Question};
+
+/// How far into arrays, hashes and objects an argument is searched.
+const SEARCHED: usize = 4;
+
+#[rustfmt::skip]
+const TIDYING: [&str; 19] = [
+    "strip", "lstrip", "rstrip", "squish", "downcase", "upcase", "capitalize", "swapcase", "chomp", "titleize",
+    "unicode_normalize", "force_encoding", "encode", "scrub", "html_safe", "mb_chars", "b", "truncate", "reverse",
+];
+#[rustfmt::skip]
+const MAKING_TEXT: [&str; 11] = [
+    "inspect", "to_json", "to_yaml", "strftime", "iso8601", "to_fs", "hexdigest", "hex", "uuid", "alphanumeric", "urlsafe_base64",
+];
+#[rustfmt::skip]
+const MAKING_NUMBERS: [&str; 11] = ["to_i", "to_f", "to_d", "size", "length", "bytesize", "round", "floor", "ceil", "abs", "hash"];
+/// Those of Ruby's own methods that raise on bad data.
+const RAISING: [&str; 8] = [
+    "parse",
+    "to_date",
+    "to_time",
+    "to_datetime",
+    "fetch",
+    "/",
+    "encode",
+    "constantize",
+];
+
+impl Machine {
+    pub(super) fn outside(&mut self, receiver: &Value, name: Sym, args: &Args) -> Eval {
+        let args = self.without_keywords(args);
+        let class = self.class_of(receiver);
+        tracing::debug!(class = %self.classes[self.classes[class].attached.unwrap_or(class)].name, %name, at = %self.whereabouts(), "not defined");
+        let is_enumerable = args.block.is_some()
+            && self
+                .class_named("Enumerable")
+                .is_some_and(|it| self.classes[it].methods.contains_key(&name));
+        match *receiver {
+            Value::Nil | Value::Unset if !self.is_booting => {
+                return self.raise_named("NoMethodError");
+            }
+            Value::Data(kind, _) if kind >= DataKind::Plain && is_enumerable => {
+                let array = self.call(receiver, "to_a", [])?;
+                return self.send(&array, name, &args);
+            }
+            _ => {}
+        }
+        let is_core = match *receiver {
+            Value::Data(kind, _) => kind < DataKind::Outside,
+            Value::Object(..) => [self.builtin.array, self.builtin.hash].contains(&class),
+            Value::Class(_) => false,
+            _ => true,
+        };
+        let is_given_store = args
+            .items()
+            .iter()
+            .any(|item| self.reaches_store(&item.value, SEARCHED));
+        if let Some(what) = self.doubt(receiver, name, &args, is_given_store && !is_core) {
+            if let Some(block) = &args.block {
+                self.run_given_block(block, DataKind::Unknown)?;
+            }
+            return self.unread(&what);
+        }
+        let mut kind = match *receiver {
+            Value::Data(DataKind::Apart, _) if self.writers.leading_back.contains(&name) => {
+                DataKind::Unknown
+            }
+            Value::Data(kind, _) if !is_given_store || kind == DataKind::Apart => kind.derived(),
+            _ if !is_core => DataKind::Outside,
+            _ if is_given_store || self.reaches_store(receiver, SEARCHED) => DataKind::Unknown,
+            _ => DataKind::Plain,
+        };
+        if !is_core || RAISING.contains(&&*name.text()) {
+            self.may_raise()?;
+        }
+        // What a class's own declarations are given is kept for later, and is not run now.
+        let is_declaration = self.is_booting && !is_core;
+        if let Some(block) = args.block.as_ref().filter(|_| !is_declaration) {
+            let notes = self.run.notes.len();
+            kind = kind.max(self.run_given_block(block, kind)?);
+            if !is_core
+                && self.run.notes[notes..]
+                    .iter()
+                    .any(|it| matches!(it.kind, NoteKind::Write(_)))
+            {
+                self.gap(
+                    &format!(
+                        "`{name}`, which is not in the application and is given a block that writes"
+                    ),
+                    None,
+                );
+            }
+        }
+        Ok(self.result_of(receiver, name, &args, kind))
+    }
+
+    /// Why a call may write.
+    fn doubt(
+        &mut self,
+        receiver: &Value,
+        name: Sym,
+        args: &Args,
+        is_given_store: bool,
+    ) -> Option<String> {
+        let class = self.class_of(receiver);
+        let own = self.classes[class].attached.unwrap_or(class);
+        let is_ambiguous = self.writers.ambiguous.contains(&name);
+        let may_write = match *receiver {
+            Value::Data(DataKind::Unknown, _) => self.writers.may_write(name) || is_ambiguous,
+            Value::Data(DataKind::Plain | DataKind::Outside, _) => {
+                self.writers.primitive.contains(&name)
+                    && !name.text().ends_with('=')
+                    && !name.is("create")
+                    || name.is("delete") && args.values.is_empty()
+            }
+            _ => false,
+        };
+        if may_write {
+            return Some(format!("`{name}` on a value whose class is not known"));
+        }
+        let names_writer = args
+            .values
+            .iter()
+            .any(|it| matches!(it, Value::Sym(name) if self.writers.may_write(*name)));
+        let is_declared = self.is_booting
+            && matches!(receiver, Value::Class(_))
+            && self.is_marked(own, "Declared")
+            && (is_given_store
+                || names_writer
+                || args.block.iter().any(|it| self.reaches_store(it, 0)));
+        if is_declared || self.is_marked(class, "Handle") {
+            return Some(format!("`{name}`, which is not in the application"));
+        }
+        if self.is_booting {
+            return None;
+        }
+        if matches!(receiver, Value::Object(..) | Value::Class(_))
+            && !self.gaps_of(own).is_empty()
+            && !self.is_marked(own, "Declared")
+        {
+            return Some(format!(
+                "`{name}`, which may be among the declarations that were not read"
+            ));
+        }
+        if let Some(ancestor) = self
+            .classes
+            .outside_ancestor(own)
+            .filter(|&it| it != own && !self.is_marked(own, "Declared"))
+            && (self.has_writers(own) || self.has_writers(class))
+        {
+            return Some(format!(
+                "`{name}` of `{}`, which may call back into the application",
+                self.classes[ancestor].name
+            ));
+        }
+        is_given_store.then(|| {
+            format!(
+                "`{name}`, which is not in the application and is given something that can write"
+            )
+        })
+    }
+
+    /// Whether a class includes one of the prelude's marker modules.
+    pub fn is_marked(&mut self, class: ClassId, marker: &str) -> bool {
+        let marker = self.classes[self.builtin.coexec]
+            .constants
+            .get(&sym(marker))
+            .cloned();
+        matches!(marker, Some(Value::Class(marker)) if self.classes.is_a(class, marker))
+    }
+
+    /// Whether code that holds a value could write by it.
+    pub fn reaches_store(&mut self, value: &Value, depth: usize) -> bool {
+        match value {
+            Value::Data(kind, _) => *kind == DataKind::Unknown,
+            Value::Proc(closure) => {
+                !self.sources[closure.routine.line.file].is_prelude
+                    && self.may_write(&closure.routine.body)
+            }
+            Value::Choice(all) => all.iter().any(|it| self.reaches_store(&it.1, depth)),
+            Value::Items(items) => items
+                .iter()
+                .flat_map(|it| it.key.iter().chain([&it.value]))
+                .any(|it| self.reaches_store(it, depth)),
+            &Value::Class(class) => {
+                self.is_marked(self.classes.singleton(class), "Handle")
+                    || self.classes[class].origin == Origin::Application && self.has_writers(class)
+            }
+            &Value::Object(id, _) => {
+                let class = self.class_of(value);
+                if self.is_marked(class, "Sealed") {
+                    return false;
+                }
+                self.is_marked(class, "Handle")
+                    || self.has_writers(class)
+                    || depth > 0
+                        && self.slot_names(id).into_iter().any(|slot| {
+                            let held = self.peek(id, slot);
+                            self.reaches_store(&held, depth - 1)
+                        })
+            }
+            _ => false,
+        }
+    }
+
+    /// Runs a block any number of times, and returns the kind that covers its results.
+    pub(super) fn run_given_block(&mut self, block: &Value, kind: DataKind) -> Eval<DataKind> {
+        let (runs, mut result) = (self.unknown_truth(), DataKind::Plain);
+        self.when(runs, |this| {
+            this.any_times(&mut |this| {
+                let count = match block {
+                    Value::Proc(closure) => closure.routine.params.len(),
+                    _ => 1,
+                };
+                let values: Vec<_> = (0..count).map(|_| this.unknown(kind)).collect();
+                let value = this.call_block(block, &Args::of(values))?;
+                if this.reaches_store(&value, SEARCHED) {
+                    result = DataKind::Unknown;
+                }
+                Ok(Value::Nil)
+            })
+        })?;
+        Ok(result)
+    }
+
+    fn result_of(&mut self, receiver: &Value, name: Sym, args: &Args, kind: DataKind) -> Value {
+        let (text, is_simple) = (name.text(), kind == DataKind::Plain && args.block.is_none());
+        let text = text.strip_suffix('!').unwrap_or(&text);
+        let is_value = is_simple
+            && !matches!(
+                receiver,
+                Value::Object(..) | Value::Class(_) | Value::Data(DataKind::Plain, _)
+            );
+        let own = match *receiver {
+            Value::Data(own, _) => own,
+            Value::Int(_) => DataKind::Number,
+            Value::Str(_) | Value::Sym(_) => DataKind::Text,
+            _ => kind,
+        };
+        if text.ends_with('?') {
+            let terms: Vec<_> = [receiver]
+                .into_iter()
+                .chain(&args.values)
+                .map(|it| self.data_term(it))
+                .collect();
+            return Value::Bool(if is_value {
+                self.trace.ask(Question::Method(name), &terms)
+            } else {
+                self.unknown_truth()
+            });
+        }
+        match own {
+            _ if MAKING_TEXT.contains(&text) => {
+                Value::Data(DataKind::Text, self.trace.unknown_text())
+            }
+            _ if MAKING_NUMBERS.contains(&text) => self.unknown(DataKind::Number),
+            _ if is_simple && TIDYING.contains(&text) => {
+                let term = self.data_term(receiver);
+                Value::Data(DataKind::Text, self.trace.data(Op::Tidied(name), &[term]))
+            }
+            DataKind::Number | DataKind::Time if is_simple => self.unknown(own),
+            DataKind::Text | DataKind::Param
+                if is_simple
+                    && matches!(
+                        text,
+                        "gsub" | "sub" | "tr" | "delete" | "%" | "*" | "parameterize" | "humanize"
+                    ) =>
+            {
+                self.unknown(DataKind::Text)
+            }
+            DataKind::Param if is_simple && text == "split" => {
+                Value::Data(own, self.trace.unknown(crate::import::trace::Sort::Data))
+            }
+            _ => self.unknown(kind),
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! The conditions under which the evaluation is where it is, and what follows from them.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Machine;
+use crate::import::trace::{Term, Trace};
+
+/// How many parts of a condition are looked at to decide it.
+const EFFORT: usize = 16;
+
+#[derive(Clone, Default)]
+pub struct Path(Option<Rc<Step>>);
+
+struct Step {
+    before: Path,
+    length: usize,
+    condition: Term,
+    /// Of all the conditions since the innermost loop's body began.
+    conjunction: Term,
+    facts: Vec<Term>,
+}
+
+#[derive(Default)]
+pub struct Paths {
+    pub current: Path,
+    facts: FxHashMap<Term, bool>,
+}
+
+impl Drop for Step {
+    // A long path would otherwise be dropped recursively.
+    fn drop(&mut self) {
+        let mut next = self.before.0.take();
+        while let Some(mut step) = next.and_then(Rc::into_inner) {
+            next = step.before.0.take();
+        }
+    }
+}
+
+impl Path {
+    fn len(&self) -> usize {
+        self.0.as_ref().map_or(0, |step| step.length)
+    }
+
+    fn is(&self, other: &Self) -> bool {
+        self.0.as_ref().map(Rc::as_ptr) == other.0.as_ref().map(Rc::as_ptr)
+    }
+
+    pub fn conjunction(&self) -> Term {
+        self.0.as_ref().map_or(Term::TRUE, |step| step.conjunction)
+    }
+
+    /// Where two paths part, and the steps of each from there, the last first.
+    fn fork<'a>(mut ends: [&'a Self; 2]) -> (&'a Self, [Vec<&'a Step>; 2]) {
+        let mut steps = [Vec::new(), Vec::new()];
+        while !ends[0].is(ends[1]) {
+            let longer = usize::from(ends[1].len() > ends[0].len());
+            let Some(step) = ends[longer].0.as_deref() else {
+                break;
+            };
+            steps[longer].push(step);
+            ends[longer] = &step.before;
+        }
+        (ends[0], steps)
+    }
+}
+
+impl Paths {
+    pub fn switch(&mut self, path: Path) {
+        let (_, [left, entered]) = Path::fork([&self.current, &path]);
+        for fact in left.iter().flat_map(|step| &step.facts) {
+            self.facts.remove(&fact.positive());
+        }
+        for fact in entered.iter().flat_map(|step| &step.facts) {
+            self.facts.insert(fact.positive(), !fact.is_negated());
+        }
+        self.current = path;
+    }
+
+    pub fn known(&self, trace: &Trace, term: Term) -> Option<bool> {
+        self.decide(trace, term, &mut { EFFORT })
+    }
+
+    fn fact(&self, term: Term) -> Option<bool> {
+        term.known().or_else(|| {
+            self.facts
+                .get(&term.positive())
+                .map(|&holds| holds != term.is_negated())
+        })
+    }
+
+    fn decide(&self, trace: &Trace, term: Term, effort: &mut usize) -> Option<bool> {
+        self.fact(term).or_else(|| {
+            let parts = trace.parts(term.positive())?;
+            if parts.iter().any(|&part| self.fact(part) == Some(false)) {
+                return Some(term.is_negated());
+            }
+            *effort = effort.checked_sub(1)?;
+            let mut is_true = true;
+            for &part in parts.iter().rev() {
+                match self.decide(trace, part, effort) {
+                    Some(false) => return Some(term.is_negated()),
+                    other => is_true &= other.is_some(),
+                }
+            }
+            is_true.then_some(!term.is_negated())
+        })
+    }
+
+    fn learn(&mut self, trace: &Trace, term: Term, found: &mut Vec<Term>) {
+        let mut pending = vec![term];
+        while let Some(fact) = pending.pop() {
+            if fact.known().is_some() || self.facts.contains_key(&fact.positive()) {
+                continue;
+            }
+            if let Some(parts) = trace.parts(fact.positive()) {
+                let mut open = parts
+                    .iter()
+                    .filter(|&&it| self.decide(trace, it, &mut 3) != Some(true));
+                match (fact.is_negated(), open.next(), open.next()) {
+                    (false, ..) => pending.extend(parts),
+                    (true, Some(&only), None) => pending.push(!only),
+                    _ => {}
+                }
+            }
+            self.facts.insert(fact.positive(), !fact.is_negated());
+            found.push(fact);
+        }
+    }
+
+    fn extend(&mut self, trace: &Trace, condition: Term, conjunction: Term, known: &[Term]) {
+        let mut facts = Vec::new();
+        for &term in [condition].iter().chain(known) {
+            self.learn(trace, term, &mut facts);
+        }
+        let (before, length) = (self.current.clone(), self.current.len() + 1);
+        self.current = Path(Some(Rc::new(Step {
+            before,
+            length,
+            condition,
+            conjunction,
+            facts,
+        })));
+    }
+}
+
+impl Machine {
+    /// Whether a condition holds here, if that is plain.
+    pub fn decide(&self, term: Term) -> Option<bool> {
+        self.run.paths.known(&self.trace, term)
+    }
+
+    /// The condition, without the parts that are known here.
+    pub fn simplify(&mut self, term: Term) -> Term {
+        self.simplify_within(term, 2)
+    }
+
+    fn simplify_within(&mut self, term: Term, depth: usize) -> Term {
+        if let Some(known) = self.decide(term) {
+            return Term::truth(known);
+        }
+        let Some(parts) = self
+            .trace
+            .parts(term.positive())
+            .filter(|_| depth > 0)
+            .map(<[Term]>::to_vec)
+        else {
+            return term;
+        };
+        let simpler: Vec<_> = parts
+            .iter()
+            .map(|&part| self.simplify_within(part, depth - 1))
+            .collect();
+        if simpler == parts {
+            term
+        } else {
+            self.trace.all(&simpler).negated_if(term.is_negated())
+        }
+    }
+
+    /// The condition under which an event happens here.
+    pub fn guard(&self) -> Term {
+        self.run.paths.current.conjunction()
+    }
+
+    pub(super) fn assume(&mut self, condition: Term) {
+        if condition != Term::TRUE {
+            let conjunction = self.trace.and(self.guard(), condition);
+            self.run
+                .paths
+                .extend(&self.trace, condition, conjunction, &[]);
+        }
+    }
+
+    /// Notes what is true here anyway.
+    pub(super) fn learn(&mut self, facts: &[Term]) {
+        if !facts.is_empty() {
+            self.run
+                .paths
+                .extend(&self.trace, Term::TRUE, self.guard(), facts);
+        }
+    }
+
+    pub(super) fn begin_iteration(&mut self) {
+        self.run
+            .paths
+            .extend(&self.trace, Term::TRUE, Term::TRUE, &[]);
+    }
+
+    /// What holds on a path, beyond what does on an earlier part of it.
+    pub(super) fn conditions_since(&mut self, start: &Path, path: &Path) -> Term {
+        let (_, [_, steps]) = Path::fork([start, path]);
+        let conditions: Vec<_> = steps.iter().map(|step| step.condition).collect();
+        self.trace.all(&conditions)
+    }
+
+    /// Goes on along either path, and returns a condition that tells the first from the second.
+    pub(super) fn join_paths(&mut self, first: &Path, second: &Path) -> Term {
+        let (fork, steps) = Path::fork([first, second]);
+        let conditions = steps.each_ref().map(|steps| {
+            Vec::from_iter(
+                steps
+                    .iter()
+                    .rev()
+                    .map(|step| step.condition)
+                    .filter(|&it| it != Term::TRUE),
+            )
+        });
+        let sides = conditions.each_ref().map(|all| self.trace.all(all));
+        let selector = match (conditions[0].first(), conditions[1].first()) {
+            (Some(&a), Some(&b)) if a == !b => a,
+            _ if sides[0] == Term::TRUE
+                || self.trace.size(sides[1]) < self.trace.size(sides[0])
+                    && sides[1] != Term::TRUE =>
+            {
+                !sides[1]
+            }
+            _ => sides[0],
+        };
+        let theirs: rustc_hash::FxHashSet<_> =
+            steps[1].iter().flat_map(|step| &step.facts).collect();
+        let shared: Vec<_> = steps[0]
+            .iter()
+            .flat_map(|step| &step.facts)
+            .filter(|it| theirs.contains(it))
+            .copied()
+            .collect();
+        // What both have in common stays a condition of its own, which can be required.
+        let (common, own): (Vec<Term>, Vec<Term>) = conditions[0]
+            .iter()
+            .partition(|it| conditions[1].contains(it));
+        let others: Vec<_> = conditions[1]
+            .iter()
+            .copied()
+            .filter(|it| !common.contains(it))
+            .collect();
+        let rests = [self.trace.all(&own), self.trace.all(&others)];
+        let either = self.trace.either(&rests);
+        self.run.paths.switch(fork.clone());
+        for condition in common {
+            self.assume(condition);
+        }
+        self.assume(either);
+        self.learn(&shared);
+        selector
+    }
+}

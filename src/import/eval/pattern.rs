@@ -1,0 +1,346 @@
+//! Copying values out of a loop's iteration, and making an element from a collection's pattern.
+//!
+//! The objects of a pattern are *prototypes*: each names its population, and has holes for what
+//! differs among the elements.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::heap::Object;
+use super::value::Closure;
+use super::{Item, Machine, Many, ObjId, Value};
+use crate::import::trace::{Leaving, Op, Read, Sort, Substitution, Term};
+
+/// A larger condition about one element is forgotten.
+const LARGEST_KEPT: usize = 120;
+
+pub trait Mapper {
+    fn term(&mut self, machine: &mut Machine, term: Term) -> Term;
+    fn object(&mut self, machine: &mut Machine, id: ObjId) -> Option<ObjId>;
+
+    fn value(&mut self, machine: &mut Machine, value: &Value) -> Value {
+        match value {
+            Value::Bool(term) => Value::Bool(self.term(machine, *term)),
+            Value::Data(kind, term) => Value::Data(*kind, self.term(machine, *term)),
+            Value::Term(term) => Value::Term(self.term(machine, *term)),
+            Value::Object(id, classes) => self
+                .object(machine, *id)
+                .map_or(Value::Nil, |id| Value::Object(id, *classes)),
+            Value::Proc(closure) => {
+                self.object(machine, closure.frame)
+                    .map_or(Value::Nil, |frame| {
+                        let (routine, context) = (closure.routine.clone(), closure.context.clone());
+                        Value::Proc(Rc::new(Closure {
+                            routine,
+                            frame,
+                            context,
+                            is_lambda: closure.is_lambda,
+                        }))
+                    })
+            }
+            Value::Items(items) => Value::Items(
+                items
+                    .iter()
+                    .filter_map(|item| self.item(machine, item))
+                    .collect(),
+            ),
+            Value::Choice(all) => {
+                let mut mapped = Vec::new();
+                for (when, value) in all.iter() {
+                    match self.term(machine, *when) {
+                        Term::FALSE => {}
+                        Term::TRUE => return self.value(machine, value),
+                        when => mapped.push((when, self.value(machine, value))),
+                    }
+                }
+                machine.choice(mapped)
+            }
+            other => other.clone(),
+        }
+    }
+
+    fn item(&mut self, machine: &mut Machine, item: &Item) -> Option<Item> {
+        let when = Some(self.term(machine, item.when)).filter(|&it| it != Term::FALSE)?;
+        Some(Item {
+            when,
+            key: item.key.as_ref().map(|key| self.value(machine, key)),
+            value: self.value(machine, &item.value),
+            many: item.many.map(|many| Many {
+                rows: many.rows.map(|rows| rows.map(|it| self.term(machine, it))),
+                ..many
+            }),
+        })
+    }
+}
+
+/// One element of a population.
+#[derive(Clone)]
+pub struct Instance {
+    pub pair: [Value; 2],
+    /// Each of its objects, with its prototype.
+    pub objects: Vec<(ObjId, ObjId)>,
+    /// Each of its unknowns, with the hole that it fills.
+    pub unknowns: Vec<(Term, Term)>,
+}
+
+struct Instantiator {
+    population: ObjId,
+    row: Term,
+    is_taken_out: bool,
+    /// Whether the holes at hand are this population's.
+    is_direct: bool,
+    holes: Substitution,
+    copies: FxHashMap<ObjId, ObjId>,
+    instance: Instance,
+}
+
+impl Mapper for Instantiator {
+    fn term(&mut self, machine: &mut Machine, term: Term) -> Term {
+        if !self.is_direct {
+            return term;
+        }
+        let (row, unknowns) = (self.row, &mut self.instance.unknowns);
+        self.holes.apply(
+            &mut machine.trace,
+            term,
+            &mut |trace, part| match trace.op(part) {
+                _ if !trace.has_holes(part) => Some(part),
+                Op::Element => Some(row),
+                Op::Since => {
+                    let span = [trace.args(part)[0], trace.now()];
+                    Some(trace.node(Op::During, Sort::Moment, &span))
+                }
+                Op::Hole(_) => {
+                    let unknown = trace.any(trace.sort(part));
+                    unknowns.extend(
+                        matches!(trace.op(unknown), Op::Unknown { .. }).then_some((unknown, part)),
+                    );
+                    Some(unknown)
+                }
+                _ => None,
+            },
+        )
+    }
+
+    fn object(&mut self, machine: &mut Machine, id: ObjId) -> Option<ObjId> {
+        if let Some(&copy) = self.copies.get(&id) {
+            return Some(copy);
+        }
+        let tag = machine.slots.population;
+        let direct = machine.peek(id, tag).object();
+        let mut populations = std::iter::successors(direct, |&it| machine.peek(it, tag).object());
+        if !populations.any(|it| it == self.population) {
+            return Some(id);
+        }
+        if machine.is_overdue() {
+            return None;
+        }
+        let copy = machine.new_id();
+        machine.steps += 4;
+        self.copies.insert(id, copy);
+        let (names, is_own) = (machine.slot_names(id), direct == Some(self.population));
+        let was_direct = std::mem::replace(
+            &mut self.is_direct,
+            is_own && !names.contains(&machine.slots.value),
+        );
+        let mut object = Object::default();
+        for name in names.into_iter().filter(|&name| !is_own || name != tag) {
+            let value = machine.get(id, name);
+            object.0.push((name, self.value(machine, &value)));
+        }
+        if self.is_direct {
+            self.instance.objects.push((copy, id));
+            if self.is_taken_out {
+                object.set(
+                    machine.slots.prototype,
+                    Value::Object(id, machine.builtin.object.into()),
+                );
+            }
+        }
+        self.is_direct = was_direct;
+        machine.insert_copy(copy, object);
+        Some(copy)
+    }
+}
+
+impl Machine {
+    pub(super) fn instantiate(
+        &mut self,
+        population: ObjId,
+        row: Term,
+        is_taken_out: bool,
+    ) -> Instance {
+        let mut instantiator = Instantiator {
+            population,
+            row,
+            is_taken_out,
+            is_direct: true,
+            holes: Substitution::default(),
+            copies: FxHashMap::default(),
+            instance: Instance {
+                pair: [Value::Nil, Value::Nil],
+                objects: Vec::new(),
+                unknowns: Vec::new(),
+            },
+        };
+        let pair = [self.slots.key, self.slots.value].map(|slot| {
+            let pattern = self.get(population, slot);
+            instantiator.value(self, &pattern)
+        });
+        Instance {
+            pair,
+            ..instantiator.instance
+        }
+    }
+}
+
+/// Copies what one iteration has made, for use outside it. What is known on the current path is kept.
+pub struct Exporter<'a> {
+    pub each: &'a Leaving,
+    /// The objects from this one on are the iteration's own.
+    pub floor: u32,
+    /// The population that the copies are to be prototypes of, if any.
+    pub population: Option<ObjId>,
+    /// What stands for the loop's member, directly and inside further patterns.
+    pub members: [Term; 2],
+    /// Whether the loop is over.
+    pub is_closed: bool,
+    pub element: Option<&'a Instance>,
+    /// Whether the element's objects stand for their prototypes, and are not copied.
+    pub is_update: bool,
+    pub copies: FxHashMap<ObjId, ObjId>,
+    pub made: Vec<(ObjId, Object)>,
+    pub substitutions: [Substitution; 2],
+    pub is_nested: bool,
+}
+
+impl Mapper for Exporter<'_> {
+    fn term(&mut self, machine: &mut Machine, term: Term) -> Term {
+        let (each, side) = (
+            self.each,
+            usize::from(self.is_nested && self.population.is_some()),
+        );
+        let (is_pattern, is_closed, member) = (
+            self.population.is_some(),
+            self.is_closed,
+            self.members[side],
+        );
+        let holes = self
+            .element
+            .filter(|_| self.is_update && side == 0)
+            .map(|it| &it.unknowns[..])
+            .unwrap_or_default();
+        let paths = &machine.run.paths;
+        self.substitutions[side].apply(&mut machine.trace, term, &mut |trace, part| {
+            if !trace.varies_in(part, each.depth) {
+                return Some(part);
+            }
+            let sort = trace.sort(part);
+            if sort == Sort::Bool
+                && let Some(known) = paths.known(trace, part)
+            {
+                return Some(Term::truth(known));
+            }
+            let anything = |trace: &mut crate::import::trace::Trace| {
+                if is_pattern {
+                    trace.hole(sort)
+                } else {
+                    trace.any(sort)
+                }
+            };
+            let sometime = |trace: &mut crate::import::trace::Trace| match (
+                is_closed && each.end.is_none(),
+                is_pattern,
+            ) {
+                (true, _) => each.entry,
+                (_, true) => trace.node(Op::Since, Sort::Moment, &[each.entry]),
+                _ => {
+                    let span = [each.entry, trace.now()];
+                    trace.node(Op::During, Sort::Moment, &span)
+                }
+            };
+            Some(match trace.op(part) {
+                _ if part == each.current => member,
+                Op::Moment { .. } => sometime(trace),
+                Op::Created if is_closed && trace.depth_of(part) == each.depth => {
+                    let (all, at) = (trace.gathered(each, part), trace.now());
+                    let seed = if is_pattern {
+                        trace.hole(Sort::Data)
+                    } else {
+                        trace.unknown(Sort::Data)
+                    };
+                    trace.read(Read::Pick, at, &[all, seed])
+                }
+                Op::Unknown { .. } => holes
+                    .iter()
+                    .find(|it| it.0 == part)
+                    .map_or_else(|| anything(trace), |it| it.1),
+                Op::Created | Op::Blocked | Op::Tally(_) | Op::Current => anything(trace),
+                _ if sort == Sort::Bool
+                    && trace.size(part) > LARGEST_KEPT
+                    && trace.is_closed(part) =>
+                {
+                    anything(trace)
+                }
+                _ => return None,
+            })
+        })
+    }
+
+    fn object(&mut self, machine: &mut Machine, id: ObjId) -> Option<ObjId> {
+        let prototype = self
+            .element
+            .and_then(|it| it.objects.iter().find(|it| it.0 == id))
+            .map(|it| it.1);
+        if let Some(known) = self
+            .copies
+            .get(&id)
+            .copied()
+            .or(prototype.filter(|_| self.is_update))
+        {
+            return Some(known);
+        }
+        if id.0 < self.floor || machine.run.heap.own.get(id).is_none() {
+            return Some(id);
+        }
+        let original = Object(
+            machine
+                .slot_names(id)
+                .into_iter()
+                .map(|slot| (slot, machine.peek(id, slot)))
+                .collect(),
+        );
+        if machine.is_overdue() {
+            return None;
+        }
+        let copy = machine.new_id();
+        machine.steps += 4;
+        self.copies.insert(id, copy);
+        let has_population = original.get(machine.slots.population).is_some();
+        let was_nested = std::mem::replace(
+            &mut self.is_nested,
+            has_population || original.get(machine.slots.value).is_some(),
+        );
+        let mut object = Object::default();
+        for (slot, value) in &original.0 {
+            let value = machine.narrow(value);
+            object.0.push((*slot, self.value(machine, &value)));
+        }
+        self.is_nested = was_nested;
+        let links = [
+            (
+                machine.slots.population,
+                self.population.filter(|_| !has_population),
+            ),
+            (machine.slots.prototype, prototype),
+        ];
+        for (slot, target) in links {
+            if let Some(target) = target {
+                object.set(slot, Value::Object(target, machine.builtin.object.into()));
+            }
+        }
+        self.made.push((copy, object));
+        Some(copy)
+    }
+}

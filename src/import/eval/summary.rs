@@ -1,0 +1,451 @@
+//! A method that has proved costly is evaluated once for each shape of what it reads, apart from
+//! any caller, and the result is copied into each call that fits.
+
+use std::cell::RefCell;
+use std::mem;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::call::Recursion;
+use super::classes::Method;
+use super::exceptions::Handler;
+use super::flow::{Exit, ExitKind};
+use super::heap::{Heap, Object};
+use super::memory::Slot;
+use super::pattern::Mapper;
+use super::shape::{Bloom, Fit, Inputs, Probe};
+use super::{Args, Eval, Machine, Note, NoteKind, ObjId, Run, Value};
+use crate::import::trace::{Event, EventKind, Op, Sort, Substitution, Term, Trace};
+
+/// In steps.
+const COSTLY: u64 = 800;
+const MOST_SHAPES: usize = 16;
+const PATIENCE: i32 = 3;
+/// A method that writes nothing is taken to decide larger conditions than this either way.
+const LARGEST_CONDITION: usize = 48;
+const MOST_CONJUNCTS: usize = 16;
+
+/// A method by its address, and the class of its receiver.
+type Key = (*const Method, super::ClassId);
+
+#[derive(Default)]
+pub struct Summaries {
+    /// `None` for one that can't be summarised.
+    costly: FxHashMap<Key, Option<Vec<Rc<Summary>>>>,
+    /// The slots that have turned out not to be constant, in order.
+    unsettled: Vec<Slot>,
+    /// The steps inside costly methods, which don't make their callers costly too.
+    covered: u64,
+    /// How many more calls have fitted a summary than have needed a new one.
+    credit: FxHashMap<Key, i32>,
+}
+
+struct Summary {
+    arguments: Vec<Value>,
+    handlers: Vec<Handler>,
+    probes: Vec<Probe>,
+    constants: Bloom,
+    /// The calls that it left out, which must be under way again.
+    cuts: Vec<Recursion>,
+    /// The objects and the unknowns from these on are its own.
+    floors: [u32; 2],
+    events: Vec<Event>,
+    notes: Vec<Note>,
+    outcomes: Vec<Outcome>,
+    coarse: RefCell<FxHashMap<Term, Term>>,
+}
+
+struct Outcome {
+    /// `None` for a return.
+    exit: Option<ExitKind>,
+    value: Value,
+    heap: Heap,
+    when: Term,
+}
+
+impl Summaries {
+    pub fn forget_readers(&mut self, slot: Slot) {
+        self.unsettled.push(slot);
+        for known in self.costly.values_mut().flatten() {
+            known.retain(|summary| !summary.constants.may_have(slot));
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.costly.values_mut().flatten().for_each(Vec::clear);
+    }
+}
+
+impl Machine {
+    /// For when what the primitives know has changed.
+    pub fn forget_summaries(&mut self) {
+        self.summaries.clear();
+        self.constant_calls.clear();
+    }
+
+    pub(super) fn summarised(
+        &mut self,
+        method: &Rc<Method>,
+        receiver: &Value,
+        args: &Args,
+    ) -> Eval {
+        if self.is_booting || args.block.is_some() || !args.spread.is_empty() {
+            return self.run_method(method, receiver, args);
+        }
+        let class = receiver
+            .alternatives()
+            .last()
+            .map_or(self.builtin.object, |it| self.class_of(it.1));
+        let key = (Rc::as_ptr(method), class);
+        let Some(Some(known)) = self.summaries.costly.get(&key).cloned() else {
+            let before = self.steps - self.summaries.covered;
+            let result = self.run_method(method, receiver, args);
+            let own = self.steps - self.summaries.covered - before;
+            if own > COSTLY
+                && self
+                    .summaries
+                    .costly
+                    .entry(key)
+                    .or_insert(Some(Vec::new()))
+                    .is_some()
+            {
+                self.summaries.covered += own;
+            }
+            return result;
+        };
+        let (steps, covered) = (self.steps, self.summaries.covered);
+        let result = self.by_summary(method, receiver, args, key, &known);
+        self.summaries.covered = covered + self.steps - steps;
+        result
+    }
+
+    fn by_summary(
+        &mut self,
+        method: &Rc<Method>,
+        receiver: &Value,
+        args: &Args,
+        key: Key,
+        known: &[Rc<Summary>],
+    ) -> Eval {
+        let given = [receiver]
+            .into_iter()
+            .chain(&args.values)
+            .chain([args.keywords.as_ref().unwrap_or(&Value::Unset)]);
+        let given: Vec<_> = given.map(|value| self.narrow(value)).collect();
+        let mut handlers = self.handlers.clone();
+        handlers.sort();
+        handlers.dedup();
+        for summary in known.iter().rev().filter(|it| it.handlers == handlers) {
+            if let Some(fit) = self.fit(summary, &given) {
+                *self.summaries.credit.entry(key).or_default() += 1;
+                return self.apply(summary, fit);
+            }
+        }
+        let credit = self.summaries.credit.entry(key).or_default();
+        if *credit < -PATIENCE {
+            return self.run_method(method, receiver, args);
+        }
+        *credit -= 1;
+        let unsettled = self.summaries.unsettled.len();
+        let Some(summary) = self.summarise(method, &given, handlers).map(Rc::new) else {
+            self.summaries.costly.insert(key, None);
+            return self.run_method(method, receiver, args);
+        };
+        let is_lasting = !self.is_overdue()
+            && self.summaries.unsettled[unsettled..]
+                .iter()
+                .all(|&it| !summary.constants.may_have(it));
+        if let Some(Some(known)) = self.summaries.costly.get_mut(&key).filter(|_| is_lasting) {
+            known.drain(..known.len().saturating_sub(MOST_SHAPES));
+            known.push(summary.clone());
+        }
+        match self.fit(&summary, &given) {
+            Some(fit) => self.apply(&summary, fit),
+            None => self.run_method(method, receiver, args),
+        }
+    }
+
+    fn fit(&mut self, summary: &Summary, given: &[Value]) -> Option<Fit> {
+        let mut fit = Fit::default();
+        let fits = summary.arguments.len() == given.len()
+            && summary
+                .cuts
+                .iter()
+                .all(|cut| self.calls.iter().any(|call| call.key == *cut))
+            && summary
+                .arguments
+                .iter()
+                .zip(given)
+                .all(|(pattern, value)| fit.value(self, pattern, value))
+            && summary.probes.iter().all(|probe| fit.probe(self, probe));
+        fits.then_some(fit)
+    }
+
+    /// `None` if it jumps out of a block that its caller made.
+    fn summarise(
+        &mut self,
+        method: &Method,
+        given: &[Value],
+        handlers: Vec<Handler>,
+    ) -> Option<Summary> {
+        let floors = [self.objects, self.trace.unknowns()];
+        let own = Run {
+            inputs: Some(Inputs::default()),
+            ..Run::default()
+        };
+        self.waiting.push(mem::replace(&mut self.run, own));
+        let outer = (
+            self.trace.replace_events(Vec::new()),
+            self.site.take(),
+            mem::take(&mut self.rescuing),
+        );
+        let arguments: Vec<_> = given.iter().map(|value| self.import(value)).collect();
+        let (keywords, values) = arguments[1..].split_last()?;
+        let args = Args {
+            keywords: Some(keywords.clone()).filter(|it| *it != Value::Unset),
+            ..Args::of(values.to_vec())
+        };
+        let start = self.start();
+        let result = self
+            .run_method(method, &arguments[0], &args)
+            .map(|value| self.narrow(&value));
+        let returned = self.edge(result).map(|edge| (None, edge));
+        let exits = self
+            .merged_exits(&start, |_| true)
+            .into_iter()
+            .map(|Exit { kind, edge }| (Some(kind), edge));
+        let outcomes = returned
+            .into_iter()
+            .chain(exits)
+            .map(|(exit, edge)| Outcome {
+                exit,
+                value: edge.value,
+                when: edge.state.path.conjunction(),
+                heap: edge.state.heap,
+            });
+        let outcomes: Vec<_> = outcomes.collect();
+        let events = self.trace.replace_events(outer.0);
+        (self.site, self.rescuing) = (outer.1, outer.2);
+        let run = mem::replace(&mut self.run, self.waiting.pop()?);
+        let (inputs, mut notes) = (run.inputs?, run.notes);
+        let mut seen = Vec::new();
+        notes.retain(|note| {
+            !matches!(note.kind, NoteKind::Write(_) | NoteKind::Loop(_))
+                || !seen.contains(&(note.site, note.kind.clone())) && {
+                    seen.push((note.site, note.kind.clone()));
+                    true
+                }
+        });
+        let is_local = |it: &Outcome| {
+            matches!(
+                it.exit,
+                None | Some(ExitKind::Raise(_) | ExitKind::Throw(_) | ExitKind::Fatal)
+            )
+        };
+        outcomes.iter().all(is_local).then(|| Summary {
+            arguments,
+            handlers,
+            probes: inputs.probes,
+            constants: inputs.constants,
+            cuts: notes
+                .iter()
+                .filter_map(|it| {
+                    if let NoteKind::Cut(key) = it.kind {
+                        Some(key)
+                    } else {
+                        None
+                    }
+                })
+                .collect(),
+            floors,
+            events,
+            notes,
+            outcomes,
+            coarse: RefCell::default(),
+        })
+    }
+
+    fn apply(&mut self, summary: &Summary, fit: Fit) -> Eval {
+        if let Some(inputs) = &mut self.run.inputs {
+            inputs.constants.extend(&summary.constants);
+        }
+        let (shift, depth, guard) = (self.trace.len(), self.trace.depth(), self.guard());
+        let writes = summary
+            .events
+            .iter()
+            .any(|it| !matches!(it.kind, EventKind::Begin | EventKind::End { .. }));
+        let mut copier = Copier {
+            summary,
+            fit,
+            shift,
+            depth,
+            writes,
+            terms: Substitution::default(),
+            heap: None,
+            copies: FxHashMap::default(),
+        };
+        let mut loops = 0;
+        for event in summary.events.iter().filter(|_| writes) {
+            loops -= usize::from(matches!(event.kind, EventKind::LoopEnd { .. }));
+            let own = copier.term(self, event.guard);
+            let guard = if loops == 0 {
+                self.trace.and(guard, own)
+            } else {
+                own
+            };
+            let kind = event
+                .kind
+                .mapped(shift, &mut |term| copier.term(self, term));
+            self.trace.push(guard, event.site.or(self.site), kind);
+            loops += usize::from(matches!(event.kind, EventKind::Loop { .. }));
+        }
+        self.steps += summary.events.len() as u64 + 1;
+        for note in &summary.notes {
+            let own = if matches!(note.kind, NoteKind::Gap(_) | NoteKind::Cut(_)) {
+                copier.term(self, note.guard)
+            } else {
+                Term::TRUE
+            };
+            if own != Term::FALSE {
+                let guard = self.trace.and(guard, own);
+                self.run.notes.push(Note {
+                    guard,
+                    site: note.site.or(self.site),
+                    kind: note.kind.clone(),
+                    label: self.label,
+                });
+            }
+        }
+        let mut cases: Vec<_> = summary
+            .outcomes
+            .iter()
+            .map(|it| (copier.outcome(self, it.when), it))
+            .collect();
+        cases.retain(|it| it.0 != Term::FALSE);
+        let known = copier.terms.clone();
+        self.cases(&cases, &mut |this, outcome| {
+            // What is known on one way out is not known on the others.
+            (copier.terms, copier.heap) = (known.clone(), Some(&outcome.heap));
+            copier.copies.clear();
+            copier.write_back(this, outcome);
+            let value = copier.value(this, &outcome.value);
+            match outcome.exit {
+                None => Ok(value),
+                Some(kind) => this.leave(kind, value),
+            }
+        })
+    }
+}
+
+struct Copier<'a> {
+    summary: &'a Summary,
+    fit: Fit,
+    shift: u32,
+    depth: u8,
+    writes: bool,
+    terms: Substitution,
+    heap: Option<&'a Heap>,
+    copies: FxHashMap<ObjId, ObjId>,
+}
+
+impl Copier<'_> {
+    fn write_back(&mut self, machine: &mut Machine, outcome: &Outcome) {
+        for (id, object) in outcome.heap.changes.objects() {
+            let Some(own) = self.object(machine, id) else {
+                continue;
+            };
+            for (slot, value) in &object.0 {
+                let value = self.value(machine, value);
+                let value = machine.unless_unset(value, |machine| machine.peek(own, *slot));
+                machine.set(own, *slot, value);
+            }
+        }
+    }
+
+    /// The condition on which it ends in some way.
+    fn outcome(&mut self, machine: &mut Machine, when: Term) -> Term {
+        if self.writes {
+            return self.term(machine, when);
+        }
+        let known = self.summary.coarse.borrow().get(&!when).copied();
+        let coarse = known.unwrap_or_else(|| {
+            let mut all = machine.trace.conjuncts(when);
+            if all.len() > MOST_CONJUNCTS {
+                all.sort_by_key(|&it| machine.trace.size(it));
+                all.truncate(MOST_CONJUNCTS);
+                all.push(machine.trace.unknown_within(Sort::Bool, 0));
+            }
+            machine.trace.all(&all)
+        });
+        if when.known().is_none() {
+            self.summary.coarse.borrow_mut().insert(!when, coarse);
+        }
+        self.term(machine, coarse)
+    }
+}
+
+impl Mapper for Copier<'_> {
+    fn term(&mut self, machine: &mut Machine, term: Term) -> Term {
+        let (paths, inputs, floor) = (&machine.run.paths, &self.fit.terms, self.summary.floors[1]);
+        let (shift, depth, writes) = (self.shift, self.depth, self.writes);
+        let decided = |trace: &mut Trace, term: Term| match trace.sort(term) {
+            Sort::Bool => paths.known(trace, term).map_or(term, Term::truth),
+            _ => term,
+        };
+        let replace = &mut |trace: &mut Trace, part: Term| {
+            let sort = trace.sort(part);
+            Some(match trace.op(part) {
+                Op::Input(_) | Op::Hole(_) if inputs.contains_key(&part) => {
+                    decided(trace, inputs[&part])
+                }
+                Op::Input(_) => trace.nothing(sort),
+                Op::Hole(id) if id > floor => trace.hole(sort),
+                Op::Unknown { id, depth: own } if id > floor => {
+                    trace.unknown_within(sort, depth + own)
+                }
+                Op::Moment { index, .. } => trace.moment(shift + if writes { index } else { 0 }),
+                Op::And
+                    if !writes
+                        && trace.size(part) > LARGEST_CONDITION
+                        && trace.is_tangled(part, LARGEST_CONDITION) =>
+                {
+                    if trace.has_holes(part) {
+                        trace.hole(sort)
+                    } else {
+                        trace.unknown(sort)
+                    }
+                }
+                _ => return None,
+            })
+        };
+        self.terms
+            .apply_then(&mut machine.trace, term, replace, &mut { decided })
+    }
+
+    fn object(&mut self, machine: &mut Machine, id: ObjId) -> Option<ObjId> {
+        if id.0 < machine.base.objects {
+            return Some(id);
+        }
+        if id.0 < self.summary.floors[0] {
+            return self.fit.objects.get(&id).copied();
+        }
+        if let Some(&copy) = self.copies.get(&id) {
+            return Some(copy);
+        }
+        let copy = machine.new_id();
+        self.copies.insert(id, copy);
+        let original = self
+            .heap
+            .and_then(|heap| heap.own.get(id))
+            .cloned()
+            .unwrap_or_default();
+        let slots = original
+            .0
+            .iter()
+            .map(|(slot, value)| (*slot, self.value(machine, value)));
+        let object = Object(slots.collect());
+        machine.insert_copy(copy, object);
+        Some(copy)
+    }
+}

@@ -1,0 +1,214 @@
+//! Which names may write, for calls on values of which nothing else is known.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{ClassId, DataKind, Machine, ObjId, Origin, Value};
+use crate::import::ruby::{Call, Kind, Line, Node, Sym, sym};
+
+#[derive(Default)]
+pub struct Writers {
+    /// The methods of the store's own objects that write, and that Ruby's own objects lack.
+    pub primitive: FxHashSet<Sym>,
+    /// Those that arrays and hashes have too.
+    pub ambiguous: FxHashSet<Sym>,
+    /// The names of associations that hold many.
+    pub collections: FxHashSet<Sym>,
+    /// The methods by which a gem's own rows give the application's.
+    pub leading_back: FxHashSet<Sym>,
+    /// The application's methods that may reach either.
+    derived: FxHashSet<Sym>,
+    /// The calls of primitive and ambiguous names that some run has got to.
+    reached: FxHashSet<Line>,
+}
+
+impl Writers {
+    pub fn reach(&mut self, line: Line, name: Sym) {
+        if self.primitive.contains(&name) || self.ambiguous.contains(&name) {
+            self.reached.insert(line);
+        }
+    }
+
+    pub fn may_write(&self, name: Sym) -> bool {
+        self.primitive.contains(&name) || self.derived.contains(&name)
+    }
+
+    /// Whether it writes, to judge by its text alone.
+    fn is_write(&self, call: &Call) -> bool {
+        let is_stored = |node: &Node| match &node.kind {
+            Kind::Call(inner) => self.collections.contains(&inner.name) || inner.name.is("where"),
+            _ => false,
+        };
+        let by_symbol = call.block.iter().any(|it| matches!(it.kind, Kind::Sym(name) if self.primitive.contains(&name) || name.is("delete")));
+        let is_bare = call.name.is("update") || call.name.is("delete") && call.arguments.is_empty();
+        by_symbol
+            || self.primitive.contains(&call.name)
+            || self.ambiguous.contains(&call.name)
+                && (is_bare || call.receiver.as_ref().is_none_or(is_stored))
+    }
+
+    pub fn body_may_write(&self, body: &Node) -> bool {
+        let mut found = false;
+        body.walk(&mut |node| {
+            found |= matches!(&node.kind, Kind::Call(call) if self.is_write(call) || self.derived.contains(&call.name));
+        });
+        found
+    }
+}
+
+impl Machine {
+    /// The trees of the application's files that are loaded.
+    fn loaded_trees(&self) -> Vec<std::rc::Rc<Node>> {
+        let files = self.sources.ids().map(|id| &self.sources[id]);
+        files
+            .filter(|it| it.is_loaded && !it.is_prelude)
+            .filter_map(|it| it.tree.clone())
+            .collect()
+    }
+
+    pub(super) fn survey_writers(&mut self) {
+        let core = [
+            self.builtin.array,
+            self.builtin.hash,
+            self.builtin.string,
+            self.builtin.class,
+        ];
+        let mut callers: FxHashMap<Sym, Vec<Sym>> = FxHashMap::default();
+        let mut pending = Vec::new();
+        for class in self.classes.ids() {
+            for (&name, method) in &self.classes[class].methods {
+                let Some(routine) = method
+                    .routine()
+                    .filter(|it| !self.sources[it.line.file].is_prelude)
+                else {
+                    continue;
+                };
+                routine.body.walk(&mut |node| match &node.kind {
+                    Kind::Call(call) if self.writers.is_write(call) => pending.push(name),
+                    Kind::Call(call) => callers.entry(call.name).or_default().push(name),
+                    Kind::Sym(called) => callers.entry(*called).or_default().push(name),
+                    _ => {}
+                });
+            }
+        }
+        while let Some(name) = pending.pop() {
+            // Nearly every call of such a name is on one of Ruby's own objects.
+            let is_common = core
+                .iter()
+                .any(|&class| self.classes.find(class, name).is_some());
+            if !is_common && self.writers.derived.insert(name) {
+                pending.extend(callers.remove(&name).unwrap_or_default());
+            }
+        }
+    }
+
+    /// Whether outside code that holds an instance of it could make it write.
+    pub(super) fn has_writers(&mut self, class: ClassId) -> bool {
+        let ancestors = self.classes.ancestors(class);
+        let own = ancestors
+            .iter()
+            .filter(|&&it| self.classes[it].origin == Origin::Application);
+        let mut routines = own
+            .flat_map(|&it| self.classes[it].methods.values())
+            .filter_map(|it| it.routine());
+        routines.any(|routine| self.writers.body_may_write(&routine.body))
+    }
+
+    pub fn may_write(&self, body: &Node) -> bool {
+        self.writers.body_may_write(body)
+    }
+
+    /// The calls in the loaded files that write by their names, and that no run has got to.
+    pub fn unreached_writes(&self) -> Vec<(Line, Sym)> {
+        let mut found = Vec::new();
+        for tree in self.loaded_trees() {
+            tree.walk(&mut |node| match &node.kind {
+                Kind::Call(call)
+                    if self.writers.primitive.contains(&call.name) || call.name.is("update") =>
+                {
+                    let is_assignment = call.name.text().ends_with('=');
+                    found.extend(
+                        (!is_assignment && !self.writers.reached.contains(&node.line))
+                            .then_some((node.line, call.name)),
+                    );
+                }
+                _ => {}
+            });
+        }
+        found
+    }
+
+    /// A flag that outlives requests, and that some method sets, may have been set by an earlier one.
+    pub(super) fn unsettle_shared_state(&mut self) {
+        let mut assigned: FxHashMap<Sym, Vec<Value>> = FxHashMap::default();
+        let mut note = |node: &Node| {
+            let Kind::Assign(parts) = &node.kind else {
+                return;
+            };
+            let names = match &parts[0].kind {
+                Kind::ClassVariable(name) | Kind::Global(name) => vec![*name],
+                Kind::Call(call) => ["@", "@@"]
+                    .map(|sigil| {
+                        sym(&format!(
+                            "{sigil}{}",
+                            call.name.text().trim_end_matches('=')
+                        ))
+                    })
+                    .into(),
+                _ => Vec::new(),
+            };
+            let value = match parts[1].kind {
+                Kind::Bool(value) => Value::truth(value),
+                Kind::Sym(name) => Value::Sym(name),
+                Kind::Nil => Value::Nil,
+                _ => Value::Unset,
+            };
+            names
+                .into_iter()
+                .for_each(|name| assigned.entry(name).or_default().push(value.clone()));
+        };
+        for tree in self.loaded_trees() {
+            tree.walk(&mut |node| {
+                if let Kind::Def(_, routine) = &node.kind {
+                    routine.body.walk(&mut note)
+                }
+            });
+        }
+        let own = self
+            .classes
+            .ids()
+            .filter(|&it| self.classes[it].origin == Origin::Application);
+        for id in own
+            .map(ClassId::object)
+            .chain([ObjId::GLOBALS])
+            .collect::<Vec<_>>()
+        {
+            for (slot, mut value) in self
+                .base
+                .slots
+                .get(&id)
+                .map(|it| it.0.clone())
+                .unwrap_or_default()
+            {
+                let is_flag = matches!(
+                    value,
+                    Value::Bool(_) | Value::Int(_) | Value::Str(_) | Value::Sym(_)
+                );
+                for other in assigned
+                    .get(&slot)
+                    .filter(|_| is_flag || value == Value::Nil)
+                    .into_iter()
+                    .flatten()
+                {
+                    let other = match other {
+                        Value::Unset if is_flag => self.unknown(DataKind::Plain),
+                        Value::Unset => continue,
+                        other => other.clone(),
+                    };
+                    let was_set = self.unknown_truth();
+                    value = self.choose(was_set, &other, &value);
+                }
+                self.base.slots.entry(id).or_default().set(slot, value);
+            }
+        }
+    }
+}

@@ -1,0 +1,253 @@
+# Declaring associations. What one has loaded is kept in its owner.
+module ActiveRecord
+  module Associations
+    extend ActiveSupport::Concern
+
+    def self.slot(name) = :"@__reflection_#{name}"
+
+    module ClassMethods
+      def __reflections = Coexec.setting(self, :@__reflections) || {}
+      def reflections = __reflections.stringify_keys
+      def reflect_on_association(name) = Coexec.known?(name) ? Coexec.setting(self, "@__reflection_#{name}") : __reflections[name.to_sym]
+      def reflect_on_all_associations(macro = nil) = __reflections.values.select { |each| macro.nil? || each.macro == macro }
+
+      def belongs_to(name, scope = nil, **options)
+        reflection = __associate(:belongs_to, name, scope, options)
+        __singular_methods(reflection)
+        __watch_key(reflection)
+        before_validation(association: reflection) { send("#{name}=", instance_exec(&options[:default])) if send(name).nil? } if options[:default]
+        after_destroy(association: reflection) { association(name).handle_dependency } if options[:dependent]
+        __touch_parent(reflection) if options[:touch]
+        before_save(**reflection.when_used) { __autosave_parent(association(name)) }
+        __validate_associated(reflection)
+        is_required = options.key?(:required) ? options[:required] : options[:optional].nil? ? belongs_to_required_by_default : !options[:optional]
+        __require_parent(reflection) if is_required
+      end
+
+      def has_one(name, scope = nil, **options)
+        reflection = __associate(:has_one, name, scope, options)
+        __singular_methods(reflection)
+        before_destroy(association: reflection) { association(name).handle_dependency } if options[:dependent] && !options[:through]
+        %i[after_create after_update].each { |event| send(event, **reflection.when_used) { __autosave_child(association(name)) } }
+        __validate_associated(reflection)
+        validates_presence_of(name) if options[:required]
+      end
+
+      def has_many(name, scope = nil, **options, &extension) = __collection(:has_many, name, scope, options, extension)
+      def has_and_belongs_to_many(name, scope = nil, **options, &extension) = __collection(:has_and_belongs_to_many, name, scope, options, extension)
+
+      def delegated_type(role, scope = nil, types:, **options)
+        belongs_to(role, options.delete(:scope) || scope, **options, polymorphic: true, types: types)
+        define_singleton_method("#{role}_types") { types.map(&:to_s) }
+        define_method("#{role}_class") { read_attribute("#{role}_type").constantize }
+        define_method("#{role}_name") { send("#{role}_class").model_name.singular }
+        define_method("build_#{role}") { |attributes = nil| send("#{role}=", send("#{role}_class").new(attributes)) }
+        types.map(&:to_s).each do |type|
+          plural = type.tableize.tr("/", "_")
+          own = plural.singularize
+          self.scope(plural, -> { where("#{role}_type" => type) })
+          define_method("#{own}?") { read_attribute("#{role}_type") == type }
+          define_method(own) { send(role) if send("#{own}?") }
+          define_method("#{own}_id") { read_attribute("#{role}_id") if send("#{own}?") }
+        end
+      end
+
+      def __associate(macro, name, scope, options)
+        reflection = Reflection.new(self, macro, name, scope, options)
+        Coexec.gap("an association whose name is computed") unless Coexec.known?(name)
+        instance_variable_set("@__reflection_#{name}", reflection)
+        [self, *descendants.select { |each| each.instance_variable_defined?(:@__reflections) }].each do |each|
+          each.instance_variable_set(:@__reflections, each.__reflections.merge(reflection.name => reflection))
+        end
+        holder = @__association_methods || self
+        is_single = !reflection.collection?
+        holder.define_method(name) { is_single && instance_variable_get(reflection.loaded_slot) ? instance_variable_get(reflection.target_slot) : association(name).reader }
+        holder.define_method("#{name}=") { |value| association(name).writer(value) }
+        Coexec.writers(:primitive, "#{name}=")
+        reflection
+      end
+
+      def __singular_methods(reflection)
+        name = reflection.name
+        holder = @__association_methods || self
+        holder.define_method("build_#{name}") { |attributes = nil, &block| association(name).build(attributes, &block) }
+        holder.define_method("create_#{name}") { |attributes = nil, &block| association(name).create(attributes, false, &block) }
+        holder.define_method("create_#{name}!") { |attributes = nil, &block| association(name).create(attributes, true, &block) }
+        holder.define_method("reload_#{name}") { association(name).tap(&:reset).reader }
+        holder.define_method("reset_#{name}") { association(name).reset }
+        holder.define_method("#{name}_changed?") { attribute_changed?(reflection.foreign_key) || !!association(name).target&.new_record? }
+        holder.define_method("#{name}_previously_changed?") { saved_change_to_attribute?(reflection.foreign_key) }
+        Coexec.writers(:primitive, "create_#{name}", "create_#{name}!", "build_#{name}", "#{name}_id=")
+      end
+
+      def __collection(macro, name, scope, options, extension)
+        options = options.merge(extend: [Module.new(&extension), *options[:extend]]) if extension
+        reflection = __associate(macro, name, scope, options)
+        ids = "#{name.to_s.singularize}_ids"
+        (@__association_methods || self).define_method(ids) { association(name).ids }
+        (@__association_methods || self).define_method("#{ids}=") { |given| association(name).ids = given }
+        Coexec.writers(:primitive, "#{ids}=")
+        Coexec.writers(:collections, name)
+        before_destroy(association: reflection) { association(name).handle_dependency } if options[:dependent]
+        %i[after_create after_update].each { |event| send(event, **reflection.when_used) { __autosave_children(association(name)) } }
+        __validate_associated(reflection)
+      end
+
+      def __watch_key(reflection)
+        [*reflection.foreign_key, *(reflection.foreign_type if reflection.polymorphic?)].each do |column|
+          slot = "@__keyed_by_#{column}"
+          instance_variable_set(slot, (Coexec.setting(self, slot) || []) + [reflection])
+        end
+        @__counted = (Coexec.setting(self, :@__counted) || []) + [reflection] if reflection.options[:counter_cache]
+      end
+
+      # Since 7.1 a parent is looked for only if its key is empty or has changed.
+      def __require_parent(reflection)
+        columns = [*reflection.foreign_key, *(reflection.foreign_type if reflection.polymorphic?)]
+        is_lazy = Coexec.since?(71) && Coexec.option(:belongs_to_required_validates_foreign_key) != true
+        test = -> { columns.any? { |column| read_attribute(column).nil? || attribute_changed?(column) } }
+        validates_presence_of(reflection.name, always: true, **(is_lazy ? { if: test } : {}))
+      end
+
+      def __touch_parent(reflection)
+        touch = -> { association(reflection.name).touch if reflection.affects_parent? }
+        %i[after_create after_update].each { |event| send(event, association: reflection, if: -> { reflection.affects_parent? && saved_changes? }, &touch) }
+        set_callback(:destroy, :after, prepend: true, association: Reflection.new(self, :belongs_to, reflection.name, nil, {}), &touch)
+        after_touch(association: reflection, &touch)
+      end
+
+      def __waits_for?(_event) = %i[commit before_commit rollback].any? { |event| !__callbacks_for(event).empty? }
+
+      def __feels_touch?(from)
+        __waits_for?(:update) || Coexec.overrides?(self, :touch) ||
+          __callbacks_for(:touch).any? { |each| !each.association || (each.association != from && Coexec.recursive(self, true) { each.association.affects_parent? }) }
+      end
+    end
+
+    def association(name)
+      Coexec.cases(Coexec.known?(name) ? Coexec.setting(self, Associations.slot(name)) : self.class.reflect_on_association(name)) do |reflection|
+        reflection ? reflection.association_class.new(self, reflection) : Coexec.anything
+      end
+    end
+
+    def association_cached?(name) = association(name).loaded?
+
+    # A parent that was loaded is forgotten when its key changes.
+    def __write_key(column)
+      held = Coexec.setting(self, Attributes.slot(:keyed_by, column))&.select { |each| instance_variable_get(each.loaded_slot) } if Coexec.known?(column)
+      return yield if held.nil? || held.empty?
+
+      before = Coexec.read(self, column)
+      yield.tap { |after| held.each { |each| association(each.name).reset } unless before == after }
+    end
+
+    def __forget_associations
+      Coexec.setting(self, :@__reflections)&.each_value { |each| association(each.name).reset if instance_variable_defined?(each.target_slot) }
+    end
+
+    def __association_writers
+      all = Coexec.classes(self).first.__reflections.values
+      ids = all.select(&:collection?).reject { |each| each.through_reflection? && !each.source_reflection&.belongs_to? }
+      ids.map { |each| "#{each.name.to_s.singularize}_ids" } + all.map { |each| "#{each.name}_attributes" }.select { |name| respond_to?("#{name}=") }
+    end
+
+    # A counter matters only where some rule is about it.
+    def __count_in_parents
+      Coexec.setting(self, :@__counted)&.each do |reflection|
+        next if reflection.polymorphic? || !reflection.klass || !Coexec.kept?(reflection.klass, reflection.counter_cache_column)
+
+        keys = [read_attribute(reflection.foreign_key), attribute_before_last_save(reflection.foreign_key)].compact
+        reflection.klass.update_counters(keys, reflection.counter_cache_column => 1) if Coexec.maybe
+      end
+    end
+  end
+
+  class Association
+    include Coexec::Handle
+
+    attr_reader :owner, :reflection
+
+    def self.for(reflection)
+      return Apart if reflection.apart?
+      return BelongsTo if reflection.belongs_to?
+      return Unresolved unless reflection.klass && (!reflection.through_reflection? || reflection.source_reflection)
+      return reflection.through_reflection? ? HasOneThrough : HasOne if reflection.has_one?
+
+      reflection.through_reflection? ? HasManyThrough : reflection.macro == :has_many ? HasMany : HasAndBelongsToMany
+    end
+
+    def initialize(owner, reflection)
+      @owner = owner
+      @reflection = reflection
+    end
+
+    def options = @reflection.options
+    def klass = @reflection.klass
+    def target = @owner.instance_variable_get(@reflection.target_slot)
+    def loaded? = !!@owner.instance_variable_get(@reflection.loaded_slot)
+    def used? = @owner.instance_variable_defined?(@reflection.target_slot)
+    def reload = tap { reset.then { load_target } }
+
+    def target=(value)
+      @owner.instance_variable_set(@reflection.target_slot, value)
+      @owner.instance_variable_set(@reflection.loaded_slot, true)
+    end
+
+    def reset
+      @owner.instance_variable_set(@reflection.target_slot, nil)
+      @owner.instance_variable_set(@reflection.loaded_slot, false)
+    end
+
+    def scope = __scope.__setting(:@association, self)
+
+    def __scope
+      return @reflection.scope_of_rows(@owner.__row, @owner).create_with(owner_attributes) if Coexec.key?(klass, @reflection.foreign_key)
+
+      @reflection.scoped(@owner.new_record? ? klass.none : klass.default_scoped.where(owner_attributes), @owner)
+    end
+
+    # What a child holds to be its owner's.
+    def owner_attributes
+      key = @reflection.foreign_key
+      return { key => @owner.id_in_database } if !options[:as] && Coexec.key?(klass, key)
+
+      keys = Array(key)
+      by_row = keys.size == 1 && Coexec.key?(klass, keys[0])
+      values = by_row ? [@owner.id_in_database] : Array(options[:primary_key] || @owner.class.primary_key).map { |name| @owner[name] }
+      pairs = keys.zip(values).to_h
+      options[:as] ? pairs.merge(@reflection.type => @owner.class.polymorphic_name) : pairs
+    end
+
+    def adopt(record) = owner_attributes.each { |name, value| record.write_attribute(name, value) }
+
+    def set_inverse(record)
+      inverse = @reflection.inverse_of
+      record.association(inverse.name).target = @owner if inverse && !inverse.collection? && record.is_a?(inverse.active_record)
+    end
+
+    def build_record(attributes)
+      given = (attributes&.then { |own| Coexec.opaque?(own) ? nil : own.__pairs } || {})
+      shared = __scope.__attributes.except(*given.keys.map(&:to_s).reject { |name| Array(@reflection.foreign_key).include?(name) || name == @reflection.type })
+      klass.new(attributes) do |record|
+        shared.each { |name, value| record.send("#{name}=", value) }
+        set_inverse(record)
+        yield record if block_given?
+      end
+    end
+
+    def check_type(record)
+      return Coexec.gap_in("a value whose class is not known, for `#{@reflection.name}`", @owner, klass) if Coexec.can_write?(record) && Coexec.data?(record)
+
+      raise AssociationTypeMismatch unless record.is_a?(klass)
+    end
+
+    # One whose class is nowhere to be found.
+    class Unresolved < Association
+      def reader = Coexec.anything
+      def target = nil
+      def load_target = reader
+      def ids = Coexec.unknown
+      def method_missing(*) = Coexec.gap("the association `#{@reflection.name}`, whose class is not in the application")
+    end
+  end
+end

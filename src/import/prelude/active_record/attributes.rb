@@ -1,0 +1,249 @@
+# A record's columns, and what has changed in them.
+module ActiveRecord
+  module Attributes
+    extend ActiveSupport::Concern
+
+    # The methods that each column has, and the general ones that they stand for.
+    METHODS = {
+      "%?" => :query_attribute, "%_was" => :attribute_was, "%_in_database" => :attribute_was, "%_changed?" => :attribute_changed?,
+      "will_save_change_to_%?" => :attribute_changed?, "%_change" => :attribute_change, "%_change_to_be_saved" => :attribute_change,
+      "saved_change_to_%?" => :saved_change_to_attribute?, "%_previously_changed?" => :saved_change_to_attribute?,
+      "saved_change_to_%" => :saved_change_to_attribute, "%_previous_change" => :saved_change_to_attribute,
+      "%_before_last_save" => :attribute_before_last_save, "%_previously_was" => :attribute_before_last_save,
+      "%_before_type_cast" => :read_attribute_before_type_cast, "%_for_database" => :read_attribute_before_type_cast,
+      "%_will_change!" => :attribute_will_change!, "restore_%!" => :restore_attribute!
+    }.freeze
+    AFFIXED = /\A(will_save_change_to_|saved_change_to_|restore_|)(\w+?)((?:_previously)?_(?:was|changed\?)|_(?:previous_)?change|_change_to_be_saved|_(?:in|for)_database|_before_(?:last_save|type_cast)|_will_change!|[?!]|)\z/
+
+    # The names of the columns that some model serialises.
+    def self.serialized = @serialized ||= []
+    def self.slot(kind, name) = :"@__#{kind}_#{name}"
+
+    # The general method that one of a column's stands for, and the column.
+    def self.general(name) = name.to_s.match(AFFIXED)&.then { |_, prefix, _column, suffix| METHODS["#{prefix}%#{suffix}"] }
+    def self.column(name) = name.to_s.match(AFFIXED)[2]
+
+    module ClassMethods
+      def __define_attributes
+        return unless Coexec.schema_has?(table_name) && (superclass.abstract_class? || superclass.table_name != table_name)
+
+        (column_names - ["id"]).each do |name|
+          next if superclass.method_defined?(name) && superclass.__overrides?(name)
+
+          __define_attribute(name)
+          @__attribute_methods.define_method(name) { Coexec.read(self, name) } unless Attributes.serialized.include?(name)
+        end
+      end
+
+      def __overrides?(name) = ancestors.any? { |each| !each.__prelude? && each.instance_methods(false).include?(name.to_sym) }
+
+      def __define_attribute(name, column = name)
+        @__attribute_methods.define_method(name) { read_attribute(column) }
+        @__attribute_methods.define_method("#{name}=") { |value| write_attribute(column, value) }
+        @__attribute_methods.define_method("#{name}?") { query_attribute(column) }
+      end
+
+      def __column_for(name) = Coexec.setting(self, :@__aliases)&.[](name.to_s) || name.to_s
+
+      def alias_attribute(name, column)
+        @__aliases = (Coexec.setting(self, :@__aliases) || {}).merge(name.to_s => column.to_s)
+        super
+      end
+
+      def attribute(name, _type = nil, **options)
+        @__attribute_methods ? __define_attribute(name.to_s) : Coexec.gap("an attribute of all models")
+        @__virtual = (Coexec.setting(self, :@__virtual) || []) + [name.to_s]
+        @__defaults = (Coexec.setting(self, :@__defaults) || {}).merge(name.to_s => options[:default]) if options.key?(:default)
+      end
+
+      def normalizes(*names, with:, apply_to_nil: false)
+        names.each { |name| instance_variable_set("@__tidy_#{name}", ->(value) { value.nil? && !apply_to_nil ? nil : with.to_proc.call(value) }) }
+      end
+
+      def normalize_value_for(name, value) = Coexec.setting(self, :"@__tidy_#{name}")&.call(value) || value
+      def attr_readonly(*names) = @__readonly = (Coexec.setting(self, :@__readonly) || []) + names.map(&:to_s)
+      def serialize(name, *, **) = Attributes.serialized << name.to_s && instance_variable_set("@__serialized_#{name}", true)
+
+      def store(name, accessors: [], **options)
+        serialize(name)
+        store_accessor(name, *accessors, **options.slice(:prefix, :suffix))
+      end
+
+      # What is inside a serialised column is not followed.
+      def store_accessor(column, *keys, prefix: nil, suffix: nil)
+        keys.flatten.each do |key|
+          name = [prefix == true ? column : prefix, key, suffix == true ? column : suffix].compact.join("_")
+          @__attribute_methods.inert(name, "#{name}?", "#{name}_changed?", "#{name}_was", "saved_change_to_#{name}?")
+          @__attribute_methods.define_method("#{name}=") { |_value| write_attribute(column, Coexec.text) }
+        end
+      end
+
+      def has_secure_token(name = :token, on: (Coexec.since?(71) ? :initialize : :create), **)
+        fill = -> { write_attribute(name, Coexec.text) if new_record? && read_attribute(name).blank? }
+        on == :initialize ? after_initialize(&fill) : before_create(&fill)
+        define_method("regenerate_#{name}") { update!(name => Coexec.text) }
+      end
+
+      def generate_unique_secure_token(**) = Coexec.text
+
+      def has_secure_password(name = :password, validations: true, **)
+        digest = "#{name}_digest"
+        @__attribute_methods.attr_accessor(name, "#{name}_confirmation", "#{name}_challenge")
+        @__attribute_methods.inert("#{name}_reset_token", "#{name}_salt", gives: :text)
+        @__attribute_methods.define_method("#{name}=") do |value|
+          instance_variable_set("@#{name}", value)
+          send("#{digest}=", value && Coexec.text) unless value == ""
+        end
+        ["authenticate_#{name}", :authenticate].each { |own| @__attribute_methods.define_method(own) { |_given| Coexec.maybe && self } }
+        validate { errors.add if send(digest).blank? || Coexec.maybe } if validations
+      end
+    end
+
+    def read_attribute(name)
+      name = name.to_s
+      return Coexec.unknown if Coexec.setting(self, Attributes.slot(:serialized, name))
+
+      Coexec.read(self, name) { __read_other(name) }
+    end
+    alias [] read_attribute
+    alias _read_attribute read_attribute
+
+    def __read_other(name)
+      return Coexec.unknown unless Coexec.known?(name)
+      return id if name == "id"
+
+      column = self.class.__column_for(name)
+      return read_attribute(column) if column != name
+
+      # A query may have selected it.
+      instance_variable_defined?("@__#{name}") || new_record? ? instance_variable_get("@__#{name}") : Coexec.unknown
+    end
+
+    def write_attribute(name, value)
+      name = name.to_s
+      raise FrozenError if @__destroyed
+
+      tidy = Coexec.setting(self, Attributes.slot(:tidy, name)) if Coexec.known?(name)
+      value = tidy.call(value) if tidy
+      __write_key(name) { Coexec.write(self, name, value) { __write_other(name, value) } }
+    end
+    alias []= write_attribute
+    alias _write_attribute write_attribute
+
+    def __write_other(name, value)
+      return __columns.each { |column| write_attribute(column, value) if Coexec.maybe } unless Coexec.known?(name)
+
+      column = self.class.__column_for(name)
+      column == name ? instance_variable_set("@__#{name}", value) : write_attribute(column, value)
+    end
+
+    def __columns = Coexec.classes(self).first.column_names.select { |name| Coexec.kept?(self, name) }
+    def __writers = (__columns + __association_writers + super).uniq
+
+    def id = Coexec.read(self, Coexec.id_column(self)) { Coexec.key(@__row) }
+
+    def id=(value)
+      Coexec.write(self, Coexec.id_column(self), value) { nil }
+    end
+
+    def id? = !id.nil?
+    def id_in_database = Coexec.key(@__row)
+    alias id_was id_in_database
+    def has_attribute?(name) = Coexec.read(self, name.to_s) { return (Coexec.setting(self, :@__virtual) || []).include?(name.to_s) }.then { true }
+    def attribute_present?(name) = read_attribute(name).then { |value| value == false || value.present? }
+    def attribute_names = Coexec.classes(self).first.column_names
+    def attributes = attribute_names.to_h { |name| [name, read_attribute(name)] }
+    def slice(*names) = names.flatten.to_h { |name| [name, send(name)] }.with_indifferent_access
+    def values_at(*names) = names.flatten.map { |name| send(name) }
+    def read_attribute_before_type_cast(name) = Coexec.kept?(self, name.to_s) && read_attribute(name).nil? ? Coexec.unknown : Coexec.unknown
+    def query_attribute(name) = read_attribute(name).then { |value| value.present? && !(value.is_a?(Integer) && !Coexec.key?(self, name.to_s) && value.zero?) }
+
+    def attribute_was(name) = Coexec.saved(self, name.to_s)
+    alias attribute_in_database attribute_was
+    def attribute_before_last_save(name) = (Coexec.earlier(self, name.to_s) if @__has_saved)
+    def attribute_change(name) = ([attribute_was(name), read_attribute(name)] if attribute_changed?(name))
+    def saved_change_to_attribute(name) = ([attribute_before_last_save(name), attribute_was(name)] if saved_change_to_attribute?(name))
+    def attribute_will_change!(_name) = @__will_change = true
+    def restore_attribute!(name) = write_attribute(name, attribute_was(name))
+    def restore_attributes(names = changed) = names.each { |name| restore_attribute!(name) }
+
+    def attribute_changed?(name, **ends)
+      (Coexec.changed?(self, name.to_s) || (@__will_change && Coexec.maybe)) && __between?(name, attribute_was(name), read_attribute(name), ends)
+    end
+    alias will_save_change_to_attribute? attribute_changed?
+
+    def saved_change_to_attribute?(name, **ends)
+      return previously_new_record? if name == "id"
+
+      !!@__has_saved && (Coexec.saved_change?(self, name.to_s) || (name.to_s.start_with?("updated_", "created_") && Coexec.maybe)) &&
+        __between?(name, attribute_before_last_save(name), attribute_was(name), ends)
+    end
+    alias attribute_previously_changed? saved_change_to_attribute?
+
+    def __between?(name, old, new, ends)
+      { from: old, to: new }.all? { |side, value| !ends.key?(side) || value == Coexec.cast(self, name.to_s, ends[side]) }
+    end
+
+    def changed = Coexec.assigned(self).select { |name| attribute_changed?(name) }
+    alias changed_attribute_names_to_save changed
+    def changed? = !changed.empty? || !!@__will_change || Coexec.has_hidden_changes?(self)
+    alias has_changes_to_save? changed?
+    def changes = changed.index_with { |name| attribute_change(name) }.with_indifferent_access
+    alias changes_to_save changes
+    def changed_attributes = changed.index_with { |name| attribute_was(name) }.with_indifferent_access
+    def saved_changes? = !saved_changes.empty? || (!!@__has_saved && Coexec.has_hidden_changes?(self))
+
+    def saved_changes
+      names = (Coexec.assigned(self) | %w[id updated_at]).select { |name| saved_change_to_attribute?(name) }
+      names.index_with { |name| saved_change_to_attribute(name) }.with_indifferent_access
+    end
+    alias previous_changes saved_changes
+
+    def changes_applied = Coexec.mark_saved(self)
+    def clear_attribute_changes(names) = names.each { |name| Coexec.write_saved(self, name.to_s, read_attribute(name)) }
+
+    def method_missing(name, *arguments, **options)
+      general = Attributes.general(name)
+      column = Coexec.classes(self).first.__column_for(Attributes.column(name)) if general
+      return send(general, column, **options) if general && has_attribute?(column)
+
+      # A query may have selected it, but then it has a plain name and takes nothing.
+      is_reader = arguments.empty? && !block_given? && !name.end_with?("!") && Coexec.setting(self, :@__selects)
+      is_reader ? Coexec.unknown : super
+    end
+  end
+
+  module Enum
+    def defined_enums = Coexec.setting(self, :@__enums) || {}
+
+    def enum(name = nil, values = nil, **options)
+      return __enum(name, values || options.except(*OPTIONS), values ? options : options.slice(*OPTIONS)) if name
+
+      own = options.select { |key, _| key.start_with?("_") }
+      options.except(*own.keys).each { |column, list| __enum(column, list, own.transform_keys { |key| key.to_s.delete_prefix("_").to_sym }) }
+    end
+
+    OPTIONS = %i[prefix suffix default scopes validate instance_methods].freeze
+
+    def __enum(name, values, options)
+      name = name.to_s
+      pairs = (values.is_a?(Hash) ? values : values.each_with_index.to_a.then { values.to_h { |label| [label, values.index(label)] } }).stringify_keys.with_indifferent_access
+      @__enums = defined_enums.merge(name => pairs)
+      define_singleton_method(name.pluralize) { pairs }
+      attribute(name, default: options[:default]) if options.key?(:default)
+      validate { errors.add if Coexec.maybe } if options[:validate]
+      affixes = options.values_at(:prefix, :suffix).map { |affix| affix == true ? name : affix || nil }
+      holder = Coexec.own_module
+      include(holder)
+      pairs.each_key { |label| __enum_member(holder, name, label, [affixes[0], label.gsub(/\W+/, "_"), affixes[1]].compact.join("_")) }
+    end
+
+    def __enum_member(holder, name, label, method)
+      holder.define_method("#{method}?") { read_attribute(name) == label }
+      holder.define_method("#{method}!") { update!(name => label) }
+      Coexec.writers(:primitive, "#{method}!")
+      scope(method, -> { where(name => label) })
+      scope("not_#{method}", -> { where.not(name => label) })
+    end
+  end
+end

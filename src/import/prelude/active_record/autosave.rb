@@ -1,0 +1,168 @@
+# Validating and saving the records that a record holds, and assigning to them through it.
+module ActiveRecord
+  module Autosave
+    extend ActiveSupport::Concern
+
+    class_methods do
+      def __validate_associated(reflection)
+        validate(**reflection.when_used) { __once(:validating, reflection) { __validate_held(association(reflection.name)) } if reflection.validate? && instance_variable_get(reflection.target_slot) }
+      end
+    end
+
+    def mark_for_destruction = @__marked = true
+    def marked_for_destruction? = !!@__marked
+    alias _destroy marked_for_destruction?
+    attr_accessor :destroyed_by_association
+
+    def changed_for_autosave?
+      new_record? || changed? || marked_for_destruction? || __once(:comparing, nil) do
+        (Coexec.setting(self, :@__reflections) || {}).any? do |_, each|
+          each.options[:autosave] && Array.wrap(instance_variable_get(each.target_slot)).any?(&:changed_for_autosave?)
+        end
+      end == :changed
+    end
+
+    # Records that hold each other would otherwise go round for ever.
+    def __once(doing, reflection)
+      slot = :"@__#{doing}_#{reflection&.name}"
+      return if instance_variable_get(slot)
+
+      begin
+        instance_variable_set(slot, true)
+        :changed if yield
+      ensure
+        instance_variable_set(slot, false)
+      end
+    end
+
+    def __needs_saving?(record, association, is_new) = is_new || (association.options[:autosave] ? record.changed_for_autosave? : record.new_record?)
+
+    def __validate_held(association)
+      context = validation_context unless %i[create update].include?(validation_context)
+      is_valid = lambda do |record|
+        record.destroyed? || (association.options[:autosave] && record.marked_for_destruction?) || record.valid?(context)
+      end
+      held = association.target
+      if association.reflection.collection?
+        errors.add unless held.all? { |record| !__needs_saving?(record, association, new_record? || context) || is_valid.call(record) }
+      elsif (context || held.changed_for_autosave?) && !is_valid.call(held)
+        errors.add
+      end
+    end
+
+    def __autosave_parent(association)
+      parent = association.target
+      autosave = association.options[:autosave]
+      return if !parent || autosave == false || Coexec.data?(parent) || parent.destroyed?
+
+      __once(:saving, association.reflection) do
+        if autosave && parent.marked_for_destruction?
+          association.keys.each { |name| write_attribute(name, nil) }
+          next parent.destroy || throw(:abort)
+        end
+        saved = parent.new_record? || (autosave && parent.changed_for_autosave?) ? parent.save(validate: !autosave) : true
+        association.copy_keys(parent).then { association.target = parent } if association.updated? || read_attribute(association.keys[0]).nil?
+        throw :abort if autosave && saved == false
+      end
+    end
+
+    def __autosave_child(association)
+      child = association.target
+      autosave = association.options[:autosave]
+      return if !child || autosave == false || child.destroyed?
+      return child.destroy if autosave && child.marked_for_destruction?
+
+      is_astray = association.owner_attributes.any? { |name, value| child[name] != value || child.attribute_changed?(name) }
+      return unless (autosave && child.changed_for_autosave?) || child.new_record? || is_astray
+
+      __once(:saving, association.reflection) do
+        association.adopt(child)
+        association.set_inverse(child)
+        raise Rollback if !child.save(validate: !autosave) && autosave
+      end
+    end
+
+    def __autosave_children(association)
+      return unless association.used?
+
+      autosave = association.options[:autosave]
+      is_new = @__saving_new
+      __once(:saving, association.reflection) do
+        held = association.target.dup
+        held.each { |record| association.__remove([record], :destroy) if record.marked_for_destruction? } if autosave
+        held.each do |record|
+          next if record.destroyed? || (autosave && record.marked_for_destruction?) || !__needs_saving?(record, association, is_new)
+
+          saved = if autosave != false && (is_new || record.new_record?)
+                    association.insert(record, !autosave) || !association.reflection.validate?
+                  else
+                    !autosave || record.save(validate: false)
+                  end
+          raise RecordInvalid.new(self) unless saved
+        end
+      end
+    end
+  end
+
+  module NestedAttributes
+    extend ActiveSupport::Concern
+
+    class_methods do
+      def accepts_nested_attributes_for(*names, **options)
+        names.each do |name|
+          reflection = reflect_on_association(name)
+          reflection.options[:autosave] = true
+          (@__association_methods || self).define_method("#{name}_attributes=") do |given|
+            reflection.collection? ? __assign_children(association(name), given, options) : __assign_held(association(name), given, options)
+          end
+        end
+      end
+    end
+
+    def __own_attributes(given) = Coexec.opaque?(given) ? given : given.with_indifferent_access
+    def __dooms?(pairs, options) = options[:allow_destroy] && ActiveModel::Type.cast(:boolean, pairs["_destroy"])
+    def __plain_attributes(pairs) = Coexec.opaque?(pairs) ? pairs : pairs.except("id", "_destroy")
+
+    def __rejects?(pairs, options)
+      test = options[:reject_if]
+      return false if !test || __dooms?(pairs, options)
+
+      test == :all_blank ? pairs.all? { |name, value| name == "_destroy" || value.blank? } : test.is_a?(Symbol) ? send(test, pairs) : test.call(pairs)
+    end
+
+    def __change_held(record, pairs, options)
+      return if __rejects?(pairs, options)
+
+      record.assign_attributes(__plain_attributes(pairs))
+      record.mark_for_destruction if __dooms?(pairs, options)
+    end
+
+    def __assign_held(association, given, options)
+      pairs = __own_attributes(given)
+      name = association.reflection.name
+      held = send(name) if options[:update_only] || pairs["id"].present?
+      return __change_held(held, pairs, options) if held && (options[:update_only] || Coexec.maybe)
+      raise RecordNotFound if pairs["id"].present?
+      return if __dooms?(pairs, options) || __rejects?(pairs, options)
+
+      held = association.target
+      held&.new_record? ? held.assign_attributes(__plain_attributes(pairs)) : send("build_#{name}", __plain_attributes(pairs))
+    end
+
+    # Any of the rows may be named, each by one of the entries.
+    def __assign_children(association, given, options)
+      entries = (given.is_a?(Hash) && !Coexec.opaque?(given) ? (given.key?(:id) || given.key?("id") ? [given] : given.values) : given.to_a).map { |each| __own_attributes(each) }
+      raise ActiveRecordError if options[:limit] && Coexec.maybe
+
+      if entries.any? { |pairs| pairs["id"].present? }
+        raise RecordNotFound if Coexec.maybe
+
+        named = association.loaded? ? association.target : association.scope.having.to_a.tap { |found| association.__hold(association.target + found) }
+        named.each { |record| __change_held(record, Coexec.any_of(entries), options) if !record.new_record? && Coexec.maybe }
+      end
+      entries.each do |pairs|
+        association.build(__plain_attributes(pairs)) unless pairs["id"].present? || __dooms?(pairs, options) || __rejects?(pairs, options)
+      end
+    end
+  end
+end

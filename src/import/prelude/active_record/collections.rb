@@ -1,0 +1,279 @@
+# `has_many` and `has_and_belongs_to_many`.
+module ActiveRecord
+  class Association
+    class Collection < Association
+      def reader = CollectionProxy.new(self)
+      def writer(records) = replace(records)
+      def target = super || []
+      def __hold(records) = @owner.instance_variable_set(@reflection.target_slot, records)
+      def ids = loaded? || !target.empty? ? load_target.map(&:id) : scope.ids
+
+      def ids=(given)
+        wanted = Coexec.data?(given) ? given : Array(given).compact_blank
+        found = klass.where(klass.primary_key => wanted)
+        raise RecordNotFound if (Coexec.data?(wanted) || !wanted.empty?) && Coexec.maybe
+
+        replace(found.to_a)
+      end
+
+      # What is in memory stands for its own row.
+      def load_target
+        return target if loaded?
+        return self.target = target if @owner.new_record? && !__has_key?
+        return self.target = scope.then { |all| all.__fetch(all.__rows, @owner, @reflection.target_slot) } unless used?
+        return self.target = scope.records if target.empty?
+
+        rows = scope.__rows
+        kept = target.select { |record| record.new_record? || Coexec.some?(Coexec.intersection(record.__row, rows)) }
+        known = Coexec.rows_of(kept)
+        self.target = known ? scope.__fetch(Coexec.difference(rows, known)) + kept : scope.__fetch(rows) + target.select(&:new_record?)
+      end
+
+      def __has_key? = false
+      def __counted? = @reflection.options[:counter_cache] || @owner.has_attribute?("#{@reflection.name}_count")
+      def size = loaded? ? target.size : __counted? ? Coexec.number : target.any?(&:new_record?) ? Coexec.positive : scope.count
+      def empty? = loaded? ? target.empty? : __counted? ? Coexec.maybe : target.empty? && !scope.exists?
+      def include?(record) = record.is_a?(klass) && (record.new_record? || loaded? ? target.include?(record) : scope.include?(record))
+      def from_memory? = loaded? || @owner.new_record? || target.any? { |record| record.new_record? || record.changed? }
+
+      def build(attributes = nil, &block)
+        return attributes.map { |each| build(each, &block) } if attributes.is_a?(Array) && !Coexec.data?(attributes)
+
+        add(build_record(attributes, &block))
+      end
+
+      def create(attributes, raises, &block)
+        raise RecordNotSaved unless @owner.persisted?
+        return attributes.map { |each| create(each, raises, &block) } if attributes.is_a?(Array) && !Coexec.data?(attributes)
+
+        record = build_record(attributes, &block)
+        Transaction.run do
+          saved = nil
+          add(record) { saved = insert(record, true, raises) }
+          raise Rollback unless saved
+        end
+        record
+      end
+
+      def concat(records) = @owner.new_record? ? load_target.then { __concat(records) } : Transaction.run { __concat(records) }
+
+      def __concat(records, raises = false)
+        saved = true
+        records.each do |record|
+          check_type(record)
+          add(record) { saved = false unless @owner.new_record? || (saved && insert(record, true, raises)) }
+        end
+        raise Rollback unless saved
+
+        records
+      end
+
+      def add(record)
+        return unless catch(:abort) { __notify(:before_add, record) }
+
+        set_inverse(record)
+        yield record if block_given?
+        own = @owner.instance_variable_get(@reflection.target_slot)
+        (own || __hold(used? ? [] : Coexec.first_array(@owner, @reflection.target_slot))) << record
+        __notify(:after_add, record)
+        record
+      end
+
+      def insert(record, validates = true, raises = false)
+        adopt(record)
+        raises ? record.save!(validate: validates) : record.save(validate: validates)
+      end
+
+      def __notify(event, record)
+        Array.wrap(options[event]).each do |hook|
+          hook.is_a?(Symbol) ? @owner.send(hook, record) : hook.is_a?(Proc) ? hook.call(@owner, record) : hook.send(event, @owner, record)
+        end
+        true
+      end
+
+      def replace(records)
+        records = records.to_a
+        old = load_target.dup
+        change = lambda do
+          remove(old - records, options[:dependent])
+          raise RecordNotSaved unless concat(records - old)
+        end
+        @owner.new_record? ? change.call : Transaction.run(&change)
+        self.target = records.dup
+      end
+
+      def remove(given, how)
+        records = given.inject([]) { |all, each| all + Array(Coexec.data?(each) || Coexec.known?(each) ? scope.find(each) : each) } unless Coexec.without(given, [])
+        records ||= given
+        __remove(records, how).tap { __hold(target - records) if used? }
+      end
+
+      def __remove(records, how)
+        Transaction.run do
+          next unless !options[:before_remove] || catch(:abort) { records.each { |record| __notify(:before_remove, record) } }
+
+          remove_rows(records, how)
+          records.each { |record| __notify(:after_remove, record) } if options[:after_remove]
+          records
+        end
+      end
+
+      def delete_all(how = nil)
+        remove_all_rows(how || (options[:dependent] == :destroy ? :delete_all : options[:dependent]))
+        self.target = []
+        Coexec.number
+      end
+
+      def destroy_all
+        __remove(load_target, :destroy).tap { self.target = [] }
+      end
+
+      def handle_dependency
+        case options[:dependent]
+        when :restrict_with_exception then raise DeleteRestrictionError unless empty?
+        when :restrict_with_error then @owner.errors.add && throw(:abort) unless empty?
+        when :destroy then __destroy_dependents
+        when :destroy_async then load_target.each { |record| Coexec.destroying(record) }
+        when :delete_all, :nullify then delete_all
+        else Coexec.gap("a `dependent:` that is not known")
+        end
+      end
+
+      def __destroy_dependents = destroy_all
+    end
+
+    class HasMany < Collection
+      def __destroy_dependents
+        return destroy_all if __in_bulk?
+
+        load_target.each { |record| record.destroyed_by_association = @reflection }
+        destroy_all
+      end
+
+      def __in_bulk? = !used? && Cascade.plain?(klass) && !options[:before_remove] && !options[:after_remove]
+
+      def destroy_all
+        return super unless __in_bulk?
+
+        all = scope.records
+        Transaction.run { Cascade.destroy(klass, Coexec.rows_of(all)) }
+        self.target = []
+        all.each { |record| record.instance_variable_set(:@__destroyed, true) }
+      end
+
+      def remove_all_rows(how, rows = scope) = how == :delete_all ? rows.delete_all : rows.update_all(@reflection.nullified)
+
+      def remove_rows(records, how)
+        return records.each { |record| record.destroy! unless record.new_record? } if how == :destroy
+
+        remove_all_rows(how, scope.__by_id(records.reject(&:new_record?)))
+      end
+    end
+
+    class HasManyThrough < Collection
+      include Through
+
+      def __has_key? = middle.reflection.belongs_to?
+      def __concat(records, _raises = true) = super(records, true)
+      def remove_all_rows(how) = remove_rows(load_target, how)
+
+      def insert(record, validates = true, raises = false)
+        return false if (record.new_record? || record.changed?) && !super
+
+        middle.build(__scope_pairs.merge(join_attributes(record))).save!
+      end
+
+      # What its scope asks of the rows in between.
+      def __scope_pairs = {}
+
+      def remove_rows(records, how)
+        saved = records.reject(&:new_record?)
+        links = middle.scope.where(source.foreign_key => saved)
+        links = links.where(source.foreign_type => options[:source_type]) if options[:source_type]
+        raise ActiveRecordError unless source.belongs_to? || saved.empty?
+
+        case how
+        when :destroy then links.klass.primary_key ? links.destroy_all : links.delete_all
+        when :nullify then links.update_all(source.foreign_key => nil)
+        else links.delete_all
+        end
+        middle.__hold(middle.target.reject { |link| saved.any? { |record| link[source.foreign_key] == record.id } }) if middle.used? && middle.reflection.collection?
+      end
+    end
+
+    class HasAndBelongsToMany < Collection
+      def owner_attributes = {}
+      def __scope = @reflection.scope_of_rows(@owner.__row, @owner)
+      def __concat(records, _raises = true) = super(records, true)
+      def remove_all_rows(_how) = __unjoin(scope.__rows)
+      def remove_rows(records, _how) = Coexec.rows_of(records)&.then { |rows| __unjoin(rows) || true } || records.each { |record| __unjoin(record.__row) }
+      def __unjoin(rows) = Coexec.unjoin_rows(@reflection.active_record, @reflection.name, @owner.__row, rows)
+
+      def insert(record, validates = true, raises = false)
+        return false if (record.new_record? || record.changed?) && !super
+        # The join table may have a unique index, or a foreign key.
+        raise RecordNotUnique if Coexec.maybe && (scope.include?(record) || !Coexec.some?(record.__row) || !Coexec.some?(@owner.__row))
+
+        Coexec.join_rows(@reflection.active_record, @reflection.name, @owner.__row, record.__row)
+        true
+      end
+    end
+  end
+
+  # What a collection's reader gives. Any query of it is a plain relation.
+  class CollectionProxy < Relation
+    def initialize(association)
+      @association = association
+      @klass = association.klass
+      @extensions = association.reflection.extensions
+    end
+
+    def proxy_association = @association
+    def scope = @association.scope
+    alias __spawn scope
+    def __conditions = scope.__conditions
+    def __rows = scope.__rows
+    def __unlimited_rows = scope.__rows
+    def loaded? = @association.loaded?
+    def records = @association.load_target
+    alias load_target records
+    def target = @association.target
+    def reset = tap { @association.reset }
+    def size = @association.size
+    def empty? = @association.empty?
+    def include?(record) = @association.include?(record)
+    def ids = @association.ids
+    def count(...) = scope.count(...)
+    def pluck(*columns) = loaded? ? super : scope.pluck(*columns)
+    def find(*ids, &block) = block ? super : loaded? && @association.options[:inverse_of] ? __find_loaded(scope.find(*ids)) : scope.find(*ids)
+    def __find_loaded(found) = found.is_a?(Array) ? found : records.detect { |record| record == found } || found
+    def new(attributes = nil, &block) = @association.build(attributes, &block)
+    alias build new
+    def create(attributes = nil, &block) = @association.create(attributes, false, &block)
+    def create!(attributes = nil, &block) = @association.create(attributes, true, &block)
+    def <<(*records) = @association.concat(records.flatten) && self
+    alias push <<
+    alias append <<
+    alias concat <<
+    def replace(records) = @association.replace(records)
+    def delete(*records) = @association.remove(records, @association.options[:dependent])
+    def destroy(*records) = @association.remove(records, :destroy)
+    def delete_all(how = nil) = @association.delete_all(how)
+    def destroy_all = @association.destroy_all
+    def clear = tap { delete_all }
+    def update_all(changes) = scope.update_all(changes).tap { reset if Coexec.rails_version >= 70 }
+
+    %i[take first last].each do |name|
+      define_method(name) { |count = nil| @association.from_memory? ? load.then { super(count) } : scope.send(name, count) }
+    end
+
+    # An extension may override any of these.
+    def method_missing(name, *arguments, **options, &block)
+      @extensions.any? { |each| each.method_defined?(name) } ? super : Array.method_defined?(name) ? super : scope.send(name, *arguments, **options, &block)
+    end
+  end
+
+  module Associations
+    CollectionProxy = ActiveRecord::CollectionProxy
+  end
+end

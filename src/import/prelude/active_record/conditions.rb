@@ -1,0 +1,131 @@
+# What narrows a relation. Each says which of some rows it keeps.
+module ActiveRecord
+  module Conditions
+    class Condition
+      def keep(model, rows) = Coexec.filter(rows) { |row| holds?(model, row) }
+      def without(_columns) = self
+      def columns = []
+      def attributes = {}
+    end
+
+    # Anything that isn't followed.
+    class Unknown < Condition
+      def keep(_model, rows) = Coexec.subset(rows)
+      def holds?(*) = Coexec.maybe
+    end
+
+    # Rows that are worked out when the query runs.
+    class Among < Condition
+      attr_reader :attributes
+
+      def initialize(attributes = {}, &rows)
+        @attributes = attributes
+        @rows = rows
+      end
+
+      def columns = @attributes.keys
+      def without(columns) = (self unless self.columns.intersect?(columns))
+      def keep(_model, rows) = Coexec.intersection(rows, @rows.call)
+      def holds?(_model, row) = Coexec.some?(Coexec.intersection(row, @rows.call))
+    end
+
+    class Except < Condition
+      def initialize(rows)
+        @rows = rows
+      end
+
+      def keep(_model, rows) = Coexec.difference(rows, @rows)
+      def holds?(model, row) = Coexec.some?(keep(model, row))
+    end
+
+    class Test < Condition
+      def initialize(&test)
+        @test = test
+      end
+
+      def holds?(model, row) = @test.call(model, row)
+    end
+
+    # Columns that have given values.
+    class Pairs < Condition
+      def initialize(pairs)
+        @pairs = pairs
+      end
+
+      def columns = @pairs.keys
+      def without(columns) = self.class.new(@pairs.except(*columns))
+      def attributes = @pairs.reject { |_, value| value.is_a?(Enumerable) && !Coexec.data?(value) }.transform_values { |value| value.is_a?(Base) ? value.id : value }
+      def values = @pairs.transform_values { |value| value.is_a?(Relation) ? value.__subquery : value.is_a?(Set) ? value.to_a : value }
+      def keep(model, rows) = values.then { |own| Coexec.filter(rows) { |row| test(model, row, own) } }
+      def holds?(model, row) = test(model, row, values)
+      def test(model, row, pairs) = Coexec.matches?(model, row, pairs)
+    end
+
+    # NULL is neither equal to a value nor different from it.
+    class Denied < Pairs
+      def attributes = {}
+
+      def test(model, row, pairs)
+        return !Coexec.matches?(model, row, pairs) && !Coexec.matches?(model, row, { pairs.keys[0] => nil }) if pairs.keys.any? { |name| name.end_with?("_type") } && pairs.size == 2
+
+        pairs.any? do |name, value|
+          is_about_null = value.nil? || (value.is_a?(Array) && !Coexec.data?(value) && (value.empty? || !value.__known?) && (value.empty? || Coexec.maybe))
+          !Coexec.matches?(model, row, { name => value }) && (is_about_null || !Coexec.matches?(model, row, { name => nil })) && !__spoilt?(value)
+        end
+      end
+
+      # A subquery that gives a NULL rules every row out.
+      def __spoilt?(value) = !!value.instance_variable_get(:@has_null)
+    end
+
+    class Sql < Condition
+      def initialize(text, binds, is_denied)
+        @text = text
+        @binds = binds
+        @is_denied = is_denied
+      end
+
+      def holds?(model, row)
+        binds = @binds.map { |value| value.is_a?(Relation) ? value.__subquery : value.is_a?(Hash) ? value.symbolize_keys : value }
+        Coexec.sql_matches?(model, row, @text, binds, @is_denied)
+      end
+    end
+
+    class Either < Condition
+      def initialize(*sides)
+        @sides = sides
+      end
+
+      def keep(model, rows) = @sides.map { |all| all.inject(rows) { |left, each| each.keep(model, left) } }.inject { |a, b| Coexec.union(a, b) }
+      def holds?(model, row) = @sides.any? { |all| all.all? { |each| each.holds?(model, row) } }
+    end
+
+    def self.from(model, given, binds, is_denied)
+      return [] if given.nil? || (!Coexec.data?(given) && given.blank?)
+      return from(model, given[0], given.drop(1), is_denied) if given.is_a?(Array) && !Coexec.data?(given)
+      return [Sql.new(given.text, given.binds, is_denied)] if given.is_a?(Coexec::Statement)
+      return [Sql.new(given, binds, is_denied)] if given.is_a?(String) && !Coexec.opaque?(given)
+      return [Unknown.new] if Coexec.data?(given) || !given.is_a?(Hash)
+
+      pairs = {}
+      given.each { |name, value| __expand(model, name.to_s, value, pairs) }
+      [(is_denied ? Denied : Pairs).new(pairs)]
+    end
+
+    def self.__expand(model, name, value, pairs)
+      return pairs[name] = value unless Coexec.known?(name)
+
+      name = model.__column_for(name.delete_prefix("#{model.table_name}."))
+      return value.each { |own, inner| __expand(model, own.to_s, inner, pairs) } if name == model.table_name && value.is_a?(Hash)
+
+      reflection = model.reflect_on_association(name)
+      return pairs[name] = model.normalize_value_for(name, value) unless reflection&.belongs_to? && !value.is_a?(Hash)
+
+      pairs[reflection.foreign_key] = value
+      return unless reflection.polymorphic? && !value.nil?
+
+      sample = value.is_a?(Array) ? Coexec.any_of(value) : value
+      pairs[reflection.foreign_type] = sample.is_a?(Relation) ? sample.klass.polymorphic_name : sample.is_a?(Base) ? sample.class.polymorphic_name : Coexec.unknown
+    end
+  end
+end

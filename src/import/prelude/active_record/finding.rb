@@ -1,0 +1,179 @@
+# What a relation reads.
+module ActiveRecord
+  module Finding
+    def loaded? = !!@records
+    alias loaded loaded?
+    def reset = tap { @records = nil }
+    def load = tap { records }
+    alias load_async load
+    def reload = reset.load
+    def records = @records ||= __fetch(__rows)
+    def to_a = records.dup
+    alias to_ary to_a
+    alias __splat to_a
+    def each(&block) = block ? records.each(&block) : to_a
+    def ==(other) = other.is_a?(Array) ? to_a == other : equal?(other) || Coexec.maybe
+    def blank? = records.empty?
+    def length = records.size
+    def size = loaded? ? records.size : count
+    def empty? = loaded? ? records.empty? : !exists?
+    def any?(*pattern, &block) = block || !pattern.empty? ? records.any?(*pattern, &block) : !empty?
+    def none?(*pattern, &block) = !any?(*pattern, &block)
+    def one?(&block) = block ? records.one?(&block) : size == 1
+    def many?(&block) = block ? records.many?(&block) : size > 1
+    def include?(record) = loaded? || @limit ? records.include?(record) : record.is_a?(Base) && Coexec.some?(Coexec.intersection(record.__row, __rows))
+    def __repeats? = @repeats && !@is_distinct
+
+    # `owner` and `slot` are those of an association that is loaded for the first time.
+    def __fetch(rows, owner = nil, slot = nil)
+      return [] if Coexec.booting?
+
+      Coexec.lock(rows) if @locks
+      all = Coexec.records(klass, rows, owner, slot)
+      all.each { |record| __prepare(record) } if @is_readonly || @association&.reflection&.inverse_of || klass.__watches_loads?
+      __repeats? ? Coexec.repeating(all) : all
+    end
+
+    def __prepare(record)
+      record.readonly! if @is_readonly
+      @association&.set_inverse(record)
+      record.__loaded
+    end
+
+    def __one(owner = nil, slot = nil)
+      rows = @is_cut ? __rows : __unlimited_rows
+      return unless Coexec.some?(rows)
+
+      row = Coexec.pick(rows)
+      Coexec.lock(row) if @locks
+      __prepare(Coexec.record(klass, row, owner, slot))
+    end
+
+    %i[take first last].each do |name|
+      define_method(name) do |count = nil|
+        next count ? records.__some : Coexec.any_of(records) if loaded?
+
+        count ? limit(count).to_a : __one
+      end
+      define_method("#{name}!") { send(name) || raise(RecordNotFound) }
+    end
+
+    %i[second third fourth fifth second_to_last].each do |name|
+      define_method(name) { offset(1).take }
+    end
+
+    def sole = count > 1 ? raise(SoleRecordExceeded) : take!
+    def find_by(given, *binds) = where(given, *binds).take
+    def find_by!(given, *binds) = where(given, *binds).take!
+    def find_sole_by(given, *binds) = where(given, *binds).sole
+    def find_signed(*, **) = having.take
+    alias find_by_token_for find_signed
+    def find_signed!(*, **) = having.take!
+    alias find_by_token_for! find_signed!
+    def authenticate_by(pairs) = where(pairs.__pairs.reject { |name, _| name.to_s.end_with?("password") }).having.take
+    def find_by_sql(sql, *) = klass.connection.execute(klass.sanitize_sql(sql)).then { klass.unscoped.from.to_a }
+    def count_by_sql(*) = Coexec.number
+    def __by_id(ids) = klass.primary_key.is_a?(String) ? where(klass.primary_key => ids) : having
+
+    def find(*ids, &block)
+      return to_a.find(&block) if block
+
+      id = ids.size == 1 ? ids[0] : ids
+      raise RecordNotFound if id.nil?
+      return __by_id(Coexec.one_id(id)).take! unless Coexec.list?(id)
+
+      found = __by_id(id)
+      raise RecordNotFound if (Coexec.data?(id) || !id.empty?) && (!found.exists? || Coexec.maybe)
+
+      found.to_a
+    end
+
+    def exists?(given = :any)
+      return false unless given
+      return Coexec.some?(@is_cut || @limit ? __rows : __unlimited_rows) if given == :any
+
+      (Coexec.data?(given) || !(given.is_a?(Hash) || given.is_a?(Array)) ? __by_id(given) : where(given)).exists?
+    end
+
+    def count(column = nil, &block)
+      return records.count(&block) if block
+      return Coexec.unknown if @is_grouped
+      return Coexec.count(__rows) unless __repeats? || (column && !%w[all id *].include?(column.to_s)) || @selected
+
+      exists? && (!(column || @selected) || Coexec.maybe) ? Coexec.positive : 0
+    end
+
+    def sum(*, &block) = block ? records.sum(&block) : @is_grouped ? Coexec.unknown : Coexec.number
+    def maximum(column) = @is_grouped ? Coexec.unknown : Coexec.any_of(pluck(column))
+    alias minimum maximum
+    inert :average, :calculate
+
+    def ids = pluck(klass.primary_key)
+    def pick(*columns) = limit(1).pluck(*columns).first
+
+    def pluck(*columns)
+      names = columns.flatten.map { |name| name.to_s.delete_prefix("#{klass.table_name}.") }
+      return records.map { |record| __values(record, names) } if loaded?
+
+      keys = __keys(names[0]) if names.size == 1
+      return keys if keys
+
+      all = []
+      Coexec.each_row(__rows) { |row| all << __values(Coexec.record(klass, row), names) }
+      @is_distinct && !names.include?("id") ? all.uniq : __repeats? ? Coexec.repeating(all) : all
+    end
+
+    def __values(record, names) = names.map { |name| Coexec.read(record, name) }.then { |all| names.size == 1 ? all[0] : all }
+
+    # The keys in a column, as they are now, whatever becomes of the rows that hold them.
+    def __keys(name)
+      rows = __rows
+      targets = Coexec.follow(klass, name, rows)
+      return unless targets
+
+      all = []
+      Coexec.each_row(targets) { |row| all << Coexec.key(row) }
+      all = Coexec.repeating(all) unless @is_distinct
+      all << Coexec.key(Coexec.no_rows) if Coexec.some?(Coexec.intersection(rows, Coexec.stale(klass, name)))
+      has_null = !Coexec.not_null?(klass, name) && Coexec.some?(Conditions::Pairs.new(name => nil).keep(klass, rows))
+      all << nil if has_null
+      all
+    end
+
+    # What it stands for inside another query.
+    def __subquery
+      column = @selected ? @selected.first : klass.primary_key
+      return Coexec.unknown unless column.is_a?(String) || column.is_a?(Symbol)
+
+      all = __spawn.pluck(column)
+      all.compact.tap { |values| values.instance_variable_set(:@has_null, all.any?(&:nil?)) }
+    end
+
+    # Each batch is read when its turn comes. They are taken to be one.
+    def find_each(start: nil, finish: nil, **, &block)
+      all = loaded? ? records : (start || finish ? having : __spawn).to_a
+      block ? all.each(&block) && nil : all
+    end
+
+    def find_in_batches(**options, &block)
+      batches = find_each(**options).then { |all| all.empty? ? [] : [all] }
+      block ? batches.each(&block) && nil : batches
+    end
+
+    def in_batches(start: nil, finish: nil, **, &block)
+      rows = (start || finish ? having : self).__rows
+      batch = klass.unscoped.__with(Conditions::Among.new { rows })
+      block ? (block.call(batch) if Coexec.some?(rows)) : Batches.new(batch)
+    end
+
+    class Batches
+      def initialize(relation)
+        @relation = relation
+      end
+
+      def each = (yield @relation if @relation.exists?)
+      def each_record(&block) = @relation.find_each(&block)
+      def method_missing(name, *arguments) = @relation.send(name, *arguments)
+    end
+  end
+end

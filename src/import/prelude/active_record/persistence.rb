@@ -1,0 +1,257 @@
+# Making, saving and destroying one record.
+module ActiveRecord
+  module Persistence
+    extend ActiveSupport::Concern
+
+    module ClassMethods
+      def new(attributes = nil, &block)
+        return Coexec.anything if Coexec.booting?
+
+        wanted = attributes[inheritance_column] || attributes[inheritance_column.to_sym] if attributes.is_a?(Hash) && __has_subtypes?
+        return super unless wanted.present?
+
+        Coexec.cases(wanted) { |type| (Coexec.known?(type) ? type.to_s.constantize : Coexec.any_of([self, *descendants])).allocate }
+              .tap { |record| record.send(:initialize, attributes.except(inheritance_column, inheritance_column.to_sym), &block) }
+      end
+
+      def build(attributes = nil, &block) = attributes.is_a?(Array) ? attributes.map { |each| new(each, &block) } : new(attributes, &block)
+      def create(attributes = nil, &block) = __each_new(attributes, block, &:save)
+      def create!(attributes = nil, &block) = __each_new(attributes, block, &:save!)
+      def __has_subtypes? = !descendants.empty? && !!inheritance_column && Coexec.schema_has?(table_name, inheritance_column)
+
+      def __each_new(attributes, block, &save)
+        is_list = attributes.is_a?(Array) && !Coexec.data?(attributes)
+        is_list ? attributes.map { |each| new(each, &block).tap(&save) } : new(attributes, &block).tap(&save)
+      end
+
+      def __watches_loads? = @__watches_loads
+
+      # What a job finds for a record that it was given.
+      def __any = unscoped.take!
+      def instantiate(*) = __any
+      def suppress = Coexec.gap("`suppress`").then { yield }
+      def no_touching = yield
+    end
+
+    def initialize(attributes = nil)
+      model = self.class
+      Coexec.setting(self, :@__defaults)&.each { |name, value| write_attribute(name, value.is_a?(Proc) ? value.call : value) }
+      Coexec.write_saved(self, model.inheritance_column, model.sti_name) unless model.base_class? || !model.inheritance_column
+      model.__scope_attributes.each { |name, value| send("#{name}=", value) }
+      assign_attributes(attributes)
+      yield self if block_given?
+      run_callbacks(:initialize)
+    end
+
+    def __loaded
+      run_callbacks(:find) if Coexec.setting(self, :@__on_find)
+      run_callbacks(:initialize) if Coexec.setting(self, :@__on_initialize)
+      self
+    end
+
+    def new_record? = @__row.nil?
+    def destroyed? = !!@__destroyed
+    def persisted? = !new_record? && !destroyed?
+    def previously_new_record? = !!@__was_new
+    def previously_persisted? = !new_record? && destroyed?
+    def frozen? = destroyed?
+    def readonly? = !!@__readonly
+    def readonly! = @__readonly = true
+    def __row = @__row || Coexec.no_rows
+
+    def valid?(context = nil) = Coexec.recursive(self, Coexec.maybe) { super(context || (new_record? ? :create : :update)) }
+    def validate!(context = nil) = valid?(context) || raise(RecordInvalid.new(self))
+
+    def save(validate: true, context: nil, **, &block)
+      __with_status { (validate == false || valid?(context)) && __save_unless_invalid(&block) }
+    end
+
+    def save!(validate: true, context: nil, **, &block)
+      __with_status do
+        raise RecordInvalid.new(self) unless validate == false || valid?(context)
+
+        create_or_update(&block) || raise(RecordNotSaved.new(self))
+      end
+    end
+
+    def __save_unless_invalid(&block)
+      create_or_update(&block)
+    rescue RecordInvalid
+      false
+    end
+
+    def create_or_update(**, &block)
+      Coexec.recursive(self, true) do
+        outer = @__saving_new
+        @__saving_new = !outer && new_record?
+        run_callbacks(:save) do
+          raise ReadOnlyRecord if readonly?
+
+          !destroyed? && (new_record? ? _create_record(&block) : _update_record(&block)) != false
+        end
+      ensure
+        @__saving_new = outer
+      end
+    end
+
+    def _create_record
+      run_callbacks(:create) do
+        __insert
+        __count_in_parents
+        yield self if block_given?
+        true
+      end
+    end
+
+    def __insert
+      __stamp("created_at", "created_on", "updated_at", "updated_on")
+      row = Coexec.insert(self, Coexec.changes(self))
+      __saved(true)
+      Coexec.load(self, row, false)
+      __done(:create)
+    end
+
+    def _update_record
+      run_callbacks(:update) do
+        __stamp("updated_at", "updated_on") if %w[updated_at updated_on].any? { |name| Coexec.kept?(self, name) } && changed?
+        raise StaleObjectError if __versioned? && Coexec.maybe
+
+        Coexec.update(self, @__row, Coexec.changes(self).except(*Coexec.setting(self, :@__readonly)))
+        __saved(false)
+        __done(:update)
+        __count_in_parents
+        yield self if block_given?
+        true
+      end
+    end
+
+    def __versioned? = Coexec.read(self, "lock_version") { return false }.then { true }
+
+    def __stamp(*names)
+      names.each { |name| Coexec.write(self, name, Coexec.time) if Coexec.kept?(self, name) && (@__row || read_attribute(name).nil?) }
+    end
+
+    def __saved(was_new)
+      Coexec.mark_saved(self)
+      @__has_saved = true
+      @__will_change = false if @__will_change
+      @__was_new = was_new
+    end
+
+    def update(attributes) = __with_status { assign_attributes(attributes).then { save } }
+    alias update_attributes update
+    def update!(attributes) = __with_status { assign_attributes(attributes).then { save! } }
+    alias update_attributes! update!
+    def update_attribute(name, value) = __assign(name, value).then { save(validate: false) }
+    def update_attribute!(name, value) = __assign(name, value).then { save!(validate: false) }
+    def update_column(name, value) = update_columns(name => value)
+
+    def update_columns(attributes)
+      raise ActiveRecordError unless persisted?
+
+      pairs = attributes.__pairs.transform_keys { |name| Coexec.classes(self).first.__column_for(name) }
+      pairs.each { |name, value| __write_key(name) { Coexec.write_saved(self, name, value) } }
+      Coexec.update(self, @__row, pairs)
+      Coexec.some?(@__row)
+    end
+
+    def increment(name, _by = 1) = tap { self[name] = Coexec.number }
+    alias decrement increment
+    def toggle(name) = tap { self[name] = !send("#{name}?") }
+    def toggle!(name) = toggle(name).update_attribute(name, self[name])
+
+    def increment!(name, _by = 1, touch: nil)
+      Coexec.update(self, __row, { name => Coexec.write_saved(self, name.to_s, Coexec.number) })
+      run_callbacks(:touch) if touch
+      self
+    end
+    alias decrement! increment!
+
+    def touch(*names, **)
+      raise ActiveRecordError unless persisted?
+
+      __with_status do
+        Coexec.recursive(self, true) do
+          run_callbacks(:touch) do
+            pairs = (names.map(&:to_s) + %w[updated_at updated_on]).to_h { |name| [name, Coexec.write_saved(self, name, Coexec.time)] }
+            Coexec.update(self, @__row, pairs)
+            __done(:touch)
+          end
+        end
+      end
+    end
+
+    def delete
+      Coexec.delete(self, @__row) if persisted?
+      @__destroyed = true
+      self
+    end
+
+    def destroy
+      Coexec.destroying(self)
+      __with_status { __destroy_once }
+    end
+
+    def destroy! = destroy || raise(RecordNotDestroyed.new(self))
+
+    def __destroy_once
+      return if @__destroying
+
+      begin
+        @__destroying = true
+        Coexec.recursive(self, self) { run_callbacks(:destroy) { __destroy_row } }
+      rescue RecordNotDestroyed
+        false
+      ensure
+        @__destroying = false
+      end
+    end
+
+    def __destroy_row
+      raise ReadOnlyRecord if readonly?
+
+      if persisted?
+        raise StaleObjectError if __versioned? && Coexec.maybe
+
+        __done(Coexec.some?(@__row) ? :destroy : :nothing)
+        Coexec.delete(self, @__row)
+        __count_in_parents
+      end
+      @__destroyed = true
+      self
+    end
+
+    def reload(*)
+      raise RecordNotFound if new_record? || !Coexec.some?(@__row)
+
+      Coexec.load(self, @__row, true)
+      __forget_associations
+      @__has_saved = false if @__has_saved
+      @__marked = false if @__marked
+      self
+    end
+
+    def lock!(*)
+      return self unless persisted?
+      raise RuntimeError if !changed.empty?
+
+      Coexec.lock(@__row)
+      reload
+    end
+
+    def with_lock(*, **options) = transaction(**options) { lock!.then { yield } }
+
+    def dup
+      copy = self.class.allocate
+      (attribute_names - [Coexec.id_column(self), "created_at", "updated_at"]).each do |name|
+        Coexec.write(copy, name, Coexec.read(self, name)) if Coexec.kept?(self, name) || Coexec.not_null?(self, name)
+      end
+      copy.run_callbacks(:initialize)
+      copy.initialize_dup(self)
+      copy
+    end
+
+    def becomes(model) = Coexec.cases(model) { |own| own.is_a?(Class) && !Coexec.data?(own) ? Coexec.as_class(self, own) : Coexec.anything }
+    def becomes!(model) = becomes(model).tap { |other| other[self.class.inheritance_column] = model.base_class? ? nil : model.sti_name }
+  end
+end

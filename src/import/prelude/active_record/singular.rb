@@ -1,0 +1,214 @@
+# `belongs_to` and `has_one`.
+module ActiveRecord
+  class Association
+    class Singular < Association
+      def reader = load_target
+      def writer(record) = replace(record)
+
+      def load_target
+        return target if loaded?
+
+        self.target = find_target
+      end
+
+      def find_target = __first_of(scope)
+      def build(attributes, &block) = build_record(attributes, &block).tap { |record| take_new(record) }
+      def __first_of(relation) = used? ? relation.__one : relation.__one(@owner, @reflection.target_slot)
+      def take_new(record) = replace(record)
+
+      def create(attributes, raises, &block)
+        record = build_record(attributes, &block)
+        saved = record.save
+        take_new(record)
+        raise RecordInvalid.new(record) if raises && !saved
+
+        record
+      end
+    end
+
+    class BelongsTo < Singular
+      def updated? = !!@owner.instance_variable_get(@reflection.slots[2])
+      def keys = Array(@reflection.foreign_key)
+      def owner_attributes = {}
+      def __scope = @reflection.scoped(klass.default_scoped, @owner)
+      def scope = __keyed(klass, keys.map { |name| @owner.read_attribute(name) })
+
+      def klass
+        return super unless @reflection.polymorphic?
+
+        Coexec.cases(@owner.read_attribute(@reflection.foreign_type)) do |name|
+          next if name.blank?
+
+          Coexec.known?(name) ? name.safe_constantize : Coexec.any_of(Coexec.target_classes(@owner, keys[0]))
+        end
+      end
+
+      def __keyed(model, values)
+        names = Array(options[:primary_key] || model.primary_key)
+        @reflection.scoped(model.default_scoped.where(names.size == values.size ? names.zip(values).to_h : Coexec.unknown), @owner)
+      end
+
+      def find_target
+        return __find_by_row if @reflection.plain? && Coexec.key?(@owner, @reflection.foreign_key)
+
+        values = keys.map { |name| @owner.read_attribute(name) }
+        return if values.any?(&:nil?)
+
+        Coexec.cases(klass) do |model|
+          next (Coexec.anything if Coexec.maybe) unless model.is_a?(Class) && model < Base
+
+          __first_of(__keyed(model, values))&.tap { |record| set_inverse(record) }
+        end
+      end
+
+      def __find_by_row
+        row = Coexec.row_named(klass, Coexec.read(@owner, @reflection.foreign_key))
+        return unless Coexec.some?(row)
+
+        Coexec.record(klass, row, (@owner unless used?), @reflection.target_slot).tap { |record| set_inverse(record) }.__loaded
+      end
+
+      def set_inverse(record)
+        inverse = @reflection.polymorphic? ? options[:inverse_of] && @reflection.inverse_of(record.class) : @reflection.inverse_of
+        record.association(inverse.name).target = @owner if inverse && inverse.has_one?
+      end
+
+      def replace(record)
+        Coexec.cases(record) do |own|
+          next __replace_unknown(own) if Coexec.opaque?(own)
+
+          check_type(own) if own && @reflection.klass && !@reflection.polymorphic?
+          set_inverse(own) if own
+          copy_keys(own)
+          @owner.instance_variable_set(@reflection.slots[2], true) if own
+          self.target = own
+        end
+      end
+
+      # It is nil, or some record that may not have been saved.
+      def __replace_unknown(value)
+        Coexec.gap("a value whose class is not known, for `#{@reflection.name}`") if Coexec.can_write?(value)
+        keys.each { |name| @owner.write_attribute(name, Coexec.unknown) }
+        @owner.write_attribute(@reflection.foreign_type, Coexec.unknown) if @reflection.polymorphic?
+      end
+
+      def copy_keys(record)
+        key = @reflection.foreign_key
+        return @owner.write_attribute(key, record&.id_in_database) if !@reflection.polymorphic? && Coexec.key?(@owner, key)
+
+        by_row = keys.size == 1 && Coexec.key?(@owner, keys[0])
+        values = record.nil? ? [] : by_row ? [record.id && record.id_in_database] : Array(options[:primary_key] || record.class.primary_key).map { |name| record[name] }
+        keys.each_with_index { |name, index| @owner.write_attribute(name, values[index]) }
+        @owner.write_attribute(@reflection.foreign_type, record && record.class.polymorphic_name) if @reflection.polymorphic?
+      end
+
+      def handle_dependency
+        parent = load_target
+        return unless parent
+
+        case options[:dependent]
+        when :destroy then raise Rollback unless parent.destroy
+        when :delete then parent.delete
+        when :destroy_async then Coexec.destroying(parent)
+        else Coexec.gap("a `dependent:` that is not known")
+        end
+      end
+
+      def touch
+        names = options[:touch] == true ? [] : [options[:touch]]
+        earlier = @owner.attribute_before_last_save(keys[0]) if !@reflection.polymorphic? && @owner.saved_change_to_attribute?(keys[0])
+        [earlier && __keyed(klass, [earlier]).take, load_target].each { |parent| parent.touch_later(*names) if parent&.persisted? }
+      end
+    end
+
+    class HasOne < Singular
+      def find_target = (super unless @owner.new_record?)
+      def take_new(record) = replace(record, false)
+
+      def create(...)
+        raise RecordNotSaved unless @owner.persisted?
+
+        super
+      end
+
+      def replace(record, saves = true)
+        check_type(record) if record
+        old = load_target
+        return unless old || record
+
+        if old != record || record.changed?
+          saves && @owner.persisted? ? Transaction.run { __swap(old, record, true) } : __swap(old, record, false)
+        end
+        self.target = record
+      end
+
+      def __swap(old, record, saves)
+        __release(old) if old && !old.destroyed? && old != record
+        return unless record
+
+        adopt(record)
+        set_inverse(record)
+        return if !saves || record.save
+
+        record.write_attribute(@reflection.foreign_key, nil)
+        adopt(old) if old
+        raise RecordNotSaved
+      end
+
+      def __release(old)
+        return old.delete if options[:dependent] == :delete
+        return (old.destroy if old.persisted?) if options[:dependent] == :destroy
+
+        old.write_attribute(@reflection.foreign_key, nil)
+        @reflection.inverse_of&.then { |inverse| old.association(inverse.name).target = nil }
+        return unless old.persisted? && @owner.persisted? && !old.save
+
+        adopt(old)
+        raise RecordNotSaved
+      end
+
+      def handle_dependency
+        child = load_target
+        return unless child
+
+        case options[:dependent]
+        when :restrict_with_exception then raise DeleteRestrictionError
+        when :restrict_with_error then @owner.errors.add && throw(:abort)
+        when :delete then child.delete
+        when :nullify then child.update_columns(@reflection.nullified) if child.persisted?
+        when :destroy_async then Coexec.destroying(child)
+        when :destroy
+          child.destroyed_by_association = @reflection
+          child.destroy
+          throw :abort unless child.destroyed?
+        else Coexec.gap("a `dependent:` that is not known")
+        end
+      end
+    end
+
+    module Through
+      def middle = @owner.association(options[:through])
+      def source = @reflection.source_reflection
+      def owner_attributes = {}
+      def set_inverse(_record) = nil
+      def __scope = @reflection.__through_scope(@owner.__row, @owner, middle.scope)
+      def join_attributes(record) = { source.name => record }
+    end
+
+    class HasOneThrough < HasOne
+      include Through
+
+      def find_target = @owner.new_record? && !middle.reflection.belongs_to? ? nil : scope.__one
+
+      def replace(record, saves = true)
+        link = middle.load_target
+        link = middle.reload.target if record && link&.destroyed?
+        if record.nil? then link&.destroy
+        elsif link then link.new_record? ? link.assign_attributes(join_attributes(record)) : link.update(join_attributes(record))
+        else @owner.new_record? || !saves ? middle.build(join_attributes(record)) : middle.create(join_attributes(record), false)
+        end
+        self.target = record
+      end
+    end
+  end
+end

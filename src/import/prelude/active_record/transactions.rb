@@ -1,0 +1,155 @@
+# Transactions, and the callbacks that wait for their end.
+module ActiveRecord
+  class Transaction
+    $__transaction = nil
+
+    attr_reader :outer, :records, :hooks, :done
+
+    def self.current = $__transaction
+    def self.run(requires_new: nil, joinable: true, **, &block) = current&.joins?(requires_new) ? __joined(&block) : new(joinable).run(&block)
+
+    # An inner block swallows a rollback, and undoes nothing.
+    def self.__joined
+      yield current
+    rescue Rollback
+      nil
+    end
+
+    def initialize(is_joinable)
+      @outer = Transaction.current
+      @is_joinable = is_joinable
+      @records = []
+      @touched = []
+      @hooks = []
+      @done = []
+    end
+
+    def joins?(requires_new) = @is_joinable && !requires_new
+    def touch_later(record, names) = @outer ? @outer.touch_later(record, names) : @touched << [record, names]
+    def after_commit(&block) = @hooks << block
+
+    def run(&block)
+      Coexec.rollback_callbacks? ? Coexec.watched { __run(&block) } : __run(&block)
+    rescue Rollback
+      nil
+    end
+
+    def __run
+      $__transaction = self
+      Coexec.transaction(Coexec.jumps_roll_back?) do
+        result = yield self
+        __before_commit unless @outer
+        result
+      end
+    ensure
+      how = Coexec.leaving
+      $__transaction = @outer
+      how == :raised || (how == :jumped && Coexec.jumps_roll_back?) ? __rolled_back : __committed
+    end
+
+    def __before_commit
+      # Touching one record may put off the touch of another.
+      due = @touched
+      @touched = nil
+      due.each { |record, names| record.touch(*names) if record.persisted? }
+      @records.each { |record| record.run_callbacks(:before_commit) }
+    end
+
+    def touches_now? = @outer ? @outer.touches_now? : @touched.nil?
+
+    def __committed
+      return @outer.records.concat(@records) && @outer.hooks.concat(@hooks) && @outer.done.concat(@done) if @outer
+
+      # Of several objects for one row, only one has its callbacks run.
+      chosen = Coexec.since?(71) ? @records.reverse.uniq.reverse : @records.uniq
+      chosen.each { |record| record.__after_transaction(:commit) }
+      @records.each(&:__forget_transaction) unless @records.size == 1
+      @hooks.each(&:call)
+    end
+
+    def __rolled_back
+      @records.uniq.each { |record| record.__after_transaction(:rollback) } if Coexec.rollback_callbacks?
+      @done.each { |record, event| record.__undo(event) }
+      @records.each(&:__forget_transaction) unless @outer
+    end
+  end
+
+  module Transactions
+    extend ActiveSupport::Concern
+
+    module ClassMethods
+      def transaction(**options, &block) = Transaction.run(**options, &block)
+      def current_transaction = Transaction.current || Immediate
+      def after_commit(*filters, **options, &block) = __on_transaction(:commit, :after, filters, options, block)
+      def before_commit(*filters, **options, &block) = __on_transaction(:before_commit, :before, filters, options, block)
+      def after_save_commit(*filters, **options, &block) = after_commit(*filters, **options, on: %i[create update], &block)
+
+      %i[create update destroy].each do |event|
+        define_method("after_#{event}_commit") { |*filters, **options, &block| after_commit(*filters, **options, on: event, &block) }
+      end
+
+      def after_rollback(*filters, **options, &block)
+        Coexec.instance_variable_set(:@rollback_callbacks, true)
+        __on_transaction(:rollback, :after, filters, options, block)
+      end
+
+      def __on_transaction(event, kind, filters, options, block)
+        events = Array(options[:on])
+        tests = (events.empty? ? [] : [-> { events.include?(__transaction_event) }]) + Array.wrap(options[:if])
+        in_order = kind == :after && Coexec.option(:run_after_transaction_callbacks_in_order_defined, since: 71)
+        @__waits = true
+        set_callback(event, kind, *filters, **options, if: tests, prepend: in_order || options[:prepend], method_name: "#{kind}_#{event}".sub("before_before", "before"), &block)
+      end
+    end
+
+    module Immediate
+      def self.after_commit = yield
+    end
+
+    def transaction(**options, &block) = Transaction.run(**options, &block)
+    def touch_later(*names) = Transaction.current && !Transaction.current.touches_now? ? Transaction.current.touch_later(self, names) : touch(*names)
+
+    # Runs a block in a transaction that a false result rolls back.
+    def __with_status
+      Coexec.touch(self)
+      status = nil
+      Transaction.run do |transaction|
+        transaction.records << self if Coexec.setting(self, :@__waits)
+        status = yield
+        raise Rollback unless status
+      end
+      status
+    end
+
+    def __done(event)
+      Transaction.current&.done&.push([self, event]) unless event == :touch
+      @__event = event == :touch ? :update : event if Coexec.setting(self, :@__waits) && (!@__event || %i[destroy nothing].include?(event))
+    end
+
+    # A record forgets what it did in a transaction that has been undone.
+    def __undo(event)
+      @__row = nil if event == :create
+      %i[create update].include?(event) ? Coexec.unsave(self) : @__destroyed = false
+    end
+
+    def __transaction_event = (@__event unless @__event == :nothing || (@__destroyed && @__event != :destroy))
+    def __forget_transaction = @__event = nil
+
+    def __after_transaction(event)
+      Coexec.recursive(self, nil) { run_callbacks(event) } if __transaction_event
+      __forget_transaction
+    end
+  end
+
+  def self.after_all_transactions_commit(&block) = Base.current_transaction.after_commit(&block)
+end
+
+module Coexec
+  def self.rollback_callbacks? = !!@rollback_callbacks
+
+  # Whether `return`, `break` or `throw` out of a transaction's block undoes it.
+  def self.jumps_roll_back?
+    @jumps_roll_back ||= [rails_version == 70 || (rails_version == 71 && !option(:commit_transaction_on_non_local_return, since: 71))]
+    @jumps_roll_back[0]
+  end
+end

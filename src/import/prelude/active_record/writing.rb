@@ -1,0 +1,192 @@
+# What a relation writes.
+module ActiveRecord
+  module Writing
+    def new(attributes = nil, &block)
+      return @association.build(__attributes.merge(attributes&.__pairs&.stringify_keys || {}), &block) if @association
+
+      __spawn.scoping { klass.new(attributes) { |record| klass.__with_scope(nil) { block&.call(record) } } }
+    end
+    alias build new
+
+    def create(attributes = nil, &block) = __create(attributes, block, &:save)
+    def create!(attributes = nil, &block) = __create(attributes, block, &:save!)
+
+    def __create(attributes, block, &save)
+      return attributes.map { |each| __create(each, block, &save) } if attributes.is_a?(Array) && !Coexec.data?(attributes)
+      raise RecordNotSaved if @association && !@association.owner.persisted?
+
+      return new(attributes, &block).tap(&save) unless @association
+
+      @association.create(__attributes.merge(attributes&.__pairs&.stringify_keys || {}), save == :save!, &block)
+    end
+
+    def first_or_create(attributes = nil, &block) = first || create(attributes, &block)
+    def first_or_create!(attributes = nil, &block) = first || create!(attributes, &block)
+    def first_or_initialize(attributes = nil, &block) = first || new(attributes, &block)
+    def find_or_initialize_by(attributes, &block) = find_by(attributes) || new(attributes, &block)
+
+    ["", "!"].each do |bang|
+      define_method("find_or_create_by#{bang}") do |attributes, &block|
+        find_by(attributes) || send(Coexec.rails_version >= 71 ? "create_or_find_by#{bang}" : "create#{bang}", attributes, &block)
+      end
+
+      define_method("create_or_find_by#{bang}") do |attributes, &block|
+        klass.transaction(requires_new: true) { send("create#{bang}", attributes, &block) }
+      rescue RecordNotUnique
+        find_by!(attributes)
+      end
+
+      define_method("update#{bang}") do |id = :all, attributes|
+        write = ->(record, own) { record.tap { record.send("update#{bang}", own) } }
+        next each { |record| write.call(record, attributes) } if id == :all
+        next write.call(find(id), attributes) unless Coexec.list?(id)
+
+        id.map { |own| find(own) }.map { |record| write.call(record, Coexec.any_of(attributes.to_a)) }
+      end
+    end
+
+    def update_all(changes)
+      rows = __rows
+      changes = klass.sanitize_sql(changes) unless Coexec.data?(changes)
+      case changes
+      when Coexec::Statement then Coexec.sql_update(klass, rows, changes.text, changes.binds)
+      when Hash then Coexec.update(klass, rows, changes.__pairs.transform_keys { |name| klass.__column_for(name) })
+      else Coexec.sql_update(klass, rows, changes, [])
+      end
+      reset
+      Coexec.some?(rows) ? Coexec.positive : 0
+    end
+
+    def update_counters(counters) = update_all(counters.except(:touch).transform_values { Coexec.number })
+    def touch_all(*names, **) = update_all((names + %i[updated_at]).index_with { Coexec.time })
+
+    def delete_all
+      rows = __rows
+      count = Coexec.count(rows)
+      Coexec.delete(klass, rows)
+      reset
+      count
+    end
+
+    def destroy_all
+      return records.each(&:destroy).tap { reset } if loaded? || !Cascade.plain?(klass)
+
+      all = __spawn.records
+      Cascade.destroy_each(klass, Coexec.rows_of(all))
+      all.each { |record| record.instance_variable_set(:@__destroyed, true) }
+    end
+
+    def delete_by(*given) = where(*given).delete_all
+    def destroy_by(*given) = where(*given).destroy_all
+    def delete(id) = id.nil? ? 0 : __by_id(id).delete_all
+    def destroy(id) = find(id).then { |found| found.is_a?(Array) ? found.each(&:destroy) : found.destroy }
+
+    def insert(pairs, **options) = insert_all([pairs], **options)
+    def insert!(pairs, **options) = insert_all!([pairs], **options)
+    def upsert(pairs, **options) = upsert_all([pairs], **options)
+    def insert_all!(rows, **) = __insert_each(rows) { |pairs| Coexec.insert(klass, pairs) }
+    def insert_all(rows, **) = __insert_each(rows) { |pairs| __insert_unless_taken(pairs) }
+
+    def upsert_all(rows, unique_by: nil, on_duplicate: nil, update_only: nil, **)
+      columns = Array(unique_by || klass.primary_key).map(&:to_s).then { |names| names if names.all? { |name| klass.has_attribute?(name) } }
+      __insert_each(rows) do |pairs|
+        known = columns && columns.all? { |name| pairs.key?(name) && !pairs[name].nil? } ? klass.unscoped.where(pairs.slice(*columns)) : nil
+        known = klass.unscoped.having.limit(1) if columns.nil?
+        next Coexec.insert(klass, pairs) unless known&.exists?
+
+        known.update_all(on_duplicate || (update_only ? pairs.slice(*Array(update_only).map(&:to_s)) : pairs.except(*columns, "id")))
+      end
+    end
+
+    def __insert_unless_taken(pairs)
+      Coexec.insert(klass, pairs) unless pairs.key?("id") && klass.unscoped.exists?(pairs["id"])
+    rescue RecordNotUnique
+      nil
+    rescue NotNullViolation
+      # SQLite skips such a row, and the others reject it.
+      raise if Coexec.maybe
+    end
+
+    # One statement, so all of it or nothing.
+    def __insert_each(rows)
+      shared = __attributes
+      shared = shared.merge(klass.inheritance_column => klass.sti_name) unless klass.base_class?
+      Coexec.touch(klass)
+      Coexec.transaction(false) { rows.each { |pairs| yield pairs.__pairs.stringify_keys.merge(shared) } }
+      reset
+      Coexec.unknown
+    end
+  end
+
+  # Destroying many rows at once, table by table, where that is the same as one by one: no code of
+  # the application runs, nothing can refuse, and the order makes no difference to a foreign key.
+  module Cascade
+    def self.plain?(model)
+      known = model.instance_variable_get(:@__is_plain)
+      known.nil? ? false : known
+    end
+
+    def self.survey(model)
+      steps = []
+      return false unless __steps(model, [], steps)
+
+      tables = [model, *steps.map(&:klass)].map(&:table_name)
+      followed = steps.map { |step| [step.klass.table_name, step.foreign_key] }
+      tables.flat_map { |table| Coexec.restricting(table) }.all? { |key| followed.include?(key) || !tables.include?(key[0]) }
+    end
+
+    def self.dependents(model) = model.__callbacks_for(:destroy).filter_map(&:association).select { |each| each.options[:dependent] }
+
+    def self.__steps(model, above, steps)
+      return false if above.include?(model.base_class) || !Coexec.known?(model.table_name) || !__quiet?(model)
+
+      dependents(model).all? do |step|
+        next false unless step.direct? && %i[destroy delete delete_all nullify].include?(step.options[:dependent])
+        next false if model.reflect_on_association(step.name) != step || (step.has_one? && (step.scope || !step.klass.__default_scopes.empty?))
+
+        steps << step
+        next step.klass == model && !step.scope && model.__default_scopes.empty? && model.base_class? if __recurses?(model, step)
+
+        step.options[:dependent] != :destroy || __steps(step.klass, above + [model.base_class], steps)
+      end && dependents(model).count { |step| __recurses?(model, step) } <= 1
+    end
+
+    def self.__recurses?(model, step) = step.options[:dependent] == :destroy && step.klass.base_class == model.base_class
+
+    def self.__quiet?(model)
+      [model, *model.descendants].all? do |each|
+        own = each.__callbacks_for(:destroy)
+        own == model.__callbacks_for(:destroy) && own.all? { |callback| callback.association && callback.conditions.empty? } &&
+          %i[destroy destroy! readonly?].none? { |name| Coexec.overrides?(each, name) } && !each.__waits_for?(:destroy) &&
+          each.__callbacks_for(:find).empty? && !each.has_attribute?("lock_version") && each.__reflections.values.none?(&:affects_parent?) &&
+          dependents(model).all? { |step| each.reflect_on_association(step.name) == step }
+      end
+    end
+
+    def self.destroy_each(model, rows)
+      # Each is a transaction of its own, so one that fails leaves those before it done.
+      return destroy(model, rows) if Transaction.current || [model, *__reach(model)].none? { |each| Coexec.may_block?(each) }
+
+      Coexec.each_row(rows) { |row| Transaction.run { destroy(model, row) } }
+    end
+
+    def self.__reach(model) = dependents(model).flat_map { |step| [step.klass, *(__reach(step.klass) if step.options[:dependent] == :destroy && !__recurses?(model, step))] }
+
+    def self.destroy(model, rows)
+      Coexec.destroying(Coexec.record(model, rows))
+      own, others = dependents(model).partition { |step| __recurses?(model, step) }
+      own.each { |step| rows = Coexec.union(rows, Coexec.below(model, step.foreign_key, rows)) }
+      others.each do |step|
+        Coexec.at(step.at) do
+          children = step.scope_of_rows(rows)
+          case step.options[:dependent]
+          when :destroy then destroy(step.klass, children.__rows)
+          when :nullify then children.update_all(step.nullified)
+          else children.delete_all
+          end
+        end
+      end
+      Coexec.delete(model, rows)
+    end
+  end
+end

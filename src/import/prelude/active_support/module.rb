@@ -1,0 +1,162 @@
+# Concerns, delegation and attributes of classes.
+class Module
+  def delegate(*names, to:, prefix: nil, allow_nil: false, **)
+    stem = prefix == true ? "#{to}_" : prefix ? "#{prefix}_" : ""
+    at = Coexec.here
+    names.each do |name|
+      define_method("#{stem}#{name}") do |*arguments, **options, &block|
+        target = __delegate(to)
+        Coexec.at(Coexec.here || at) { target.send(name, *arguments, **options, &block) } unless allow_nil && target.nil?
+      end
+    end
+  end
+
+  def delegate_missing_to(target, allow_nil: false)
+    define_method(:respond_to_missing?) { |*| true }
+    define_method(:method_missing) do |name, *arguments, **options, &block|
+      object = __delegate(target)
+      object.send(name, *arguments, **options, &block) unless allow_nil && object.nil?
+    end
+  end
+
+  def mattr_accessor(*names, default: nil, **)
+    owner = self
+    names.each do |name|
+      slot = :"@@#{name}"
+      instance_variable_set(slot, block_given? && default.nil? ? yield : default) if block_given? || !default.nil? || !instance_variable_defined?(slot)
+      [self, singleton_class].each do |holder|
+        holder.define_method(name) { owner.instance_variable_get(slot) }
+        holder.define_method("#{name}=") { |value| owner.instance_variable_set(slot, value) }
+      end
+    end
+  end
+
+  %i[mattr_reader mattr_writer cattr_accessor cattr_reader cattr_writer thread_mattr_accessor thread_cattr_accessor].each do |name|
+    alias_method name, :mattr_accessor
+  end
+
+  def class_attribute(*names, default: nil, **)
+    names.each do |name|
+      slot = :"@#{name}"
+      instance_variable_set(slot, default)
+      define_singleton_method(name) { Coexec.setting(self, slot) }
+      define_method(name) { instance_variable_defined?(slot) ? instance_variable_get(slot) : Coexec.setting(self, slot) }
+      [self, singleton_class].each do |holder|
+        holder.attr_writer(name)
+        holder.define_method("#{name}?") { !!send(name) }
+      end
+    end
+  end
+
+  def alias_attribute(new_name, old_name)
+    ["", "?", "="].each do |ending|
+      define_method("#{new_name}#{ending}") { |*arguments| send("#{old_name}#{ending}", *arguments) }
+    end
+  end
+
+  def concerning(name, prepend: false, &block)
+    concern = const_set(name, Module.new.extend(ActiveSupport::Concern))
+    concern.module_eval(&block)
+    prepend ? self.prepend(concern) : include(concern)
+  end
+
+  def module_parent = name&.include?("::") ? name.deconstantize.constantize : Object
+  def module_parents = self == Object ? [] : [module_parent] + module_parent.module_parents
+  def module_parent_name = (name.deconstantize if name&.include?("::"))
+  def anonymous? = name.nil?
+  def redefine_method(name, &block) = define_method(name, &block)
+  inert :silence_redefinition_of_method, :remove_possible_method, gives: nil
+end
+
+module ActiveSupport
+  module Autoload; end
+  module DescendantsTracker; end
+
+  module Concern
+    def self.extended(base) = base.instance_variable_set(:@__needs, [])
+
+    def append_features(base) = __mix_into(base, @__on_include) { super(base) }
+    def prepend_features(base) = __mix_into(base, @__on_prepend) { super(base) }
+    def included(base = nil, &block) = (@__on_include = block unless base)
+    def prepended(base = nil, &block) = (@__on_prepend = block unless base)
+    def class_methods(&block) = (__own_constant(:ClassMethods) || const_set(:ClassMethods, Module.new)).module_eval(&block)
+
+    def __mix_into(base, hook)
+      return base.instance_variable_get(:@__needs) << self if base.instance_variable_defined?(:@__needs)
+      return if base <= self
+
+      @__needs.each { |other| base.include(other) }
+      yield
+      class_methods = __own_constant(:ClassMethods)
+      base.extend(class_methods) if class_methods
+      base.class_eval(&hook) if hook
+    end
+  end
+
+  module Configurable
+    extend Concern
+
+    class_methods do
+      def config_accessor(*names, **options, &block) = mattr_accessor(*names, **options, &block)
+      def config = Coexec.unknown
+    end
+  end
+
+  # One object for each request, whose methods the class has too.
+  class CurrentAttributes
+    class << self
+      def attribute(*names, default: nil)
+        holder = Module.new
+        include(holder)
+        names.each do |name|
+          slot = :"@#{name}"
+          holder.attr_writer(name)
+          holder.define_method(name) do
+            instance_variable_set(slot, default.is_a?(Proc) ? default.call : default.dup) if default && !instance_variable_defined?(slot)
+            instance_variable_get(slot)
+          end
+        end
+        @__names = (@__names || []) + names
+      end
+
+      def inherited(subclass) = subclass.instance_variable_set(:@__instance, subclass.allocate)
+      def instance = @__instance
+      def with(...) = instance.with(...)
+      def respond_to_missing?(*) = true
+      def method_missing(name, *arguments, **options, &block) = instance.send(name, *arguments, **options, &block)
+      def resets(*) = nil
+      alias after_reset resets
+      alias before_reset resets
+    end
+
+    def set(values = {}, &block) = with(**values) { block.call }
+    def attributes = Coexec.setting(self, :@__names).to_h { |name| [name, send(name)] }
+    def reset = Coexec.setting(self, :@__names).each { |name| instance_variable_set("@#{name}", nil) }
+  end
+
+  module Rescuable
+    extend Concern
+
+    class_methods do
+      def rescue_from(*classes, with: nil, &block)
+        classes = classes.map { |each| each.is_a?(String) ? each.safe_constantize : each }
+        @__rescuers = [[classes, with || block]] + (Coexec.setting(self, :@__rescuers) || [])
+      end
+    end
+
+    # Handlers matter only if one of them may write.
+    def __rescuing
+      rescuers = Coexec.setting(self, :@__rescuers) || []
+      return yield unless rescuers.any? { |_, handler| Coexec.writes? { __handle(handler, Coexec.outside) } }
+
+      begin
+        yield
+      rescue *rescuers.flat_map(&:first) => e
+        _, handler = rescuers.detect { |classes, _| classes.any? { |each| e.is_a?(each) } } || Coexec.any_of(rescuers)
+        __handle(handler, e)
+      end
+    end
+
+    def __handle(handler, error) = handler.is_a?(Symbol) ? send(handler, error) : instance_exec(error, &handler)
+  end
+end

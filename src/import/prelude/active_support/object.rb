@@ -1,0 +1,165 @@
+# ActiveSupport's additions to Ruby's own classes.
+class Object
+  def blank? = respond_to?(:empty?) ? !!empty? : !self
+  def present? = !blank?
+  def presence = (self if present?)
+  def presence_in(list) = (self if in?(list))
+  def in?(list) = list.include?(self)
+  def deep_dup = dup
+  def to_param = to_s
+  def acts_like?(_kind) = Coexec.maybe
+  def silence_warnings = yield
+  def html_safe? = Coexec.maybe
+  inert :as_json, :instance_values
+  inert :to_query, gives: :string
+
+  def try(name = nil, *arguments, **options, &block)
+    return try!(&block) if name.nil?
+
+    send(name, *arguments, **options, &block) if Coexec.data?(self) || respond_to?(name)
+  end
+
+  def try!(name = nil, *arguments, **options, &block)
+    return send(name, *arguments, **options, &block) if name
+
+    block.arity == 0 ? instance_eval(&block) : yield(self)
+  end
+
+  def with_options(options, &block)
+    merger = ActiveSupport::OptionMerger.new(self, options)
+    block.arity == 0 ? merger.instance_eval(&block) : block.call(merger)
+  end
+
+  def with(**values)
+    earlier = values.to_h { |name, _| [name, send(name)] }
+    values.each { |name, value| send("#{name}=", value) }
+    yield self
+  ensure
+    earlier.each { |name, value| send("#{name}=", value) }
+  end
+
+  def suppress(*classes)
+    yield
+  rescue *classes
+    nil
+  end
+end
+
+class Coexec::Boolean
+  def blank? = !self
+end
+
+class NilClass
+  def blank? = true
+  def try(*) = nil
+  alias try! try
+  def to_param = nil
+end
+
+module ActiveSupport
+  class OptionMerger
+    def initialize(target, options)
+      @target = target
+      @options = options
+    end
+
+    def with_options(options, &block) = @target.with_options(@options.merge(options), &block)
+    def method_missing(name, *arguments, **options, &block) = @target.send(name, *arguments, **@options.merge(options), &block)
+  end
+
+  module Inflector
+    def self.inflections(*) = yield(self)
+    def self.irregular(one, many) = Coexec.inflect(one, many)
+    def self.uncountable(*words) = words.flatten.each { |word| Coexec.inflect(word, word) }
+    def self.method_missing(name, word = nil, *) = %i[acronym plural singular human].include?(name) ? nil : word.to_s.send(name)
+  end
+end
+
+class String
+  def classify = split(".").last.singularize.camelize
+  def tableize = underscore.pluralize
+  def dasherize = tr("_", "-")
+  def foreign_key = "#{demodulize.underscore}_id"
+  def constantize = safe_constantize || raise(NameError)
+  def safe_constantize = Coexec.cases(self) { |name| name.__known? ? Object.__constant(name) || Coexec.outside : Coexec.any_class(Object, name) }
+  def starts_with?(prefix) = start_with?(prefix)
+  def ends_with?(suffix) = end_with?(suffix)
+  def exclude?(part) = !include?(part)
+  def inquiry = self
+  def to_param = self
+  alias camelcase camelize
+end
+
+module Enumerable
+  def index_by = to_h { |item| [yield(item), item] }
+  def index_with(value = nil) = to_h { |item| [item, block_given? ? yield(item) : value] }
+  def many?(&block) = count(&block) > 1
+  def exclude?(item) = !include?(item)
+  def excluding(*items) = to_a - items.flatten(1)
+  alias without excluding
+  def including(*items) = to_a + items.flatten(1)
+  def pluck(*keys) = map { |item| keys.size == 1 ? item[keys[0]] : keys.map { |key| item[key] } }
+  def pick(*keys) = pluck(*keys).first
+  def compact_blank = reject(&:blank?)
+  def sole = count == 1 ? first : raise(RuntimeError)
+  def minimum(key) = map(&key).min
+  def maximum(key) = map(&key).max
+  def in_order_of(*) = to_a.__some.__shuffled
+end
+
+class Array
+  def self.wrap(value) = value.nil? ? [] : value.is_a?(Hash) || !(Coexec.opaque?(value) || value.respond_to?(:to_ary)) ? [value] : value.to_a
+
+  def extract_options! = last.is_a?(Hash) ? pop : {}
+  def deep_dup = map(&:deep_dup)
+  def from(position) = drop(position)
+  def to(position) = first(position + 1)
+  def compact_blank! = __replace(compact_blank)
+  def in_groups_of(size, _fill = nil, &block) = each_slice(size, &block)
+  def extract!(&block) = partition(&block).then { |taken, left| __replace(left) && taken }
+end
+
+class Hash
+  def stringify_keys = transform_keys(&:to_s)
+  def symbolize_keys = {}.update(self).transform_keys(&:to_sym)
+  alias to_options symbolize_keys
+  def deep_stringify_keys = deep_transform_keys(&:to_s)
+  def deep_symbolize_keys = deep_transform_keys(&:to_sym)
+  def with_indifferent_access = ActiveSupport::HashWithIndifferentAccess.new(self)
+  def reverse_merge(other) = __blank.update(other, self)
+  alias with_defaults reverse_merge
+  def deep_merge(other) = merge(other) { |_, own, theirs| own.is_a?(Hash) && theirs.is_a?(Hash) ? own.deep_merge(theirs) : theirs }
+  def deep_dup = transform_values(&:deep_dup)
+  def compact_blank = reject { |_, value| value.blank? }
+  def extract!(*keys) = slice(*keys).tap { except!(*keys) }
+  def slice!(*keys) = except(*keys).tap { __replace(slice(*keys)) }
+  def assert_valid_keys(*) = self
+  alias without except
+
+  def deep_transform_keys(&block)
+    {}.update(self).transform_keys(&block).transform_values { |value| value.is_a?(Hash) && !Coexec.data?(value) ? value.deep_transform_keys(&block) : value }
+  end
+
+  %i[stringify_keys symbolize_keys deep_symbolize_keys deep_stringify_keys reverse_merge with_defaults deep_merge compact_blank except].each do |name|
+    define_method("#{name}!") { |*arguments| __replace(send(name, *arguments)) }
+  end
+end
+
+module ActiveSupport
+  class HashWithIndifferentAccess < Hash
+    def initialize(pairs = nil, &block)
+      @default_proc = block
+      update(pairs) if pairs
+    end
+
+    def __key(key) = key.is_a?(Symbol) ? key.to_s : key
+  end
+
+  class OrderedOptions < HashWithIndifferentAccess
+    def method_missing(name, *arguments) = name.end_with?("=") ? self[name.to_s.chop] = arguments[0] : self[name.to_s.delete_suffix("!")]
+  end
+
+  class OrderedHash < Hash; end
+end
+
+HashWithIndifferentAccess = ActiveSupport::HashWithIndifferentAccess

@@ -1,0 +1,205 @@
+# The application, its configuration, and the hooks that run while it boots.
+module Coexec
+  @options = {}
+  @hooks = []
+  @last_hooks = []
+  @entry_sources = []
+
+  class << self
+    attr_reader :options, :hooks
+    attr_accessor :defaults
+
+    # As 61 for 6.1. Without a lock file, the defaults that it loads are the best guess.
+    def rails_version
+      version = gem_version("activerecord") || gem_version("rails")
+      version.present? ? version.split(".").first(2).join.to_i : defaults || 61
+    end
+
+    def since?(version) = (defaults || 0) >= version
+
+    # A setting of ActiveRecord's, which may be on since the defaults of some version.
+    def option(name, since: nil) = options.fetch(name.to_s) { since && since?(since) }
+
+    def initialized
+      hooks.each(&:call)
+      @hooks = nil
+    end
+
+    def later(&block) = hooks ? hooks << block : block.call
+
+    # Has a block list ways into the application, once all of it is loaded.
+    def lists_entries(&block) = @entry_sources << block
+
+    def once_loaded(&block) = @last_hooks << block
+
+    def finish_boot
+      each_alone(@last_hooks, &:call)
+      jumps_roll_back?
+      all = models
+      each_alone(all) { |model| model.instance_variable_set(:@__table_name, model.table_name) }
+      each_alone(all, &:__define_attributes)
+      each_alone(all.flat_map { |model| model.__reflections.values }.uniq, &:settle)
+      each_alone(all, &:__settle)
+      all.each { |model| entry(model, "#{model.name}.destroy", line(model), []) { record(model, given_row(model)).__loaded.destroy } }
+      each_alone(@entry_sources, &:call)
+    end
+
+    # The class that a computed name stands for.
+    def any_class(_scope, name) = matching_classes(name)&.then { |all| any_of(all) } || anything
+
+    def migration_failed(migration) = change_schema({ op: :unknown, what: "the migration `#{migration.name}`, which can't be evaluated", may_write: false })
+  end
+
+  class RecordOptions
+    def method_missing(name, *arguments)
+      name.end_with?("=") ? Coexec.options[name.to_s.chop] = arguments[0] : Coexec.options.fetch(name.to_s) { Coexec.unknown }
+    end
+  end
+
+  class Configuration
+    def load_defaults(version) = Coexec.defaults = Coexec.version_number(version)
+    def active_record = RecordOptions.new
+    def middleware = MIDDLEWARE
+    alias app_middleware middleware
+    def to_prepare(&block) = Coexec.later(&block)
+    alias after_initialize to_prepare
+    alias before_initialize to_prepare
+    alias before_eager_load to_prepare
+    def before_configuration = yield
+    def respond_to_missing?(*) = true
+
+    # Another environment may set it otherwise, so only a setting that holds code or a class is kept.
+    def method_missing(name, *arguments)
+      slot = "@#{name.to_s.chomp('=')}"
+      return instance_variable_defined?(slot) ? instance_variable_get(slot) : Coexec.unknown unless name.end_with?("=")
+
+      instance_variable_set(slot, arguments[0]) if Coexec.can_write?(arguments[0])
+    end
+  end
+
+  class Environment
+    def ==(other) = Coexec.booting? ? other.to_s == "production" : Coexec.maybe
+    def to_s = Coexec.booting? ? "production" : Coexec.text
+    def method_missing(name, *) = name.end_with?("?") ? self == name.to_s.chop : to_s.send(name)
+  end
+
+  # A cache may give back what an earlier request put in it, which is like what this one would.
+  class Cache
+    include Quiet
+    include Sealed
+
+    def fetch(*, **)
+      return Coexec.outside unless block_given?
+      return yield if Coexec.maybe
+
+      Coexec.gives_store? { yield } ? Coexec.anything : Coexec.unknown
+    end
+
+    def read(*) = Coexec.outside
+  end
+end
+
+module Rails
+  class Railtie
+    CONFIGURATION = Coexec::Configuration.new
+
+    class << self
+      def config = CONFIGURATION
+      def instance = @instance ||= new
+      def initializer(*, **, &block) = Coexec.later { instance.instance_exec(instance, &block) }
+      def configure(&block) = instance.instance_eval(&block)
+      def method_missing(name, *arguments, **options, &block) = instance.send(name, *arguments, **options, &block)
+    end
+
+    def config = CONFIGURATION
+    def configure(&block) = instance_eval(&block)
+    def reloader = config
+    def middleware = config.middleware
+    def method_missing(*) = Coexec.unknown
+  end
+
+  class Engine < Railtie
+    def self.isolate_namespace(namespace)
+      @namespace = namespace
+      namespace.define_singleton_method(:table_name_prefix) { "#{name.underscore.tr('/', '_')}_" } unless namespace.respond_to?(:table_name_prefix)
+    end
+
+    def routes(&block) = Coexec::Routes.new(self.class.instance_variable_get(:@namespace)&.name&.underscore).tap { |all| all.draw(&block) if block }
+  end
+
+  class Application < Engine
+    def executor = Coexec::Executor
+  end
+
+  class << self
+    def application = Application.instance
+    def configuration = application.config
+    def env = Coexec::Environment.new
+    def logger = Coexec::Silent.new
+    def cache = Coexec::Cache.new
+    def error = Coexec::Reporter
+    def method_missing(*) = Coexec.unknown
+  end
+end
+
+module Coexec
+  module Executor
+    def self.wrap(*) = yield
+  end
+
+  module Reporter
+    extend Quiet
+
+    def self.record(*) = yield
+
+    def self.handle(*)
+      yield
+    rescue StandardError
+      nil
+    end
+  end
+end
+
+module ActiveSupport
+  HOOKS = {
+    active_record: "ActiveRecord::Base", action_controller: "ActionController::Base", action_controller_base: "ActionController::Base",
+    action_controller_api: "ActionController::API", active_job: "ActiveJob::Base", action_mailer: "ActionMailer::Base",
+    action_cable_channel: "ActionCable::Channel::Base", action_mailbox: "ActionMailbox::Base"
+  }.freeze
+
+  def self.on_load(name, **, &block)
+    base = HOOKS[name]&.constantize
+    return base.class_eval(&block) if base
+
+    Coexec.gap("a hook for `#{name}` that may write") if Coexec.can_write?(block) && name.start_with?("active_storage", "action_text")
+  end
+
+  def self.method_missing(*) = Coexec.unknown
+
+  module Notifications
+    @subscribers = []
+
+    def self.subscribe(pattern = nil, object = nil, &block) = (@subscribers << [pattern, block || object] if Coexec.can_write?(block || object))
+
+    def self.instrument(name, payload = {})
+      result = yield payload if block_given?
+      Coexec.gap("a subscriber that may write") if @subscribers.any? { |pattern, _| pattern.nil? || pattern === name }
+      result
+    end
+  end
+end
+
+module I18n
+  extend Coexec::Quiet
+
+  def self.with_locale(*) = yield
+  singleton_class.inert :t, :translate, :l, :localize, gives: :text
+end
+
+Coexec.quiet("ActionCable", "Mime::Type", "GlobalID")
+
+module GlobalID::Locator
+  def self.method_missing(*) = Coexec.anything
+end
+
+module GlobalID::Identification; end

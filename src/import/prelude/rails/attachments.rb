@@ -1,0 +1,56 @@
+# Active Storage and Action Text. What their tables hold matters only where it saves or touches a record.
+{
+  "ActiveStorage::Blob" => "active_storage_blobs", "ActiveStorage::Attachment" => "active_storage_attachments",
+  "ActiveStorage::VariantRecord" => "active_storage_variant_records", "ActionText::RichText" => "action_text_rich_texts"
+}.each { |name, table| Coexec.gem_model(name, table) }
+
+Coexec.writers :leading_back, :record, :attachables
+
+module ActiveStorage
+  module SetCurrent; end
+  module Streaming; end
+
+  class Attached
+    def initialize(record)
+      @record = record
+    end
+
+    def blank? = Coexec.maybe
+    def purge = (@record.touch if @record.persisted? && Coexec.maybe)
+    %i[purge_later detach].each { |name| alias_method name, :purge }
+    def each(&block) = Coexec.apart.each(&block)
+    def respond_to_missing?(*) = true
+    def method_missing(name, *arguments, &block) = Coexec.apart.send(name, *arguments, &block)
+
+    def attach(*)
+      @record.__attachments_changed
+      (!@record.persisted? || @record.changed? || @record.save) && self
+    end
+  end
+end
+
+module ActionText
+  module Attachable
+    inert :attachable_sgid
+  end
+end
+
+class ActiveRecord::Base
+  class << self
+    def has_one_attached(name, **) = __attached(name, ["with_attached_#{name}"], %w[attachment attachments blob blobs]) { ActiveStorage::Attached.new(self) }
+    alias has_many_attached has_one_attached
+    def has_rich_text(name, **) = __attached(name, ["with_rich_text_#{name}", "with_rich_text_#{name}_and_embeds"], []) { Coexec.apart }
+
+    def __attached(name, scopes, parts, &reader)
+      holder = @__association_methods || self
+      holder.define_method(name, &reader)
+      holder.define_method("#{name}=") { |_| __attachments_changed }
+      holder.inert("#{name}?", "rich_text_#{name}", *parts.map { |part| "#{name}_#{part}" }, gives: :apart)
+      scopes.each { |own| scope(own, -> {}) }
+      after_save :__touch_for_attachments
+    end
+  end
+
+  def __attachments_changed = @__has_new_attachments = true
+  def __touch_for_attachments = (touch_later if @__has_new_attachments && self.class.__feels_touch?(nil) && Coexec.maybe)
+end

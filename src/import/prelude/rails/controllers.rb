@@ -1,0 +1,284 @@
+# Controllers: their filters, and what it is for one to have answered.
+module AbstractController
+  class DoubleRenderError < StandardError; end
+
+  module Callbacks
+    extend ActiveSupport::Concern
+
+    included { include ActiveSupport::Callbacks }
+
+    class_methods do
+      %i[before after around].each do |kind|
+        ["", "append_", "prepend_"].each do |where|
+          define_method("#{where}#{kind}_action") do |*filters, **options, &block|
+            (filters + [block].compact).each do |filter|
+              set_callback(:process_action, kind, filter, **__for_actions(options), prepend: where == "prepend_" || options[:prepend], method_name: kind)
+            end
+          end
+        end
+        define_method("skip_#{kind}_action") { |*filters, **options| skip_callback(:process_action, kind, *filters, **__for_actions(options)) }
+        alias_method "#{kind}_filter", "#{kind}_action"
+        alias_method "skip_#{kind}_filter", "skip_#{kind}_action"
+      end
+
+      def __for_actions(options)
+        { if: :only, unless: :except }.to_h do |key, list|
+          names = options[list] && Array(options[list]).map(&:to_s)
+          [key, (names ? [Coexec::ForActions.new(names).to_proc] : []) + Array.wrap(options[key])]
+        end
+      end
+    end
+  end
+end
+
+module Coexec
+  class ForActions
+    def initialize(names)
+      @names = names
+    end
+
+    def to_proc = @names.then { |names| -> { names.include?(action_name) } }
+  end
+
+  # The blocks of a `respond_to`, one of which runs.
+  class Formats
+    def initialize = @blocks = []
+    def run = (@blocks.empty? || Coexec.maybe ? raise(ActionController::UnknownFormat) : Coexec.any_of(@blocks).call)
+
+    def method_missing(*, &block)
+      @blocks << (block ? -> { block.arity == 0 ? block.call : Formats.new.tap { |variants| block.call(variants) }.run } : -> {})
+      self
+    end
+  end
+
+  # The session or the cookies. What a request has put in it is there to read.
+  class Jar
+    include Quiet
+    include Sealed
+
+    def initialize(name)
+      @source = Coexec.param(Coexec.request, name) || Coexec.request
+    end
+
+    def [](key) = Coexec.known?(key) && instance_variable_defined?("@#{key}") ? instance_variable_get("@#{key}") : Coexec.param(Coexec.request, "session.#{key}")
+    def []=(key, value)
+      instance_variable_set("@#{key}", value.is_a?(Hash) && value.key?(:value) ? value[:value] : value) if Coexec.known?(key)
+    end
+
+    def fetch(key, other = nil) = self[key] || other
+    def delete(key, **) = self[key].tap { self[key] = nil }
+    def key?(key) = !self[key].nil?
+
+    %i[signed encrypted permanent now].each do |name|
+      define_method(name) { self }
+    end
+  end
+
+  class Request
+    include Quiet
+    include Sealed
+
+    def params = Coexec.request
+    alias parameters params
+    alias request_parameters params
+    alias query_parameters params
+    def env = Coexec.outside
+  end
+
+  # What views and controllers are given to make text with.
+  module Helpers
+    def method_missing(name, *arguments, **options, &block)
+      name.end_with?("_path", "_url") ? Coexec.text : super
+    end
+
+    inert :url_for, :t, :translate, :l, :localize, :dom_id, :dom_class, :render_to_string, gives: :text
+  end
+
+  class Routes
+    include Quiet
+
+    def initialize(namespace)
+      @namespace = namespace
+    end
+
+    def draw(&block)
+      Coexec.instance_variable_set(:@has_routes, true)
+      Mapper.draw(@namespace, &block)
+    end
+    alias append draw
+    alias prepend draw
+
+    def url_helpers = UrlHelpers
+  end
+
+  module UrlHelpers
+    include Helpers
+    extend Helpers
+  end
+
+  @routes = {}
+
+  def self.route(verb, path, controller, action)
+    key = [controller, action].map { |part| known?(part) ? part.to_s : "*" }.join("#")
+    (@routes[key] ||= []) << "#{verb} #{known?(path) ? path : '…'}" if known?(verb)
+  end
+
+  def self.routes_to(controller, action)
+    ["#{controller}##{action}", "#{controller}#*", "*##{action}", "*#*"].flat_map { |key| @routes[key] || [] }
+  end
+
+  lists_entries do
+    routed = @routes.keys.map { |key| key.split("#") }.group_by(&:first)
+    controllers = ActionController::Metal.descendants.select { |each| each.name && !each.__prelude? }
+    each_alone(controllers + outside_controllers) do |controller|
+      path = controller.name.delete_suffix("Controller").underscore
+      own = public_methods_of(controller).select { |name, _| required_arguments(controller, name) == 0 }
+      (own.keys | (routed[path] || []).map(&:last) - ["*"]).each do |action|
+        routes = routes_to(path, action)
+        way = !@has_routes || !routes.empty? ? :request : :unrouted
+        next if way == :unrouted && controller.superclass.method_defined?(action) && !controller.instance_methods(false).include?(action.to_sym)
+
+        entry(way, "#{controller.name}##{action}", own[action] || line(controller), routes) { process(controller, action, own.key?(action)) }
+      end
+    end
+  end
+
+  # Those that inherit from a gem's controller.
+  def self.outside_controllers
+    Object.descendants.select { |each| each.__name&.end_with?("Controller") && !each.__prelude? && !each.__outside? && !(each < ActionController::Metal) && each.ancestors.any?(&:__outside?) }
+  end
+
+  def self.process(controller, action, is_defined)
+    return gap("a controller whose superclass is not in the application") unless controller < ActionController::Metal
+
+    note_gaps(controller)
+    gap("an action that the application doesn't define") if !is_defined && controller.__has_outside_actions?
+    controller.allocate.__process(action) if MIDDLEWARE.enter
+  end
+end
+
+module ActionController
+  class Metal
+    include Coexec::Declared
+    include Coexec::Helpers
+    include ActiveSupport::Rescuable
+    include AbstractController::Callbacks
+
+    attr_reader :action_name
+
+    class << self
+      def controller_path = name.delete_suffix("Controller").underscore
+      def controller_name = controller_path.split("/").last
+      def helpers = Coexec::Silent.new
+      def logger = Rails.logger
+      def __has_outside_actions? = ancestors.any? { |each| each.__outside? && each.name.match?(/Actions?\z|Resources?|Controller\z/) }
+
+      # These may turn a request away before its action.
+      def rate_limit(with: nil, **options) = before_action(-> { with ? instance_exec(&with) : head(:too_many_requests) }, **options.slice(:only, :except), if: -> { Coexec.maybe })
+      def http_basic_authenticate_with(**options) = before_action(-> { head :unauthorized if Coexec.maybe }, **options.slice(:only, :except))
+
+      def protect_from_forgery(**options)
+        before_action(:verify_authenticity_token, **options.slice(:only, :except, :if, :unless, :prepend))
+      end
+
+      inert :helper, :helper_method, :layout, :skip_forgery_protection, :wrap_parameters, :allow_browser, :add_flash_types, :etag,
+            :respond_to, :content_security_policy, :content_security_policy_report_only, :permissions_policy, :default_form_builder,
+            :stale_when_importmap_changes, :prepend_view_path, :append_view_path, :default_url_options, :render, :renderer,
+            :action_methods, :view_paths, :abstract!, :use, :clear_helpers, :perform_caching, :config, :param_encoding,
+            :skip_parameter_encoding, :force_ssl, :default_url_options=
+    end
+
+    def __process(action)
+      @action_name = params[:action] = action
+      params[:controller] = controller_path
+      __rescuing { run_callbacks(:process_action) { Coexec.filter_of(nil) { __act(action) } } }
+    end
+
+    def __act(action)
+      Coexec.arrived
+      send(action) if respond_to?(action)
+      true
+    end
+
+    def __shared(callback, &block) = Coexec.filter_of(callback.owner != self.class && callback.conditions.empty? ? callback.owner.name : nil, &block)
+    def __run_before(callback) = __shared(callback) { callback.call(self) }.then { !performed? }
+    def __run_after(callback) = __shared(callback) { callback.call(self) }
+    def __run_around(callback, inner) = __shared(callback) { callback.call(self, &inner) }
+
+    def params = Coexec.request
+    def session = @__session ||= Coexec::Jar.allocate
+    def cookies = @__cookies ||= Coexec::Jar.allocate
+    def reset_session = @__session = nil
+    def request = Coexec::Request.new
+    def controller_name = self.class.controller_name
+    def controller_path = self.class.controller_path
+    def performed? = !!@__performed
+    def response_body = (Coexec.text if performed?)
+    def verify_authenticity_token = (handle_unverified_request if Coexec.maybe)
+    def handle_unverified_request = (raise InvalidAuthenticityToken if Coexec.maybe)
+    def stale?(*, **) = Coexec.maybe || (head(:not_modified) && false)
+    def fresh_when(*, **) = (head :not_modified if Coexec.maybe)
+    def http_cache_forever(**) = (yield if stale?)
+
+    def response_body=(_body)
+      @__performed = true
+    end
+
+    %i[flash headers response helpers view_context logger turbo_stream lookup_context].each do |name|
+      define_method(name) { Coexec::Silent.new }
+    end
+
+    %i[render redirect_to redirect_back redirect_back_or_to head send_data send_file request_http_basic_authentication
+       request_http_token_authentication].each do |name|
+      define_method(name) do |*, **|
+        raise AbstractController::DoubleRenderError if performed? && name != :head
+
+        @__performed = true
+      end
+    end
+
+    def respond_to(*)
+      return unless block_given?
+
+      Coexec::Formats.new.tap { |formats| yield formats }.run
+    end
+
+    %w[basic token digest].each do |kind|
+      define_method("authenticate_with_http_#{kind}") { |*, &block| block.call(Coexec.string, Coexec.string) if Coexec.maybe }
+      define_method("authenticate_or_request_with_http_#{kind}") { |*, &block| send("authenticate_with_http_#{kind}", &block) || (head(:unauthorized) && nil) }
+    end
+
+    inert :expires_in, :expires_now, :no_store, :notice, :alert, :form_authenticity_token, :verified_request?, :url_from, :url_options,
+          :default_url_options, :template_exists?, :polymorphic_path, :polymorphic_url, :content_type, :status, :status=, :formats,
+          :valid_authenticity_token?, :any_authenticity_token_valid?, :protect_against_forgery?, :content_security_policy_nonce,
+          :append_info_to_payload, :render_to_body, :default_render, :turbo_frame_request?, :main_app, :content_type=
+  end
+
+  class Base < Metal; end
+  class API < Metal; end
+
+  %w[Cookies MimeResponds Live Flash Helpers RequestForgeryProtection ImplicitRender Caching Streaming DataStreaming].each do |name|
+    const_set(name, Module.new)
+  end
+end
+
+module ActionView
+  module Helpers
+    include Coexec::Helpers
+
+    %w[TextHelper NumberHelper DateHelper SanitizeHelper TagHelper UrlHelper TranslationHelper AssetUrlHelper OutputSafetyHelper
+       JavaScriptHelper AssetTagHelper FormOptionsHelper].each do |name|
+      const_set(name, Module.new).include(Coexec::Helpers)
+    end
+
+    TextHelper.inert :truncate, :pluralize, :simple_format, :word_wrap, :excerpt, :highlight, gives: :string
+    SanitizeHelper.inert :sanitize, :strip_tags, :strip_links, gives: :string
+    TagHelper.inert :tag, :content_tag
+    UrlHelper.inert :link_to, :mail_to, gives: :text
+    DateHelper.inert :time_ago_in_words, :distance_of_time_in_words, gives: :text
+    NumberHelper.inert :number_to_currency, :number_with_delimiter, :number_to_human_size, :number_with_precision, :number_to_percentage,
+                       :number_to_human, gives: :text
+  end
+
+  RecordIdentifier = Module.new.include(Coexec::Helpers).extend(Coexec::Helpers)
+end

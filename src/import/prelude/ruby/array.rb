@@ -1,0 +1,169 @@
+class Array
+  include Enumerable
+
+  def self.[](*items) = items
+
+  def self.new(size = 0, value = nil)
+    return size.dup if size.is_a?(Array)
+
+    size.times.map { |index| block_given? ? yield(index) : value }.then { |items| allocate.concat(items) }
+  end
+
+  def __enumerator = Enumerator.new(self, :each)
+  def to_a = self
+  alias to_ary to_a
+  alias __splat to_a
+  alias size __size
+  alias length __size
+  def __shuffled = dup.tap { |copy| copy.instance_variable_set(:@is_shuffled, true) }
+  def first(count = nil) = count ? self[0, count] : self[0]
+  def last(count = nil) = count ? reverse.first(count).reverse : self[-1]
+  def second = self[1]
+  def third = self[2]
+  def sample(count = nil) = count ? __some : Coexec.any_of(self)
+  def shuffle(**) = __shuffled
+  def rotate(*) = __shuffled
+  def fetch(index, *other) = self[index] || (block_given? ? yield(index) : other.fetch_first)
+  def fetch_first = empty? ? raise(IndexError) : first
+  def dig(index, *rest) = rest.empty? ? self[index] : self[index]&.dig(*rest)
+  def values_at(*indexes) = indexes.map { |index| self[index] }
+  def each_index(&block) = size.times(&block) && self
+
+  def [](index, length = nil)
+    return __at(index) if !length && !@is_shuffled && index.is_a?(Integer)
+    return @is_shuffled ? __some : __slice(index, length) if length
+    return __at(@is_shuffled ? Coexec.number : index) unless index.is_a?(Range) || (@is_shuffled && [0, -1].include?(index))
+    return Coexec.any_of(self) unless index.is_a?(Range)
+
+    last = index.end.nil? || (index.end == -1 && !index.exclude_end?) ? nil : index.end
+    last += size if last && last < 0
+    __slice(index.begin || 0, last && (last - (index.begin || 0) + (index.exclude_end? ? 0 : 1)))
+  end
+  alias slice []
+  alias at []
+
+  def []=(index, *rest)
+    value = rest.last
+    if __known? && Coexec.known?(index) && rest.size == 1 && index >= 0 && index <= size
+      __replace(__slice(0, index) + [value] + __slice(index + 1, nil))
+    else
+      __replace((__some << value).__shuffled)
+      @is_shuffled = true
+    end
+  end
+
+  def include?(wanted)
+    found = __has_constant?(wanted)
+    return found unless found.nil?
+
+    left = Coexec.without([wanted], self) unless __known?
+    left ? left.empty? : any? { |item| item == wanted }
+  end
+
+  def index(*wanted, &block)
+    return find_index(&block) unless __known?
+
+    each_with_index { |item, position| return position if block ? block.call(item) : item == wanted[0] }
+    nil
+  end
+  def rindex(*, &block) = find_index(&block)
+
+  def __any_matches?(value) = any? { |pattern| pattern === value }
+
+  def concat(*others)
+    others.each { |other| __concat(other.is_a?(Array) ? other : other.to_a) }
+    self
+  end
+
+  def push(*items) = __concat(items)
+  alias append push
+  def unshift(*items) = __replace(items + self)
+  alias prepend unshift
+  def replace(other) = __replace(other.to_a)
+  def clear = __replace([])
+  def +(other) = [].concat(self, other)
+  def |(other) = (self + other).uniq
+  def union(*others) = others.inject(self, :|)
+  def -(other) = other.to_a.then { |all| all.empty? ? dup : Coexec.without(self, all) || reject { |item| all.include?(item) } }
+  def difference(*others) = others.inject(self, :-)
+  def &(other) = other.to_a.then { |all| select { |item| all.include?(item) }.uniq }
+  alias intersection &
+  def intersect?(other) = !(self & other).empty?
+  def *(other) = other.is_a?(String) ? join(other) : other.times.flat_map { self }
+  def compact = reject(&:nil?)
+  def product(other) = flat_map { |first| other.map { |second| [first, second] } }
+  def transpose = empty? ? [] : Coexec.any_of(self).map { flatten.__some }
+  def assoc(key) = detect { |pair| pair[0] == key }
+
+  def insert(index, *items)
+    return __replace(__slice(0, index) + items + __slice(index, nil)) if __known? && Coexec.known?(index) && index >= 0
+
+    @is_shuffled = true
+    __concat(items)
+  end
+
+  def flatten(depth = -1)
+    return dup if depth == 0
+
+    all = []
+    each do |item|
+      next all << item if Coexec.data?(item) || !item.respond_to?(:to_ary)
+
+      all.concat(item.to_ary.flatten(depth - 1))
+    end
+    all
+  end
+
+  def join(separator = "")
+    parts = []
+    return each(&:to_s) && (empty? ? "" : Coexec.string) unless __known?
+
+    flatten.each_with_index { |item, index| parts.push(index == 0 ? "" : separator.to_s, item.to_s) }
+    Coexec.join(parts)
+  end
+
+  def shift(count = nil)
+    taken = first(count)
+    __replace(@is_shuffled ? __some : __slice(count || 1, nil))
+    taken
+  end
+
+  def pop(count = nil)
+    taken = last(count)
+    __replace(@is_shuffled ? __some : reverse.__slice(count || 1, nil).reverse)
+    taken
+  end
+
+  def delete(wanted)
+    found = include?(wanted)
+    __replace(reject { |item| item == wanted })
+    wanted if found
+  end
+
+  def delete_at(index)
+    taken = self[index]
+    __replace(__known? && Coexec.known?(index) && index >= 0 ? __slice(0, index) + __slice(index + 1, nil) : __some)
+    taken
+  end
+
+  def slice!(*where) = self[*where].tap { __replace(__some) }
+
+  { map!: :map, collect!: :map, keep_if: :select, delete_if: :reject, sort!: :sort, sort_by!: :sort_by, reverse!: :reverse,
+    shuffle!: :shuffle }.__each do |name, plain|
+    define_method(name) do |*arguments, &block|
+      result = send(plain, *arguments, &block)
+      @is_shuffled = true if result.instance_variable_get(:@is_shuffled)
+      __replace(result)
+    end
+  end
+
+  # These give nil if they change nothing.
+  { select!: :select, filter!: :select, reject!: :reject, compact!: :compact, uniq!: :uniq, flatten!: :flatten }.__each do |name, plain|
+    define_method(name) do |*arguments, &block|
+      __replace(send(plain, *arguments, &block))
+      self if Coexec.booting? || Coexec.maybe
+    end
+  end
+
+  inert :to_s, :pack, :to_sentence, :to_csv, gives: :string
+end

@@ -1,0 +1,233 @@
+# All in terms of `each`. A method that is given no block gives an array, which stands for its enumerator.
+module Enumerable
+  def to_a
+    all = []
+    each { |item| all << item }
+    all
+  end
+
+  def entries = to_a
+  def lazy = to_a
+  def to_set = Set.new(to_a)
+  def deconstruct = to_a
+
+  def map
+    return Enumerator.new(self, :map) unless block_given?
+
+    all = []
+    each { |item| all << yield(item) }
+    all
+  end
+  alias collect map
+
+  def flat_map
+    all = []
+    each do |item|
+      part = yield(item)
+      part.respond_to?(:to_ary) ? all.concat(part) : all << part
+    end
+    all
+  end
+  alias collect_concat flat_map
+
+  def select
+    return Enumerator.new(self, :select) unless block_given?
+
+    all = []
+    each { |item| all << item if yield(item) }
+    all
+  end
+  alias filter select
+  alias find_all select
+
+  def reject
+    return Enumerator.new(self, :reject) unless block_given?
+
+    all = []
+    each { |item| all << item unless yield(item) }
+    all
+  end
+
+  def filter_map
+    all = []
+    each do |item|
+      result = yield(item)
+      all << result if result
+    end
+    all
+  end
+
+  def partition
+    sides = [[], []]
+    passed, failed = sides
+    each { |item| yield(item) ? passed << item : failed << item }
+    sides
+  end
+
+  def detect
+    each { |item| return item if yield(item) }
+    nil
+  end
+  alias find detect
+
+  def any?(*pattern)
+    each { |item| return true if block_given? ? yield(item) : pattern.empty? ? item : pattern[0] === item }
+    false
+  end
+
+  def all?(*pattern)
+    each { |item| return false unless block_given? ? yield(item) : pattern.empty? ? item : pattern[0] === item }
+    true
+  end
+
+  def none?(*pattern, &block) = !any?(*pattern, &block)
+  def one?(&block) = (block ? count(&block) : count { |item| item }) == 1
+  def include?(wanted) = any? { |item| item == wanted }
+  alias member? include?
+  def grep(pattern, &block) = select { |item| pattern === item }.then { |all| block ? all.map(&block) : all }
+  def grep_v(pattern) = reject { |item| pattern === item }
+
+  def count(*wanted, &block)
+    return select(&block).to_a.size if block
+
+    wanted.empty? ? to_a.size : to_a.select { |item| item == wanted[0] }.size
+  end
+
+  def each_with_index
+    return Enumerator.new(self, :each).with_index unless block_given?
+
+    all = to_a
+    is_known = all.__known?
+    index = -1
+    all.each { |item| yield item, is_known ? index += 1 : Coexec.number }
+    self
+  end
+
+  def each_with_object(memo)
+    each { |item| yield item, memo }
+    memo
+  end
+
+  def reverse_each(&block) = to_a.reverse.each(&block)
+
+  def inject(*given, &block)
+    operator = block ? nil : given.last
+    given = given.__slice(0, given.size - 1) unless block
+    has_start = !given.empty?
+    total = given.first
+    each do |item|
+      total = has_start ? (block ? block.call(total, item) : total.send(operator, item)) : item
+      has_start = true
+    end
+    total
+  end
+  alias reduce inject
+
+  def sum(start = 0, &block)
+    all = block ? map(&block) : to_a
+    return all.inject(start, :+) if start.is_a?(Array) || (start.is_a?(Numeric) && all.__known?)
+
+    all.all? { |item| Coexec.data?(item) || Coexec.known?(item) } ? Coexec.number : all.inject(:+) || start
+  end
+
+  def first(count = nil) = count ? to_a.__slice(0, count) : to_a.__at(0)
+  def take(count) = to_a.__slice(0, count)
+  def drop(count) = to_a.__slice(count, nil)
+  def take_while(&block) = select(&block).__some
+  def drop_while(&block) = __after(block).__some
+  def find_index(*, &block) = __after(block).empty? || Coexec.maybe ? nil : Coexec.number
+  def uniq(&block) = block ? __after(block).__some : to_a.__distinct
+  def tally = to_a.__distinct.to_h { |item| [item, Coexec.positive] }
+
+  # An order that isn't known.
+  def sort(&block) = (block ? __after(->(item) { block.call(item, item) }) : to_a).then { |all| (all.__sorted unless block) || all.__shuffled }
+  def sort_by(&block) = __after(block).__shuffled
+  def min(count = nil, &block) = count ? to_a.__some : Coexec.any_of(sort(&block))
+  alias max min
+  def min_by(count = nil, &block) = count ? __after(block).__some : Coexec.any_of(__after(block))
+  alias max_by min_by
+  def minmax(&block) = [min(&block), max(&block)]
+
+  def group_by
+    all = to_a
+    groups = {}
+    return Coexec::Groups.new(all, all.map { |item| yield item }) unless all.__known?
+
+    all.each { |item| (groups[yield(item)] ||= []) << item }
+    groups
+  end
+
+  def to_h
+    pairs = {}
+    each do |item|
+      key, value = block_given? ? yield(item) : item
+      pairs[key] = value
+    end
+    pairs
+  end
+
+  def zip(*others, &block)
+    rows = []
+    each_with_index { |item, index| rows << [item, *others.map { |other| other.to_a[index] }] }
+    block ? rows.each(&block) && nil : rows
+  end
+
+  # Each element is in just one slice, and what is done for a slice is mostly done for each of its elements.
+  def each_slice(size, &block)
+    all = to_a
+    slices = []
+    if all.__known? && Coexec.known?(size)
+      0.upto((all.size - 1) / size) { |index| slices << all.__slice(index * size, size) }
+    elsif !all.empty?
+      slices << all
+      Coexec.any_times { slices << all.__some }
+    end
+    block ? slices.each(&block) && self : slices
+  end
+
+  def each_cons(size, &block)
+    all = to_a
+    runs = []
+    Coexec.any_times { runs << (Coexec.known?(size) ? size.times.map { Coexec.any_of(all) } : all.__some) } unless all.empty?
+    block ? runs.each(&block) && self : runs
+  end
+
+  def chunk_while(&block) = __after(->(item) { block.call(item, item) }).each_slice(Coexec.positive)
+  alias slice_when chunk_while
+  def chunk(&block) = group_by(&block).to_a
+
+  # The elements, once a block has been run on them for a result that isn't followed.
+  def __after(block)
+    all = to_a
+    all.each { |item| block.call(item) } if block
+    all
+  end
+end
+
+class Enumerator
+  include Enumerable
+
+  def initialize(source = nil, name = nil, &block)
+    @source = source
+    @name = name
+    @block = block
+  end
+
+  def each(&block)
+    return self unless block
+
+    @block ? [].tap { |all| @block.call(all) }.each(&block) : @source.send(@name, &block)
+  end
+
+  def with_index(_offset = 0)
+    return to_a.map { |item| [item, Coexec.number] } unless block_given?
+
+    each { |item| yield item, Coexec.number }
+  end
+  alias each_with_index with_index
+
+  def with_object(memo, &block) = each_with_object(memo, &block)
+  def next = Coexec.any_of(to_a)
+  alias peek next
+  def size = to_a.size
+end

@@ -1,0 +1,39 @@
+class Exception
+  def self.exception(...) = new(...)
+
+  def initialize(message = nil, *)
+    @message = message
+  end
+
+  def message = Coexec.text
+  inert :backtrace, :backtrace_locations, :cause, :set_backtrace
+  inert :full_message, :detailed_message, gives: :text
+end
+
+class StandardError < Exception; end
+class ScriptError < Exception; end
+class SystemExit < Exception; end
+class SignalException < Exception; end
+class Interrupt < SignalException; end
+class LoadError < ScriptError; end
+class NotImplementedError < ScriptError; end
+class ArgumentError < StandardError; end
+class UncaughtThrowError < ArgumentError; end
+class IndexError < StandardError; end
+class KeyError < IndexError; end
+class StopIteration < IndexError; end
+class IOError < StandardError; end
+class LocalJumpError < StandardError; end
+class NameError < StandardError; end
+class NoMethodError < NameError; end
+class NoMatchingPatternError < StandardError; end
+class RangeError < StandardError; end
+class RuntimeError < StandardError; end
+class FrozenError < RuntimeError; end
+class TypeError < StandardError; end
+class ZeroDivisionError < StandardError; end
+
+module Coexec
+  # Whatever outside code raises.
+  class OutsideError < StandardError; end
+end

@@ -1,0 +1,147 @@
+# The parts of the standard library that run the application's code, or hand its objects back.
+module Singleton
+  def self.included(base)
+    base.define_singleton_method(:instance) { @instance ||= new }
+  end
+end
+
+module Forwardable
+  def def_delegators(target, *names) = names.each { |name| def_delegator(target, name) }
+
+  def def_delegator(target, name, own_name = name)
+    define_method(own_name) { |*arguments, **options, &block| __delegate(target).send(name, *arguments, **options, &block) }
+  end
+end
+
+class Object
+  def __delegate(target)
+    return target if target.is_a?(Module)
+
+    first, *rest = target.to_s.delete_prefix("self.").split(".")
+    start = first.start_with?("@@") ? Coexec.setting(self, first) : first.start_with?("@") ? instance_variable_get(first) : nil
+    start = first.match?(/\A[A-Z]/) ? (is_a?(Module) ? self : self.class).const_get(first) : send(first) unless first.start_with?("@")
+    rest.inject(start) { |object, name| object.send(name) }
+  end
+
+  def DelegateClass(_class) = SimpleDelegator
+end
+
+class SimpleDelegator
+  def initialize(object) = __setobj__(object)
+  def __setobj__(object) = @delegate = object
+  def __getobj__ = @delegate
+  def respond_to_missing?(*) = true
+  def method_missing(name, *arguments, **options, &block) = __getobj__.send(name, *arguments, **options, &block)
+end
+
+class Thread
+  CURRENT = allocate
+
+  def self.current = CURRENT
+
+  # What it does overlaps what follows, and not in the same transaction.
+  def initialize(*arguments)
+    Coexec.gap("a thread that writes") if Coexec.writes? { yield(*arguments) }
+  end
+
+  def [](name) = instance_variable_get("@#{name}")
+  alias thread_variable_get []
+
+  def []=(name, value)
+    instance_variable_set("@#{name}", value)
+  end
+  alias thread_variable_set []=
+end
+
+class Mutex
+  def synchronize = yield
+end
+
+class Monitor < Mutex; end
+
+module Timeout
+  class Error < RuntimeError; end
+
+  def self.timeout(*) = yield
+end
+
+module Benchmark
+  %i[measure realtime ms].each do |name|
+    define_singleton_method(name) { |*, &block| block.call.then { Coexec.number } }
+  end
+end
+
+module Coexec
+  # An object or a library that writes nothing, whatever it is asked and given.
+  module Quiet
+    def respond_to_missing?(*) = true
+
+    def method_missing(name, *_arguments, &block)
+      return Coexec.unknown unless block
+      return Coexec.run_unseen(name, block) && Coexec.unknown if Coexec.booting?
+
+      result = Coexec.unknown
+      Coexec.any_times do
+        own = block.call(Coexec::Silent.new, Coexec.unknown)
+        result = own if Coexec.can_write?(own)
+      end
+      result
+    end
+  end
+
+  # Hands each call to a block.
+  class Forwarder
+    def initialize(&block)
+      @block = block
+    end
+
+    def method_missing(*call) = @block.call(*call)
+  end
+
+  class Silent
+    include Quiet
+    include Sealed
+  end
+
+  # Makes libraries of that kind, given their names.
+  def self.quiet(*names)
+    names.each do |name|
+      owner = name.split("::").inject(Object) { |outer, part| outer.__own_constant(part) || outer.const_set(part, Class.new) }
+      owner.extend(Quiet)
+      owner.include(Quiet)
+    end
+  end
+end
+
+# These yield at most once, and give what their block does.
+%w[File Tempfile Dir StringIO CSV].each do |name|
+  Object.const_set(name, Class.new).singleton_class.class_eval do
+    %i[open create mktmpdir chdir].each do |method|
+      define_method(method) do |*, &block|
+        Coexec.may_raise
+        block ? block.call(Coexec.unknown) : Coexec.unknown
+      end
+    end
+
+    def new(*) = Coexec.unknown
+
+    def method_missing(_name, *, &block)
+      Coexec.may_raise
+      Coexec.any_times { block.call(Coexec.unknown) } if block
+      Coexec.unknown
+    end
+  end
+end
+
+def File.join(*parts) = parts.map(&:to_s).join("/")
+def File.expand_path(path, *) = "#{Coexec.text}/#{path}"
+
+ENV = Coexec.unknown
+Coexec.quiet("Logger", "Math", "Process", "FileUtils", "Base64", "CGI", "ERB::Util", "Marshal")
+
+%w[JSON YAML].each do |name|
+  Object.const_set(name, Module.new).define_singleton_method(:method_missing) do |*|
+    Coexec.may_raise
+    Coexec.unknown
+  end
+end

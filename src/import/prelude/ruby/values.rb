@@ -1,0 +1,128 @@
+# Numbers, strings, symbols, ranges and regular expressions. What isn't here gives a value that is unknown.
+module Comparable
+  def <(other) = (self <=> other) < 0
+  def <=(other) = (self <=> other) <= 0
+  def >(other) = (self <=> other) > 0
+  def >=(other) = (self <=> other) >= 0
+  def between?(low, high) = self >= low && self <= high
+  def clamp(*ends) = Coexec.any_of([self, *ends])
+end
+
+class Numeric; end
+class Float < Numeric; end
+class BigDecimal < Numeric; end
+
+class Integer
+  def zero? = self == 0
+  def nonzero? = (self unless zero?)
+  def positive? = self > 0
+  def negative? = self < 0
+  def succ = self + 1
+  alias next succ
+  def pred = self - 1
+  def -@ = 0 - self
+  def between?(low, high) = self >= low && self <= high
+  def times(&block) = block ? (0...self).each(&block) && self : (0...self).to_a
+  def upto(last, &block) = block ? (self..last).each(&block) && self : (self..last).to_a
+  def downto(last, &block) = (last..self).to_a.reverse.then { |all| block ? all.each(&block) && self : all }
+end
+
+class String
+  def self.new(text = "", **) = text
+
+  def to_str = self
+  def +@ = self
+  def -@ = self
+  def empty? = __known? ? self == "" : blank? && Coexec.maybe
+  def =~(pattern) = __known? ? (Coexec.number if match?(pattern)) : Coexec.unknown
+  def match(pattern) = __known? ? __groups(pattern) || nil : Coexec.unknown
+  def __splat = [self]
+end
+
+class Symbol
+  def to_proc = ->(object, *arguments) { object.send(self, *arguments) }
+  def name = to_s
+  def =~(pattern) = to_s =~ pattern
+  def empty? = to_s.empty?
+end
+
+class Regexp
+  attr_reader :source
+
+  def initialize(source, *)
+    @source = source
+  end
+
+  def match?(text) = !text.nil? && text.to_s.match?(self)
+  def match(text) = text&.to_s&.match(self)
+  def =~(text) = text && text.to_s =~ self
+  def ===(text) = (text.is_a?(String) || text.is_a?(Symbol)) && match?(text)
+end
+
+class Range
+  include Enumerable
+
+  # A longer one is taken to be any numbers.
+  LONGEST = 24
+
+  attr_reader :begin, :end
+
+  def initialize(first, last, excludes_end = false)
+    @begin = first
+    @end = last
+    @excludes_end = excludes_end
+  end
+
+  def exclude_end? = @excludes_end
+  def first(count = nil) = count ? super : @begin
+  def last(count = nil) = count ? to_a.last(count) : @end
+  def __counts? = Coexec.known?(@begin) && Coexec.known?(@end) && @begin.is_a?(Integer) && @end.is_a?(Integer)
+  def size = to_a.size
+  def step(*, &block) = block ? to_a.__some.each(&block) : to_a.__some
+
+  def each
+    return to_a unless block_given?
+    return Coexec.any_times { yield Coexec.number } unless __counts? && @end - @begin <= LONGEST
+
+    at = @begin - 1
+    yield at while (at += 1) < (@excludes_end ? @end : @end + 1)
+    self
+  end
+
+  def cover?(value)
+    return Coexec.maybe unless __counts? && value.is_a?(Integer)
+
+    value >= @begin && (@excludes_end ? value < @end : value <= @end)
+  end
+  alias include? cover?
+  alias member? cover?
+  alias === cover?
+end
+
+class Time
+  singleton_class.inert :now, :current, :at, :utc, :local, :new, :mktime, :today, :yesterday, :tomorrow, gives: :time
+
+  def self.use_zone(_zone) = yield
+  def self.zone = Coexec::Zone
+end
+
+class Date < Time; end
+class DateTime < Date; end
+
+module Coexec
+  module Zone
+    singleton_class.inert :now, :today, :at, :local, :yesterday, :tomorrow, gives: :time
+  end
+
+  # A value of which nothing is known. It may be a collection.
+  class Data
+    def to_a = __elements
+    def to_h(&block) = block ? to_a.to_h(&block) : __elements(true)
+    def __pairs = __elements(true)
+    def each(&block) = block ? to_a.each(&block) && self : to_a
+    alias each_pair each
+    alias each_value each
+    def __splat = to_a
+    def call(*arguments) = Coexec.can_write?(self) ? Coexec.gap("`call` on a value whose class is not known") : super
+  end
+end

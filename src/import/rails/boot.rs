@@ -1,0 +1,384 @@
+//! Loads what Rails would load, in the order that it would.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::store::{self, Host};
+use super::{entries, models, prelude, schema_files, templates};
+use crate::import::ImportOptions;
+use crate::import::eval::{Args, Machine, Source, Sources, Value};
+use crate::import::inflect::camelize;
+use crate::import::layout::{self, Layout, Role};
+use crate::import::place::Place;
+use crate::import::ruby::{FileId, Kind, Line, Sym, SyntaxError, parse, sym};
+use crate::source::{Diagnostic, Diagnostics, SourceMap, Span};
+
+pub struct App {
+    pub machine: Machine,
+    pub host: Rc<Host>,
+    /// Those of its declarations and its schema.
+    pub gaps: BTreeSet<(Place, String)>,
+}
+
+/// The application's files.
+pub struct Files<'a> {
+    pub root: &'a Path,
+    pub layout: Layout,
+    pub roles: Vec<(FileId, Role)>,
+    errors: FxHashMap<FileId, Diagnostic>,
+}
+
+impl Files<'_> {
+    pub fn with_role(&self, role: Role) -> Vec<FileId> {
+        self.roles
+            .iter()
+            .filter(|it| it.1 == role)
+            .map(|it| it.0)
+            .collect()
+    }
+
+    pub fn bytes(&self, path: &str) -> Result<Vec<u8>, Diagnostic> {
+        let path = self.root.join(path);
+        std::fs::read(&path).map_err(|error| {
+            Diagnostic::in_file(&path, format!("can't read this file: {}", error.kind()))
+        })
+    }
+
+    pub fn error_at(&self, path: &str, bytes: &[u8], offset: usize, message: String) -> Diagnostic {
+        let mut sources = SourceMap::default();
+        let file = sources.add(&self.root.join(path), &String::from_utf8_lossy(bytes));
+        let start = String::from_utf8_lossy(&bytes[..offset.min(bytes.len())]).len();
+        let start = sources.contents(file).floor_char_boundary(start) as u32;
+        let help =
+            format!("mend it, or if the application never loads it, pass `--exclude {path}`");
+        Diagnostic::error(
+            &sources,
+            Span {
+                file,
+                start,
+                end: start,
+            },
+            message,
+        )
+        .with_help(help)
+    }
+
+    fn parse(&mut self, sources: &mut Sources, path: &Rc<str>, role: Role) {
+        let file = sources.next_id();
+        let tree = self.bytes(path).and_then(|bytes| {
+            let tree = parse(Line { file, number: 1 }, &bytes);
+            tree.map_err(|SyntaxError { offset, message }| {
+                self.error_at(
+                    path,
+                    &bytes,
+                    offset,
+                    format!("this is not valid Ruby: {message}"),
+                )
+            })
+        });
+        let tree = tree
+            .map_err(|error| self.errors.insert(file, error))
+            .ok()
+            .map(Rc::new);
+        sources.add(Source {
+            path: path.clone(),
+            is_prelude: false,
+            tree,
+            is_loaded: false,
+        });
+        self.roles.push((file, role));
+    }
+
+    /// A file that has been loaded and doesn't parse is an error.
+    fn check(&self, sources: &Sources) -> Result<(), Diagnostics> {
+        let broken = sources
+            .ids()
+            .filter(|&id| sources[id].is_loaded)
+            .filter_map(|id| self.errors.get(&id));
+        let errors: Vec<_> = broken.cloned().collect();
+        if errors.is_empty() {
+            Ok(())
+        } else {
+            Err(errors.into_iter().collect())
+        }
+    }
+}
+
+pub fn boot(root: &Path, options: &ImportOptions) -> Result<App, Diagnostics> {
+    let layout = layout::survey(root, &options.exclude)?;
+    if layout.files.iter().all(|file| file.role != Role::Code) {
+        let error = Diagnostic::in_file(root, "this is not a Rails application");
+        return Err(error
+            .with_help("name the folder that has `app/models` in it")
+            .into());
+    }
+    let mut files = Files {
+        root,
+        layout,
+        roles: Vec::new(),
+        errors: FxHashMap::default(),
+    };
+    let mut sources = Sources::default();
+    let preludes = prelude::parse_into(&mut sources, &files.layout.gems)
+        .map_err(|message| Diagnostic::in_file(root, message))?;
+    let has_schema = files
+        .layout
+        .files
+        .iter()
+        .any(|it| matches!(it.role, Role::Schema | Role::Structure));
+    for (path, role) in files
+        .layout
+        .files
+        .iter()
+        .map(|it| (it.path.clone(), it.role))
+        .collect::<Vec<_>>()
+    {
+        if !matches!(role, Role::Template | Role::Structure)
+            && (role != Role::Migration || !has_schema)
+        {
+            files.parse(&mut sources, &path, role);
+        }
+    }
+    let views = templates::parse_into(&files, &mut sources);
+    let autoloaded = autoloaded(&files, &sources);
+    let (mut machine, host) = (Machine::new(sources), Rc::new(Host::default()));
+    install(&mut machine, &files);
+    store::install(&mut machine, &host);
+    schema_files::install(&mut machine, &host);
+    entries::install(&mut machine, &host);
+    preludes.into_iter().for_each(|file| machine.load(file));
+    autoloaded
+        .iter()
+        .for_each(|&file| machine.sources.autoload(file));
+    let is_inflections = |&file: &FileId| machine.sources[file].path.ends_with("inflections.rb");
+    let inflections: Vec<_> = files
+        .with_role(Role::Initializer)
+        .into_iter()
+        .filter(is_inflections)
+        .collect();
+    inflections.into_iter().for_each(|file| machine.load(file));
+    schema_files::read_dumps(&mut machine, &host, &files)?;
+    load_application(&mut machine, &files, &autoloaded);
+    if !has_schema {
+        schema_files::migrate(&mut machine, &files);
+    }
+    files.check(&machine.sources)?;
+    schema_files::check(&host, &files)?;
+    machine.at_top_level(|m| m.call(&Value::Class(m.builtin.coexec), "finish_boot", []));
+    templates::declare(&mut machine, &views);
+    let described = models::describe(&mut machine);
+    if described.is_empty() {
+        let error = Diagnostic::in_file(root, "this application has no models");
+        return Err(error
+            .with_help("a model is a class that inherits from `ActiveRecord::Base`")
+            .into());
+    }
+    machine.finish_boot();
+    host.build(&mut machine, described);
+    let mut gaps: BTreeSet<_> = machine
+        .boot_gaps
+        .iter()
+        .map(|(_, line, what)| (machine.sources.place(*line), what.clone()))
+        .collect();
+    gaps.extend(
+        host.schema
+            .borrow()
+            .gaps
+            .iter()
+            .filter(|it| it.may_write)
+            .map(|it| (it.place.clone(), it.what.clone())),
+    );
+    Ok(App {
+        machine,
+        host,
+        gaps,
+    })
+}
+
+/// The files whose constants can be named: those under `app` and `lib`, and in any folder that the
+/// configuration names.
+fn autoloaded(files: &Files, sources: &Sources) -> Vec<FileId> {
+    let mut named: Vec<String> = Vec::new();
+    for file in [Role::Application, Role::Environment, Role::Initializer]
+        .into_iter()
+        .flat_map(|role| files.with_role(role))
+    {
+        sources[file].tree.iter().for_each(|tree| {
+            tree.walk(&mut |node| {
+                if let Kind::Str(text) = node.kind {
+                    named.extend(text.text().split(['/', ' ']).map(str::to_owned));
+                }
+            })
+        });
+    }
+    let is_named = |file: FileId| {
+        sources[file]
+            .path
+            .split_once('/')
+            .is_some_and(|(folder, _)| folder != "config" && named.iter().any(|it| it == folder))
+    };
+    // An engine that nothing declares may still be on the load path.
+    let is_of_engine = |file: FileId| {
+        ["/lib/", "/app/"]
+            .iter()
+            .any(|it| sources[file].path.contains(it))
+    };
+    let wanted = files.roles.iter().filter(|&&(file, role)| {
+        matches!(role, Role::Code | Role::Library)
+            || role == Role::Other && (is_named(file) || is_of_engine(file))
+    });
+    wanted.map(|it| it.0).collect()
+}
+
+fn load_application(machine: &mut Machine, files: &Files, autoloaded: &[FileId]) {
+    let hook = |machine: &mut Machine, name| {
+        machine.at_top_level(|m| m.call(&Value::Class(m.builtin.coexec), name, []))
+    };
+    let load = |machine: &mut Machine, role| {
+        files
+            .with_role(role)
+            .into_iter()
+            .for_each(|file| machine.load(file))
+    };
+    load(machine, Role::Application);
+    // An engine's own entry file is what the Gemfile requires.
+    for file in files.with_role(Role::Library) {
+        let path = machine.sources[file].path.clone();
+        let is_entry = files.layout.roots.iter().any(|root| {
+            !root.is_empty()
+                && path
+                    .strip_prefix(&format!("{root}/lib/"))
+                    .is_some_and(|it| !it.contains('/'))
+        });
+        if is_entry || path.ends_with("/engine.rb") || path.ends_with("/railtie.rb") {
+            machine.load(file);
+        }
+    }
+    load(machine, Role::Environment);
+    load(machine, Role::Initializer);
+    hook(machine, "initialized");
+    load(machine, Role::Code);
+    files
+        .with_role(Role::Other)
+        .into_iter()
+        .filter(|it| autoloaded.contains(it) && !machine.sources[*it].path.contains("/lib/"))
+        .collect::<Vec<_>>()
+        .into_iter()
+        .for_each(|file| machine.load(file));
+    load(machine, Role::Routes);
+    load(machine, Role::Task);
+    load_named(machine, autoloaded);
+}
+
+/// A file under `lib` is loaded once a file that is loaded names one of its constants.
+fn load_named(machine: &mut Machine, autoloaded: &[FileId]) {
+    let (mut named, mut seen) = (FxHashSet::<Sym>::default(), FxHashSet::default());
+    loop {
+        let sources = &machine.sources;
+        for file in sources
+            .ids()
+            .filter(|&it| sources[it].is_loaded && !sources[it].is_prelude && seen.insert(it))
+        {
+            sources[file].tree.iter().for_each(|tree| {
+                tree.walk(&mut |node| match node.kind {
+                    Kind::Constant(_, name) => _ = named.insert(name),
+                    Kind::Str(text) if text.text().starts_with(char::is_uppercase) => {
+                        named.extend(text.text().split("::").map(sym))
+                    }
+                    _ => {}
+                })
+            });
+        }
+        let is_named = |&file: &FileId| {
+            let stem = sources[file]
+                .path
+                .rsplit('/')
+                .next()
+                .unwrap_or_default()
+                .trim_end_matches(".rb");
+            let own = camelize(stem);
+            let defined = sources
+                .constants(file)
+                .into_iter()
+                .map(|it| it.text().rsplit("::").next().unwrap_or_default().to_owned());
+            let mut leaves: Vec<_> = defined.collect();
+            if leaves.iter().any(|it| it.eq_ignore_ascii_case(&own)) {
+                leaves.retain(|it| it.eq_ignore_ascii_case(&own));
+            }
+            leaves
+                .iter()
+                .chain([&own])
+                .any(|it| named.contains(&sym(it)))
+        };
+        let wanted: Vec<_> = autoloaded
+            .iter()
+            .copied()
+            .filter(|&it| !sources[it].is_loaded)
+            .filter(is_named)
+            .collect();
+        if wanted.is_empty() {
+            return;
+        }
+        wanted.into_iter().for_each(|file| machine.load(file));
+    }
+}
+
+fn install(machine: &mut Machine, files: &Files) {
+    let gems = files.layout.gems.clone();
+    machine.primitive("gem_version", move |_, args| {
+        Ok(args
+            .name_at(0)
+            .and_then(|name| gems.get(&*name.text()))
+            .map_or(Value::Nil, |it| Value::string(it)))
+    });
+    let roles = Rc::new(files.roles.clone());
+    let known = roles.clone();
+    machine.primitive("require", move |m, args| {
+        let wanted = args
+            .name_at(0)
+            .map(|path| path.text().trim_end_matches(".rb").to_owned())
+            .or_else(|| m.known_ending(args.at(0)));
+        let wanted = wanted.map(|path| {
+            format!(
+                "/{}.rb",
+                path.trim_end_matches(".rb")
+                    .rsplit("../")
+                    .next()
+                    .unwrap_or_default()
+                    .trim_start_matches(['.', '/'])
+            )
+        });
+        let is_relative = *args.at(1) == Value::TRUE;
+        let matches = |path: &str, role| match &wanted {
+            Some(ending) if args.name_at(0).is_some() && !is_relative => {
+                format!("/{path}").ends_with(&format!("/lib{ending}"))
+            }
+            Some(ending) => format!("/{path}").ends_with(ending),
+            None => role == Role::Library,
+        };
+        let is_loadable = |role| matches!(role, Role::Library | Role::Other | Role::Code);
+        let files = known
+            .iter()
+            .filter(|&&(file, role)| is_loadable(role) && matches(&m.sources[file].path, role));
+        for file in files.map(|it| it.0).collect::<Vec<_>>() {
+            m.load(file);
+        }
+        Ok(Value::TRUE)
+    });
+    machine.primitive("draw_file", move |m, args: &Args| {
+        let ending = args.name_at(0).map(|name| format!("routes/{name}.rb"));
+        let parts = roles.iter().filter(|it| {
+            it.1 == Role::RoutesPart
+                && ending
+                    .as_ref()
+                    .is_none_or(|end| m.sources[it.0].path.ends_with(end))
+        });
+        for file in parts.map(|it| it.0).collect::<Vec<_>>() {
+            m.eval_file_in(file, args.at(1))?;
+        }
+        Ok(Value::Nil)
+    });
+}

@@ -1,0 +1,352 @@
+//! Every way into an application, as an action.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use super::boot::App;
+use super::sketch::{Deferred, Sketch};
+use super::store::Host;
+use crate::import::document::{Action, Unread};
+use crate::import::eval::{Args, ClassId, Eval, Machine, Note, NoteKind, Value, line_of};
+use crate::import::place::Place;
+use crate::import::ruby::{Line, sym};
+use crate::import::trace::{Site, lower};
+use crate::import::{ImportOptions, ImportProgress};
+use crate::model::EntityId;
+
+const MOST_STEPS: u64 = 1_000_000;
+/// Each round may find further arguments for a job, or further targets for a polymorphic key.
+const MOST_ROUNDS: usize = 6;
+
+/// In the order in which they are evaluated, so that what the first three reach is known.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Way {
+    Request,
+    /// A task, a mailbox or a channel.
+    Other,
+    Job,
+    Destroy(ClassId),
+    Unrouted,
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    way: Way,
+    line: Line,
+    routes: Vec<String>,
+    /// The block to run. For a job, only if nothing is known of its arguments.
+    block: Value,
+}
+
+struct Evaluated {
+    action: Action,
+    writes: bool,
+    /// The controller whose filters make all its writes, if they do.
+    shared_by: Option<String>,
+    loops: Vec<(Line, bool)>,
+}
+
+#[derive(Default)]
+pub struct Read {
+    pub actions: Vec<Action>,
+    pub gaps: BTreeSet<(Place, String)>,
+    pub unreached: BTreeSet<(Place, String)>,
+    /// Each is how many were read in full, and how many were not.
+    pub controller_counts: [usize; 2],
+    pub other_counts: [usize; 2],
+    pub loop_counts: [usize; 2],
+}
+
+pub fn install(machine: &mut Machine, host: &Rc<Host>) {
+    let own = host.clone();
+    machine.primitive("entry", move |m, args| {
+        let way = match (args.name_at(0).map(|it| it.text()).as_deref(), args.at(0)) {
+            (_, &Value::Class(class)) => Way::Destroy(class),
+            (Some("request"), _) => Way::Request,
+            (Some("unrouted"), _) => Way::Unrouted,
+            (Some("job"), _) => Way::Job,
+            _ => Way::Other,
+        };
+        let routes = m
+            .items(args.at(3))
+            .into_iter()
+            .filter_map(|it| Some(it.value.name()?.to_string()))
+            .collect();
+        if let (Some(name), Some(line), Some(block)) =
+            (args.name_at(1), line_of(args.at(2)), m.keep_block(args))
+        {
+            own.entries.borrow_mut().insert(
+                name.to_string(),
+                Entry {
+                    way,
+                    line,
+                    routes,
+                    block,
+                },
+            );
+        }
+        Ok(Value::Nil)
+    });
+    let own = host.clone();
+    machine.primitive("defer", move |m, args| {
+        let (Some(name), Some(method)) = (args.name_at(0), args.name_at(2)) else {
+            return m.unread("a job whose name is computed");
+        };
+        let [receiver, arguments] = [1, 3].map(|at| Sketch::of(m, args.at(at)));
+        let mut all = own.deferred.borrow_mut();
+        let known = all.entry(name.to_string()).or_insert(Deferred {
+            receiver: Sketch::default(),
+            method,
+            arguments: Sketch::default(),
+            is_fresh: true,
+        });
+        known.is_fresh |= known.receiver.add(&receiver) | known.arguments.add(&arguments);
+        if let Some(site) = m.site {
+            let entry = Entry {
+                way: Way::Job,
+                line: site.line,
+                routes: Vec::new(),
+                block: Value::Nil,
+            };
+            own.entries
+                .borrow_mut()
+                .entry(name.to_string())
+                .or_insert(entry);
+        }
+        Ok(Value::Nil)
+    });
+    machine.primitive("arrived", |m, _| {
+        m.note(NoteKind::Arrival);
+        Ok(Value::Nil)
+    });
+    // The notes that a block makes are those of a filter that many actions share, or with nil, not.
+    machine.primitive("filter_of", |m, args| {
+        m.labelling(args.name_at(0), |m| m.yield_to(args, []))
+    });
+}
+
+pub fn read(app: &mut App, options: &ImportOptions) -> Read {
+    let (machine, host) = (&mut app.machine, &*app.host);
+    let mut done: IndexMap<String, (Way, Evaluated)> = IndexMap::new();
+    let mut read = Read::default();
+    for round in 1..=MOST_ROUNDS {
+        let mut reached = BTreeSet::new();
+        for ways in [
+            Way::Request..=Way::Job,
+            Way::Destroy(machine.builtin.object)..=Way::Unrouted,
+        ] {
+            for _ in 0..MOST_ROUNDS {
+                let mut entries: Vec<_> = host.entries.borrow().clone().into_iter().collect();
+                let total = entries.len();
+                let is_fresh = |name: &String| {
+                    host.deferred
+                        .borrow()
+                        .get(name)
+                        .is_some_and(|it| it.is_fresh)
+                };
+                entries.retain(|(name, entry)| {
+                    ways.contains(&entry.way) && (!done.contains_key(name) || is_fresh(name))
+                });
+                entries.sort_by_key(|it| it.1.way);
+                for (name, entry) in entries {
+                    options.report(&ImportProgress {
+                        done: done.len(),
+                        total,
+                        action: &name,
+                    });
+                    let evaluated = evaluate(machine, host, &name, &entry);
+                    done.insert(name, (entry.way, evaluated));
+                }
+            }
+            if ways.contains(&Way::Request) {
+                reached = host.destroyed.borrow().clone();
+                let unreached = machine.unreached_writes().into_iter();
+                read.unreached = unreached
+                    .map(|(line, name)| (machine.sources.place(line), format!("`{name}`")))
+                    .collect();
+            }
+        }
+        for (way, evaluated) in done.values_mut() {
+            if let Way::Destroy(class) = *way {
+                evaluated.action.is_reached =
+                    reached.iter().any(|&it| machine.classes.is_a(it, class));
+            }
+        }
+        if round == MOST_ROUNDS || !host.widen(machine) {
+            break;
+        }
+        done.clear();
+    }
+    gather(done, &mut read);
+    read
+}
+
+fn run(machine: &mut Machine, host: &Host, name: &str, entry: &Entry) -> Eval {
+    let deferred = host.deferred.borrow_mut().get_mut(name).map(|it| {
+        it.is_fresh = false;
+        it.clone()
+    });
+    let Some(deferred) = deferred else {
+        return machine.call_block(&entry.block, &Args::default());
+    };
+    let (receiver, arguments) = (
+        deferred.receiver.value(machine)?,
+        deferred.arguments.value(machine)?,
+    );
+    machine.call(
+        &Value::Class(machine.builtin.coexec),
+        "run_deferred",
+        [receiver, Value::Sym(deferred.method), arguments],
+    )
+}
+
+fn evaluate(machine: &mut Machine, host: &Host, name: &str, entry: &Entry) -> Evaluated {
+    let (site, steps) = (
+        Site {
+            line: entry.line,
+            method: sym("action"),
+        },
+        machine.steps(),
+    );
+    let notes = machine.enter(site, MOST_STEPS, |machine| run(machine, host, name, entry));
+    let (sources, events, steps) = (
+        &machine.sources,
+        machine.trace.len(),
+        machine.steps() - steps,
+    );
+    let lowered = lower(&mut machine.trace, site, &|line| sources.place(line));
+    tracing::info!(action = name, steps, events, "imported");
+    let lost = lowered.lost_in_rollback.iter().map(|&it| {
+        Note::gap(
+            Some(it),
+            "a record that is used after its deletion is rolled back",
+        )
+    });
+    // Its filters then wait for something that was not read.
+    let is_shut = entry.way == Way::Request
+        && notes
+            .iter()
+            .all(|it| !matches!(it.kind, NoteKind::Arrival | NoteKind::Gap(_)));
+    let shut = is_shut.then(|| Note::gap(Some(site), "an action that no request seems to get to"));
+    let notes: Vec<_> = notes.into_iter().chain(lost).chain(shut).collect();
+    let (mut unread, mut tables, mut loops, mut labels) =
+        (BTreeMap::new(), BTreeSet::new(), Vec::new(), Vec::new());
+    for note in notes {
+        let line = note.site.unwrap_or(site).line;
+        match note.kind {
+            NoteKind::Gap(gap) => {
+                _ = unread.insert(
+                    (machine.sources.place(line), gap.what.to_string()),
+                    gap.writes,
+                )
+            }
+            NoteKind::Write(table) => _ = tables.insert(table),
+            NoteKind::Loop(is_read) => {
+                loops.push((line, is_read));
+                continue;
+            }
+            NoteKind::Cut(_) | NoteKind::Arrival => continue,
+        }
+        labels.push(note.label);
+    }
+    let destroys: Option<EntityId> = if let Way::Destroy(class) = entry.way {
+        machine.classes[class].entity
+    } else {
+        None
+    };
+    let action = Action {
+        name: name.to_owned(),
+        place: machine.sources.place(entry.line),
+        variables: lowered.variables,
+        params: lowered.params,
+        may_fail: if lowered.body.is_empty() {
+            Vec::new()
+        } else {
+            host.models().excused(&tables)
+        },
+        body: lowered.body,
+        is_atomic: lowered.is_atomic,
+        on_demand: false,
+        routes: entry.routes.clone(),
+        destroys,
+        is_reached: true,
+        unread: unread
+            .into_iter()
+            .map(|((place, what), writes)| Unread {
+                place,
+                what,
+                writes: writes.map(|it| it.to_vec()),
+            })
+            .collect(),
+    };
+    let shared_by = labels
+        .iter()
+        .copied()
+        .collect::<Option<Vec<_>>>()
+        .and_then(|all| Some(all.last()?.to_string()));
+    Evaluated {
+        action,
+        writes: !labels.is_empty(),
+        shared_by,
+        loops,
+    }
+}
+
+fn gather(done: IndexMap<String, (Way, Evaluated)>, read: &mut Read) {
+    let mut all: Vec<_> = done.into_values().collect();
+    all.sort_by_cached_key(|(way, it)| (!matches!(way, Way::Destroy(_)), it.action.name.clone()));
+    let (mut filters, mut loops) = (IndexMap::<String, Action>::new(), BTreeMap::new());
+    for (
+        way,
+        Evaluated {
+            mut action,
+            writes,
+            shared_by,
+            loops: own,
+        },
+    ) in all
+    {
+        if let Some(controller) = shared_by.as_ref().filter(|_| way == Way::Request) {
+            let name = format!("{controller}.filters");
+            let is_taken = filters.values().any(|it| it.name == name);
+            let name = if is_taken {
+                format!("{name} of {}", action.name)
+            } else {
+                name
+            };
+            let text = format!("{:?}{:?}", action.body, action.unread);
+            filters.entry(text).or_insert_with(|| Action {
+                name,
+                routes: Vec::new(),
+                ..action.clone()
+            });
+        }
+        action.on_demand = way == Way::Unrouted
+            || shared_by.is_some()
+            || !writes && !matches!(way, Way::Destroy(_));
+        if !action.on_demand {
+            let counts = match way {
+                Way::Request => &mut read.controller_counts,
+                Way::Job | Way::Other => &mut read.other_counts,
+                Way::Destroy(_) | Way::Unrouted => &mut [0; 2],
+            };
+            counts[usize::from(!action.unread.is_empty())] += 1;
+            own.into_iter()
+                .for_each(|(line, is_read)| *loops.entry(line).or_insert(true) &= is_read);
+        }
+        if writes || !matches!(way, Way::Job | Way::Other) {
+            read.actions.push(action);
+        }
+    }
+    read.actions.extend(filters.into_values());
+    let checked = read.actions.iter().filter(|it| !it.on_demand);
+    read.gaps = checked
+        .flat_map(|it| &it.unread)
+        .map(|it| (it.place.clone(), it.what.clone()))
+        .collect();
+    loops
+        .into_values()
+        .for_each(|is_read| read.loop_counts[usize::from(!is_read)] += 1);
+}

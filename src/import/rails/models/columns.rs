@@ -1,0 +1,364 @@
+//! Which columns the spec keeps: booleans, enums, and those that a rule or a constraint reads.
+
+use std::collections::BTreeSet;
+
+use super::description::{Described, Enum, Macro, Validation};
+use super::names::{fresh_name, word};
+use super::{Builder, Index, Member, Role, Rule, RuleKind};
+use crate::import::document::{Field, Members, Type};
+use crate::import::ruby::{Sym, sym};
+use crate::import::schema::{ColumnKind, IndexKey, UniqueIndex};
+use crate::model::{EntityId, EnumId, FieldId, OnDelete};
+use crate::syntax::is_reserved;
+
+const TIMESTAMPS: [&str; 4] = ["created_at", "updated_at", "created_on", "updated_on"];
+
+impl<'a> Builder<'a> {
+    pub(super) fn read_columns(&mut self) {
+        let (described, mut names) = (self.described.clone(), BTreeSet::new());
+        for &(entity, model) in &described {
+            model
+                .enums
+                .iter()
+                .for_each(|each| self.add_enum(entity, each));
+        }
+        for table in self.models.tables.keys().copied().collect::<Vec<_>>() {
+            for (name, column) in self.models.tables[&table].columns.clone() {
+                if column.kind == ColumnKind::Boolean
+                    && column.role == Role::Plain
+                    && word(&name.text()) == *name.text()
+                {
+                    let field = self.add_column(table, &name.text(), Members::Bool);
+                    let is_null =
+                        (!column.is_not_null).then(|| self.add_companion(table, name, "null"));
+                    self.set_role(table, name, Role::Bool(field, is_null));
+                }
+            }
+        }
+        for (entity, model) in described.into_iter().filter(|it| !it.1.is_history) {
+            // Another class that shares its rows needn't keep its rules.
+            if Some(self.models.classes[entity]) == model.class {
+                self.own(model, |it| &it.validations)
+                    .into_iter()
+                    .for_each(|each| self.add_rule(entity, model, each, &mut names));
+                if self.models.root(entity) == entity {
+                    self.add_constraints(entity, model);
+                }
+            }
+        }
+    }
+
+    fn set_role(&mut self, entity: EntityId, name: Sym, role: Role) {
+        self.column_mut(entity, name)
+            .into_iter()
+            .for_each(|column| column.role = role.clone());
+    }
+
+    fn add_column(&mut self, entity: EntityId, name: &str, members: Members) -> FieldId {
+        let (owner, ty) = (
+            self.models.root(entity),
+            Type {
+                members,
+                is_set: false,
+            },
+        );
+        self.models.fields.push(Field {
+            owner,
+            name: name.to_owned(),
+            ty,
+            inverse: None,
+            on_delete: OnDelete::Nullify,
+            place: None,
+        })
+    }
+
+    fn add_companion(&mut self, entity: EntityId, column: Sym, what: &str) -> FieldId {
+        let name = fresh_name(&mut self.member_names(entity), [format!("{column}_{what}")]);
+        self.add_column(entity, &name, Members::Bool)
+    }
+
+    /// Subclasses that share a column share its values.
+    fn add_enum(&mut self, entity: EntityId, declared: &Enum) {
+        let name = sym(&declared.column);
+        let (field, mut members) = match self.column_mut(entity, name).map(|it| it.role.clone()) {
+            Some(Role::Enum(field, members)) => (field, members),
+            Some(Role::Plain) if !declared.members.is_empty() => (
+                self.add_column(entity, &word(&declared.column), Members::Enum(Vec::new())),
+                Vec::new(),
+            ),
+            _ => return,
+        };
+        let values = members
+            .iter()
+            .map(|it| self.models.enum_values[it.id].clone());
+        let mut taken: BTreeSet<_> = values
+            .chain(self.models.entities.iter().map(|it| it.1.name.clone()))
+            .collect();
+        for (label, stored) in &declared.members {
+            if members.iter().all(|it| !it.label.is(label)) {
+                let plain = word(label);
+                let longer = format!(
+                    "{}_{}",
+                    word(&declared.column),
+                    plain.trim_start_matches('_')
+                );
+                let is_usable = !is_reserved(&plain) && !plain.starts_with('_');
+                let id = self.enum_value(fresh_name(
+                    &mut taken,
+                    is_usable.then_some(plain).into_iter().chain([longer]),
+                ));
+                members.push(Member {
+                    label: sym(label),
+                    stored: sym(&stored
+                        .as_str()
+                        .map_or_else(|| stored.to_string(), str::to_owned)),
+                    id,
+                });
+            }
+        }
+        self.models.fields[field].ty.members =
+            Members::Enum(members.iter().map(|it| it.id).collect());
+        self.set_role(entity, name, Role::Enum(field, members));
+    }
+
+    fn enum_value(&mut self, name: String) -> EnumId {
+        let known = self
+            .models
+            .enum_values
+            .iter()
+            .find(|it| *it.1 == name)
+            .map(|it| it.0);
+        known.unwrap_or_else(|| self.models.enum_values.push(name))
+    }
+
+    /// Gives a column a field, if it can have one. `tells_blank` is whether NULL and blank must differ.
+    fn keep(&mut self, entity: EntityId, name: Sym, tells_blank: bool) -> Option<FieldId> {
+        let column = self.column_mut(entity, name)?.clone();
+        let (field, is_blank) = match column.role {
+            Role::Plain if word(&name.text()) == *name.text() => {
+                (self.add_column(entity, &name.text(), Members::Value), None)
+            }
+            Role::Value(field, is_blank) => (field, is_blank),
+            other => return other.field(),
+        };
+        let can_be_blank = matches!(column.kind, ColumnKind::Text | ColumnKind::Other);
+        let is_blank = is_blank.or_else(|| {
+            (tells_blank && can_be_blank).then(|| self.add_companion(entity, name, "blank"))
+        });
+        self.set_role(entity, name, Role::Value(field, is_blank));
+        Some(field)
+    }
+
+    /// A polymorphic key's two columns are one field, which says less than its type alone.
+    fn keep_all(&mut self, entity: EntityId, columns: &[Sym]) -> Option<(Vec<Sym>, String)> {
+        let table = self.models.table(entity);
+        let mut kept = Vec::new();
+        for &name in columns {
+            match table.columns.get(&name)?.role {
+                Role::KeyType(key) if columns.contains(&key) => {}
+                Role::KeyType(_) | Role::Id | Role::Key(None, _) => return None,
+                Role::Type if self.models.family(self.models.root(entity)).len() > 1 => {
+                    return None;
+                }
+                _ if kept.contains(&name) => {}
+                _ => kept.push(name),
+            }
+        }
+        let fields: Option<Vec<_>> = kept
+            .iter()
+            .map(|&name| self.keep(entity, name, true))
+            .collect();
+        let names: Vec<_> = fields?
+            .into_iter()
+            .map(|it| self.models.fields[it].name.as_str())
+            .collect();
+        Some((
+            kept,
+            format!("{}.{}", self.models.entities[entity].name, names.join("+")),
+        ))
+    }
+
+    fn add_rule(
+        &mut self,
+        entity: EntityId,
+        model: &Described,
+        by: &Validation,
+        names: &mut BTreeSet<String>,
+    ) {
+        let column = |name: &String| {
+            let association = model.associations.iter().rfind(|it| it.name == *name);
+            association.map_or(Some(sym(name)), |it| {
+                it.foreign_key
+                    .as_deref()
+                    .filter(|_| it.kind == Macro::BelongsTo)
+                    .map(sym)
+            })
+        };
+        let (place, columns) = (
+            self.machine.sources.place(by.at.line()),
+            by.names.iter().map(column).collect::<Option<Vec<_>>>(),
+        );
+        let found = columns.and_then(|columns| match columns[..] {
+            [only] if !by.is_uniqueness => {
+                let field = self
+                    .keep(entity, only, false)
+                    .filter(|&it| self.models.fields[it].ty.members != Members::Bool)?;
+                Some((
+                    RuleKind::Present(only),
+                    format!(
+                        "{}.{}.required",
+                        self.models.entities[entity].name, self.models.fields[field].name
+                    ),
+                ))
+            }
+            _ => {
+                let (columns, name) = self.keep_all(entity, &columns)?;
+                Some((
+                    RuleKind::Unique {
+                        columns,
+                        allows_nil: by.allows_nil,
+                        allows_blank: by.allows_blank,
+                    },
+                    format!("{name}.unique"),
+                ))
+            }
+        });
+        let Some((kind, name)) = found else {
+            let what = if by.is_uniqueness {
+                "uniqueness"
+            } else {
+                "presence"
+            };
+            return self
+                .models
+                .left_out
+                .push((place, format!("the {what} of `{}`", by.names.join("+"))));
+        };
+        let covers = |it: &Rule| {
+            it.kind == kind
+                && it.condition.is_none()
+                && self.models.lineage(entity).any(|up| up == it.entity)
+        };
+        if !self.models.rules.iter().any(covers) {
+            let rule = Rule {
+                name,
+                entity,
+                place,
+                kind,
+                condition: by.has_condition.then_some(by.number),
+            };
+            // A rule with no condition had its name first.
+            let conditional = self
+                .models
+                .rules
+                .iter()
+                .position(|it| it.name == rule.name && it.condition.is_some())
+                .filter(|_| !by.has_condition);
+            match conditional {
+                Some(at) => self.models.rules[at] = rule,
+                None => self.models.rules.push(Rule {
+                    name: fresh_name(names, [rule.name.clone()]),
+                    ..rule
+                }),
+            }
+        }
+    }
+
+    fn add_constraints(&mut self, entity: EntityId, model: &Described) {
+        let Some(source) = self.schema.tables.get(&model.table) else {
+            return;
+        };
+        for (name, column) in self.models.tables[&entity]
+            .columns
+            .clone()
+            .into_iter()
+            .filter(|it| it.1.is_not_null)
+        {
+            let is_filled_in = column.default.is_some() || TIMESTAMPS.contains(&&*name.text());
+            let field = if is_filled_in && column.role == Role::Plain {
+                None
+            } else {
+                self.keep(entity, name, true)
+            };
+            if let (Some(field), Role::Key(..)) = (field, column.role) {
+                let constraint = sym(&self.models.not_null_name(entity, field));
+                self.column_mut(entity, name)
+                    .into_iter()
+                    .for_each(|it| it.not_null_name = Some(constraint));
+            }
+        }
+        let is_surrogate = matches!(&source.primary_key[..], [only] if self.models.table(entity).columns.get(&sym(only)).is_some_and(|it| it.role == Role::Id));
+        let primary = (!is_surrogate && !source.primary_key.is_empty()).then(|| UniqueIndex {
+            name: "PRIMARY KEY".to_owned(),
+            place: source.place.clone(),
+            keys: source
+                .primary_key
+                .iter()
+                .cloned()
+                .map(IndexKey::Column)
+                .collect(),
+            condition: None,
+            nulls_are_distinct: true,
+            is_deferred: false,
+        });
+        let mut names = BTreeSet::new();
+        // Those that have no condition or expression have their names first.
+        let mut indexes: Vec<_> = source.unique_indexes.iter().cloned().collect();
+        indexes.sort_by_key(|it| {
+            it.condition.is_some()
+                || it
+                    .keys
+                    .iter()
+                    .any(|key| matches!(key, IndexKey::Expression { .. }))
+        });
+        for source in indexes.into_iter().chain(primary) {
+            let columns: Vec<_> = source.columns().map(|it| sym(it)).collect();
+            if columns.iter().any(|it| {
+                self.models
+                    .table(entity)
+                    .columns
+                    .get(it)
+                    .is_some_and(|it| it.role == Role::Id)
+            }) {
+                continue;
+            }
+            let tested = source
+                .condition
+                .iter()
+                .flat_map(|it| it.columns())
+                .map(|it| sym(&it));
+            let kept = (!source.is_deferred)
+                .then(|| self.keep_all(entity, &columns))
+                .flatten();
+            let is_tested = kept.is_some()
+                && tested
+                    .into_iter()
+                    .all(|it| self.keep(entity, it, true).is_some());
+            let index = match kept.filter(|_| is_tested) {
+                Some((columns, name)) => Index {
+                    name: fresh_name(&mut names, [format!("{name}.unique_index")]),
+                    is_reported: columns.iter().all(|it| {
+                        matches!(self.models.table(entity).columns[it].role, Role::Key(..))
+                    }),
+                    is_modelled: true,
+                    columns,
+                    source,
+                },
+                None => {
+                    self.models.left_out.push((
+                        source.place.clone(),
+                        format!("the unique index `{}`", source.name),
+                    ));
+                    Index {
+                        name: String::new(),
+                        is_reported: false,
+                        is_modelled: false,
+                        columns,
+                        source,
+                    }
+                }
+            };
+            self.models.tables[&entity].indexes.push(index);
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! The schema, from `schema.rb`, `structure.sql` or else the migrations.
+
+use std::rc::Rc;
+
+use super::boot::Files;
+use super::json::to_json;
+use super::store::Host;
+use crate::import::eval::{Machine, Origin, Value};
+use crate::import::layout::Role;
+use crate::import::schema::{Change, OnDelete};
+use crate::import::sql::read_schema;
+use crate::source::{Diagnostic, Diagnostics};
+
+pub fn install(machine: &mut Machine, host: &Rc<Host>) {
+    let own = host.clone();
+    machine.primitive("change_schema", move |m, args| {
+        let place = m
+            .site
+            .map(|site| m.sources.place(site.line))
+            .unwrap_or_default();
+        let change = Change::from_json(&to_json(m, args.at(0)));
+        own.schema
+            .borrow_mut()
+            .apply(change, &place, m.is_certain());
+        Ok(Value::Nil)
+    });
+    let own = host.clone();
+    machine.primitive("schema_has?", move |m, args| {
+        let (schema, column) = (own.schema.borrow(), args.name_at(1).map(|it| it.text()));
+        let has = args
+            .name_at(0)
+            .and_then(|table| schema.has(&table.text(), column.as_deref()));
+        Ok(has
+            .map(Value::truth)
+            .unwrap_or_else(|| Value::Bool(m.unknown_truth())))
+    });
+    let own = host.clone();
+    machine.primitive("columns", move |m, args| {
+        let schema = own.schema.borrow();
+        let table = args
+            .name_at(0)
+            .and_then(|name| schema.tables.get(&*name.text()));
+        Ok(table.map_or(Value::Nil, |table| {
+            m.array_of(table.columns.iter().map(|it| Value::string(&it.name)))
+        }))
+    });
+    let own = host.clone();
+    // The foreign keys that stop a delete from a table, each as its table and its first column.
+    machine.primitive("restricting", move |m, args| {
+        let (schema, mut found) = (own.schema.borrow(), Vec::new());
+        for table in schema.tables.values() {
+            let keys = table.foreign_keys.iter().filter(|key| {
+                key.on_delete == OnDelete::Restrict
+                    && args.name_at(0).is_some_and(|it| it.is(&key.to_table))
+            });
+            found.extend(keys.map(|key| {
+                m.array_of(
+                    [&table.name]
+                        .into_iter()
+                        .chain(key.columns.first())
+                        .map(|it| Value::string(it)),
+                )
+            }));
+        }
+        Ok(m.array_of(found))
+    });
+    let own = host.clone();
+    machine.primitive("primary_key", move |m, args| {
+        let schema = own.schema.borrow();
+        Ok(
+            match args
+                .name_at(0)
+                .and_then(|name| schema.tables.get(&*name.text()))
+                .map(|it| &it.primary_key[..])
+            {
+                Some([only]) => Value::string(only),
+                Some(several @ [_, ..]) => m.array_of(several.iter().map(|it| Value::string(it))),
+                _ => Value::Nil,
+            },
+        )
+    });
+}
+
+pub fn read_dumps(machine: &mut Machine, host: &Host, files: &Files) -> Result<(), Diagnostics> {
+    let structures: Vec<_> = files
+        .layout
+        .files
+        .iter()
+        .filter(|it| it.role == Role::Structure)
+        .collect();
+    let configured = files
+        .with_role(Role::Application)
+        .into_iter()
+        .filter_map(|it| files.bytes(&machine.sources[it].path).ok());
+    let wants_sql = configured.into_iter().any(|text| {
+        String::from_utf8_lossy(&text).lines().any(|it| {
+            it.trim_start()
+                .starts_with("config.active_record.schema_format")
+                && it.contains(":sql")
+        })
+    });
+    let dumps = files.with_role(Role::Schema);
+    if !dumps.is_empty() && (!wants_sql || structures.is_empty()) {
+        dumps.into_iter().for_each(|file| machine.load(file));
+        return Ok(());
+    }
+    for file in structures {
+        let bytes = files.bytes(&file.path)?;
+        let text = String::from_utf8_lossy(&bytes);
+        read_schema(&mut host.schema.borrow_mut(), &file.path, &text).map_err(|error| {
+            let before = text
+                .split_inclusive('\n')
+                .take(error.line as usize - 1)
+                .map(str::len)
+                .sum::<usize>();
+            let offset = before
+                + text[before..]
+                    .chars()
+                    .take(error.column as usize - 1)
+                    .map(char::len_utf8)
+                    .sum::<usize>();
+            files.error_at(
+                &file.path,
+                text.as_bytes(),
+                offset,
+                format!("this schema can't be read: {}", error.message),
+            )
+        })?;
+    }
+    Ok(())
+}
+
+/// What a migration does to rows is long over, so none of that is a gap.
+pub fn migrate(machine: &mut Machine, files: &Files) {
+    let (mut migrations, gaps) = (files.with_role(Role::Migration), machine.boot_gaps.len());
+    migrations.sort_by_cached_key(|&file| {
+        let name = machine.sources[file]
+            .path
+            .rsplit('/')
+            .next()
+            .unwrap_or_default();
+        name.split('_')
+            .next()
+            .and_then(|version| version.parse::<u64>().ok())
+    });
+    let Some(base) = machine.class_named("ActiveRecord::Migration") else {
+        return;
+    };
+    for file in migrations {
+        machine.load(file);
+        let defined = machine
+            .sources
+            .constants(file)
+            .into_iter()
+            .filter_map(|name| machine.class_named(&name.text()));
+        for class in defined.collect::<Vec<_>>() {
+            if machine.classes[class].origin == Origin::Application
+                && machine.classes.is_a(class, base)
+            {
+                machine.at_top_level(|m| {
+                    let result = m.call(
+                        &Value::Class(m.builtin.coexec),
+                        "migrate",
+                        [Value::Class(class)],
+                    );
+                    result.or_else(|_| {
+                        m.call(
+                            &Value::Class(m.builtin.coexec),
+                            "migration_failed",
+                            [Value::Class(class)],
+                        )
+                    })
+                });
+            }
+        }
+        machine.sources[file].tree = None;
+    }
+    machine.boot_gaps.truncate(gaps);
+}
+
+pub fn check(host: &Host, files: &Files) -> Result<(), Diagnostics> {
+    if !host.schema.borrow().tables.is_empty() {
+        return Ok(());
+    }
+    let mut sources = files
+        .layout
+        .files
+        .iter()
+        .filter(|it| matches!(it.role, Role::Schema | Role::Structure | Role::Migration));
+    let error = match sources.next() {
+        Some(file) => {
+            Diagnostic::in_file(&files.root.join(&*file.path), "this schema has no tables")
+        }
+        None => Diagnostic::in_file(files.root, "this application has no schema"),
+    };
+    Err(error.with_help("coexec reads `db/schema.rb`, `db/structure.sql` or else `db/migrate`; `bin/rails db:schema:dump` writes one").into())
+}

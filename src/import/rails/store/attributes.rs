@@ -1,0 +1,494 @@
+//! A record's attributes: what each holds, held when it was last saved, and held before that.
+//!
+//! An attribute that nothing has assigned has no slot, and is read from the row when it is needed.
+
+use super::columns::{Cell, INVALID, key};
+use super::{Define, Store};
+use crate::import::eval::{Args, Classes, DataKind, Eval, Item, Machine, ObjId, Value};
+use crate::import::rails::models::Role;
+use crate::import::ruby::{Sym, sym};
+use crate::import::schema::ColumnKind;
+use crate::import::trace::{Effect, Op, Sort, Term};
+use crate::model::EntityId;
+
+/// Holds the names of the attributes that have slots.
+const ASSIGNED: &str = "@__assigned";
+/// Stands for the columns that the spec leaves out.
+const SEED: &str = "@__seed";
+/// In a slot: as if it had none.
+const CLEARED: Value = Value::Term(Term::EMPTY);
+
+#[derive(Clone, Copy)]
+enum Version {
+    Current,
+    Saved,
+    Earlier,
+}
+
+fn slot(version: Version, name: Sym) -> Sym {
+    sym(&format!("{}{name}", ["=", "~", "<"][version as usize]))
+}
+
+pub fn install(define: &mut Define) {
+    define("read", |store, args| {
+        store.each_attribute(args, |store, record, cell| {
+            Ok(store.attribute(record, cell, Version::Current))
+        })
+    });
+    define("saved", |store, args| {
+        store.each_attribute(args, |store, record, cell| {
+            Ok(store.attribute(record, cell, Version::Saved))
+        })
+    });
+    define("earlier", |store, args| {
+        store.each_attribute(args, |store, record, cell| {
+            Ok(store.attribute(record, cell, Version::Earlier))
+        })
+    });
+    define("changed?", |store, args| {
+        store.each_attribute(args, |store, record, cell| {
+            Ok(Value::Bool(store.differs(
+                record,
+                cell,
+                [Version::Current, Version::Saved],
+            )))
+        })
+    });
+    define("saved_change?", |store, args| {
+        store.each_attribute(args, |store, record, cell| {
+            Ok(Value::Bool(store.differs(
+                record,
+                cell,
+                [Version::Saved, Version::Earlier],
+            )))
+        })
+    });
+    define("write", |store, args| {
+        store.each_attribute(args, |store, record, cell| {
+            store.write(record, cell, args.at(2), &[Version::Current])
+        })
+    });
+    define("write_saved", |store, args| {
+        store.each_attribute(args, |store, record, cell| {
+            store.write(
+                record,
+                cell,
+                args.at(2),
+                &[Version::Current, Version::Saved],
+            )
+        })
+    });
+    define("unsave", |store, args| {
+        store.each_table(args.at(0), |store, entity, record| {
+            store.shift(record, entity, &[[Version::Saved, Version::Earlier]])
+        })
+    });
+    define("mark_saved", |store, args| {
+        store.each_table(args.at(0), |store, entity, record| {
+            store.shift(
+                record,
+                entity,
+                &[
+                    [Version::Earlier, Version::Saved],
+                    [Version::Saved, Version::Current],
+                ],
+            )
+        })
+    });
+    define("assigned", |store, args| {
+        store.each_table(args.at(0), |store, entity, record| {
+            let names = store
+                .assigned(record, entity)
+                .into_iter()
+                .map(|it| Value::Str(it.name));
+            Ok(store.machine.array_of(names.collect::<Vec<_>>()))
+        })
+    });
+    define("has_hidden_changes?", |store, args| {
+        store.each_table(args.at(0), |store, entity, _| {
+            let is_mutable = store
+                .models
+                .table(entity)
+                .columns
+                .values()
+                .any(|it| it.kind == ColumnKind::Other);
+            Ok(Value::Bool(if is_mutable {
+                store.machine.unknown_truth()
+            } else {
+                Term::FALSE
+            }))
+        })
+    });
+    define("changes", |store, args| {
+        store.each_table(args.at(0), |store, entity, record| {
+            store.changes(record, entity)
+        })
+    });
+    define("record", record);
+    define("records", records);
+    define("load", |store, args| {
+        store.each_table(args.at(0), |store, entity, record| {
+            let row = store.rows(args.at(1));
+            store.attach(record, row);
+            for cell in store
+                .assigned(record, entity)
+                .into_iter()
+                .filter(|it| *args.at(2) == Value::TRUE || it.column.role == Role::Id)
+            {
+                for version in [Version::Current, Version::Saved, Version::Earlier] {
+                    store
+                        .machine
+                        .set_slot(record, slot(version, cell.name), CLEARED);
+                }
+            }
+            Ok(Value::Nil)
+        })
+    });
+    define("key", |store, args| {
+        store.each_case(args.at(0), |store, row| {
+            Ok(row.term().map_or(Value::Nil, |row| key(store.machine, row)))
+        })
+    });
+    define("cast", |store, args| {
+        store.each_attribute(args, |store, _, cell| {
+            Ok(cell.cast(store.machine, args.at(2)))
+        })
+    });
+    define("key?", |store, args| {
+        store.each_table(args.at(0), |store, entity, _| {
+            let cell = args
+                .name_at(1)
+                .and_then(|name| Cell::of(store.models, entity, name));
+            Ok(Value::truth(
+                cell.is_some_and(|it| matches!(it.column.role, Role::Key(..))),
+            ))
+        })
+    });
+    define("not_null?", |store, args| {
+        store.each_attribute(args, |_, _, cell| Ok(Value::truth(cell.column.is_not_null)))
+    });
+    define("id_column", |store, args| {
+        store.each_table(args.at(0), |store, entity, _| {
+            let id = store
+                .models
+                .table(entity)
+                .columns
+                .iter()
+                .find(|it| it.1.role == Role::Id);
+            Ok(Value::Str(id.map_or(sym(""), |it| *it.0)))
+        })
+    });
+    define("kept?", |store, args| {
+        store.each_table(args.at(0), |store, entity, _| {
+            let cell = args
+                .name_at(1)
+                .and_then(|name| Cell::of(store.models, entity, name));
+            Ok(Value::truth(cell.is_some_and(|it| {
+                !matches!(it.column.role, Role::Plain | Role::Id)
+            })))
+        })
+    });
+}
+
+/// A record for a row of a model, or of any of its subclasses.
+fn record(store: &mut Store, args: &Args) -> Eval {
+    store.each_load(args, |machine, row, classes, keeper| {
+        let slots = [
+            (machine.slots.row, Value::Term(row)),
+            (machine.slots.read_at, Value::Term(machine.trace.now())),
+            (sym(SEED), machine.unknown(DataKind::Plain)),
+        ];
+        Value::Object(
+            machine.loaded(keeper.map(|(owner, names)| (owner, names[0])), &slots),
+            classes,
+        )
+    })
+}
+
+/// An array of them.
+fn records(store: &mut Store, args: &Args) -> Eval {
+    store.each_load(args, |machine, rows, classes, keepers| {
+        if rows == Term::EMPTY {
+            return machine.array(Vec::new());
+        }
+        let (element, seed) = (
+            machine
+                .trace
+                .node(Op::Element, machine.trace.member_sort(rows), &[]),
+            machine.trace.hole(Sort::Data),
+        );
+        let slots = [
+            (machine.slots.row, Value::Term(element)),
+            (machine.slots.read_at, Value::Term(machine.trace.now())),
+            (sym(SEED), Value::Data(DataKind::Plain, seed)),
+        ];
+        machine.loaded_array(keepers, rows, classes, &slots)
+    })
+}
+
+impl<'a> Store<'a> {
+    /// For a model, some rows, and the owner and the slot of an association that nothing has used yet.
+    fn each_load(
+        &mut self,
+        args: &Args,
+        load: impl Fn(&mut Machine, Term, Classes, Option<(ObjId, [Sym; 3])>) -> Value,
+    ) -> Eval {
+        self.each_table(args.at(0), |store, entity, model| {
+            let (rows, Some(own)) = (store.rows(args.at(1)), store.class(model)) else {
+                return Ok(Value::Nil);
+            };
+            let family = store
+                .models
+                .family(entity)
+                .into_iter()
+                .map(|it| store.models.classes[it]);
+            let classes = family
+                .filter(|&it| store.machine.classes.lineage(it).any(|up| up == own))
+                .chain([own])
+                .collect();
+            let classes = store.machine.classes.set_of(classes);
+            let names = args
+                .name_at(3)
+                .map(|slot| [0, 1, 2].map(|part| sym(&format!("%{slot} {own:?} {part}"))));
+            store.each_case(args.at(2), |store, owner| {
+                Ok(load(
+                    store.machine,
+                    rows,
+                    classes,
+                    owner.object().zip(names),
+                ))
+            })
+        })
+    }
+
+    fn attach(&mut self, record: &Value, row: Term) {
+        let machine = &mut *self.machine;
+        let (now, seed) = (machine.trace.now(), machine.unknown(DataKind::Plain));
+        for (slot, value) in [
+            (machine.slots.row, Value::Term(row)),
+            (machine.slots.read_at, Value::Term(now)),
+            (sym(SEED), seed),
+        ] {
+            machine.set_slot(record, slot, value);
+        }
+    }
+
+    /// For a record and the name of a column. A name that is none goes to the block.
+    fn each_attribute(
+        &mut self,
+        args: &Args,
+        mut body: impl FnMut(&mut Store, &Value, Cell) -> Eval,
+    ) -> Eval {
+        self.each_table(args.at(0), |store, entity, record| {
+            store.each_case(args.at(1), |store, name| {
+                match name
+                    .name()
+                    .and_then(|name| Cell::of(store.models, entity, name))
+                {
+                    Some(cell) => body(store, record, cell),
+                    None if args.block.is_some() => store.machine.yield_to(args, []),
+                    None => Ok(store.machine.unknown(DataKind::Plain)),
+                }
+            })
+        })
+    }
+
+    fn held(&mut self, record: &Value, version: Version, name: Sym) -> Value {
+        let held = self.machine.slot(record, slot(version, name));
+        let each = held.alternatives().map(|(when, it)| {
+            (
+                when,
+                if matches!(it, Value::Term(_)) {
+                    Value::Unset
+                } else {
+                    it.clone()
+                },
+            )
+        });
+        let is_cleared = held.alternatives().any(|it| matches!(it.1, Value::Term(_)));
+        let each: Vec<_> = each.collect();
+        match is_cleared {
+            true => self.machine.combine(each),
+            false => held,
+        }
+    }
+
+    fn attribute(&mut self, record: &Value, cell: Cell, version: Version) -> Value {
+        let held = self.held(record, version, cell.name);
+        if held.alternatives().all(|it| *it.1 != Value::Unset) {
+            return held;
+        }
+        let below = match version {
+            Version::Current | Version::Earlier => self.attribute(record, cell, Version::Saved),
+            Version::Saved => self.as_loaded(record, cell),
+        };
+        self.machine.unless_unset(held, |_| below)
+    }
+
+    fn as_loaded(&mut self, record: &Value, cell: Cell) -> Value {
+        let machine = &mut *self.machine;
+        let row = machine.ivar(record, machine.slots.row);
+        let each = row.alternatives().map(|(when, row)| match row.term() {
+            Some(row) => {
+                let [at, seed] =
+                    [machine.slots.read_at, sym(SEED)].map(|slot| machine.slot(record, slot));
+                let at = at
+                    .alternatives()
+                    .find_map(|it| it.1.term())
+                    .unwrap_or_else(|| machine.trace.now());
+                let seed = seed.alternatives().find_map(|it| {
+                    if let Value::Data(_, term) = it.1 {
+                        Some(*term)
+                    } else {
+                        None
+                    }
+                });
+                let seed = seed.unwrap_or_else(|| machine.trace.unknown(Sort::Data));
+                (when, cell.stored(machine, row, at, seed))
+            }
+            None => (when, cell.default(machine)),
+        });
+        let each = each.collect();
+        machine.combine(each)
+    }
+
+    fn differs(&mut self, record: &Value, cell: Cell, versions: [Version; 2]) -> Term {
+        let own = if matches!(versions[0], Version::Current) {
+            versions[0]
+        } else {
+            versions[1]
+        };
+        let held = self.held(record, own, cell.name);
+        let is_unset = self
+            .machine
+            .test(&held, |_, it| Term::truth(*it == Value::Unset));
+        if cell.column.kind == ColumnKind::Other {
+            return self.machine.unknown_truth();
+        }
+        if is_unset == Term::TRUE {
+            return Term::FALSE;
+        }
+        let [a, b] = versions.map(|version| self.attribute(record, cell, version));
+        let is_same = self.machine.equal(&a, &b);
+        self.machine.trace.and(!is_unset, !is_same)
+    }
+
+    fn write(&mut self, record: &Value, cell: Cell, value: &Value, versions: &[Version]) -> Eval {
+        let value = cell.cast(self.machine, value);
+        let is_invalid = self
+            .machine
+            .test(&value, |_, it| Term::truth(*it == Value::symbol(INVALID)));
+        self.machine
+            .when(is_invalid, |machine| machine.raise_named("ArgumentError"))?;
+        let value = self.machine.narrow(&value);
+        for &version in versions {
+            self.machine
+                .set_slot(record, slot(version, cell.name), value.clone());
+        }
+        let names = self.machine.slot(record, sym(ASSIGNED));
+        let mut names = self.machine.every_name(&names);
+        if !names.contains(&cell.name) {
+            names.push(cell.name);
+            self.machine.set_names(record, sym(ASSIGNED), names);
+        }
+        Ok(value)
+    }
+
+    /// The attributes that may have been assigned.
+    fn assigned(&mut self, record: &Value, entity: EntityId) -> Vec<Cell<'a>> {
+        let names = self.machine.slot(record, sym(ASSIGNED));
+        self.machine
+            .every_name(&names)
+            .into_iter()
+            .filter_map(|name| Cell::of(self.models, entity, name))
+            .collect()
+    }
+
+    /// Makes the first of each pair of versions what the second is.
+    fn shift(&mut self, record: &Value, entity: EntityId, moves: &[[Version; 2]]) -> Eval {
+        for cell in self.assigned(record, entity) {
+            let values: Vec<_> = moves
+                .iter()
+                .map(|it| self.attribute(record, cell, it[1]))
+                .collect();
+            for (step, value) in moves.iter().zip(values) {
+                self.machine
+                    .set_slot(record, slot(step[0], cell.name), value);
+            }
+        }
+        Ok(Value::Nil)
+    }
+
+    /// What a save writes. Writing what the row holds anyway does no harm, so a column counts as
+    /// changed unless something else may have written it.
+    fn changes(&mut self, record: &Value, entity: EntityId) -> Eval {
+        let mut cells = self.assigned(record, entity);
+        for cell in cells.clone() {
+            if let Role::Key(_, Some(other)) | Role::KeyType(other) = cell.column.role
+                && cells.iter().all(|it| it.name != other)
+            {
+                cells.extend(Cell::of(self.models, entity, other));
+            }
+        }
+        let (row, at) = (
+            self.machine.ivar(record, self.machine.slots.row),
+            self.machine.ivar(record, self.machine.slots.read_at),
+        );
+        let mut pairs = Vec::new();
+        for cell in cells {
+            let pair = match cell.column.role {
+                Role::Key(_, Some(other)) | Role::KeyType(other) => {
+                    Cell::of(self.models, entity, other)
+                }
+                _ => None,
+            };
+            let field = cell
+                .column
+                .role
+                .field()
+                .or(pair.and_then(|it| it.column.role.field()));
+            let when = match (row.term(), at.term(), field) {
+                _ if row == Value::Nil || cell.column.role == Role::Plain => Term::TRUE,
+                (row, at, field) => {
+                    let changes: Vec<_> = [cell]
+                        .into_iter()
+                        .chain(pair)
+                        .map(|it| self.differs(record, it, [Version::Current, Version::Saved]))
+                        .collect();
+                    let now = self.machine.trace.now();
+                    let is_overwritten = match (row, at, field) {
+                        (Some(row), Some(at), Some(field)) => {
+                            self.machine
+                                .trace
+                                .changed(Effect::Write(field), at, now, row)
+                        }
+                        _ => Term::TRUE,
+                    };
+                    let is_assigned = self.held(record, Version::Current, cell.name);
+                    let is_assigned = self
+                        .machine
+                        .test(&is_assigned, |_, it| Term::truth(*it != Value::Unset));
+                    let is_harmless = self.machine.trace.and(
+                        !is_overwritten,
+                        if pair.is_some() {
+                            Term::TRUE
+                        } else {
+                            is_assigned
+                        },
+                    );
+                    self.machine
+                        .trace
+                        .either(&[&changes[..], &[is_harmless]].concat())
+                }
+            };
+            pairs.push(Item {
+                when,
+                ..Item::one(
+                    Some(Value::Str(cell.name)),
+                    self.attribute(record, cell, Version::Current),
+                )
+            });
+        }
+        Ok(self.machine.hash(pairs))
+    }
+}

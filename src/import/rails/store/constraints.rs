@@ -1,0 +1,234 @@
+//! What the database rejects. It does so at each statement, with an exception that the code can rescue.
+
+use super::Store;
+use super::columns::Cell;
+use super::sql::Sql;
+use super::writes::Assignment;
+use crate::import::eval::{Eval, Machine, Value};
+use crate::import::rails::models::{Index, Models, Role};
+use crate::import::ruby::{Sym, sym};
+use crate::import::schema::IndexKey;
+use crate::import::trace::{EventKind, Read, Term};
+use crate::model::{EntityId, FieldId};
+
+impl Store<'_> {
+    /// Whether the code is ready for this very error, so that it is no finding.
+    pub(super) fn is_expected(&mut self, error: &str) -> bool {
+        self.machine
+            .class_named(&format!("ActiveRecord::{error}"))
+            .is_some_and(|class| self.machine.is_expected(class))
+    }
+
+    /// `property` is the finding that it is, if it is one.
+    pub(super) fn reject(&mut self, when: Term, error: &str, property: Option<Sym>) -> Eval {
+        self.when(when, |store| {
+            if let Some(name) = property.filter(|_| !store.is_expected(error)) {
+                store.machine.emit(Term::TRUE, EventKind::Reject(name));
+            }
+            store.machine.raise_named(&format!("ActiveRecord::{error}"))
+        })
+    }
+
+    pub(super) fn is_enforced(&self, cell: Cell) -> bool {
+        let schema = self.host.schema.borrow();
+        let table = schema
+            .tables
+            .get(&*self.models.table(cell.entity).name.text());
+        table.is_some_and(|it| {
+            it.foreign_keys
+                .iter()
+                .any(|key| key.columns.iter().any(|it| cell.name.is(it)))
+        })
+    }
+
+    /// Only a `restrict` field has a property to report it under.
+    pub(super) fn reject_key(&mut self, field: FieldId, when: Term) -> Eval {
+        let declared = &self.models.fields[field];
+        let name = sym(&format!(
+            "{}.{}.restrict",
+            self.models.entities[declared.owner].name, declared.name
+        ));
+        self.reject(
+            when,
+            "InvalidForeignKey",
+            (declared.on_delete == crate::model::OnDelete::Restrict).then_some(name),
+        )
+    }
+
+    pub(super) fn check_not_null(&mut self, assignments: &[Assignment], has_rows: Term) -> Eval {
+        let mut all: Vec<_> = assignments
+            .iter()
+            .filter(|it| it.cell.column.is_not_null)
+            .collect();
+        // Which is found first is the database's choice, and only a key's is a finding.
+        all.sort_by_key(|it| it.cell.column.not_null_name.is_none());
+        for Assignment { cell, when, value } in all {
+            let is_nil = self.machine.is_nil(value);
+            let is_rejected = self.machine.trace.all(&[has_rows, *when, is_nil]);
+            self.reject(is_rejected, "NotNullViolation", cell.column.not_null_name)?;
+        }
+        Ok(Value::Nil)
+    }
+
+    /// Makes a write, which gives its rows, and undoes it if that breaks a unique index.
+    pub(super) fn checked(
+        &mut self,
+        entity: EntityId,
+        assignments: &[Assignment],
+        write: impl FnOnce(&mut Store) -> Eval,
+    ) -> Eval {
+        let (models, host, table) = (self.models, self.host, self.models.table(entity));
+        let is_written = |name: &Sym| assignments.iter().any(|it| it.cell.name == *name);
+        let is_touched = |index: &&Index| {
+            let tested = index
+                .source
+                .condition
+                .iter()
+                .flat_map(|it| it.columns())
+                .map(|it| sym(&it));
+            index
+                .source
+                .columns()
+                .map(|it| sym(it))
+                .chain(tested)
+                .any(|it| is_written(&it))
+        };
+        let indexes: Vec<_> = table.indexes.iter().filter(is_touched).collect();
+        let is_inexact = |index: &&Index| {
+            !index.is_modelled
+                || index
+                    .source
+                    .keys
+                    .iter()
+                    .any(|it| matches!(it, IndexKey::Expression { .. }))
+        };
+        for (may_fail, error) in [
+            (table.guarded.iter().any(is_written), "StatementInvalid"),
+            (indexes.iter().any(is_inexact), "RecordNotUnique"),
+        ] {
+            let fails = if may_fail {
+                self.machine.unknown_truth()
+            } else {
+                Term::FALSE
+            };
+            self.reject(fails, error, None)?;
+        }
+        if indexes.iter().all(|it| !it.is_modelled) {
+            return write(self);
+        }
+        self.machine.transaction(false, |machine| {
+            let store = &mut Store {
+                machine,
+                models,
+                host,
+            };
+            let written = write(store)?;
+            let rows = store.rows(&written);
+            for index in indexes.into_iter().filter(|it| it.is_modelled) {
+                let [collides, may_collide] =
+                    collision(store.machine, models, models.root(entity), index, rows);
+                store.reject(
+                    collides,
+                    "RecordNotUnique",
+                    index.is_reported.then(|| sym(&index.name)),
+                )?;
+                store.reject(may_collide, "RecordNotUnique", None)?;
+            }
+            Ok(written)
+        })
+    }
+}
+
+/// Whether one of `rows` agrees with another row on all of an index, and whether it may for all
+/// that the spec can tell.
+fn collision(
+    machine: &mut Machine,
+    models: &Models,
+    table: EntityId,
+    index: &Index,
+    rows: Term,
+) -> [Term; 2] {
+    let is_single = machine.trace.is_single(rows);
+    let (row, other) = (
+        if is_single {
+            rows
+        } else {
+            machine.trace.variable(2, table)
+        },
+        machine.trace.variable(1, table),
+    );
+    let (mut same, mut doubts) = (Vec::new(), Vec::new());
+    for cell in index
+        .columns
+        .iter()
+        .filter_map(|&name| Cell::of(models, table, name))
+    {
+        let (Some(field), companion) = (cell.column.role.field(), cell.column.role.companion())
+        else {
+            continue;
+        };
+        let held = [row, other].map(|it| machine.trace.read_now(Read::Forward(field), &[it]));
+        let trace = &mut machine.trace;
+        let (is_filled, agree) = match cell.column.role {
+            Role::Key(..) => {
+                let shared = trace.intersection(held[0], held[1]);
+                if trace.tables.dangles(field) {
+                    let stale = trace.read_now(Read::Stale(field), &[]);
+                    let stale = trace.intersection(rows, stale);
+                    doubts.push(trace.some(stale));
+                }
+                let nulls = [row, other].map(|it| !trace.read_now(Read::HasKey(field), &[it]));
+                let (is_shared, are_null) = (trace.some(shared), trace.all(&nulls));
+                (
+                    Term::TRUE,
+                    trace.or(
+                        is_shared,
+                        if index.source.nulls_are_distinct {
+                            Term::FALSE
+                        } else {
+                            are_null
+                        },
+                    ),
+                )
+            }
+            Role::Bool(..) => (held[0], trace.iff(held[0], held[1])),
+            _ => (trace.filled(held[0]), trace.same(held[0], held[1])),
+        };
+        let marks = [row, other].map(|it| {
+            companion.map_or(Term::FALSE, |field| {
+                trace.read_now(Read::Forward(field), &[it])
+            })
+        });
+        let is_set = marks[0].negated_if(matches!(cell.column.role, Role::Bool(..)));
+        let alike = trace.iff(marks[0], marks[1]);
+        let alike = trace.and(
+            alike,
+            if index.source.nulls_are_distinct {
+                is_set
+            } else {
+                Term::TRUE
+            },
+        );
+        same.extend([agree, trace.or(is_filled, alike)]);
+    }
+    if let Some(condition) = &index.source.condition {
+        let covered =
+            [row, other].map(|it| Sql::new(models, table).truth(machine, it, condition)[0]);
+        if covered.iter().all(|&it| machine.trace.is_exact(it)) {
+            same.extend(covered);
+        } else {
+            return [Term::FALSE, machine.unknown_truth()];
+        }
+    }
+    let trace = &mut machine.trace;
+    let (all, same) = (trace.read_now(Read::All(table), &[]), trace.all(&same));
+    let twins = trace.filter(1, all, same);
+    let twins = trace.difference(twins, row);
+    let mut collides = trace.some(twins);
+    if !is_single {
+        let found = trace.filter(2, rows, collides);
+        collides = trace.some(found);
+    }
+    let (doubt, happens) = (trace.either(&doubts), machine.unknown_truth());
+    [collides, machine.trace.and(doubt, happens)]
+}

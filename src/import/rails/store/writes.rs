@@ -1,0 +1,538 @@
+//! Inserts, updates and deletes.
+
+use super::columns::Cell;
+use super::{Define, Store};
+use crate::import::document::Written;
+use crate::import::eval::{Args, DataKind, Eval, Item, NoteKind, Value};
+use crate::import::rails::models::Role;
+use crate::import::ruby::{Sym, sym};
+use crate::import::trace::{EventKind, Op, Read, Sort, Term};
+use crate::model::{EntityId, FieldId, WriteOp};
+
+/// What one statement gives one column.
+pub struct Assignment<'a> {
+    pub cell: Cell<'a>,
+    pub when: Term,
+    pub value: Value,
+}
+
+/// What that is to the spec.
+#[derive(Default)]
+struct Fields {
+    values: Vec<(FieldId, Term, Term)>,
+    /// The keys that may name no row, and when they don't.
+    stale: Vec<(FieldId, Term)>,
+}
+
+pub fn install(define: &mut Define) {
+    define("insert", |store, args| {
+        store.each_table(args.at(0), |store, entity, model| {
+            if store.is_replaying() {
+                let all = store.machine.trace.read_now(Read::All(entity), &[]);
+                return Ok(Value::Term(store.machine.trace.pick(all)));
+            }
+            store.touch(entity, model);
+            let assignments = store.assignments(entity, args.at(1));
+            store.insert(entity, assignments)
+        })
+    });
+    define("update", |store, args| {
+        store.each_table(args.at(0), |store, entity, model| {
+            store.touch(entity, model);
+            let (rows, assignments) = (
+                store.rows(args.at(1)),
+                store.assignments(entity, args.at(2)),
+            );
+            store.update(entity, rows, assignments)
+        })
+    });
+    define("delete", |store, args| {
+        store.each_table(args.at(0), |store, entity, model| {
+            store.touch(entity, model);
+            let rows = store.rows(args.at(1));
+            store.delete(entity, rows)
+        })
+    });
+    define("lock", |store, args| {
+        let rows = store.rows(args.at(0));
+        store
+            .machine
+            .emit(Term::truth(rows != Term::EMPTY), EventKind::Lock(rows));
+        Ok(Value::Nil)
+    });
+    define("touch", |store, args| {
+        store.each_table(args.at(0), |store, entity, model| {
+            Ok(store.touch(entity, model)).map(|()| Value::Nil)
+        })
+    });
+    define("destroying", |store, args| {
+        let classes = args.at(0).alternatives().filter_map(|it| {
+            if let Value::Object(_, classes) = it.1 {
+                Some(*classes)
+            } else {
+                None
+            }
+        });
+        store
+            .host
+            .destroyed
+            .borrow_mut()
+            .extend(classes.flat_map(|it| store.machine.classes.members(it).to_vec()));
+        Ok(Value::Nil)
+    });
+    define("join_rows", |store, args| {
+        store.change_join(args, WriteOp::Add)
+    });
+    define("unjoin_rows", |store, args| {
+        store.change_join(args, WriteOp::Remove)
+    });
+    define("transaction", |store, args| {
+        store
+            .machine
+            .transaction(*args.at(0) == Value::TRUE, |machine| {
+                machine.yield_to(args, [])
+            })
+    });
+    define("gap_in", |store, args| {
+        let tables = args.values[1..].iter().map(|it| {
+            store
+                .entity(it)
+                .map(|it| Written::Entity(store.models.root(it)))
+        });
+        let writes = tables.collect::<Option<Vec<_>>>().map(Into::into);
+        store.machine.gap(
+            &args
+                .name_at(0)
+                .unwrap_or(sym("code that is computed"))
+                .text(),
+            writes,
+        );
+        Ok(store.machine.unknown(DataKind::Unknown))
+    });
+}
+
+impl<'a> Store<'a> {
+    /// Whether the code that is running has run before, so that its writes are done already.
+    fn is_replaying(&mut self) -> bool {
+        self.machine
+            .get(crate::import::eval::ObjId::GLOBALS, sym("$__replaying"))
+            == Value::TRUE
+    }
+
+    /// Notes a write, and with it whatever of the model and its table was not read.
+    pub(super) fn touch(&mut self, entity: EntityId, model: &Value) {
+        if self.is_replaying() {
+            return;
+        }
+        let table = self.models.table(entity);
+        self.machine.note(NoteKind::Write(table.name));
+        for (place, what) in &table.gaps {
+            self.machine.gap(&format!("{what} ({place})"), None);
+        }
+        self.machine.note_gaps_of(model);
+    }
+
+    fn assignments(&mut self, entity: EntityId, hash: &Value) -> Vec<Assignment<'a>> {
+        let mut all: Vec<Assignment> = Vec::new();
+        for Item {
+            when,
+            key,
+            value,
+            many,
+        } in self.machine.items(hash)
+        {
+            let key = key.unwrap_or(Value::Nil);
+            if many.is_none() && key.alternatives().all(|it| it.1.name().is_some()) {
+                for (is_it, cell) in key.alternatives().filter_map(|(when, it)| {
+                    Some((when, Cell::of(self.models, entity, it.name()?)?))
+                }) {
+                    all.push(Assignment {
+                        cell,
+                        when: self.machine.trace.and(when, is_it),
+                        value: cell.cast(self.machine, &value),
+                    });
+                }
+                continue;
+            }
+            // A name that is computed may be any column's.
+            for cell in self
+                .models
+                .table(entity)
+                .columns
+                .keys()
+                .filter_map(|&name| Cell::of(self.models, entity, name))
+            {
+                if cell.column.role.field().is_some() {
+                    let (is_it, value) = (
+                        self.machine.unknown_truth(),
+                        self.machine.unknown(DataKind::Plain),
+                    );
+                    all.push(Assignment {
+                        cell,
+                        when: self.machine.trace.and(when, is_it),
+                        value: cell.cast(self.machine, &value),
+                    });
+                }
+            }
+        }
+        all
+    }
+
+    pub(super) fn insert(&mut self, entity: EntityId, given: Vec<Assignment<'a>>) -> Eval {
+        let cells = self
+            .models
+            .table(entity)
+            .columns
+            .keys()
+            .filter_map(|&name| Cell::of(self.models, entity, name));
+        let all = cells.map(|cell| {
+            let is_filled_in = cell.column.role == Role::Id
+                || cell.column.role == Role::Plain && TIMESTAMPS.contains(&&*cell.name.text());
+            let default = if is_filled_in {
+                self.machine.unknown(DataKind::Time)
+            } else {
+                cell.default(self.machine)
+            };
+            let own = given
+                .iter()
+                .filter(|it| it.cell.name == cell.name && cell.column.role != Role::Id);
+            Assignment {
+                cell,
+                when: Term::TRUE,
+                value: own.fold(default, |earlier, it| {
+                    self.machine.choose(it.when, &it.value, &earlier)
+                }),
+            }
+        });
+        let all: Vec<_> = all.collect();
+        let class = all
+            .iter()
+            .find(|it| it.cell.column.role == Role::Type)
+            .map_or(Value::Nil, |it| it.value.clone());
+        self.check_not_null(&all, Term::TRUE)?;
+        let fields = self.fields(entity, &all, None)?;
+        self.checked(entity, &all, |store| {
+            store.each_case(&class, |store, class| {
+                let entity = store.subtype(entity, class)?;
+                let values = fields.values.iter().map(|it| (it.0, it.2)).collect();
+                store
+                    .machine
+                    .emit(Term::TRUE, EventKind::Insert { entity, values });
+                let rows = store.machine.trace.created(entity);
+                for &(field, when) in &fields.stale {
+                    store.machine.emit(when, EventKind::Dangle { rows, field });
+                }
+                Ok(Value::Term(rows))
+            })
+        })
+    }
+
+    /// The entity that a value of the inheritance column names.
+    fn subtype(&mut self, entity: EntityId, class: &Value) -> Eval<EntityId> {
+        let (root, named) = (
+            self.models.root(entity),
+            class
+                .name()
+                .and_then(|it| self.machine.class_named(&it.text())),
+        );
+        match named
+            .and_then(|it| self.machine.classes[it].entity)
+            .filter(|&it| self.models.root(it) == root)
+        {
+            Some(entity) => return Ok(entity),
+            None if matches!(class, Value::Data(..)) && self.models.family(root).len() > 1 => {
+                self.machine.gap(
+                    "a row whose type is computed",
+                    Some([Written::Entity(root)].into()),
+                );
+            }
+            None => {}
+        }
+        Ok(entity)
+    }
+
+    pub(super) fn update(
+        &mut self,
+        entity: EntityId,
+        rows: Term,
+        assignments: Vec<Assignment<'a>>,
+    ) -> Eval {
+        if rows == Term::EMPTY || self.is_replaying() {
+            return Ok(Value::Nil);
+        }
+        let any = self.machine.trace.some(rows);
+        self.check_not_null(&assignments, any)?;
+        let fields = self.fields(entity, &assignments, Some((rows, any)))?;
+        self.checked(entity, &assignments, |store| {
+            for &(field, when, value) in &fields.values {
+                store.machine.emit(
+                    when,
+                    EventKind::Update {
+                        rows,
+                        field,
+                        op: WriteOp::Assign,
+                        value,
+                    },
+                );
+            }
+            for &(field, when) in &fields.stale {
+                store.machine.emit(when, EventKind::Dangle { rows, field });
+            }
+            Ok(Value::Term(rows))
+        })?;
+        for Assignment { cell, when, value } in &assignments {
+            match cell.column.role {
+                Role::Type if self.models.family(self.models.root(entity)).len() > 1 => {
+                    self.when(*when, |store| {
+                        store
+                            .each_case(value, |store, class| store.change_type(entity, rows, class))
+                    })?;
+                }
+                Role::Id => {
+                    _ = self.when(*when, |store| {
+                        store.lose_identity(entity, "a change of a primary key")
+                    })?
+                }
+                _ => {}
+            }
+        }
+        Ok(Value::Nil)
+    }
+
+    fn lose_identity(&mut self, entity: EntityId, what: &str) -> Eval {
+        self.machine.gap(
+            what,
+            Some([Written::Entity(self.models.root(entity))].into()),
+        );
+        Ok(Value::Nil)
+    }
+
+    /// A spec's rows keep their types, so another row takes this one's place. Code that still holds
+    /// the old one is not followed.
+    fn change_type(&mut self, entity: EntityId, rows: Term, class: &Value) -> Eval {
+        let (root, models) = (self.models.root(entity), self.models);
+        let new = self.subtype(root, class)?;
+        self.lose_identity(entity, "a change of a row's type")?;
+        self.machine
+            .each_row(rows, sym("row"), &mut |machine, [_, row]| {
+                let row = row.term().unwrap_or(Term::EMPTY);
+                let own = models.fields.iter().filter(|it| it.1.owner == root);
+                let values = own
+                    .map(|(field, _)| (field, machine.trace.read_now(Read::Forward(field), &[row])))
+                    .collect();
+                machine.emit(
+                    Term::TRUE,
+                    EventKind::Insert {
+                        entity: new,
+                        values,
+                    },
+                );
+                let copy = machine.trace.created(new);
+                for (field, declared) in models.fields.iter() {
+                    let targets = machine.trace.tables.targets(field).to_vec();
+                    let (rows, value) = (
+                        machine.trace.read_now(Read::Backward(field), &[row]),
+                        machine.trace.only(copy, &targets),
+                    );
+                    let op = if declared.ty.is_set {
+                        WriteOp::Add
+                    } else {
+                        WriteOp::Assign
+                    };
+                    machine.emit(
+                        Term::truth(rows != Term::EMPTY && value != Term::EMPTY),
+                        EventKind::Update {
+                            rows,
+                            field,
+                            op,
+                            value,
+                        },
+                    );
+                }
+                machine.emit(
+                    Term::TRUE,
+                    EventKind::Delete {
+                        rows: row,
+                        is_expected: true,
+                    },
+                );
+                Ok(Value::Nil)
+            })
+    }
+
+    /// `updated` are the rows of an update, and whether there are any.
+    fn fields(
+        &mut self,
+        entity: EntityId,
+        assignments: &[Assignment],
+        updated: Option<(Term, Term)>,
+    ) -> Eval<Fields> {
+        let mut fields = Fields::default();
+        let given = |name: Sym| assignments.iter().rfind(|it| it.cell.name == name);
+        for Assignment { cell, when, value } in assignments {
+            let (column, id, class) = match cell.column.role {
+                Role::Key(_, class) => (
+                    cell.name,
+                    Some(value.clone()),
+                    class.map(|it| given(it).map(|it| it.value.clone())),
+                ),
+                Role::KeyType(id) if given(id).is_none() => (id, None, Some(Some(value.clone()))),
+                _ => {
+                    let own = cell.fields(self.machine, value).into_iter();
+                    let own = own.map(|(field, term)| {
+                        (
+                            field,
+                            *when,
+                            if self.machine.trace.sort(term) == Sort::Bool {
+                                self.machine.simplify(term)
+                            } else {
+                                term
+                            },
+                        )
+                    });
+                    fields.values.extend(own.collect::<Vec<_>>());
+                    continue;
+                }
+            };
+            let Some(cell) = Cell::of(self.models, entity, column) else {
+                continue;
+            };
+            let (row, has_key) = self.target(cell, id, class, updated.map(|it| it.0));
+            let Some(field) = cell.column.role.field() else {
+                continue;
+            };
+            let row = self
+                .machine
+                .trace
+                .only(row, &self.machine.trace.tables.targets(field).to_vec());
+            let is_there = self.machine.trace.some(row);
+            let is_stale = self.machine.trace.all(&[*when, has_key, !is_there]);
+            fields.values.push((field, *when, row));
+            if self.machine.trace.tables.dangles(field) {
+                fields.stale.push((field, is_stale));
+            } else if self.is_enforced(cell) {
+                let is_rejected = self
+                    .machine
+                    .trace
+                    .and(is_stale, updated.map_or(Term::TRUE, |it| it.1));
+                self.reject_key(field, is_rejected)?;
+            }
+        }
+        Ok(fields)
+    }
+
+    /// The row that a key names, and whether it is other than NULL. The id or the class is `None`
+    /// where an update leaves it as it is.
+    fn target(
+        &mut self,
+        cell: Cell,
+        id: Option<Value>,
+        class: Option<Option<Value>>,
+        rows: Option<Term>,
+    ) -> (Term, Term) {
+        let (models, host, machine) = (self.models, self.host, &mut *self.machine);
+        let targets = cell
+            .column
+            .role
+            .field()
+            .map(|it| machine.trace.tables.targets(it).to_vec())
+            .unwrap_or_default();
+        let id = id.unwrap_or_else(|| match rows.filter(|&it| machine.trace.is_single(it)) {
+            Some(row) => cell.now(machine, row),
+            None => machine.unknown(DataKind::Plain),
+        });
+        let class = class.map(|it| it.unwrap_or_else(|| machine.unknown(DataKind::Text)));
+        let is_nil =
+            [Some(&id), class.as_ref()].map(|it| it.map_or(Term::FALSE, |it| machine.is_nil(it)));
+        let now = machine.trace.now();
+        let row = machine.fold_terms(&id, |machine, id| {
+            let &Value::Data(_, id) = id else {
+                return Term::EMPTY;
+            };
+            let own = (machine.trace.op(id) == Op::Key).then(|| machine.trace.args(id)[0]);
+            let any_table = |machine: &mut crate::import::eval::Machine| {
+                let each: Vec<_> = targets
+                    .iter()
+                    .map(|&it| (machine.unknown_truth(), machine.trace.as_row(it, now, id)))
+                    .collect();
+                each.into_iter().fold(Term::EMPTY, |later, (when, row)| {
+                    machine.trace.ite(when, row, later)
+                })
+            };
+            let Some(class) = &class else {
+                return own.unwrap_or_else(|| any_table(machine));
+            };
+            machine.fold_terms(class, |machine, class| {
+                let named = class
+                    .name()
+                    .and_then(|it| machine.class_named(&it.text()))
+                    .and_then(|it| machine.classes[it].entity);
+                let Some(table) = named.map(|it| models.root(it)) else {
+                    return if matches!(class, Value::Data(..)) {
+                        any_table(machine)
+                    } else {
+                        Term::EMPTY
+                    };
+                };
+                let row = machine.trace.as_row(table, now, id);
+                for &entity in machine
+                    .trace
+                    .entities_of(row)
+                    .iter()
+                    .filter(|&&it| !targets.iter().any(|&up| machine.trace.tables.is_a(it, up)))
+                {
+                    host.targets.borrow_mut().0.insert((
+                        models.root(cell.entity),
+                        cell.name,
+                        entity,
+                    ));
+                }
+                row
+            })
+        });
+        (row, !machine.trace.either(&is_nil))
+    }
+
+    pub(super) fn delete(&mut self, entity: EntityId, rows: Term) -> Eval {
+        if rows == Term::EMPTY || self.is_replaying() {
+            return Ok(Value::Nil);
+        }
+        if self.models.table(entity).may_restrict {
+            let is_rejected = self.machine.unknown_truth();
+            self.reject(is_rejected, "InvalidForeignKey", None)?;
+        }
+        let is_expected = self.is_expected("InvalidForeignKey");
+        self.machine
+            .emit(Term::TRUE, EventKind::Delete { rows, is_expected });
+        let is_blocked = self.machine.trace.blocked(rows);
+        self.reject(is_blocked, "InvalidForeignKey", None)
+    }
+
+    /// For a model, the name of a `has_and_belongs_to_many`, an owner's row and the other rows.
+    fn change_join(&mut self, args: &Args, op: WriteOp) -> Eval {
+        let Some((field, is_forward)) = self.join(args) else {
+            return self.machine.unread("a join table that is not read");
+        };
+        let mut ends = [self.rows(args.at(2)), self.rows(args.at(3))];
+        if !is_forward {
+            ends.reverse();
+        }
+        let value = self
+            .machine
+            .trace
+            .only(ends[1], &self.machine.trace.tables.targets(field).to_vec());
+        self.machine.note(NoteKind::Write(sym("")));
+        self.machine.emit(
+            Term::truth(!ends.contains(&Term::EMPTY)),
+            EventKind::Update {
+                rows: ends[0],
+                field,
+                op,
+                value,
+            },
+        );
+        Ok(Value::Nil)
+    }
+}
+
+const TIMESTAMPS: [&str; 4] = ["created_at", "updated_at", "created_on", "updated_on"];

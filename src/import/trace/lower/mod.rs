@@ -1,0 +1,95 @@
+//! From a trace to the statements of an action.
+//!
+//! `plan` turns guards into `require`s where a run can stop, `loosen` takes out the unknowns that
+//! say nothing, `place` finds where each term must be worked out, and `emit` writes it all down.
+
+mod abridge;
+mod emit;
+mod expressions;
+mod loosen;
+mod nest;
+mod place;
+mod plan;
+mod propagate;
+mod step;
+
+use super::{EventKind, Op, Site, Substitution, Term, Trace};
+use crate::import::document::{Param, Statement, Variable};
+use crate::import::place::Place;
+use crate::import::ruby::Line;
+use crate::model::{Formula, Table, VarId};
+
+pub struct Lowered {
+    pub variables: Table<VarId, Variable>,
+    pub params: Vec<Param>,
+    pub body: Vec<Statement>,
+    pub is_atomic: bool,
+    /// Loops and statements whose variables the spec can't keep through a rollback.
+    pub lost_in_rollback: Vec<Site>,
+}
+
+/// `site` is where the action is, and `locate` says where a line is.
+pub fn lower(trace: &mut Trace, site: Site, locate: &dyn Fn(Line) -> Place) -> Lowered {
+    abridge::abridge(trace);
+    rewrite_events(trace, Substitution::default());
+    let mut plan = plan::plan(trace, site);
+    loosen::loosen(trace, &mut plan.steps);
+    let placed = place::place(trace, &plan.steps);
+    emit::emit(trace, &plan, &placed, locate)
+}
+
+/// A condition on filters' variables, if a spec can say it exactly.
+pub fn formula(trace: &Trace, condition: Term) -> Option<Formula> {
+    let mut names = expressions::Names::new(trace);
+    let formula = trace.is_exact(condition).then(|| names.formula(condition));
+    formula.filter(|_| names.variables.len() == 0)
+}
+
+/// Builds each term again, now that it is known what every loop writes.
+fn rewrite_events(trace: &mut Trace, mut again: Substitution) {
+    let mut settled = Vec::new();
+    for position in 0..trace.len() {
+        let event = trace.events[position as usize].clone();
+        let mut map = |term| {
+            again.apply_then(trace, term, &mut |_, _| None, &mut |trace, built| match (
+                trace.op(built),
+                trace.args(built),
+            ) {
+                (Op::Orphans(field), &[now, rows]) => trace.orphans(field, now, rows),
+                _ => built,
+            })
+        };
+        let (guard, kind) = (map(event.guard), event.kind.mapped(0, &mut map));
+        if let (EventKind::Loop { domain: old, .. }, EventKind::Loop { domain, .. }) =
+            (&event.kind, &kind)
+        {
+            retype_member(trace, &mut again, position, [*old, *domain]);
+        }
+        settled.push((guard, kind));
+    }
+    for (event, (guard, kind)) in trace.events.iter_mut().zip(settled) {
+        (event.guard, event.kind) = (guard, kind);
+    }
+}
+
+/// A domain that has been simplified may have fewer types, and so has its member.
+fn retype_member(
+    trace: &mut Trace,
+    substitution: &mut Substitution,
+    position: u32,
+    domains: [Term; 2],
+) {
+    let [old, new] = domains.map(|domain| trace.member_of(position, domain));
+    substitution.set(old, new);
+}
+
+impl Trace {
+    /// The member of the loop that begins at this position.
+    pub fn member_of(&mut self, position: u32, domain: Term) -> Term {
+        if domain == Term::EMPTY {
+            return domain;
+        }
+        let inside = self.moment(position + 1);
+        self.node(Op::Current, self.member_sort(domain), &[inside])
+    }
+}

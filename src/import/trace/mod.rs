@@ -1,0 +1,44 @@
+//! What a piece of code does to the store, for all its runs at once.
+//!
+//! A trace is a straight list of events, each with the condition under which it happens. Their
+//! operands are terms: pure expressions over unknowns, and over the store at some moment of the
+//! trace. So code that changes nothing leaves nothing behind, and `lower` writes out only the
+//! terms that an event needs.
+
+mod closing;
+mod data;
+mod event;
+mod logic;
+mod lower;
+mod reads;
+mod sets;
+mod substitute;
+mod tables;
+mod term;
+
+pub use closing::Leaving;
+pub use data::Question;
+pub use event::{Event, EventKind, Site, Tally};
+pub use lower::{formula, lower};
+pub use reads::compares;
+pub use substitute::Substitution;
+pub use tables::{Effect, Effects, Tables};
+pub use term::{Op, Read, Sort, Term};
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::model::EntityId;
+use term::{Node, Summary};
+
+#[derive(Default)]
+pub struct Trace {
+    pub tables: Tables,
+    events: Vec<Event>,
+    nodes: IndexSet<Node, FxBuildHasher>,
+    summaries: Vec<Summary>,
+    types: IndexSet<Vec<EntityId>, FxBuildHasher>,
+    /// What terms came to, where that takes work and holds until the events change.
+    settled: FxHashMap<Node, Term>,
+    unknowns: u32,
+}
