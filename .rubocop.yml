@@ -21,3 +21,11 @@ Layout/LeadingCommentSpace:
 
 Layout/LineLength:
   Max: 120
+
+# The prelude's classes keep only the state that matters to the store.
+Lint/MissingSuper:
+  Enabled: false
+
+# The prelude declares Ruby's own exceptions.
+Lint/InheritException:
+  Enabled: false
