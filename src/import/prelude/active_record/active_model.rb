@@ -86,7 +86,9 @@ module ActiveModel
       assign_attributes(given)
     end
 
-    def __assign(name, value) = Coexec.cases(name) { |own| Coexec.known?(own) ? send("#{own}=", value) : __assign_any(value) }
+    def __assign(name, value)
+      Coexec.cases(name) { |own| Coexec.known?(own) ? send("#{own}=", value) : __assign_any(value) }
+    end
 
     # Pairs whose keys aren't known may be for any writer.
     def __assign_any(source)
@@ -94,14 +96,24 @@ module ActiveModel
         object.__writers.each do |name|
           next unless Coexec.maybe
 
-          value = source.is_a?(Coexec::Param) ? source[name] : Coexec.can_write?(source) ? Coexec.anything : Coexec.unknown
+          value = if source.is_a?(Coexec::Param)
+                    source[name]
+                  elsif Coexec.can_write?(source)
+                    Coexec.anything
+                  else
+                    Coexec.unknown
+                  end
           object.send("#{name}=", value)
         end
       end
     end
 
     def __writers = __writers_in(Coexec.classes(self).flat_map(&:ancestors).uniq.reject(&:__prelude?))
-    def __writers_in(owners) = owners.flat_map { |each| each.instance_methods(false) }.filter_map { |name| name.to_s.chop if name.match?(/\w=\z/) }.uniq
+
+    def __writers_in(owners)
+      names = owners.flat_map { |each| each.instance_methods(false) }
+      names.filter_map { |name| name.to_s.chop if name.match?(/\w=\z/) }.uniq
+    end
   end
 
   module Attributes
@@ -112,7 +124,9 @@ module ActiveModel
         slot = :"@#{name}"
         holder = (@__attribute_methods ||= Module.new.tap { |made| include(made) })
         holder.define_method(name) do
-          instance_variable_set(slot, default.is_a?(Proc) ? instance_exec(&default) : default.dup) unless instance_variable_defined?(slot)
+          unless instance_variable_defined?(slot)
+            instance_variable_set(slot, default.is_a?(Proc) ? instance_exec(&default) : default.dup)
+          end
           instance_variable_get(slot)
         end
         holder.define_method("#{name}=") { |value| instance_variable_set(slot, type ? Type.cast(type, value) : value) }
@@ -132,7 +146,13 @@ module ActiveModel
       return Coexec.unknown unless type == :boolean || type == :integer
       return if value == ""
 
-      type == :integer ? value.to_i : Coexec.known?(value) ? ![false, 0, "0", "f", "false", "off"].include?(value) : Coexec.maybe
+      if type == :integer
+        value.to_i
+      elsif Coexec.known?(value)
+        ![false, 0, "0", "f", "false", "off"].include?(value)
+      else
+        Coexec.maybe
+      end
     end
 
     class Value

@@ -8,33 +8,56 @@ module ActiveRecord
     module ClassMethods
       def __reflections = Coexec.setting(self, :@__reflections) || {}
       def reflections = __reflections.stringify_keys
-      def reflect_on_association(name) = Coexec.known?(name) ? Coexec.setting(self, "@__reflection_#{name}") : __reflections[name.to_sym]
-      def reflect_on_all_associations(macro = nil) = __reflections.values.select { |each| macro.nil? || each.macro == macro }
+
+      def reflect_on_association(name)
+        Coexec.known?(name) ? Coexec.setting(self, "@__reflection_#{name}") : __reflections[name.to_sym]
+      end
+
+      def reflect_on_all_associations(macro = nil)
+        __reflections.values.select { |each| macro.nil? || each.macro == macro }
+      end
 
       def belongs_to(name, scope = nil, **options)
         reflection = __associate(:belongs_to, name, scope, options)
         __singular_methods(reflection)
         __watch_key(reflection)
-        before_validation(association: reflection) { send("#{name}=", instance_exec(&options[:default])) if send(name).nil? } if options[:default]
+        if options[:default]
+          before_validation(association: reflection) do
+            send("#{name}=", instance_exec(&options[:default])) if send(name).nil?
+          end
+        end
         after_destroy(association: reflection) { association(name).handle_dependency } if options[:dependent]
         __touch_parent(reflection) if options[:touch]
         before_save(**reflection.when_used) { __autosave_parent(association(name)) }
         __validate_associated(reflection)
-        is_required = options.key?(:required) ? options[:required] : options[:optional].nil? ? belongs_to_required_by_default : !options[:optional]
+        is_required = if options.key?(:required)
+                        options[:required]
+                      elsif options[:optional].nil?
+                        belongs_to_required_by_default
+                      else
+                        !options[:optional]
+                      end
         __require_parent(reflection) if is_required
       end
 
       def has_one(name, scope = nil, **options)
         reflection = __associate(:has_one, name, scope, options)
         __singular_methods(reflection)
-        before_destroy(association: reflection) { association(name).handle_dependency } if options[:dependent] && !options[:through]
-        %i[after_create after_update].each { |event| send(event, **reflection.when_used) { __autosave_child(association(name)) } }
+        if options[:dependent] && !options[:through]
+          before_destroy(association: reflection) { association(name).handle_dependency }
+        end
+        %i[after_create after_update].each do |event|
+          send(event, **reflection.when_used) { __autosave_child(association(name)) }
+        end
         __validate_associated(reflection)
         validates_presence_of(name) if options[:required]
       end
 
       def has_many(name, scope = nil, **options, &extension) = __collection(:has_many, name, scope, options, extension)
-      def has_and_belongs_to_many(name, scope = nil, **options, &extension) = __collection(:has_and_belongs_to_many, name, scope, options, extension)
+
+      def has_and_belongs_to_many(name, scope = nil, **options, &extension)
+        __collection(:has_and_belongs_to_many, name, scope, options, extension)
+      end
 
       def delegated_type(role, scope = nil, types:, **options)
         belongs_to(role, options.delete(:scope) || scope, **options, polymorphic: true, types: types)
@@ -61,7 +84,13 @@ module ActiveRecord
         end
         holder = @__association_methods || self
         is_single = !reflection.collection?
-        holder.define_method(name) { is_single && instance_variable_get(reflection.loaded_slot) ? instance_variable_get(reflection.target_slot) : association(name).reader }
+        holder.define_method(name) do
+          if is_single && instance_variable_get(reflection.loaded_slot)
+            instance_variable_get(reflection.target_slot)
+          else
+            association(name).reader
+          end
+        end
         holder.define_method("#{name}=") { |value| association(name).writer(value) }
         Coexec.writers(:primitive, "#{name}=")
         reflection
@@ -71,11 +100,17 @@ module ActiveRecord
         name = reflection.name
         holder = @__association_methods || self
         holder.define_method("build_#{name}") { |attributes = nil, &block| association(name).build(attributes, &block) }
-        holder.define_method("create_#{name}") { |attributes = nil, &block| association(name).create(attributes, false, &block) }
-        holder.define_method("create_#{name}!") { |attributes = nil, &block| association(name).create(attributes, true, &block) }
+        holder.define_method("create_#{name}") do |attributes = nil, &block|
+          association(name).create(attributes, false, &block)
+        end
+        holder.define_method("create_#{name}!") do |attributes = nil, &block|
+          association(name).create(attributes, true, &block)
+        end
         holder.define_method("reload_#{name}") { association(name).tap(&:reset).reader }
         holder.define_method("reset_#{name}") { association(name).reset }
-        holder.define_method("#{name}_changed?") { attribute_changed?(reflection.foreign_key) || !!association(name).target&.new_record? }
+        holder.define_method("#{name}_changed?") do
+          attribute_changed?(reflection.foreign_key) || !!association(name).target&.new_record?
+        end
         holder.define_method("#{name}_previously_changed?") { saved_change_to_attribute?(reflection.foreign_key) }
         Coexec.writers(:primitive, "create_#{name}", "create_#{name}!", "build_#{name}", "#{name}_id=")
       end
@@ -89,7 +124,9 @@ module ActiveRecord
         Coexec.writers(:primitive, "#{ids}=")
         Coexec.writers(:collections, name)
         before_destroy(association: reflection) { association(name).handle_dependency } if options[:dependent]
-        %i[after_create after_update].each { |event| send(event, **reflection.when_used) { __autosave_children(association(name)) } }
+        %i[after_create after_update].each do |event|
+          send(event, **reflection.when_used) { __autosave_children(association(name)) }
+        end
         __validate_associated(reflection)
       end
 
@@ -111,8 +148,11 @@ module ActiveRecord
 
       def __touch_parent(reflection)
         touch = -> { association(reflection.name).touch if reflection.affects_parent? }
-        %i[after_create after_update].each { |event| send(event, association: reflection, if: -> { reflection.affects_parent? && saved_changes? }, &touch) }
-        set_callback(:destroy, :after, prepend: true, association: Reflection.new(self, :belongs_to, reflection.name, nil, {}), &touch)
+        %i[after_create after_update].each do |event|
+          send(event, association: reflection, if: -> { reflection.affects_parent? && saved_changes? }, &touch)
+        end
+        untouching = Reflection.new(self, :belongs_to, reflection.name, nil, {})
+        set_callback(:destroy, :after, prepend: true, association: untouching, &touch)
         after_touch(association: reflection, &touch)
       end
 
@@ -120,12 +160,17 @@ module ActiveRecord
 
       def __feels_touch?(from)
         __waits_for?(:update) || Coexec.overrides?(self, :touch) ||
-          __callbacks_for(:touch).any? { |each| !each.association || (each.association != from && Coexec.recursive(self, true) { each.association.affects_parent? }) }
+          __callbacks_for(:touch).any? do |each|
+            !each.association ||
+              (each.association != from && Coexec.recursive(self, true) { each.association.affects_parent? })
+          end
       end
     end
 
     def association(name)
-      Coexec.cases(Coexec.known?(name) ? Coexec.setting(self, Associations.slot(name)) : self.class.reflect_on_association(name)) do |reflection|
+      Coexec.cases(
+        Coexec.known?(name) ? Coexec.setting(self, Associations.slot(name)) : self.class.reflect_on_association(name)
+      ) do |reflection|
         reflection ? reflection.association_class.new(self, reflection) : Coexec.anything
       end
     end
@@ -134,7 +179,11 @@ module ActiveRecord
 
     # A parent that was loaded is forgotten when its key changes.
     def __write_key(column)
-      held = Coexec.setting(self, Attributes.slot(:keyed_by, column))&.select { |each| instance_variable_get(each.loaded_slot) } if Coexec.known?(column)
+      if Coexec.known?(column)
+        held = Coexec.setting(self, Attributes.slot(:keyed_by, column))&.select do |each|
+          instance_variable_get(each.loaded_slot)
+        end
+      end
       return yield if held.nil? || held.empty?
 
       before = Coexec.read(self, column)
@@ -142,19 +191,23 @@ module ActiveRecord
     end
 
     def __forget_associations
-      Coexec.setting(self, :@__reflections)&.each_value { |each| association(each.name).reset if instance_variable_defined?(each.target_slot) }
+      Coexec.setting(self, :@__reflections)&.each_value do |each|
+        association(each.name).reset if instance_variable_defined?(each.target_slot)
+      end
     end
 
     def __association_writers
       all = Coexec.classes(self).first.__reflections.values
       ids = all.select(&:collection?).reject { |each| each.through_reflection? && !each.source_reflection&.belongs_to? }
-      ids.map { |each| "#{each.name.to_s.singularize}_ids" } + all.map { |each| "#{each.name}_attributes" }.select { |name| respond_to?("#{name}=") }
+      ids.map { |each| "#{each.name.to_s.singularize}_ids" } +
+        all.map { |each| "#{each.name}_attributes" }.select { |name| respond_to?("#{name}=") }
     end
 
     # A counter matters only where some rule is about it.
     def __count_in_parents
       Coexec.setting(self, :@__counted)&.each do |reflection|
-        next if reflection.polymorphic? || !reflection.klass || !Coexec.kept?(reflection.klass, reflection.counter_cache_column)
+        next if reflection.polymorphic? || !reflection.klass
+        next unless Coexec.kept?(reflection.klass, reflection.counter_cache_column)
 
         keys = [read_attribute(reflection.foreign_key), attribute_before_last_save(reflection.foreign_key)].compact
         reflection.klass.update_counters(keys, reflection.counter_cache_column => 1) if Coexec.maybe
@@ -201,7 +254,9 @@ module ActiveRecord
     def scope = __scope.__setting(:@association, self)
 
     def __scope
-      return @reflection.scope_of_rows(@owner.__row, @owner).create_with(owner_attributes) if Coexec.key?(klass, @reflection.foreign_key)
+      if Coexec.key?(klass, @reflection.foreign_key)
+        return @reflection.scope_of_rows(@owner.__row, @owner).create_with(owner_attributes)
+      end
 
       @reflection.scoped(@owner.new_record? ? klass.none : klass.default_scoped.where(owner_attributes), @owner)
     end
@@ -213,7 +268,11 @@ module ActiveRecord
 
       keys = Array(key)
       by_row = keys.size == 1 && Coexec.key?(klass, keys[0])
-      values = by_row ? [@owner.id_in_database] : Array(options[:primary_key] || @owner.class.primary_key).map { |name| @owner[name] }
+      values = if by_row
+                 [@owner.id_in_database]
+               else
+                 Array(options[:primary_key] || @owner.class.primary_key).map { |name| @owner[name] }
+               end
       pairs = keys.zip(values).to_h
       options[:as] ? pairs.merge(@reflection.type => @owner.class.polymorphic_name) : pairs
     end
@@ -222,12 +281,18 @@ module ActiveRecord
 
     def set_inverse(record)
       inverse = @reflection.inverse_of
-      record.association(inverse.name).target = @owner if inverse && !inverse.collection? && record.is_a?(inverse.active_record)
+      if inverse && !inverse.collection? && record.is_a?(inverse.active_record)
+        record.association(inverse.name).target = @owner
+      end
     end
 
     def build_record(attributes)
       given = (attributes&.then { |own| Coexec.opaque?(own) ? nil : own.__pairs } || {})
-      shared = __scope.__attributes.except(*given.keys.map(&:to_s).reject { |name| Array(@reflection.foreign_key).include?(name) || name == @reflection.type })
+      shared = __scope.__attributes
+      overridden = given.keys.map(&:to_s).reject do |name|
+        Array(@reflection.foreign_key).include?(name) || name == @reflection.type
+      end
+      shared = shared.except(*overridden)
       klass.new(attributes) do |record|
         shared.each { |name, value| record.send("#{name}=", value) }
         set_inverse(record)
@@ -236,7 +301,9 @@ module ActiveRecord
     end
 
     def check_type(record)
-      return Coexec.gap_in("a value whose class is not known, for `#{@reflection.name}`", @owner, klass) if Coexec.can_write?(record) && Coexec.data?(record)
+      if Coexec.can_write?(record) && Coexec.data?(record)
+        return Coexec.gap_in("a value whose class is not known, for `#{@reflection.name}`", @owner, klass)
+      end
 
       raise AssociationTypeMismatch unless record.is_a?(klass)
     end

@@ -5,37 +5,51 @@ module ActiveRecord
 
     # The methods that each column has, and the general ones that they stand for.
     METHODS = {
-      "%?" => :query_attribute, "%_was" => :attribute_was, "%_in_database" => :attribute_was, "%_changed?" => :attribute_changed?,
-      "will_save_change_to_%?" => :attribute_changed?, "%_change" => :attribute_change, "%_change_to_be_saved" => :attribute_change,
+      "%?" => :query_attribute, "%_was" => :attribute_was, "%_in_database" => :attribute_was,
+      "%_changed?" => :attribute_changed?, "will_save_change_to_%?" => :attribute_changed?,
+      "%_change" => :attribute_change, "%_change_to_be_saved" => :attribute_change,
       "saved_change_to_%?" => :saved_change_to_attribute?, "%_previously_changed?" => :saved_change_to_attribute?,
       "saved_change_to_%" => :saved_change_to_attribute, "%_previous_change" => :saved_change_to_attribute,
       "%_before_last_save" => :attribute_before_last_save, "%_previously_was" => :attribute_before_last_save,
       "%_before_type_cast" => :read_attribute_before_type_cast, "%_for_database" => :read_attribute_before_type_cast,
       "%_will_change!" => :attribute_will_change!, "restore_%!" => :restore_attribute!
     }.freeze
-    AFFIXED = /\A(will_save_change_to_|saved_change_to_|restore_|)(\w+?)((?:_previously)?_(?:was|changed\?)|_(?:previous_)?change|_change_to_be_saved|_(?:in|for)_database|_before_(?:last_save|type_cast)|_will_change!|[?!]|)\z/
+    AFFIXED = /\A
+      (will_save_change_to_|saved_change_to_|restore_|)
+      (\w+?)
+      ((?:_previously)?_(?:was|changed\?)|_(?:previous_)?change|_change_to_be_saved|_(?:in|for)_database
+        |_before_(?:last_save|type_cast)|_will_change!|[?!]|)
+    \z/x
 
     # The names of the columns that some model serialises.
     def self.serialized = @serialized ||= []
     def self.slot(kind, name) = :"@__#{kind}_#{name}"
 
     # The general method that one of a column's stands for, and the column.
-    def self.general(name) = name.to_s.match(AFFIXED)&.then { |_, prefix, _column, suffix| METHODS["#{prefix}%#{suffix}"] }
+    def self.general(name)
+      name.to_s.match(AFFIXED)&.then { |_, prefix, _column, suffix| METHODS["#{prefix}%#{suffix}"] }
+    end
+
     def self.column(name) = name.to_s.match(AFFIXED)[2]
 
     module ClassMethods
       def __define_attributes
-        return unless Coexec.schema_has?(table_name) && (superclass.abstract_class? || superclass.table_name != table_name)
+        return unless Coexec.schema_has?(table_name) &&
+                      (superclass.abstract_class? || superclass.table_name != table_name)
 
         (column_names - ["id"]).each do |name|
           next if superclass.method_defined?(name) && superclass.__overrides?(name)
 
           __define_attribute(name)
-          @__attribute_methods.define_method(name) { Coexec.read(self, name) } unless Attributes.serialized.include?(name)
+          unless Attributes.serialized.include?(name)
+            @__attribute_methods.define_method(name) { Coexec.read(self, name) }
+          end
         end
       end
 
-      def __overrides?(name) = ancestors.any? { |each| !each.__prelude? && each.instance_methods(false).include?(name.to_sym) }
+      def __overrides?(name)
+        ancestors.any? { |each| !each.__prelude? && each.instance_methods(false).include?(name.to_sym) }
+      end
 
       def __define_attribute(name, column = name)
         @__attribute_methods.define_method(name) { read_attribute(column) }
@@ -53,16 +67,24 @@ module ActiveRecord
       def attribute(name, _type = nil, **options)
         @__attribute_methods ? __define_attribute(name.to_s) : Coexec.gap("an attribute of all models")
         @__virtual = (Coexec.setting(self, :@__virtual) || []) + [name.to_s]
-        @__defaults = (Coexec.setting(self, :@__defaults) || {}).merge(name.to_s => options[:default]) if options.key?(:default)
+        if options.key?(:default)
+          @__defaults = (Coexec.setting(self, :@__defaults) || {}).merge(name.to_s => options[:default])
+        end
       end
 
       def normalizes(*names, with:, apply_to_nil: false)
-        names.each { |name| instance_variable_set("@__tidy_#{name}", ->(value) { value.nil? && !apply_to_nil ? nil : with.to_proc.call(value) }) }
+        names.each do |name|
+          tidy = ->(value) { value.nil? && !apply_to_nil ? nil : with.to_proc.call(value) }
+          instance_variable_set("@__tidy_#{name}", tidy)
+        end
       end
 
       def normalize_value_for(name, value) = Coexec.setting(self, :"@__tidy_#{name}")&.call(value) || value
       def attr_readonly(*names) = @__readonly = (Coexec.setting(self, :@__readonly) || []) + names.map(&:to_s)
-      def serialize(name, *, **) = Attributes.serialized << name.to_s && instance_variable_set("@__serialized_#{name}", true)
+
+      def serialize(name, *, **)
+        Attributes.serialized << name.to_s && instance_variable_set("@__serialized_#{name}", true)
+      end
 
       def store(name, accessors: [], **options)
         serialize(name)
@@ -94,7 +116,9 @@ module ActiveRecord
           instance_variable_set("@#{name}", value)
           send("#{digest}=", value && Coexec.text) unless value == ""
         end
-        ["authenticate_#{name}", :authenticate].each { |own| @__attribute_methods.define_method(own) { |_given| Coexec.maybe && self } }
+        ["authenticate_#{name}", :authenticate].each do |own|
+          @__attribute_methods.define_method(own) { |_given| Coexec.maybe && self }
+        end
         validate { errors.add if send(digest).blank? || Coexec.maybe } if validations
       end
     end
@@ -149,39 +173,59 @@ module ActiveRecord
     def id? = !id.nil?
     def id_in_database = Coexec.key(@__row)
     alias id_was id_in_database
-    def has_attribute?(name) = Coexec.read(self, name.to_s) { return (Coexec.setting(self, :@__virtual) || []).include?(name.to_s) }.then { true }
+    def has_attribute?(name)
+      Coexec.read(self, name.to_s) { return (Coexec.setting(self, :@__virtual) || []).include?(name.to_s) }
+            .then { true }
+    end
+
     def attribute_present?(name) = read_attribute(name).then { |value| value == false || value.present? }
     def attribute_names = Coexec.classes(self).first.column_names
     def attributes = attribute_names.to_h { |name| [name, read_attribute(name)] }
     def slice(*names) = names.flatten.to_h { |name| [name, send(name)] }.with_indifferent_access
     def values_at(*names) = names.flatten.map { |name| send(name) }
-    def read_attribute_before_type_cast(name) = Coexec.kept?(self, name.to_s) && read_attribute(name).nil? ? Coexec.unknown : Coexec.unknown
-    def query_attribute(name) = read_attribute(name).then { |value| value.present? && !(value.is_a?(Integer) && !Coexec.key?(self, name.to_s) && value.zero?) }
+
+    def read_attribute_before_type_cast(name)
+      Coexec.kept?(self, name.to_s) && read_attribute(name).nil? ? Coexec.unknown : Coexec.unknown
+    end
+
+    def query_attribute(name)
+      read_attribute(name).then do |value|
+        value.present? && !(value.is_a?(Integer) && !Coexec.key?(self, name.to_s) && value.zero?)
+      end
+    end
 
     def attribute_was(name) = Coexec.saved(self, name.to_s)
     alias attribute_in_database attribute_was
     def attribute_before_last_save(name) = (Coexec.earlier(self, name.to_s) if @__has_saved)
     def attribute_change(name) = ([attribute_was(name), read_attribute(name)] if attribute_changed?(name))
-    def saved_change_to_attribute(name) = ([attribute_before_last_save(name), attribute_was(name)] if saved_change_to_attribute?(name))
+
+    def saved_change_to_attribute(name)
+      [attribute_before_last_save(name), attribute_was(name)] if saved_change_to_attribute?(name)
+    end
+
     def attribute_will_change!(_name) = @__will_change = true
     def restore_attribute!(name) = write_attribute(name, attribute_was(name))
     def restore_attributes(names = changed) = names.each { |name| restore_attribute!(name) }
 
     def attribute_changed?(name, **ends)
-      (Coexec.changed?(self, name.to_s) || (@__will_change && Coexec.maybe)) && __between?(name, attribute_was(name), read_attribute(name), ends)
+      (Coexec.changed?(self, name.to_s) || (@__will_change && Coexec.maybe)) &&
+        __between?(name, attribute_was(name), read_attribute(name), ends)
     end
     alias will_save_change_to_attribute? attribute_changed?
 
     def saved_change_to_attribute?(name, **ends)
       return previously_new_record? if name == "id"
 
-      !!@__has_saved && (Coexec.saved_change?(self, name.to_s) || (name.to_s.start_with?("updated_", "created_") && Coexec.maybe)) &&
+      !!@__has_saved &&
+        (Coexec.saved_change?(self, name.to_s) || (name.to_s.start_with?("updated_", "created_") && Coexec.maybe)) &&
         __between?(name, attribute_before_last_save(name), attribute_was(name), ends)
     end
     alias attribute_previously_changed? saved_change_to_attribute?
 
     def __between?(name, old, new, ends)
-      { from: old, to: new }.all? { |side, value| !ends.key?(side) || value == Coexec.cast(self, name.to_s, ends[side]) }
+      { from: old, to: new }.all? do |side, value|
+        !ends.key?(side) || value == Coexec.cast(self, name.to_s, ends[side])
+      end
     end
 
     def changed = Coexec.assigned(self).select { |name| attribute_changed?(name) }
@@ -220,14 +264,21 @@ module ActiveRecord
       return __enum(name, values || options.except(*OPTIONS), values ? options : options.slice(*OPTIONS)) if name
 
       own = options.select { |key, _| key.start_with?("_") }
-      options.except(*own.keys).each { |column, list| __enum(column, list, own.transform_keys { |key| key.to_s.delete_prefix("_").to_sym }) }
+      options.except(*own.keys).each do |column, list|
+        __enum(column, list, own.transform_keys { |key| key.to_s.delete_prefix("_").to_sym })
+      end
     end
 
     OPTIONS = %i[prefix suffix default scopes validate instance_methods].freeze
 
     def __enum(name, values, options)
       name = name.to_s
-      pairs = (values.is_a?(Hash) ? values : values.each_with_index.to_a.then { values.to_h { |label| [label, values.index(label)] } }).stringify_keys.with_indifferent_access
+      pairs = if values.is_a?(Hash)
+                values
+              else
+                values.each_with_index.to_a.then { values.to_h { |label| [label, values.index(label)] } }
+              end
+      pairs = pairs.stringify_keys.with_indifferent_access
       @__enums = defined_enums.merge(name => pairs)
       define_singleton_method(name.pluralize) { pairs }
       attribute(name, default: options[:default]) if options.key?(:default)
@@ -235,7 +286,9 @@ module ActiveRecord
       affixes = options.values_at(:prefix, :suffix).map { |affix| affix == true ? name : affix || nil }
       holder = Coexec.own_module
       include(holder)
-      pairs.each_key { |label| __enum_member(holder, name, label, [affixes[0], label.gsub(/\W+/, "_"), affixes[1]].compact.join("_")) }
+      pairs.each_key do |label|
+        __enum_member(holder, name, label, [affixes[0], label.gsub(/\W+/, "_"), affixes[1]].compact.join("_"))
+      end
     end
 
     def __enum_member(holder, name, label, method)

@@ -5,7 +5,11 @@ module ActiveRecord
 
     class_methods do
       def __validate_associated(reflection)
-        validate(**reflection.when_used) { __once(:validating, reflection) { __validate_held(association(reflection.name)) } if reflection.validate? && instance_variable_get(reflection.target_slot) }
+        validate(**reflection.when_used) do
+          if reflection.validate? && instance_variable_get(reflection.target_slot)
+            __once(:validating, reflection) { __validate_held(association(reflection.name)) }
+          end
+        end
       end
     end
 
@@ -35,16 +39,22 @@ module ActiveRecord
       end
     end
 
-    def __needs_saving?(record, association, is_new) = is_new || (association.options[:autosave] ? record.changed_for_autosave? : record.new_record?)
+    def __needs_saving?(record, association, is_new)
+      is_new || (association.options[:autosave] ? record.changed_for_autosave? : record.new_record?)
+    end
 
     def __validate_held(association)
       context = validation_context unless %i[create update].include?(validation_context)
       is_valid = lambda do |record|
-        record.destroyed? || (association.options[:autosave] && record.marked_for_destruction?) || record.valid?(context)
+        record.destroyed? || (association.options[:autosave] && record.marked_for_destruction?) ||
+          record.valid?(context)
       end
       held = association.target
       if association.reflection.collection?
-        errors.add unless held.all? { |record| !__needs_saving?(record, association, new_record? || context) || is_valid.call(record) }
+        are_valid = held.all? do |record|
+          !__needs_saving?(record, association, new_record? || context) || is_valid.call(record)
+        end
+        errors.add unless are_valid
       elsif (context || held.changed_for_autosave?) && !is_valid.call(held)
         errors.add
       end
@@ -60,8 +70,11 @@ module ActiveRecord
           association.keys.each { |name| write_attribute(name, nil) }
           next parent.destroy || throw(:abort)
         end
-        saved = parent.new_record? || (autosave && parent.changed_for_autosave?) ? parent.save(validate: !autosave) : true
-        association.copy_keys(parent).then { association.target = parent } if association.updated? || read_attribute(association.keys[0]).nil?
+        needs_saving = parent.new_record? || (autosave && parent.changed_for_autosave?)
+        saved = needs_saving ? parent.save(validate: !autosave) : true
+        if association.updated? || read_attribute(association.keys[0]).nil?
+          association.copy_keys(parent).then { association.target = parent }
+        end
         throw :abort if autosave && saved == false
       end
     end
@@ -72,7 +85,9 @@ module ActiveRecord
       return if !child || autosave == false || child.destroyed?
       return child.destroy if autosave && child.marked_for_destruction?
 
-      is_astray = association.owner_attributes.any? { |name, value| child[name] != value || child.attribute_changed?(name) }
+      is_astray = association.owner_attributes.any? do |name, value|
+        child[name] != value || child.attribute_changed?(name)
+      end
       return unless (autosave && child.changed_for_autosave?) || child.new_record? || is_astray
 
       __once(:saving, association.reflection) do
@@ -91,7 +106,8 @@ module ActiveRecord
         held = association.target.dup
         held.each { |record| association.__remove([record], :destroy) if record.marked_for_destruction? } if autosave
         held.each do |record|
-          next if record.destroyed? || (autosave && record.marked_for_destruction?) || !__needs_saving?(record, association, is_new)
+          next if record.destroyed? || (autosave && record.marked_for_destruction?)
+          next unless __needs_saving?(record, association, is_new)
 
           saved = if autosave != false && (is_new || record.new_record?)
                     association.insert(record, !autosave) || !association.reflection.validate?
@@ -113,7 +129,11 @@ module ActiveRecord
           reflection = reflect_on_association(name)
           reflection.options[:autosave] = true
           (@__association_methods || self).define_method("#{name}_attributes=") do |given|
-            reflection.collection? ? __assign_children(association(name), given, options) : __assign_held(association(name), given, options)
+            if reflection.collection?
+              __assign_children(association(name), given, options)
+            else
+              __assign_held(association(name), given, options)
+            end
           end
         end
       end
@@ -127,7 +147,13 @@ module ActiveRecord
       test = options[:reject_if]
       return false if !test || __dooms?(pairs, options)
 
-      test == :all_blank ? pairs.all? { |name, value| name == "_destroy" || value.blank? } : test.is_a?(Symbol) ? send(test, pairs) : test.call(pairs)
+      if test == :all_blank
+        pairs.all? { |name, value| name == "_destroy" || value.blank? }
+      elsif test.is_a?(Symbol)
+        send(test, pairs)
+      else
+        test.call(pairs)
+      end
     end
 
     def __change_held(record, pairs, options)
@@ -146,22 +172,39 @@ module ActiveRecord
       return if __dooms?(pairs, options) || __rejects?(pairs, options)
 
       held = association.target
-      held&.new_record? ? held.assign_attributes(__plain_attributes(pairs)) : send("build_#{name}", __plain_attributes(pairs))
+      if held&.new_record?
+        held.assign_attributes(__plain_attributes(pairs))
+      else
+        send("build_#{name}", __plain_attributes(pairs))
+      end
     end
 
     # Any of the rows may be named, each by one of the entries.
     def __assign_children(association, given, options)
-      entries = (given.is_a?(Hash) && !Coexec.opaque?(given) ? (given.key?(:id) || given.key?("id") ? [given] : given.values) : given.to_a).map { |each| __own_attributes(each) }
+      list = if given.is_a?(Hash) && !Coexec.opaque?(given)
+               given.key?(:id) || given.key?("id") ? [given] : given.values
+             else
+               given.to_a
+             end
+      entries = list.map { |each| __own_attributes(each) }
       raise ActiveRecordError if options[:limit] && Coexec.maybe
 
       if entries.any? { |pairs| pairs["id"].present? }
         raise RecordNotFound if Coexec.maybe
 
-        named = association.loaded? ? association.target : association.scope.having.to_a.tap { |found| association.__hold(association.target + found) }
-        named.each { |record| __change_held(record, Coexec.any_of(entries), options) if !record.new_record? && Coexec.maybe }
+        named = if association.loaded?
+                  association.target
+                else
+                  association.scope.having.to_a.tap { |found| association.__hold(association.target + found) }
+                end
+        named.each do |record|
+          __change_held(record, Coexec.any_of(entries), options) if !record.new_record? && Coexec.maybe
+        end
       end
       entries.each do |pairs|
-        association.build(__plain_attributes(pairs)) unless pairs["id"].present? || __dooms?(pairs, options) || __rejects?(pairs, options)
+        next if pairs["id"].present? || __dooms?(pairs, options) || __rejects?(pairs, options)
+
+        association.build(__plain_attributes(pairs))
       end
     end
   end

@@ -23,13 +23,15 @@ module ActiveRecord
     define_model_callbacks :initialize, :find, :touch, only: :after
 
     class << self
-      attr_writer :table_name, :primary_key, :inheritance_column, :table_name_prefix, :table_name_suffix, :pluralize_table_names,
-                  :belongs_to_required_by_default, :ignored_columns, :locking_column
+      attr_writer :table_name, :primary_key, :inheritance_column, :table_name_prefix, :table_name_suffix,
+                  :pluralize_table_names, :belongs_to_required_by_default, :ignored_columns, :locking_column
       attr_accessor :abstract_class
 
       def inherited(subclass)
         # Rails' own methods for attributes and associations, below all that the class mixes in.
-        %i[@__attribute_methods @__association_methods].each { |slot| subclass.include(subclass.instance_variable_set(slot, Coexec.own_module)) }
+        %i[@__attribute_methods @__association_methods].each do |slot|
+          subclass.include(subclass.instance_variable_set(slot, Coexec.own_module))
+        end
       end
 
       def __mixing_outside(other) = Coexec.gap("`#{other.name}`, which is not in the application")
@@ -40,9 +42,25 @@ module ActiveRecord
       def sti_name = name
       def polymorphic_name = base_class.name
       def ignored_columns = Coexec.setting(self, :@ignored_columns) || []
-      def inheritance_column = instance_variable_defined?(:@inheritance_column) ? @inheritance_column&.to_s : self == Base ? "type" : superclass.inheritance_column
+
+      def inheritance_column
+        if instance_variable_defined?(:@inheritance_column)
+          @inheritance_column&.to_s
+        elsif self == Base
+          "type"
+        else
+          superclass.inheritance_column
+        end
+      end
+
       def locking_column = (Coexec.setting(self, :@locking_column) || "lock_version").to_s
-      def primary_key = Coexec.setting(self, :@primary_key).then { |key| key.is_a?(Array) ? key : key&.to_s || Coexec.primary_key(table_name) }
+
+      def primary_key
+        Coexec.setting(self, :@primary_key).then do |key|
+          key.is_a?(Array) ? key : key&.to_s || Coexec.primary_key(table_name)
+        end
+      end
+
       def table_name_prefix = Coexec.setting(self, :@table_name_prefix) || Coexec.option(:table_name_prefix) || ""
       def table_name_suffix = Coexec.setting(self, :@table_name_suffix) || Coexec.option(:table_name_suffix) || ""
       def quoted_table_name = table_name
@@ -71,31 +89,39 @@ module ActiveRecord
 
       def __usual_table_name
         own = name.demodulize.underscore
-        own = own.pluralize unless [Coexec.setting(self, :@pluralize_table_names), Coexec.option(:pluralize_table_names)].include?(false)
+        settings = [Coexec.setting(self, :@pluralize_table_names), Coexec.option(:pluralize_table_names)]
+        own = own.pluralize unless settings.include?(false)
         outer = module_parent
         own = "#{outer.table_name.singularize}_#{own}" if outer < Base && !outer.abstract_class?
         prefix, suffix = %i[table_name_prefix table_name_suffix].map do |affix|
-          (module_parents.detect { |each| each != Object && each.singleton_class.method_defined?(affix) } || self).send(affix)
+          holder = module_parents.detect { |each| each != Object && each.singleton_class.method_defined?(affix) }
+          (holder || self).send(affix)
         end
         "#{prefix}#{own}#{suffix}"
       end
 
-      def validates_associated(*names, **options) = validates_with(Validations::AssociatedValidator, **options, attributes: names)
+      def validates_associated(*names, **options)
+        validates_with(Validations::AssociatedValidator, **options, attributes: names)
+      end
 
       # A presence or a uniqueness that holds for every save is an invariant.
       def __declare_rule(validator, options)
         is_uniqueness = validator.is_a?(Validations::UniquenessValidator)
         return unless Coexec.certain? && [nil, :save].include?(options[:on]) && !options[:except_on]
-        return unless is_uniqueness || (validator.is_a?(ActiveModel::Validations::PresenceValidator) && !options[:allow_nil] && !options[:allow_blank])
+        return unless is_uniqueness || (validator.is_a?(ActiveModel::Validations::PresenceValidator) &&
+                                        !options[:allow_nil] && !options[:allow_blank])
 
         callback = options[:always] ? nil : __callbacks_for(:validate).last
         validator.attributes.each do |name|
           rule = {
             number: Coexec.rules.size, at: Coexec.here, is_uniqueness: is_uniqueness, allows_nil: !!options[:allow_nil],
-            allows_blank: !!options[:allow_blank], names: [name, *(is_uniqueness ? options[:scope] : nil)].map { |each| __column_for(each) },
-            has_condition: !(callback.nil? || callback.conditions.empty?) || !!options[:conditions] || (is_uniqueness && __hides_rows?)
+            allows_blank: !!options[:allow_blank],
+            names: [name, *(is_uniqueness ? options[:scope] : nil)].map { |each| __column_for(each) },
+            has_condition: !(callback.nil? || callback.conditions.empty?) || !!options[:conditions] ||
+                           (is_uniqueness && __hides_rows?)
           }
-          next unless rule[:names].all? { |each| Coexec.known?(each) } && rule.values_at(:allows_nil, :allows_blank).all? { |each| Coexec.known?(each) }
+          next unless rule[:names].all? { |each| Coexec.known?(each) } &&
+                      rule.values_at(:allows_nil, :allows_blank).all? { |each| Coexec.known?(each) }
 
           Coexec.rules << [self, rule, validator, callback]
         end
@@ -104,34 +130,45 @@ module ActiveRecord
       def __validation_applies(number, row)
         _, _, validator, callback = Coexec.rules[number]
         record = Coexec.record(self, row)
-        callback.applies?(record) && (!validator.is_a?(Validations::UniquenessValidator) || validator.__narrowed(__unique_among, record).__holds?(row))
+        callback.applies?(record) &&
+          (!validator.is_a?(Validations::UniquenessValidator) ||
+            validator.__narrowed(__unique_among, record).__holds?(row))
       end
 
       # What is worked out once all is loaded.
       def __settle
         @__is_plain = Cascade.survey(self) == true
-        @__watches_loads = [self, *descendants].any? { |each| %i[find initialize].any? { |event| !each.__callbacks_for(event).empty? } }
+        @__watches_loads = [self, *descendants].any? do |each|
+          %i[find initialize].any? { |event| !each.__callbacks_for(event).empty? }
+        end
       end
 
       def __describe
-        is_running = ->(rule) { [self, *descendants].all? { |each| each.__callbacks_for(:validate).any? { |own| own.filter == rule[2] } } }
+        is_running = ->(rule) do
+          [self, *descendants].all? { |each| each.__callbacks_for(:validate).any? { |own| own.filter == rule[2] } }
+        end
         {
-          table: table_name, inheritance_column: inheritance_column, primary_key: (primary_key unless primary_key.is_a?(Array)),
+          table: table_name, inheritance_column: inheritance_column,
+          primary_key: (primary_key unless primary_key.is_a?(Array)),
           is_history: __history?, has_default_scope: !__default_scopes.empty?,
           associations: __reflections.values.map(&:describe),
-          enums: defined_enums.filter_map { |name, pairs| { column: name, members: pairs.to_a } if pairs.__known? && pairs.all? { |pair| Coexec.known?(pair[0]) } },
+          enums: defined_enums.filter_map do |name, pairs|
+            { column: name, members: pairs.to_a } if pairs.__known? && pairs.all? { |pair| Coexec.known?(pair[0]) }
+          end,
           validations: Coexec.rules.select { |rule| self <= rule[0] && is_running.call(rule) }.map { |rule| rule[1] }
         }
       end
 
-      inert :establish_connection, :connects_to, :reset_column_information, :strict_loading_by_default=, :implicit_order_column=,
-            :filter_attributes=, :filter_attributes, :include_root_in_json=, :sequence_name=, :cache_versioning=, :logger=,
-            :record_timestamps=, :record_timestamps, :store_full_sti_class=, :time_zone_aware_attributes=, :lock_optimistically=,
-            :attributes_for_inspect=, :partial_writes=, :partial_inserts=, :query_constraints, :default_timezone, :encrypts,
-            :columns, :columns_hash, :content_columns, :column_defaults, :type_for_attribute, :attribute_types, :arel_table,
-            :connection_db_config, :configurations, :connection_config, :connected?, :sanitize_sql_like, :signed_id_verifier,
-            :sanitize_sql_for_order, :generates_token_for, :lookup_ancestors, :skip_time_zone_conversion_for_attributes=,
-            :attribute_method_suffix, :clear_active_connections!, :connection_handler, :to_param
+      inert :establish_connection, :connects_to, :reset_column_information, :strict_loading_by_default=,
+            :implicit_order_column=, :filter_attributes=, :filter_attributes, :include_root_in_json=, :sequence_name=,
+            :cache_versioning=, :logger=, :record_timestamps=, :record_timestamps, :store_full_sti_class=,
+            :time_zone_aware_attributes=, :lock_optimistically=, :attributes_for_inspect=, :partial_writes=,
+            :partial_inserts=, :query_constraints, :default_timezone, :encrypts, :columns, :columns_hash,
+            :content_columns, :column_defaults, :type_for_attribute, :attribute_types, :arel_table,
+            :connection_db_config, :configurations, :connection_config, :connected?, :sanitize_sql_like,
+            :signed_id_verifier, :sanitize_sql_for_order, :generates_token_for, :lookup_ancestors,
+            :skip_time_zone_conversion_for_attributes=, :attribute_method_suffix, :clear_active_connections!,
+            :connection_handler, :to_param
     end
 
     def ==(other) = equal?(other) || (other.is_a?(Base) && !new_record? && Coexec.same?(self, other))
@@ -141,7 +178,8 @@ module ActiveRecord
     def logger = Rails.logger
     def __splat = [self]
     inert :cache_key, :cache_key_with_version, :cache_version, :signed_id, :generate_token_for, gives: :text
-    inert :to_global_id, :to_gid, :to_sgid, :to_signed_global_id, :to_gid_param, :column_for_attribute, :type_for_attribute
+    inert :to_global_id, :to_gid, :to_sgid, :to_signed_global_id, :to_gid_param, :column_for_attribute,
+          :type_for_attribute
     inert :strict_loading!, :clear_changes_information, :attribute_for_inspect
   end
 end
@@ -156,11 +194,12 @@ module Coexec
     ActiveRecord::Base.descendants.select { |each| each.name && !each.__prelude? && !each.abstract_class? }
   end
 
-  writers :primitive, :save, :save!, :destroy, :destroy!, :destroy_all, :destroy_by, :delete_all, :delete_by, :update!, :update_all,
-          :update_attribute, :update_attribute!, :update_attributes, :update_attributes!, :update_column, :update_columns,
-          :update_counters, :increment!, :decrement!, :toggle!, :increment_counter, :decrement_counter, :touch, :touch_all,
-          :create, :create!, :insert!, :insert_all, :insert_all!, :upsert, :upsert_all, :find_or_create_by, :find_or_create_by!,
-          :create_or_find_by, :create_or_find_by!, :first_or_create, :first_or_create!, :mark_for_destruction, :exec_delete,
-          :exec_update, :exec_insert, :assign_attributes, :write_attribute
+  writers :primitive, :save, :save!, :destroy, :destroy!, :destroy_all, :destroy_by, :delete_all, :delete_by, :update!,
+          :update_all, :update_attribute, :update_attribute!, :update_attributes, :update_attributes!, :update_column,
+          :update_columns, :update_counters, :increment!, :decrement!, :toggle!, :increment_counter, :decrement_counter,
+          :touch, :touch_all, :create, :create!, :insert!, :insert_all, :insert_all!, :upsert, :upsert_all,
+          :find_or_create_by, :find_or_create_by!, :create_or_find_by, :create_or_find_by!, :first_or_create,
+          :first_or_create!, :mark_for_destruction, :exec_delete, :exec_update, :exec_insert, :assign_attributes,
+          :write_attribute
   writers :ambiguous, :delete, :update, :insert, :clear, :<<, :push, :concat, :replace, :execute
 end

@@ -26,14 +26,34 @@ module ActiveRecord
         rows = scope.__rows
         kept = target.select { |record| record.new_record? || Coexec.some?(Coexec.intersection(record.__row, rows)) }
         known = Coexec.rows_of(kept)
-        self.target = known ? scope.__fetch(Coexec.difference(rows, known)) + kept : scope.__fetch(rows) + target.select(&:new_record?)
+        self.target = if known
+                        scope.__fetch(Coexec.difference(rows, known)) + kept
+                      else
+                        scope.__fetch(rows) + target.select(&:new_record?)
+                      end
       end
 
       def __has_key? = false
       def __counted? = @reflection.options[:counter_cache] || @owner.has_attribute?("#{@reflection.name}_count")
-      def size = loaded? ? target.size : __counted? ? Coexec.number : target.any?(&:new_record?) ? Coexec.positive : scope.count
+
+      def size
+        if loaded?
+          target.size
+        elsif __counted?
+          Coexec.number
+        elsif target.any?(&:new_record?)
+          Coexec.positive
+        else
+          scope.count
+        end
+      end
+
       def empty? = loaded? ? target.empty? : __counted? ? Coexec.maybe : target.empty? && !scope.exists?
-      def include?(record) = record.is_a?(klass) && (record.new_record? || loaded? ? target.include?(record) : scope.include?(record))
+
+      def include?(record)
+        record.is_a?(klass) && (record.new_record? || loaded? ? target.include?(record) : scope.include?(record))
+      end
+
       def from_memory? = loaded? || @owner.new_record? || target.any? { |record| record.new_record? || record.changed? }
 
       def build(attributes = nil, &block)
@@ -44,7 +64,9 @@ module ActiveRecord
 
       def create(attributes, raises, &block)
         raise RecordNotSaved unless @owner.persisted?
-        return attributes.map { |each| create(each, raises, &block) } if attributes.is_a?(Array) && !Coexec.data?(attributes)
+        if attributes.is_a?(Array) && !Coexec.data?(attributes)
+          return attributes.map { |each| create(each, raises, &block) }
+        end
 
         record = build_record(attributes, &block)
         Transaction.run do
@@ -55,7 +77,9 @@ module ActiveRecord
         record
       end
 
-      def concat(records) = @owner.new_record? ? load_target.then { __concat(records) } : Transaction.run { __concat(records) }
+      def concat(records)
+        @owner.new_record? ? load_target.then { __concat(records) } : Transaction.run { __concat(records) }
+      end
 
       def __concat(records, raises = false)
         saved = true
@@ -86,7 +110,13 @@ module ActiveRecord
 
       def __notify(event, record)
         Array.wrap(options[event]).each do |hook|
-          hook.is_a?(Symbol) ? @owner.send(hook, record) : hook.is_a?(Proc) ? hook.call(@owner, record) : hook.send(event, @owner, record)
+          if hook.is_a?(Symbol)
+            @owner.send(hook, record)
+          elsif hook.is_a?(Proc)
+            hook.call(@owner, record)
+          else
+            hook.send(event, @owner, record)
+          end
         end
         true
       end
@@ -103,14 +133,19 @@ module ActiveRecord
       end
 
       def remove(given, how)
-        records = given.inject([]) { |all, each| all + Array(Coexec.data?(each) || Coexec.known?(each) ? scope.find(each) : each) } unless Coexec.without(given, [])
+        unless Coexec.without(given, [])
+          records = given.inject([]) do |all, each|
+            all + Array(Coexec.data?(each) || Coexec.known?(each) ? scope.find(each) : each)
+          end
+        end
         records ||= given
         __remove(records, how).tap { __hold(target - records) if used? }
       end
 
       def __remove(records, how)
         Transaction.run do
-          next unless !options[:before_remove] || catch(:abort) { records.each { |record| __notify(:before_remove, record) } }
+          next if options[:before_remove] &&
+                  !catch(:abort) { records.each { |record| __notify(:before_remove, record) } }
 
           remove_rows(records, how)
           records.each { |record| __notify(:after_remove, record) } if options[:after_remove]
@@ -161,7 +196,9 @@ module ActiveRecord
         all.each { |record| record.instance_variable_set(:@__destroyed, true) }
       end
 
-      def remove_all_rows(how, rows = scope) = how == :delete_all ? rows.delete_all : rows.update_all(@reflection.nullified)
+      def remove_all_rows(how, rows = scope)
+        how == :delete_all ? rows.delete_all : rows.update_all(@reflection.nullified)
+      end
 
       def remove_rows(records, how)
         return records.each { |record| record.destroy! unless record.new_record? } if how == :destroy
@@ -197,7 +234,9 @@ module ActiveRecord
         when :nullify then links.update_all(source.foreign_key => nil)
         else links.delete_all
         end
-        middle.__hold(middle.target.reject { |link| saved.any? { |record| link[source.foreign_key] == record.id } }) if middle.used? && middle.reflection.collection?
+        if middle.used? && middle.reflection.collection?
+          middle.__hold(middle.target.reject { |link| saved.any? { |record| link[source.foreign_key] == record.id } })
+        end
       end
     end
 
@@ -206,13 +245,19 @@ module ActiveRecord
       def __scope = @reflection.scope_of_rows(@owner.__row, @owner)
       def __concat(records, _raises = true) = super(records, true)
       def remove_all_rows(_how) = __unjoin(scope.__rows)
-      def remove_rows(records, _how) = Coexec.rows_of(records)&.then { |rows| __unjoin(rows) || true } || records.each { |record| __unjoin(record.__row) }
+
+      def remove_rows(records, _how)
+        Coexec.rows_of(records)&.then { |rows| __unjoin(rows) || true } ||
+          records.each { |record| __unjoin(record.__row) }
+      end
+
       def __unjoin(rows) = Coexec.unjoin_rows(@reflection.active_record, @reflection.name, @owner.__row, rows)
 
       def insert(record, validates = true, raises = false)
         return false if (record.new_record? || record.changed?) && !super
         # The join table may have a unique index, or a foreign key.
-        raise RecordNotUnique if Coexec.maybe && (scope.include?(record) || !Coexec.some?(record.__row) || !Coexec.some?(@owner.__row))
+        raise RecordNotUnique if Coexec.maybe &&
+                                 (scope.include?(record) || !Coexec.some?(record.__row) || !Coexec.some?(@owner.__row))
 
         Coexec.join_rows(@reflection.active_record, @reflection.name, @owner.__row, record.__row)
         true
@@ -245,7 +290,17 @@ module ActiveRecord
     def ids = @association.ids
     def count(...) = scope.count(...)
     def pluck(*columns) = loaded? ? super : scope.pluck(*columns)
-    def find(*ids, &block) = block ? super : loaded? && @association.options[:inverse_of] ? __find_loaded(scope.find(*ids)) : scope.find(*ids)
+
+    def find(*ids, &block)
+      if block
+        super
+      elsif loaded? && @association.options[:inverse_of]
+        __find_loaded(scope.find(*ids))
+      else
+        scope.find(*ids)
+      end
+    end
+
     def __find_loaded(found) = found.is_a?(Array) ? found : records.detect { |record| record == found } || found
     def new(attributes = nil, &block) = @association.build(attributes, &block)
     alias build new
@@ -264,12 +319,20 @@ module ActiveRecord
     def update_all(changes) = scope.update_all(changes).tap { reset if Coexec.rails_version >= 70 }
 
     %i[take first last].each do |name|
-      define_method(name) { |count = nil| @association.from_memory? ? load.then { super(count) } : scope.send(name, count) }
+      define_method(name) do |count = nil|
+        @association.from_memory? ? load.then { super(count) } : scope.send(name, count)
+      end
     end
 
     # An extension may override any of these.
     def method_missing(name, *arguments, **options, &block)
-      @extensions.any? { |each| each.method_defined?(name) } ? super : Array.method_defined?(name) ? super : scope.send(name, *arguments, **options, &block)
+      if @extensions.any? { |each| each.method_defined?(name) }
+        super
+      elsif Array.method_defined?(name)
+        super
+      else
+        scope.send(name, *arguments, **options, &block)
+      end
     end
   end
 

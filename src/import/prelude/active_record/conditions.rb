@@ -54,8 +54,24 @@ module ActiveRecord
 
       def columns = @pairs.keys
       def without(columns) = self.class.new(@pairs.except(*columns))
-      def attributes = @pairs.reject { |_, value| value.is_a?(Enumerable) && !Coexec.data?(value) }.transform_values { |value| value.is_a?(Base) ? value.id : value }
-      def values = @pairs.transform_values { |value| value.is_a?(Relation) ? value.__subquery : value.is_a?(Set) ? value.to_a : value }
+
+      def attributes
+        @pairs.reject { |_, value| value.is_a?(Enumerable) && !Coexec.data?(value) }
+              .transform_values { |value| value.is_a?(Base) ? value.id : value }
+      end
+
+      def values
+        @pairs.transform_values do |value|
+          if value.is_a?(Relation)
+            value.__subquery
+          elsif value.is_a?(Set)
+            value.to_a
+          else
+            value
+          end
+        end
+      end
+
       def keep(model, rows) = values.then { |own| Coexec.filter(rows) { |row| test(model, row, own) } }
       def holds?(model, row) = test(model, row, values)
       def test(model, row, pairs) = Coexec.matches?(model, row, pairs)
@@ -66,11 +82,15 @@ module ActiveRecord
       def attributes = {}
 
       def test(model, row, pairs)
-        return !Coexec.matches?(model, row, pairs) && !Coexec.matches?(model, row, { pairs.keys[0] => nil }) if pairs.keys.any? { |name| name.end_with?("_type") } && pairs.size == 2
+        if pairs.keys.any? { |name| name.end_with?("_type") } && pairs.size == 2
+          return !Coexec.matches?(model, row, pairs) && !Coexec.matches?(model, row, { pairs.keys[0] => nil })
+        end
 
         pairs.any? do |name, value|
-          is_about_null = value.nil? || (value.is_a?(Array) && !Coexec.data?(value) && (value.empty? || !value.__known?) && (value.empty? || Coexec.maybe))
-          !Coexec.matches?(model, row, { name => value }) && (is_about_null || !Coexec.matches?(model, row, { name => nil })) && !__spoilt?(value)
+          is_about_null = value.nil? || (value.is_a?(Array) && !Coexec.data?(value) &&
+                                         (value.empty? || !value.__known?) && (value.empty? || Coexec.maybe))
+          !Coexec.matches?(model, row, { name => value }) &&
+            (is_about_null || !Coexec.matches?(model, row, { name => nil })) && !__spoilt?(value)
         end
       end
 
@@ -86,7 +106,15 @@ module ActiveRecord
       end
 
       def holds?(model, row)
-        binds = @binds.map { |value| value.is_a?(Relation) ? value.__subquery : value.is_a?(Hash) ? value.symbolize_keys : value }
+        binds = @binds.map do |value|
+          if value.is_a?(Relation)
+            value.__subquery
+          elsif value.is_a?(Hash)
+            value.symbolize_keys
+          else
+            value
+          end
+        end
         Coexec.sql_matches?(model, row, @text, binds, @is_denied)
       end
     end
@@ -96,7 +124,11 @@ module ActiveRecord
         @sides = sides
       end
 
-      def keep(model, rows) = @sides.map { |all| all.inject(rows) { |left, each| each.keep(model, left) } }.inject { |a, b| Coexec.union(a, b) }
+      def keep(model, rows)
+        @sides.map { |all| all.inject(rows) { |left, each| each.keep(model, left) } }
+              .inject { |a, b| Coexec.union(a, b) }
+      end
+
       def holds?(model, row) = @sides.any? { |all| all.all? { |each| each.holds?(model, row) } }
     end
 
@@ -116,7 +148,9 @@ module ActiveRecord
       return pairs[name] = value unless Coexec.known?(name)
 
       name = model.__column_for(name.delete_prefix("#{model.table_name}."))
-      return value.each { |own, inner| __expand(model, own.to_s, inner, pairs) } if name == model.table_name && value.is_a?(Hash)
+      if name == model.table_name && value.is_a?(Hash)
+        return value.each { |own, inner| __expand(model, own.to_s, inner, pairs) }
+      end
 
       reflection = model.reflect_on_association(name)
       return pairs[name] = model.normalize_value_for(name, value) unless reflection&.belongs_to? && !value.is_a?(Hash)
@@ -125,7 +159,14 @@ module ActiveRecord
       return unless reflection.polymorphic? && !value.nil?
 
       sample = value.is_a?(Array) ? Coexec.any_of(value) : value
-      pairs[reflection.foreign_type] = sample.is_a?(Relation) ? sample.klass.polymorphic_name : sample.is_a?(Base) ? sample.class.polymorphic_name : Coexec.unknown
+      pairs[reflection.foreign_type] =
+        if sample.is_a?(Relation)
+          sample.klass.polymorphic_name
+        elsif sample.is_a?(Base)
+          sample.class.polymorphic_name
+        else
+          Coexec.unknown
+        end
     end
   end
 end

@@ -21,7 +21,15 @@ module ActiveRecord
     def none?(*pattern, &block) = !any?(*pattern, &block)
     def one?(&block) = block ? records.one?(&block) : size == 1
     def many?(&block) = block ? records.many?(&block) : size > 1
-    def include?(record) = loaded? || @limit ? records.include?(record) : record.is_a?(Base) && Coexec.some?(Coexec.intersection(record.__row, __rows))
+
+    def include?(record)
+      if loaded? || @limit
+        records.include?(record)
+      else
+        record.is_a?(Base) && Coexec.some?(Coexec.intersection(record.__row, __rows))
+      end
+    end
+
     def __repeats? = @repeats && !@is_distinct
 
     # `owner` and `slot` are those of an association that is loaded for the first time.
@@ -30,7 +38,9 @@ module ActiveRecord
 
       Coexec.lock(rows) if @locks
       all = Coexec.records(klass, rows, owner, slot)
-      all.each { |record| __prepare(record) } if @is_readonly || @association&.reflection&.inverse_of || klass.__watches_loads?
+      if @is_readonly || @association&.reflection&.inverse_of || klass.__watches_loads?
+        all.each { |record| __prepare(record) }
+      end
       __repeats? ? Coexec.repeating(all) : all
     end
 
@@ -123,7 +133,9 @@ module ActiveRecord
       @is_distinct && !names.include?("id") ? all.uniq : __repeats? ? Coexec.repeating(all) : all
     end
 
-    def __values(record, names) = names.map { |name| Coexec.read(record, name) }.then { |all| names.size == 1 ? all[0] : all }
+    def __values(record, names)
+      names.map { |name| Coexec.read(record, name) }.then { |all| names.size == 1 ? all[0] : all }
+    end
 
     # The keys in a column, as they are now, whatever becomes of the rows that hold them.
     def __keys(name)

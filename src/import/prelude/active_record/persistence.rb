@@ -7,17 +7,29 @@ module ActiveRecord
       def new(attributes = nil, &block)
         return Coexec.anything if Coexec.booting?
 
-        wanted = attributes[inheritance_column] || attributes[inheritance_column.to_sym] if attributes.is_a?(Hash) && __has_subtypes?
+        if attributes.is_a?(Hash) && __has_subtypes?
+          wanted = attributes[inheritance_column] || attributes[inheritance_column.to_sym]
+        end
         return super unless wanted.present?
 
-        Coexec.cases(wanted) { |type| (Coexec.known?(type) ? type.to_s.constantize : Coexec.any_of([self, *descendants])).allocate }
-              .tap { |record| record.send(:initialize, attributes.except(inheritance_column, inheritance_column.to_sym), &block) }
+        blank = Coexec.cases(wanted) do |type|
+          (Coexec.known?(type) ? type.to_s.constantize : Coexec.any_of([self, *descendants])).allocate
+        end
+        blank.tap do |record|
+          record.send(:initialize, attributes.except(inheritance_column, inheritance_column.to_sym), &block)
+        end
       end
 
-      def build(attributes = nil, &block) = attributes.is_a?(Array) ? attributes.map { |each| new(each, &block) } : new(attributes, &block)
+      def build(attributes = nil, &block)
+        attributes.is_a?(Array) ? attributes.map { |each| new(each, &block) } : new(attributes, &block)
+      end
+
       def create(attributes = nil, &block) = __each_new(attributes, block, &:save)
       def create!(attributes = nil, &block) = __each_new(attributes, block, &:save!)
-      def __has_subtypes? = !descendants.empty? && !!inheritance_column && Coexec.schema_has?(table_name, inheritance_column)
+
+      def __has_subtypes?
+        !descendants.empty? && !!inheritance_column && Coexec.schema_has?(table_name, inheritance_column)
+      end
 
       def __each_new(attributes, block, &save)
         is_list = attributes.is_a?(Array) && !Coexec.data?(attributes)
@@ -35,8 +47,12 @@ module ActiveRecord
 
     def initialize(attributes = nil)
       model = self.class
-      Coexec.setting(self, :@__defaults)&.each { |name, value| write_attribute(name, value.is_a?(Proc) ? value.call : value) }
-      Coexec.write_saved(self, model.inheritance_column, model.sti_name) unless model.base_class? || !model.inheritance_column
+      Coexec.setting(self, :@__defaults)&.each do |name, value|
+        write_attribute(name, value.is_a?(Proc) ? value.call : value)
+      end
+      unless model.base_class? || !model.inheritance_column
+        Coexec.write_saved(self, model.inheritance_column, model.sti_name)
+      end
       model.__scope_attributes.each { |name, value| send("#{name}=", value) }
       assign_attributes(attributes)
       yield self if block_given?
@@ -59,7 +75,10 @@ module ActiveRecord
     def readonly! = @__readonly = true
     def __row = @__row || Coexec.no_rows
 
-    def valid?(context = nil) = Coexec.recursive(self, Coexec.maybe) { super(context || (new_record? ? :create : :update)) }
+    def valid?(context = nil)
+      Coexec.recursive(self, Coexec.maybe) { super(context || (new_record? ? :create : :update)) }
+    end
+
     def validate!(context = nil) = valid?(context) || raise(RecordInvalid.new(self))
 
     def save(validate: true, context: nil, **, &block)
@@ -113,7 +132,9 @@ module ActiveRecord
 
     def _update_record
       run_callbacks(:update) do
-        __stamp("updated_at", "updated_on") if %w[updated_at updated_on].any? { |name| Coexec.kept?(self, name) } && changed?
+        if %w[updated_at updated_on].any? { |name| Coexec.kept?(self, name) } && changed?
+          __stamp("updated_at", "updated_on")
+        end
         raise StaleObjectError if __versioned? && Coexec.maybe
 
         Coexec.update(self, @__row, Coexec.changes(self).except(*Coexec.setting(self, :@__readonly)))
@@ -128,7 +149,9 @@ module ActiveRecord
     def __versioned? = Coexec.read(self, "lock_version") { return false }.then { true }
 
     def __stamp(*names)
-      names.each { |name| Coexec.write(self, name, Coexec.time) if Coexec.kept?(self, name) && (@__row || read_attribute(name).nil?) }
+      names.each do |name|
+        Coexec.write(self, name, Coexec.time) if Coexec.kept?(self, name) && (@__row || read_attribute(name).nil?)
+      end
     end
 
     def __saved(was_new)
@@ -173,7 +196,9 @@ module ActiveRecord
       __with_status do
         Coexec.recursive(self, true) do
           run_callbacks(:touch) do
-            pairs = (names.map(&:to_s) + %w[updated_at updated_on]).to_h { |name| [name, Coexec.write_saved(self, name, Coexec.time)] }
+            pairs = (names.map(&:to_s) + %w[updated_at updated_on]).to_h do |name|
+              [name, Coexec.write_saved(self, name, Coexec.time)]
+            end
             Coexec.update(self, @__row, pairs)
             __done(:touch)
           end
@@ -251,7 +276,14 @@ module ActiveRecord
       copy
     end
 
-    def becomes(model) = Coexec.cases(model) { |own| own.is_a?(Class) && !Coexec.data?(own) ? Coexec.as_class(self, own) : Coexec.anything }
-    def becomes!(model) = becomes(model).tap { |other| other[self.class.inheritance_column] = model.base_class? ? nil : model.sti_name }
+    def becomes(model)
+      Coexec.cases(model) do |own|
+        own.is_a?(Class) && !Coexec.data?(own) ? Coexec.as_class(self, own) : Coexec.anything
+      end
+    end
+
+    def becomes!(model)
+      becomes(model).tap { |other| other[self.class.inheritance_column] = model.base_class? ? nil : model.sti_name }
+    end
   end
 end

@@ -5,15 +5,15 @@ module ActiveRecord
     $__scopes = nil
 
     %i[
-      find find_by find_by! find_sole_by take take! sole first first! second third last last! exists? any? many? none? one?
-      first_or_create first_or_create! first_or_initialize find_or_create_by find_or_create_by! find_or_initialize_by
-      create_or_find_by create_or_find_by! destroy_all delete_all update_all touch_all destroy_by delete_by find_each
-      find_in_batches in_batches select reselect order reorder in_order_of group limit offset joins left_joins left_outer_joins
-      where rewhere invert_where preload eager_load includes from lock readonly and or extending having create_with distinct
-      references none unscope merge except only count average minimum maximum sum calculate annotate pluck pick ids
-      strict_loading excluding without with with_recursive insert insert! insert_all insert_all! upsert upsert_all
-      update update! delete destroy find_by_sql count_by_sql find_signed find_signed! find_by_token_for find_by_token_for!
-      authenticate_by
+      find find_by find_by! find_sole_by take take! sole first first! second third last last! exists? any? many? none?
+      one? first_or_create first_or_create! first_or_initialize find_or_create_by find_or_create_by!
+      find_or_initialize_by create_or_find_by create_or_find_by! destroy_all delete_all update_all touch_all destroy_by
+      delete_by find_each find_in_batches in_batches select reselect order reorder in_order_of group limit offset joins
+      left_joins left_outer_joins where rewhere invert_where preload eager_load includes from lock readonly and or
+      extending having create_with distinct references none unscope merge except only count average minimum maximum sum
+      calculate annotate pluck pick ids strict_loading excluding without with with_recursive insert insert! insert_all
+      insert_all! upsert upsert_all update update! delete destroy find_by_sql count_by_sql find_signed find_signed!
+      find_by_token_for find_by_token_for! authenticate_by
     ].each do |name|
       define_method(name) { |*arguments, **options, &block| all.send(name, *arguments, **options, &block) }
     end
@@ -21,7 +21,11 @@ module ActiveRecord
     def all = __current_scope&.__spawn || default_scoped
     def relation = Relation.new(self)
     def unscoped(&block) = block ? relation.scoping(&block) : relation
-    def default_scope(body = nil, **, &block) = @__default_scopes = (Coexec.setting(self, :@__default_scopes) || []) + [body || block]
+
+    def default_scope(body = nil, **, &block)
+      @__default_scopes = (Coexec.setting(self, :@__default_scopes) || []) + [body || block]
+    end
+
     def __scope_attributes = __current_scope || !__default_scopes.empty? ? all.__attributes : {}
 
     # A class may define `default_scope` itself.
@@ -52,7 +56,8 @@ module ActiveRecord
     def scope(name, body, &extension)
       extension &&= Module.new(&extension)
       run = lambda do |start, arguments, options|
-        result = (body.is_a?(Proc) ? start.instance_exec(*arguments, **options, &body) : body.call(*arguments, **options)) || start
+        result = body.is_a?(Proc) ? start.instance_exec(*arguments, **options, &body) : body.call(*arguments, **options)
+        result ||= start
         extension ? result.extending(extension) : result
       end
       define_singleton_method(name) do |*arguments, **options|
@@ -83,7 +88,11 @@ module ActiveRecord
       finder = name.to_s.match(/\Afind_by_(\w+)(!?)\z/)
       return super unless finder
 
-      pairs = finder[1].end_with?("_token") && !has_attribute?(finder[1]) ? Coexec.unknown : finder[1].split("_and_").zip(arguments).to_h
+      pairs = if finder[1].end_with?("_token") && !has_attribute?(finder[1])
+                Coexec.unknown
+              else
+                finder[1].split("_and_").zip(arguments).to_h
+              end
       finder[2] == "!" ? find_by!(pairs) : find_by(pairs)
     end
   end
@@ -93,10 +102,14 @@ module ActiveRecord
 
     ADAPTERS = { "pg" => "PostgreSQL", "mysql2" => "Mysql2", "sqlite3" => "SQLite", "trilogy" => "Trilogy" }.freeze
 
-    %i[execute exec_query exec_delete exec_update exec_insert query delete update insert select_all select_one select_value
-       select_values select_rows query_value query_values].each do |name|
+    %i[execute exec_query exec_delete exec_update exec_insert query delete update insert select_all select_one
+       select_value select_values select_rows query_value query_values].each do |name|
       define_method(name) do |sql, *, **|
-        sql.is_a?(Coexec::Statement) ? Coexec.sql_execute(sql.text, sql.binds) : (Coexec.sql_execute(sql, []) unless sql.is_a?(Relation))
+        if sql.is_a?(Coexec::Statement)
+          Coexec.sql_execute(sql.text, sql.binds)
+        else
+          Coexec.sql_execute(sql, []) unless sql.is_a?(Relation)
+        end
         Coexec.unknown
       end
     end
@@ -118,8 +131,9 @@ module ActiveRecord
     def quoted_false = "FALSE"
     inert :quote_string, :quoted_date, gives: :text
     inert :table_exists?, :column_exists?, :data_source_exists?, :index_exists?, :active?, gives: :maybe
-    inert :tables, :columns, :indexes, :schema_cache, :database_version, :current_database, :clear_query_cache, :verify!, :reconnect!,
-          :disconnect!, :open_transactions, :type_cast, :pool, :db_config, :migration_context, :release_connection, :raw_connection, :supports_json?
+    inert :tables, :columns, :indexes, :schema_cache, :database_version, :current_database, :clear_query_cache,
+          :verify!, :reconnect!, :disconnect!, :open_transactions, :type_cast, :pool, :db_config, :migration_context,
+          :release_connection, :raw_connection, :supports_json?
   end
 
   Coexec.quiet("Arel", "ActiveRecord::Associations::Preloader")

@@ -2,12 +2,15 @@
 module ActiveRecord
   class Reflection
     OPTIONS = %i[
-      class_name foreign_key primary_key foreign_type as through source source_type polymorphic dependent autosave validate
-      inverse_of optional required default touch counter_cache join_table association_foreign_key extend before_add after_add
-      before_remove after_remove strict_loading index_errors disable_joins ensuring_owner_was anonymous_class types deprecated
-      query_constraints
+      class_name foreign_key primary_key foreign_type as through source source_type polymorphic dependent autosave
+      validate inverse_of optional required default touch counter_cache join_table association_foreign_key extend
+      before_add after_add before_remove after_remove strict_loading index_errors disable_joins ensuring_owner_was
+      anonymous_class types deprecated query_constraints
     ].freeze
-    DEPENDENTS = [nil, false, :destroy, :destroy_async, :delete, :delete_all, :nullify, :restrict_with_error, :restrict_with_exception].freeze
+    DEPENDENTS = [
+      nil, false, :destroy, :destroy_async, :delete, :delete_all, :nullify, :restrict_with_error,
+      :restrict_with_exception
+    ].freeze
 
     UNNARROWING = %i[order reorder includes preload eager_load readonly distinct sql].freeze
 
@@ -33,14 +36,28 @@ module ActiveRecord
     def validate? = options[:validate].nil? ? !!options[:autosave] || collection? : options[:validate]
     def plural_name = name.to_s.pluralize
     def table_name = klass.table_name
-    def class_name = options[:class_name]&.to_s || (through_reflection? ? klass.name : (collection? ? name.to_s.singularize : name.to_s).camelize)
+
+    def class_name
+      options[:class_name]&.to_s ||
+        (through_reflection? ? klass.name : (collection? ? name.to_s.singularize : name.to_s).camelize)
+    end
+
     def foreign_type = (options[:foreign_type] || "#{options[:as] || name}_type").to_s
     def type = (foreign_type if options[:as])
     def nullified = { foreign_key => nil, **(type ? { type => nil } : {}) }
     def association_foreign_key = (options[:association_foreign_key] || class_name.foreign_key).to_s
     def association_primary_key = (options[:primary_key] || klass.primary_key).to_s
     def active_record_primary_key = (options[:primary_key] || active_record.primary_key).to_s
-    def counter_cache_column = options[:counter_cache] && (options[:counter_cache] == true ? "#{active_record.name.demodulize.tableize}_count" : options[:counter_cache].to_s)
+
+    def counter_cache_column
+      options[:counter_cache] &&
+        if options[:counter_cache] == true
+          "#{active_record.name.demodulize.tableize}_count"
+        else
+          options[:counter_cache].to_s
+        end
+    end
+
     def association_class = @association_class || Association.for(self)
     def when_used = { association: self, slot: slots[0] }
     # Whether its rows are just those that its key leads to.
@@ -55,19 +72,26 @@ module ActiveRecord
       @foreign_key = foreign_key
       @inverse = [inverse_of]
       @association_class = association_class
-      @is_plain = !polymorphic? && !through_reflection? && !scope && extensions.empty? && !!klass && klass.__default_scopes.empty? && !options[:primary_key]
+      @is_plain = !polymorphic? && !through_reflection? && !scope && extensions.empty? && !!klass &&
+                  klass.__default_scopes.empty? && !options[:primary_key]
       @affects_parent = affects_parent?
     end
 
     def klass
       return @klass if @klass
       return options[:anonymous_class] if options[:anonymous_class]
-      return source_reflection&.then { |source| source.polymorphic? ? __model(options[:source_type]) : source.klass } if through_reflection? && !options[:class_name]
+      if through_reflection? && !options[:class_name]
+        return source_reflection&.then { |source| source.polymorphic? ? __model(options[:source_type]) : source.klass }
+      end
 
       __model(class_name) || (collection? && !options[:class_name] ? __model(name.to_s.chop.camelize) : nil)
     end
 
-    def __model(name) = (active_record.__constant(name.to_s) if Coexec.known?(name)).then { |found| found.__heir || found if found.is_a?(Class) && found < Base }
+    def __model(name)
+      constant = active_record.__constant(name.to_s) if Coexec.known?(name)
+      constant.then { |found| found.__heir || found if found.is_a?(Class) && found < Base }
+    end
+
     def apart? = !polymorphic? && !!klass&.__apart?
 
     def source_reflection
@@ -85,32 +109,43 @@ module ActiveRecord
       return "#{options[:as]}_id" if options[:as]
       return source_reflection&.foreign_key if through_reflection?
 
-      inverse = klass&.reflect_on_association(options[:inverse_of]) if options[:inverse_of] && Coexec.rails_version >= 71
+      if options[:inverse_of] && Coexec.rails_version >= 71
+        inverse = klass&.reflect_on_association(options[:inverse_of])
+      end
       inverse&.belongs_to? ? inverse.foreign_key : active_record.name.foreign_key
     end
 
     def join_table
       return options[:join_table].to_s if options[:join_table]
 
-      [active_record.table_name, klass.table_name].sort.then { |names| Coexec::SchemaConnection.new.join_table_name(*names) }
+      [active_record.table_name, klass.table_name].sort.then do |names|
+        Coexec::SchemaConnection.new.join_table_name(*names)
+      end
     end
 
     def inverse_of(model = nil)
       return @inverse[0] if @inverse && !model
 
       model ||= klass unless polymorphic?
-      return options[:inverse_of] && model&.reflect_on_association(options[:inverse_of]) || nil unless options[:inverse_of].nil?
+      unless options[:inverse_of].nil?
+        return options[:inverse_of] && model&.reflect_on_association(options[:inverse_of]) || nil
+      end
       return if polymorphic? || !model || !__guessable?(Coexec.option(:automatic_scope_inversing, since: 70))
 
       found = model.reflect_on_association(options[:as] || active_record.name.demodulize.underscore)
-      found if found && found != self && found.foreign_key == foreign_key && model <= found.active_record && found.__guessable?(false)
+      return unless found && found != self && found.foreign_key == foreign_key
+
+      found if model <= found.active_record && found.__guessable?(false)
     end
 
-    def __guessable?(allows_scope) = options[:inverse_of] != false && !through_reflection? && !options[:foreign_key] && (!scope || allows_scope)
+    def __guessable?(allows_scope)
+      options[:inverse_of] != false && !through_reflection? && !options[:foreign_key] && (!scope || allows_scope)
+    end
 
     # Whether its rows hold its owner's id in a key of their own, and depend on nothing else of the owner.
     def direct?
-      %i[has_many has_one].include?(macro) && !through_reflection? && !!klass && foreign_key.is_a?(String) && !options[:primary_key] &&
+      %i[has_many has_one].include?(macro) && !through_reflection? && !!klass &&
+        foreign_key.is_a?(String) && !options[:primary_key] &&
         (!scope || scope.arity == 0) && Coexec.schema_has?(klass.table_name, foreign_key) && foreign_key != "id" &&
         !options[:before_remove] && !options[:after_remove]
     end
@@ -120,7 +155,8 @@ module ActiveRecord
       return @affects_parent unless @affects_parent.nil?
       return false unless belongs_to? && options[:touch]
 
-      options[:touch] != true || polymorphic? || !klass || [klass, *klass.descendants].any? { |each| each.__feels_touch?(self) }
+      options[:touch] != true || polymorphic? || !klass ||
+        [klass, *klass.descendants].any? { |each| each.__feels_touch?(self) }
     end
 
     def scoped(relation, owner = nil)
@@ -133,19 +169,28 @@ module ActiveRecord
       return __through_scope(rows, owner) if through_reflection?
 
       model = klass
-      found = if macro == :has_and_belongs_to_many then -> { Coexec.joined(active_record, name, rows) }
-              elsif belongs_to? then -> { Coexec.follow(active_record, foreign_key, rows) }
-              else -> { Coexec.referrers(model, foreign_key, rows) }
+      found = if macro == :has_and_belongs_to_many
+                -> { Coexec.joined(active_record, name, rows) }
+              elsif belongs_to?
+                -> { Coexec.follow(active_record, foreign_key, rows) }
+              else
+                -> { Coexec.referrers(model, foreign_key, rows) }
               end
-      scoped(model.default_scoped.__with(Conditions::Among.new { found.call || Coexec.subset(Coexec.rows(model)) }), owner)
+      relation = model.default_scoped.__with(Conditions::Among.new { found.call || Coexec.subset(Coexec.rows(model)) })
+      scoped(relation, owner)
     end
 
     def __through_scope(rows, owner, middle = nil)
       source = source_reflection
       model = klass
       middle ||= through_reflection.scope_of_rows(rows, owner)
-      found = source.polymorphic? ? -> { Coexec.follow(source.active_record, source.foreign_key, middle.__rows) } : -> { source.scope_of_rows(middle.__rows, owner).__unlimited_rows }
-      scoped(model.default_scoped.__with(Conditions::Among.new { found.call || Coexec.subset(Coexec.rows(model)) }), owner).__setting(:@repeats, true)
+      found = if source.polymorphic?
+                -> { Coexec.follow(source.active_record, source.foreign_key, middle.__rows) }
+              else
+                -> { source.scope_of_rows(middle.__rows, owner).__unlimited_rows }
+              end
+      relation = model.default_scoped.__with(Conditions::Among.new { found.call || Coexec.subset(Coexec.rows(model)) })
+      scoped(relation, owner).__setting(:@repeats, true)
     end
 
     def describe
@@ -153,16 +198,19 @@ module ActiveRecord
       known = ->(value) { value.to_s if value && Coexec.known?(value) }
       targets = polymorphic? ? __listed_types : [klass].compact.reject(&:__apart?)
       {
-        name: name, kind: macro, at: at, is_through: through_reflection?, is_scoped: !!scope, is_narrowed: !!scope && !(Coexec.calls_in(scope) - UNNARROWING).empty?,
+        name: name, kind: macro, at: at, is_through: through_reflection?, is_scoped: !!scope,
+        is_narrowed: !!scope && !(Coexec.calls_in(scope) - UNNARROWING).empty?,
         is_read: polymorphic? || !!klass, targets: targets.map(&:name), foreign_key: known.call(key),
-        foreign_type: (known.call(foreign_type) if polymorphic? || options[:as]), primary_key: known.call(options[:primary_key]),
+        foreign_type: (known.call(foreign_type) if polymorphic? || options[:as]),
+        primary_key: known.call(options[:primary_key]),
         join_table: (known.call(join_table) if macro == :has_and_belongs_to_many && klass)
       }
     end
 
     def __listed_types
       lists = active_record.validators_on(foreign_type.to_sym).map { |each| each.options[:in] }.grep(Array)
-      through = Coexec.models.flat_map { |model| model.__reflections.values }.select { |each| each.options[:source_type] && each.source_reflection == self }
+      through = Coexec.models.flat_map { |model| model.__reflections.values }
+                      .select { |each| each.options[:source_type] && each.source_reflection == self }
       names = [*options[:types], *lists.flatten, *through.map { |each| each.options[:source_type] }]
       names.filter_map { |each| __model(each) if Coexec.known?(each) }
     end

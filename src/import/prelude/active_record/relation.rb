@@ -15,7 +15,11 @@ module ActiveRecord
     end
 
     def __spawn = __copy.tap { |copy| copy.reset if copy.loaded? }
-    def __with(*conditions) = __spawn.tap { |copy| copy.instance_variable_set(:@__conditions, copy.__conditions + conditions) }
+
+    def __with(*conditions)
+      __spawn.tap { |copy| copy.instance_variable_set(:@__conditions, copy.__conditions + conditions) }
+    end
+
     def __setting(slot, value) = __spawn.tap { |copy| copy.instance_variable_set(slot, value) }
     def __without(record) = __with(Conditions::Except.new(record.__row))
     def __holds?(row) = __conditions.all? { |each| each.holds?(klass, row) }
@@ -29,7 +33,13 @@ module ActiveRecord
       rows = Coexec.subset(rows) if @is_cut
       return rows unless @limit
 
-      @limit == 1 ? Coexec.pick(rows) : Coexec.union(Coexec.pick(rows), Coexec.subset(rows)).then { |some| Coexec.known?(@limit) && @limit > 0 ? some : Coexec.subset(rows) }
+      if @limit == 1
+        Coexec.pick(rows)
+      else
+        Coexec.union(Coexec.pick(rows), Coexec.subset(rows)).then do |some|
+          Coexec.known?(@limit) && @limit > 0 ? some : Coexec.subset(rows)
+        end
+      end
     end
 
     def where(*given)
@@ -48,7 +58,9 @@ module ActiveRecord
       def associated(*names) = __having(names, true).__setting(:@repeats, true)
 
       def __having(names, wanted)
-        tests = names.map { |name| Conditions::Test.new { |model, row| Coexec.record(model, row).association(name).scope.exists? == wanted } }
+        tests = names.map do |name|
+          Conditions::Test.new { |model, row| Coexec.record(model, row).association(name).scope.exists? == wanted }
+        end
         @relation.__with(*tests)
       end
     end
@@ -74,7 +86,9 @@ module ActiveRecord
 
     def __join(name)
       reflection = klass.reflect_on_association(name) if name.is_a?(Symbol)
-      return where.associated(name).__setting(:@repeats, @repeats || !reflection.belongs_to?) if reflection && !reflection.through_reflection?
+      if reflection && !reflection.through_reflection?
+        return where.associated(name).__setting(:@repeats, @repeats || !reflection.belongs_to?)
+      end
 
       having.__setting(:@repeats, true)
     end
@@ -95,7 +109,10 @@ module ActiveRecord
 
     def unscope(*parts, where: nil)
       copy = __spawn
-      copy.instance_variable_set(:@__conditions, copy.__conditions.filter_map { |each| each.without(Array(where).map(&:to_s)) }) if where
+      if where
+        kept = copy.__conditions.filter_map { |each| each.without(Array(where).map(&:to_s)) }
+        copy.instance_variable_set(:@__conditions, kept)
+      end
       copy.instance_variable_set(:@__conditions, []) if parts.include?(:where)
       copy.instance_variable_set(:@limit, nil) if parts.include?(:limit)
       copy.instance_variable_set(:@selected, nil) if parts.include?(:select)
@@ -105,14 +122,24 @@ module ActiveRecord
 
     def only(*parts) = unscope(*(%i[where limit select] - parts))
     def unscoped(&block) = klass.unscoped(&block)
-    def or(other) = other.is_a?(Relation) && !Coexec.data?(other) ? __setting(:@__conditions, [Conditions::Either.new(__spawn.__conditions, other.__spawn.__conditions)]) : invert_where
+
+    def or(other)
+      if other.is_a?(Relation) && !Coexec.data?(other)
+        __setting(:@__conditions, [Conditions::Either.new(__spawn.__conditions, other.__spawn.__conditions)])
+      else
+        invert_where
+      end
+    end
+
     def and(other) = __with(*other.__spawn.__conditions)
 
     # A later condition on a column takes the place of an earlier one.
     def merge(other)
       return instance_exec(&other) || __spawn if other.is_a?(Proc)
       return to_a & other if other.is_a?(Array)
-      return other.nil? ? __spawn : having if !other.is_a?(Relation) || Coexec.data?(other) || other.klass.base_class != klass.base_class
+      if !other.is_a?(Relation) || Coexec.data?(other) || other.klass.base_class != klass.base_class
+        return other.nil? ? __spawn : having
+      end
 
       other = other.__spawn
       merged = unscope(where: other.__conditions.flat_map(&:columns)).and(other)
@@ -136,14 +163,19 @@ module ActiveRecord
     def respond_to_missing?(*) = true
     def respond_to?(name, *) = name == :to_ary || super
     inert :to_sql, :cache_key, :cache_key_with_version, :cache_version, gives: :text
-    inert :arel, :table, :explain, :limit_value, :offset_value, :order_values, :where_clause, :select_values, :joins_values, :values
+    inert :arel, :table, :explain, :limit_value, :offset_value, :order_values, :where_clause, :select_values,
+          :joins_values, :values
 
     def method_missing(name, *arguments, **options, &block)
       extension = @extensions&.detect { |each| each.method_defined?(name) }
       return extension.__invoke(self, name, *arguments, **options, &block) if extension
 
       is_for_array = !klass.singleton_class.method_defined?(name) && Array.method_defined?(name)
-      is_for_array ? to_a.send(name, *arguments, &block) : __spawn.scoping { klass.send(name, *arguments, **options, &block) }
+      if is_for_array
+        to_a.send(name, *arguments, &block)
+      else
+        __spawn.scoping { klass.send(name, *arguments, **options, &block) }
+      end
     end
   end
 end

@@ -45,7 +45,9 @@ module ActiveRecord
 
       def __keyed(model, values)
         names = Array(options[:primary_key] || model.primary_key)
-        @reflection.scoped(model.default_scoped.where(names.size == values.size ? names.zip(values).to_h : Coexec.unknown), @owner)
+        @reflection.scoped(
+          model.default_scoped.where(names.size == values.size ? names.zip(values).to_h : Coexec.unknown), @owner
+        )
       end
 
       def find_target
@@ -65,11 +67,16 @@ module ActiveRecord
         row = Coexec.row_named(klass, Coexec.read(@owner, @reflection.foreign_key))
         return unless Coexec.some?(row)
 
-        Coexec.record(klass, row, (@owner unless used?), @reflection.target_slot).tap { |record| set_inverse(record) }.__loaded
+        Coexec.record(klass, row, (@owner unless used?), @reflection.target_slot)
+              .tap { |record| set_inverse(record) }.__loaded
       end
 
       def set_inverse(record)
-        inverse = @reflection.polymorphic? ? options[:inverse_of] && @reflection.inverse_of(record.class) : @reflection.inverse_of
+        inverse = if @reflection.polymorphic?
+                    options[:inverse_of] && @reflection.inverse_of(record.class)
+                  else
+                    @reflection.inverse_of
+                  end
         record.association(inverse.name).target = @owner if inverse && inverse.has_one?
       end
 
@@ -94,12 +101,22 @@ module ActiveRecord
 
       def copy_keys(record)
         key = @reflection.foreign_key
-        return @owner.write_attribute(key, record&.id_in_database) if !@reflection.polymorphic? && Coexec.key?(@owner, key)
+        if !@reflection.polymorphic? && Coexec.key?(@owner, key)
+          return @owner.write_attribute(key, record&.id_in_database)
+        end
 
         by_row = keys.size == 1 && Coexec.key?(@owner, keys[0])
-        values = record.nil? ? [] : by_row ? [record.id && record.id_in_database] : Array(options[:primary_key] || record.class.primary_key).map { |name| record[name] }
+        values = if record.nil?
+                   []
+                 elsif by_row
+                   [record.id && record.id_in_database]
+                 else
+                   Array(options[:primary_key] || record.class.primary_key).map { |name| record[name] }
+                 end
         keys.each_with_index { |name, index| @owner.write_attribute(name, values[index]) }
-        @owner.write_attribute(@reflection.foreign_type, record && record.class.polymorphic_name) if @reflection.polymorphic?
+        if @reflection.polymorphic?
+          @owner.write_attribute(@reflection.foreign_type, record && record.class.polymorphic_name)
+        end
       end
 
       def handle_dependency
@@ -116,8 +133,12 @@ module ActiveRecord
 
       def touch
         names = options[:touch] == true ? [] : [options[:touch]]
-        earlier = @owner.attribute_before_last_save(keys[0]) if !@reflection.polymorphic? && @owner.saved_change_to_attribute?(keys[0])
-        [earlier && __keyed(klass, [earlier]).take, load_target].each { |parent| parent.touch_later(*names) if parent&.persisted? }
+        if !@reflection.polymorphic? && @owner.saved_change_to_attribute?(keys[0])
+          earlier = @owner.attribute_before_last_save(keys[0])
+        end
+        [earlier && __keyed(klass, [earlier]).take, load_target].each do |parent|
+          parent.touch_later(*names) if parent&.persisted?
+        end
       end
     end
 
@@ -203,9 +224,14 @@ module ActiveRecord
       def replace(record, saves = true)
         link = middle.load_target
         link = middle.reload.target if record && link&.destroyed?
-        if record.nil? then link&.destroy
-        elsif link then link.new_record? ? link.assign_attributes(join_attributes(record)) : link.update(join_attributes(record))
-        else @owner.new_record? || !saves ? middle.build(join_attributes(record)) : middle.create(join_attributes(record), false)
+        if record.nil?
+          link&.destroy
+        elsif link
+          link.new_record? ? link.assign_attributes(join_attributes(record)) : link.update(join_attributes(record))
+        elsif @owner.new_record? || !saves
+          middle.build(join_attributes(record))
+        else
+          middle.create(join_attributes(record), false)
         end
         self.target = record
       end

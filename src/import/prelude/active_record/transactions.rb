@@ -6,7 +6,10 @@ module ActiveRecord
     attr_reader :outer, :records, :hooks, :done
 
     def self.current = $__transaction
-    def self.run(requires_new: nil, joinable: true, **, &block) = current&.joins?(requires_new) ? __joined(&block) : new(joinable).run(&block)
+
+    def self.run(requires_new: nil, joinable: true, **, &block)
+      current&.joins?(requires_new) ? __joined(&block) : new(joinable).run(&block)
+    end
 
     # An inner block swallows a rollback, and undoes nothing.
     def self.__joined
@@ -81,11 +84,19 @@ module ActiveRecord
       def transaction(**options, &block) = Transaction.run(**options, &block)
       def current_transaction = Transaction.current || Immediate
       def after_commit(*filters, **options, &block) = __on_transaction(:commit, :after, filters, options, block)
-      def before_commit(*filters, **options, &block) = __on_transaction(:before_commit, :before, filters, options, block)
-      def after_save_commit(*filters, **options, &block) = after_commit(*filters, **options, on: %i[create update], &block)
+
+      def before_commit(*filters, **options, &block)
+        __on_transaction(:before_commit, :before, filters, options, block)
+      end
+
+      def after_save_commit(*filters, **options, &block)
+        after_commit(*filters, **options, on: %i[create update], &block)
+      end
 
       %i[create update destroy].each do |event|
-        define_method("after_#{event}_commit") { |*filters, **options, &block| after_commit(*filters, **options, on: event, &block) }
+        define_method("after_#{event}_commit") do |*filters, **options, &block|
+          after_commit(*filters, **options, on: event, &block)
+        end
       end
 
       def after_rollback(*filters, **options, &block)
@@ -98,7 +109,9 @@ module ActiveRecord
         tests = (events.empty? ? [] : [-> { events.include?(__transaction_event) }]) + Array.wrap(options[:if])
         in_order = kind == :after && Coexec.option(:run_after_transaction_callbacks_in_order_defined, since: 71)
         @__waits = true
-        set_callback(event, kind, *filters, **options, if: tests, prepend: in_order || options[:prepend], method_name: "#{kind}_#{event}".sub("before_before", "before"), &block)
+        set_callback(event, kind, *filters, **options,
+                     if: tests, prepend: in_order || options[:prepend],
+                     method_name: "#{kind}_#{event}".sub("before_before", "before"), &block)
       end
     end
 
@@ -107,7 +120,14 @@ module ActiveRecord
     end
 
     def transaction(**options, &block) = Transaction.run(**options, &block)
-    def touch_later(*names) = Transaction.current && !Transaction.current.touches_now? ? Transaction.current.touch_later(self, names) : touch(*names)
+
+    def touch_later(*names)
+      if Transaction.current && !Transaction.current.touches_now?
+        Transaction.current.touch_later(self, names)
+      else
+        touch(*names)
+      end
+    end
 
     # Runs a block in a transaction that a false result rolls back.
     def __with_status
@@ -123,7 +143,9 @@ module ActiveRecord
 
     def __done(event)
       Transaction.current&.done&.push([self, event]) unless event == :touch
-      @__event = event == :touch ? :update : event if Coexec.setting(self, :@__waits) && (!@__event || %i[destroy nothing].include?(event))
+      if Coexec.setting(self, :@__waits) && (!@__event || %i[destroy nothing].include?(event))
+        @__event = event == :touch ? :update : event
+      end
     end
 
     # A record forgets what it did in a transaction that has been undone.
@@ -149,7 +171,9 @@ module Coexec
 
   # Whether `return`, `break` or `throw` out of a transaction's block undoes it.
   def self.jumps_roll_back?
-    @jumps_roll_back ||= [rails_version == 70 || (rails_version == 71 && !option(:commit_transaction_on_non_local_return, since: 71))]
+    @jumps_roll_back ||= [
+      rails_version == 70 || (rails_version == 71 && !option(:commit_transaction_on_non_local_return, since: 71))
+    ]
     @jumps_roll_back[0]
   end
 end

@@ -60,7 +60,9 @@ module ActiveModel
     def validate(record)
       attributes.each do |name|
         value = record.read_attribute_for_validation(name)
-        validate_each(record, name, value) unless (options[:allow_nil] && value.nil?) || (options[:allow_blank] && value.blank?)
+        unless (options[:allow_nil] && value.nil?) || (options[:allow_blank] && value.blank?)
+          validate_each(record, name, value)
+        end
       end
     end
 
@@ -121,7 +123,10 @@ module ActiveModel
       end
 
       def __own(name) = name
-      def validate_each(record, name, _value) = (__reject(record) if (options[:allow_nil] == false || !record.send(__own(name)).nil?) && Coexec.maybe)
+
+      def validate_each(record, name, _value)
+        __reject(record) if (options[:allow_nil] == false || !record.send(__own(name)).nil?) && Coexec.maybe
+      end
     end
 
     class ConfirmationValidator < AcceptanceValidator
@@ -135,15 +140,31 @@ module ActiveModel
     module ClassMethods
       SHARED_OPTIONS = %i[if unless on except_on allow_blank allow_nil strict].freeze
 
-      def validate(*filters, **options, &block) = set_callback(:validate, *filters, **__in_context(options), method_name: :validate, &block)
-      def before_validation(*filters, **options, &block) = set_callback(:validation, :before, *filters, **__in_context(options), &block)
-      def after_validation(*filters, **options, &block) = set_callback(:validation, :after, *filters, **__in_context(options), prepend: true, &block)
+      def validate(*filters, **options, &block)
+        set_callback(:validate, *filters, **__in_context(options), method_name: :validate, &block)
+      end
+
+      def before_validation(*filters, **options, &block)
+        set_callback(:validation, :before, *filters, **__in_context(options), &block)
+      end
+
+      def after_validation(*filters, **options, &block)
+        set_callback(:validation, :after, *filters, **__in_context(options), prepend: true, &block)
+      end
 
       def validates(*names, **options)
         options.except(*SHARED_OPTIONS).each do |kind, own|
           next unless own
 
-          own = own == true ? {} : own.is_a?(Hash) ? own : own.is_a?(Array) || own.is_a?(Range) ? { in: own } : { with: own }
+          own = if own == true
+                  {}
+                elsif own.is_a?(Hash)
+                  own
+                elsif own.is_a?(Array) || own.is_a?(Range)
+                  { in: own }
+                else
+                  { with: own }
+                end
           validates_with(__validator(kind), **options.slice(*SHARED_OPTIONS), **own, attributes: names.flatten)
         end
       end
@@ -163,29 +184,42 @@ module ActiveModel
         validate(**options.slice(:if, :unless, :on)) do
           names.flatten.each do |name|
             value = read_attribute_for_validation(name)
-            block.call(self, name, value) unless (options[:allow_nil] && value.nil?) || (options[:allow_blank] && value.blank?)
+            unless (options[:allow_nil] && value.nil?) || (options[:allow_blank] && value.blank?)
+              block.call(self, name, value)
+            end
           end
         end
       end
 
-      %w[presence absence inclusion exclusion numericality length size acceptance confirmation format comparison uniqueness].each do |kind|
-        define_method("validates_#{kind}_of") { |*names, **options| validates_with(__validator(kind), **options, attributes: names.flatten) }
+      %w[presence absence inclusion exclusion numericality length size acceptance confirmation format comparison
+         uniqueness].each do |kind|
+        define_method("validates_#{kind}_of") do |*names, **options|
+          validates_with(__validator(kind), **options, attributes: names.flatten)
+        end
       end
 
       def validators = Coexec.setting(self, :@__validators) || []
-      def validators_on(*names) = validators.select { |each| each.is_a?(EachValidator) && each.attributes.intersect?(names) }
+
+      def validators_on(*names)
+        validators.select { |each| each.is_a?(EachValidator) && each.attributes.intersect?(names) }
+      end
+
       def clear_validators! = reset_callbacks(:validate)
       def __declare_rule(_validator, _options) = nil
 
       def __validator(kind)
         name = "#{kind.to_s.camelize}Validator"
-        found = ancestors.lazy.filter_map { |each| each.__own_constant(name) unless each == Object }.first || __constant(name)
+        found = ancestors.lazy.filter_map { |each| each.__own_constant(name) unless each == Object }.first ||
+                __constant(name)
         found.is_a?(Class) ? found : UnknownValidator
       end
 
       def __virtual_attributes(names)
         holder = Module.new
-        holder.attr_accessor(*names.reject { |name| method_defined?(name) || (respond_to?(:column_names) && Coexec.schema_has?(table_name, name)) })
+        missing = names.reject do |name|
+          method_defined?(name) || (respond_to?(:column_names) && Coexec.schema_has?(table_name, name))
+        end
+        holder.attr_accessor(*missing)
         include(holder)
       end
 
@@ -205,11 +239,17 @@ module ActiveModel
     def invalid?(context = nil) = !valid?(context)
     def validate(context = nil) = valid?(context)
     def validate!(context = nil) = valid?(context) || raise(ValidationError.new(self))
-    def validates_with(*classes, **options) = classes.each { |each| each.new(options.merge(class: self.class)).validate(self) }
+
+    def validates_with(*classes, **options)
+      classes.each { |each| each.new(options.merge(class: self.class)).validate(self) }
+    end
+
     def __stops_at_false?(event) = event != :validation
 
     %w[presence absence inclusion exclusion numericality length format].each do |kind|
-      define_method("validates_#{kind}_of") { |*names, **options| validates_with(self.class.__validator(kind), **options, attributes: names) }
+      define_method("validates_#{kind}_of") do |*names, **options|
+        validates_with(self.class.__validator(kind), **options, attributes: names)
+      end
     end
 
     def valid?(context = nil)
@@ -239,8 +279,11 @@ module ActiveRecord
 
       def validate_each(record, name, value)
         model = @model.abstract_class? ? record.class.base_class : @model
-        pairs = { name => record.class.reflect_on_association(name) || !record.has_attribute?(name) ? value : record[name] }
-        Array(options[:scope]).each { |other| pairs[other] = record.class.reflect_on_association(other) ? record.send(other) : record[other] }
+        takes_value = record.class.reflect_on_association(name) || !record.has_attribute?(name)
+        pairs = { name => takes_value ? value : record[name] }
+        Array(options[:scope]).each do |other|
+          pairs[other] = record.class.reflect_on_association(other) ? record.send(other) : record[other]
+        end
         others = __narrowed(model.__unique_among.where(pairs), record).__without(record)
         # Rows may be equal in the database's eyes that are not in the spec's.
         ignores_case = options[:case_sensitive] == false && pairs[name].is_a?(String)

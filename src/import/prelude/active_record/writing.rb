@@ -12,7 +12,9 @@ module ActiveRecord
     def create!(attributes = nil, &block) = __create(attributes, block, &:save!)
 
     def __create(attributes, block, &save)
-      return attributes.map { |each| __create(each, block, &save) } if attributes.is_a?(Array) && !Coexec.data?(attributes)
+      if attributes.is_a?(Array) && !Coexec.data?(attributes)
+        return attributes.map { |each| __create(each, block, &save) }
+      end
       raise RecordNotSaved if @association && !@association.owner.persisted?
 
       return new(attributes, &block).tap(&save) unless @association
@@ -27,7 +29,8 @@ module ActiveRecord
 
     ["", "!"].each do |bang|
       define_method("find_or_create_by#{bang}") do |attributes, &block|
-        find_by(attributes) || send(Coexec.rails_version >= 71 ? "create_or_find_by#{bang}" : "create#{bang}", attributes, &block)
+        find_by(attributes) ||
+          send(Coexec.rails_version >= 71 ? "create_or_find_by#{bang}" : "create#{bang}", attributes, &block)
       end
 
       define_method("create_or_find_by#{bang}") do |attributes, &block|
@@ -88,13 +91,19 @@ module ActiveRecord
     def insert_all(rows, **) = __insert_each(rows) { |pairs| __insert_unless_taken(pairs) }
 
     def upsert_all(rows, unique_by: nil, on_duplicate: nil, update_only: nil, **)
-      columns = Array(unique_by || klass.primary_key).map(&:to_s).then { |names| names if names.all? { |name| klass.has_attribute?(name) } }
+      columns = Array(unique_by || klass.primary_key).map(&:to_s).then do |names|
+        names if names.all? { |name| klass.has_attribute?(name) }
+      end
       __insert_each(rows) do |pairs|
-        known = columns && columns.all? { |name| pairs.key?(name) && !pairs[name].nil? } ? klass.unscoped.where(pairs.slice(*columns)) : nil
+        known = if columns && columns.all? { |name| pairs.key?(name) && !pairs[name].nil? }
+                  klass.unscoped.where(pairs.slice(*columns))
+                end
         known = klass.unscoped.having.limit(1) if columns.nil?
         next Coexec.insert(klass, pairs) unless known&.exists?
 
-        known.update_all(on_duplicate || (update_only ? pairs.slice(*Array(update_only).map(&:to_s)) : pairs.except(*columns, "id")))
+        known.update_all(
+          on_duplicate || (update_only ? pairs.slice(*Array(update_only).map(&:to_s)) : pairs.except(*columns, "id"))
+        )
       end
     end
 
@@ -132,45 +141,62 @@ module ActiveRecord
 
       tables = [model, *steps.map(&:klass)].map(&:table_name)
       followed = steps.map { |step| [step.klass.table_name, step.foreign_key] }
-      tables.flat_map { |table| Coexec.restricting(table) }.all? { |key| followed.include?(key) || !tables.include?(key[0]) }
+      tables.flat_map { |table| Coexec.restricting(table) }
+            .all? { |key| followed.include?(key) || !tables.include?(key[0]) }
     end
 
-    def self.dependents(model) = model.__callbacks_for(:destroy).filter_map(&:association).select { |each| each.options[:dependent] }
+    def self.dependents(model)
+      model.__callbacks_for(:destroy).filter_map(&:association).select { |each| each.options[:dependent] }
+    end
 
     def self.__steps(model, above, steps)
       return false if above.include?(model.base_class) || !Coexec.known?(model.table_name) || !__quiet?(model)
 
       dependents(model).all? do |step|
         next false unless step.direct? && %i[destroy delete delete_all nullify].include?(step.options[:dependent])
-        next false if model.reflect_on_association(step.name) != step || (step.has_one? && (step.scope || !step.klass.__default_scopes.empty?))
+        next false if model.reflect_on_association(step.name) != step ||
+                      (step.has_one? && (step.scope || !step.klass.__default_scopes.empty?))
 
         steps << step
-        next step.klass == model && !step.scope && model.__default_scopes.empty? && model.base_class? if __recurses?(model, step)
+        if __recurses?(model, step)
+          next step.klass == model && !step.scope && model.__default_scopes.empty? && model.base_class?
+        end
 
         step.options[:dependent] != :destroy || __steps(step.klass, above + [model.base_class], steps)
       end && dependents(model).count { |step| __recurses?(model, step) } <= 1
     end
 
-    def self.__recurses?(model, step) = step.options[:dependent] == :destroy && step.klass.base_class == model.base_class
+    def self.__recurses?(model, step)
+      step.options[:dependent] == :destroy && step.klass.base_class == model.base_class
+    end
 
     def self.__quiet?(model)
       [model, *model.descendants].all? do |each|
         own = each.__callbacks_for(:destroy)
-        own == model.__callbacks_for(:destroy) && own.all? { |callback| callback.association && callback.conditions.empty? } &&
-          %i[destroy destroy! readonly?].none? { |name| Coexec.overrides?(each, name) } && !each.__waits_for?(:destroy) &&
-          each.__callbacks_for(:find).empty? && !each.has_attribute?("lock_version") && each.__reflections.values.none?(&:affects_parent?) &&
+        own == model.__callbacks_for(:destroy) &&
+          own.all? { |callback| callback.association && callback.conditions.empty? } &&
+          %i[destroy destroy! readonly?].none? { |name| Coexec.overrides?(each, name) } &&
+          !each.__waits_for?(:destroy) &&
+          each.__callbacks_for(:find).empty? && !each.has_attribute?("lock_version") &&
+          each.__reflections.values.none?(&:affects_parent?) &&
           dependents(model).all? { |step| each.reflect_on_association(step.name) == step }
       end
     end
 
     def self.destroy_each(model, rows)
       # Each is a transaction of its own, so one that fails leaves those before it done.
-      return destroy(model, rows) if Transaction.current || [model, *__reach(model)].none? { |each| Coexec.may_block?(each) }
+      if Transaction.current || [model, *__reach(model)].none? { |each| Coexec.may_block?(each) }
+        return destroy(model, rows)
+      end
 
       Coexec.each_row(rows) { |row| Transaction.run { destroy(model, row) } }
     end
 
-    def self.__reach(model) = dependents(model).flat_map { |step| [step.klass, *(__reach(step.klass) if step.options[:dependent] == :destroy && !__recurses?(model, step))] }
+    def self.__reach(model)
+      dependents(model).flat_map do |step|
+        [step.klass, *(__reach(step.klass) if step.options[:dependent] == :destroy && !__recurses?(model, step))]
+      end
+    end
 
     def self.destroy(model, rows)
       Coexec.destroying(Coexec.record(model, rows))

@@ -11,7 +11,8 @@ module ActiveSupport
         @kind = kind
         @filter = filter
         @at = Coexec.here
-        @conditions = Array.wrap(options[:if]).map { |test| [test, true] } + Array.wrap(options[:unless]).map { |test| [test, false] }
+        @conditions = Array.wrap(options[:if]).map { |test| [test, true] } +
+                      Array.wrap(options[:unless]).map { |test| [test, false] }
         # One that only keeps an association, and does nothing that the application wrote.
         @association = options[:association]
         # It does nothing while this instance variable is unset.
@@ -21,11 +22,14 @@ module ActiveSupport
       def association = @association
 
       def unless(options)
-        extra = Array.wrap(options[:if]).map { |test| [test, false] } + Array.wrap(options[:unless]).map { |test| [test, true] }
+        extra = Array.wrap(options[:if]).map { |test| [test, false] } +
+                Array.wrap(options[:unless]).map { |test| [test, true] }
         dup.tap { |copy| copy.instance_variable_set(:@conditions, @conditions + extra) }
       end
 
-      def applies?(object) = @conditions.empty? || @conditions.all? { |test, wanted| !!Callbacks.invoke(object, test) == wanted }
+      def applies?(object)
+        @conditions.empty? || @conditions.all? { |test, wanted| !!Callbacks.invoke(object, test) == wanted }
+      end
 
       def call(object, &rest)
         Coexec.at(@at) do
@@ -104,7 +108,9 @@ module ActiveSupport
     end
 
     def __run_level(all, event)
-      return false unless catch(:abort) { Coexec.each_callback(self, all, :before) { |each| throw :abort if each.applies?(self) && !__run_before(each) } }
+      return false unless catch(:abort) do
+        Coexec.each_callback(self, all, :before) { |each| throw :abort if each.applies?(self) && !__run_before(each) }
+      end
 
       result = yield
       return false if result == false && __stops_at_false?(event)

@@ -6,7 +6,9 @@ class Module
     names.each do |name|
       define_method("#{stem}#{name}") do |*arguments, **options, &block|
         target = __delegate(to)
-        Coexec.at(Coexec.here || at) { target.send(name, *arguments, **options, &block) } unless allow_nil && target.nil?
+        unless allow_nil && target.nil?
+          Coexec.at(Coexec.here || at) { target.send(name, *arguments, **options, &block) }
+        end
       end
     end
   end
@@ -23,7 +25,9 @@ class Module
     owner = self
     names.each do |name|
       slot = :"@@#{name}"
-      instance_variable_set(slot, block_given? && default.nil? ? yield : default) if block_given? || !default.nil? || !instance_variable_defined?(slot)
+      if block_given? || !default.nil? || !instance_variable_defined?(slot)
+        instance_variable_set(slot, block_given? && default.nil? ? yield : default)
+      end
       [self, singleton_class].each do |holder|
         holder.define_method(name) { owner.instance_variable_get(slot) }
         holder.define_method("#{name}=") { |value| owner.instance_variable_set(slot, value) }
@@ -31,7 +35,8 @@ class Module
     end
   end
 
-  %i[mattr_reader mattr_writer cattr_accessor cattr_reader cattr_writer thread_mattr_accessor thread_cattr_accessor].each do |name|
+  %i[mattr_reader mattr_writer cattr_accessor cattr_reader cattr_writer thread_mattr_accessor
+     thread_cattr_accessor].each do |name|
     alias_method name, :mattr_accessor
   end
 
@@ -40,7 +45,9 @@ class Module
       slot = :"@#{name}"
       instance_variable_set(slot, default)
       define_singleton_method(name) { Coexec.setting(self, slot) }
-      define_method(name) { instance_variable_defined?(slot) ? instance_variable_get(slot) : Coexec.setting(self, slot) }
+      define_method(name) do
+        instance_variable_defined?(slot) ? instance_variable_get(slot) : Coexec.setting(self, slot)
+      end
       [self, singleton_class].each do |holder|
         holder.attr_writer(name)
         holder.define_method("#{name}?") { !!send(name) }
@@ -79,7 +86,10 @@ module ActiveSupport
     def prepend_features(base) = __mix_into(base, @__on_prepend) { super(base) }
     def included(base = nil, &block) = (@__on_include = block unless base)
     def prepended(base = nil, &block) = (@__on_prepend = block unless base)
-    def class_methods(&block) = (__own_constant(:ClassMethods) || const_set(:ClassMethods, Module.new)).module_eval(&block)
+
+    def class_methods(&block)
+      (__own_constant(:ClassMethods) || const_set(:ClassMethods, Module.new)).module_eval(&block)
+    end
 
     def __mix_into(base, hook)
       return base.instance_variable_get(:@__needs) << self if base.instance_variable_defined?(:@__needs)
@@ -112,7 +122,9 @@ module ActiveSupport
           slot = :"@#{name}"
           holder.attr_writer(name)
           holder.define_method(name) do
-            instance_variable_set(slot, default.is_a?(Proc) ? default.call : default.dup) if default && !instance_variable_defined?(slot)
+            if default && !instance_variable_defined?(slot)
+              instance_variable_set(slot, default.is_a?(Proc) ? default.call : default.dup)
+            end
             instance_variable_get(slot)
           end
         end

@@ -64,14 +64,20 @@ module ActiveSupport
     end
 
     def with_options(options, &block) = @target.with_options(@options.merge(options), &block)
-    def method_missing(name, *arguments, **options, &block) = @target.send(name, *arguments, **@options.merge(options), &block)
+
+    def method_missing(name, *arguments, **options, &block)
+      @target.send(name, *arguments, **@options.merge(options), &block)
+    end
   end
 
   module Inflector
     def self.inflections(*) = yield(self)
     def self.irregular(one, many) = Coexec.inflect(one, many)
     def self.uncountable(*words) = words.flatten.each { |word| Coexec.inflect(word, word) }
-    def self.method_missing(name, word = nil, *) = %i[acronym plural singular human].include?(name) ? nil : word.to_s.send(name)
+
+    def self.method_missing(name, word = nil, *)
+      %i[acronym plural singular human].include?(name) ? nil : word.to_s.send(name)
+    end
   end
 end
 
@@ -81,7 +87,13 @@ class String
   def dasherize = tr("_", "-")
   def foreign_key = "#{demodulize.underscore}_id"
   def constantize = safe_constantize || raise(NameError)
-  def safe_constantize = Coexec.cases(self) { |name| name.__known? ? Object.__constant(name) || Coexec.outside : Coexec.any_class(Object, name) }
+
+  def safe_constantize
+    Coexec.cases(self) do |name|
+      name.__known? ? Object.__constant(name) || Coexec.outside : Coexec.any_class(Object, name)
+    end
+  end
+
   def starts_with?(prefix) = start_with?(prefix)
   def ends_with?(suffix) = end_with?(suffix)
   def exclude?(part) = !include?(part)
@@ -108,7 +120,15 @@ module Enumerable
 end
 
 class Array
-  def self.wrap(value) = value.nil? ? [] : value.is_a?(Hash) || !(Coexec.opaque?(value) || value.respond_to?(:to_ary)) ? [value] : value.to_a
+  def self.wrap(value)
+    if value.nil?
+      []
+    elsif value.is_a?(Hash) || !(Coexec.opaque?(value) || value.respond_to?(:to_ary))
+      [value]
+    else
+      value.to_a
+    end
+  end
 
   def extract_options! = last.is_a?(Hash) ? pop : {}
   def deep_dup = map(&:deep_dup)
@@ -128,7 +148,10 @@ class Hash
   def with_indifferent_access = ActiveSupport::HashWithIndifferentAccess.new(self)
   def reverse_merge(other) = __blank.update(other, self)
   alias with_defaults reverse_merge
-  def deep_merge(other) = merge(other) { |_, own, theirs| own.is_a?(Hash) && theirs.is_a?(Hash) ? own.deep_merge(theirs) : theirs }
+  def deep_merge(other)
+    merge(other) { |_, own, theirs| own.is_a?(Hash) && theirs.is_a?(Hash) ? own.deep_merge(theirs) : theirs }
+  end
+
   def deep_dup = transform_values(&:deep_dup)
   def compact_blank = reject { |_, value| value.blank? }
   def extract!(*keys) = slice(*keys).tap { except!(*keys) }
@@ -137,10 +160,13 @@ class Hash
   alias without except
 
   def deep_transform_keys(&block)
-    {}.update(self).transform_keys(&block).transform_values { |value| value.is_a?(Hash) && !Coexec.data?(value) ? value.deep_transform_keys(&block) : value }
+    {}.update(self).transform_keys(&block).transform_values do |value|
+      value.is_a?(Hash) && !Coexec.data?(value) ? value.deep_transform_keys(&block) : value
+    end
   end
 
-  %i[stringify_keys symbolize_keys deep_symbolize_keys deep_stringify_keys reverse_merge with_defaults deep_merge compact_blank except].each do |name|
+  %i[stringify_keys symbolize_keys deep_symbolize_keys deep_stringify_keys reverse_merge with_defaults deep_merge
+     compact_blank except].each do |name|
     define_method("#{name}!") { |*arguments| __replace(send(name, *arguments)) }
   end
 end
@@ -156,7 +182,9 @@ module ActiveSupport
   end
 
   class OrderedOptions < HashWithIndifferentAccess
-    def method_missing(name, *arguments) = name.end_with?("=") ? self[name.to_s.chop] = arguments[0] : self[name.to_s.delete_suffix("!")]
+    def method_missing(name, *arguments)
+      name.end_with?("=") ? self[name.to_s.chop] = arguments[0] : self[name.to_s.delete_suffix("!")]
+    end
   end
 
   class OrderedHash < Hash; end

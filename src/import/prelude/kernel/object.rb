@@ -33,7 +33,9 @@ class Object
   def raise(error = Coexec.exception, *arguments, **options)
     return Coexec.raise(error.is_a?(String) ? RuntimeError : error) if Coexec.data?(error)
 
-    error = error.new(*arguments.first(1), **options.except(:cause)) if error.is_a?(Class) && !error.__prelude? && !error.__outside?
+    if error.is_a?(Class) && !error.__prelude? && !error.__outside?
+      error = error.new(*arguments.first(1), **options.except(:cause))
+    end
     Coexec.raise(error.is_a?(String) || error.nil? ? RuntimeError : error)
   end
   alias fail raise
@@ -56,7 +58,8 @@ class Object
 
   def eval(*) = Coexec.gap("code in a string")
 
-  inert :puts, :p, :pp, :print, :printf, :warn, :sleep, :using, :at_exit, :trap, :srand, :gem, :private, :public, gives: nil
+  inert :puts, :p, :pp, :print, :printf, :warn, :sleep, :using, :at_exit, :trap, :srand, :gem, :private, :public,
+        gives: nil
   inert :inspect, :format, :sprintf, :to_json, :to_yaml, :to_xml, :__dir__, gives: :text
   inert :rand, :hash, :object_id, gives: :number
   inert :frozen?, :system, gives: :maybe

@@ -40,19 +40,31 @@ module Coexec
       each_alone(all, &:__define_attributes)
       each_alone(all.flat_map { |model| model.__reflections.values }.uniq, &:settle)
       each_alone(all, &:__settle)
-      all.each { |model| entry(model, "#{model.name}.destroy", line(model), []) { record(model, given_row(model)).__loaded.destroy } }
+      all.each do |model|
+        entry(model, "#{model.name}.destroy", line(model), []) { record(model, given_row(model)).__loaded.destroy }
+      end
       each_alone(@entry_sources, &:call)
     end
 
     # The class that a computed name stands for.
     def any_class(_scope, name) = matching_classes(name)&.then { |all| any_of(all) } || anything
 
-    def migration_failed(migration) = change_schema({ op: :unknown, what: "the migration `#{migration.name}`, which can't be evaluated", may_write: false })
+    def migration_failed(migration)
+      change_schema(
+        {
+          op: :unknown, what: "the migration `#{migration.name}`, which can't be evaluated", may_write: false
+        }
+      )
+    end
   end
 
   class RecordOptions
     def method_missing(name, *arguments)
-      name.end_with?("=") ? Coexec.options[name.to_s.chop] = arguments[0] : Coexec.options.fetch(name.to_s) { Coexec.unknown }
+      if name.end_with?("=")
+        Coexec.options[name.to_s.chop] = arguments[0]
+      else
+        Coexec.options.fetch(name.to_s) { Coexec.unknown }
+      end
     end
   end
 
@@ -121,10 +133,16 @@ module Rails
   class Engine < Railtie
     def self.isolate_namespace(namespace)
       @namespace = namespace
-      namespace.define_singleton_method(:table_name_prefix) { "#{name.underscore.tr('/', '_')}_" } unless namespace.respond_to?(:table_name_prefix)
+      unless namespace.respond_to?(:table_name_prefix)
+        namespace.define_singleton_method(:table_name_prefix) { "#{name.underscore.tr('/', '_')}_" }
+      end
     end
 
-    def routes(&block) = Coexec::Routes.new(self.class.instance_variable_get(:@namespace)&.name&.underscore).tap { |all| all.draw(&block) if block }
+    def routes(&block)
+      Coexec::Routes.new(self.class.instance_variable_get(:@namespace)&.name&.underscore).tap do |all|
+        all.draw(&block) if block
+      end
+    end
   end
 
   class Application < Engine
@@ -162,7 +180,8 @@ end
 
 module ActiveSupport
   HOOKS = {
-    active_record: "ActiveRecord::Base", action_controller: "ActionController::Base", action_controller_base: "ActionController::Base",
+    active_record: "ActiveRecord::Base", action_controller: "ActionController::Base",
+    action_controller_base: "ActionController::Base",
     action_controller_api: "ActionController::API", active_job: "ActiveJob::Base", action_mailer: "ActionMailer::Base",
     action_cable_channel: "ActionCable::Channel::Base", action_mailbox: "ActionMailbox::Base"
   }.freeze
@@ -171,7 +190,9 @@ module ActiveSupport
     base = HOOKS[name]&.constantize
     return base.class_eval(&block) if base
 
-    Coexec.gap("a hook for `#{name}` that may write") if Coexec.can_write?(block) && name.start_with?("active_storage", "action_text")
+    if Coexec.can_write?(block) && name.start_with?("active_storage", "action_text")
+      Coexec.gap("a hook for `#{name}` that may write")
+    end
   end
 
   def self.method_missing(*) = Coexec.unknown
@@ -179,7 +200,9 @@ module ActiveSupport
   module Notifications
     @subscribers = []
 
-    def self.subscribe(pattern = nil, object = nil, &block) = (@subscribers << [pattern, block || object] if Coexec.can_write?(block || object))
+    def self.subscribe(pattern = nil, object = nil, &block)
+      @subscribers << [pattern, block || object] if Coexec.can_write?(block || object)
+    end
 
     def self.instrument(name, payload = {})
       result = yield payload if block_given?

@@ -37,9 +37,15 @@ end
 
 class ActiveRecord::Base
   class << self
-    def has_one_attached(name, **) = __attached(name, ["with_attached_#{name}"], %w[attachment attachments blob blobs]) { ActiveStorage::Attached.new(self) }
+    def has_one_attached(name, **)
+      __attached(name, ["with_attached_#{name}"], %w[attachment attachments blob blobs]) do
+        ActiveStorage::Attached.new(self)
+      end
+    end
     alias has_many_attached has_one_attached
-    def has_rich_text(name, **) = __attached(name, ["with_rich_text_#{name}", "with_rich_text_#{name}_and_embeds"], []) { Coexec.apart }
+    def has_rich_text(name, **)
+      __attached(name, ["with_rich_text_#{name}", "with_rich_text_#{name}_and_embeds"], []) { Coexec.apart }
+    end
 
     def __attached(name, scopes, parts, &reader)
       holder = @__association_methods || self
@@ -52,5 +58,8 @@ class ActiveRecord::Base
   end
 
   def __attachments_changed = @__has_new_attachments = true
-  def __touch_for_attachments = (touch_later if @__has_new_attachments && self.class.__feels_touch?(nil) && Coexec.maybe)
+
+  def __touch_for_attachments
+    touch_later if @__has_new_attachments && self.class.__feels_touch?(nil) && Coexec.maybe
+  end
 end

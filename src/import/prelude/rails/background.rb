@@ -7,7 +7,9 @@ module Coexec
     at = public_methods_of(job_class)["perform"]
     return unless at
 
-    entry(:job, "#{job_class.name}#perform", at, []) { job_class.send(runner, *Array.new(required_arguments(job_class, :perform)) { anything }) }
+    entry(:job, "#{job_class.name}#perform", at, []) do
+      job_class.send(runner, *Array.new(required_arguments(job_class, :perform)) { anything })
+    end
   end
 
   def self.own(base) = base.descendants.select { |each| each.__name && !each.__prelude? }
@@ -15,7 +17,9 @@ module Coexec
   lists_entries do
     own(ActiveJob::Base).each { |job_class| job(job_class, :perform_now) }
     own(ActionMailbox::Base).each do |mailbox|
-      public_methods_of(mailbox)["process"]&.then { |at| entry(:other, "#{mailbox.name}#process", at, []) { mailbox.allocate.__run(:process, :process) } }
+      public_methods_of(mailbox)["process"]&.then do |at|
+        entry(:other, "#{mailbox.name}#process", at, []) { mailbox.allocate.__run(:process, :process) }
+      end
     end
     own(ActionCable::Channel::Base).each do |channel|
       public_methods_of(channel).each do |name, at|
@@ -32,7 +36,9 @@ module Coexec
 
     def self.callbacks(macro, event)
       %i[before after around].each do |kind|
-        define_singleton_method("#{kind}_#{macro}") { |*filters, **options, &block| set_callback(event, kind, *filters, **options, &block) }
+        define_singleton_method("#{kind}_#{macro}") do |*filters, **options, &block|
+          set_callback(event, kind, *filters, **options, &block)
+        end
       end
     end
 
@@ -61,11 +67,13 @@ module ActiveJob
       def perform_later(*arguments) = new(*arguments).enqueue
       def set(**) = self
 
-      def retry_on(*classes, **, &block) = (rescue_from(*classes) { |error| block.call(self, error) if Coexec.maybe } if block)
+      def retry_on(*classes, **, &block)
+        rescue_from(*classes) { |error| block.call(self, error) if Coexec.maybe } if block
+      end
       alias discard_on retry_on
 
-      inert :queue_as, :queue_with_priority, :queue_adapter=, :queue_adapter, :enqueue_after_transaction_commit=, :sidekiq_options,
-            :limits_concurrency, :log_arguments=, :queue_name, :after_discard
+      inert :queue_as, :queue_with_priority, :queue_adapter=, :queue_adapter, :enqueue_after_transaction_commit=,
+            :sidekiq_options, :limits_concurrency, :log_arguments=, :queue_name, :after_discard
     end
 
     def initialize(*arguments)
@@ -76,7 +84,10 @@ module ActiveJob
     def set(**) = self
 
     def enqueue(**)
-      run_callbacks(:enqueue) { Coexec.cases(self.class) { |own| Coexec.defer("#{own.name}#perform", own, :__resume, [__kept, *arguments]) }.then { self } }
+      run_callbacks(:enqueue) do
+        Coexec.cases(self.class) { |own| Coexec.defer("#{own.name}#perform", own, :__resume, [__kept, *arguments]) }
+              .then { self }
+      end
     end
 
     # A job that serialises itself takes its state through the queue.
@@ -85,7 +96,9 @@ module ActiveJob
       names.to_h { |name| [name, instance_variable_get(name)] }
     end
 
-    def self.__resume(kept, *arguments) = new(*arguments).tap { |job| kept.each { |name, value| job.instance_variable_set(name, value) } }.perform_now
+    def self.__resume(kept, *arguments)
+      new(*arguments).tap { |job| kept.each { |name, value| job.instance_variable_set(name, value) } }.perform_now
+    end
     alias retry_job enqueue
 
     inert :job_id, :provider_job_id, :executions, :queue_name, :enqueued_at, :serialize
@@ -115,7 +128,9 @@ module ActionMailer
     def deliver_now(**) = (@call[0].__deliver(*@call.drop(1)) if __writes?)
     alias deliver deliver_now
     alias deliver_now! deliver_now
-    def deliver_later(**) = (Coexec.defer("#{@call[0].name}##{@call[1]}", @call[0], :__deliver, @call.drop(1)) if __writes?)
+    def deliver_later(**)
+      Coexec.defer("#{@call[0].name}##{@call[1]}", @call[0], :__deliver, @call.drop(1)) if __writes?
+    end
     alias deliver_later! deliver_later
     def __writes? = Coexec.can_write?(@call[0])
   end
@@ -139,7 +154,11 @@ module ActionMailer
 
     class << self
       def with(params) = Parameterized.new(self, params)
-      def method_missing(name, *arguments) = method_defined?(name) ? Delivery.new(self, name, {}, arguments) : Coexec.unknown
+
+      def method_missing(name, *arguments)
+        method_defined?(name) ? Delivery.new(self, name, {}, arguments) : Coexec.unknown
+      end
+
       def respond_to_missing?(*) = true
 
       def __deliver(name, params, arguments)
@@ -206,8 +225,8 @@ class ActionCable
       def params = Coexec.request
       def subscribed = nil
       def method_missing(name, *arguments) = connection.respond_to?(name) ? connection.send(name) : super
-      inert :stream_from, :stream_for, :stream_or_reject_for, :stop_all_streams, :stop_stream_from, :stop_stream_for, :transmit, :reject,
-            :broadcast_to, :subscription_rejected?, :ensure_confirmation_sent
+      inert :stream_from, :stream_for, :stream_or_reject_for, :stop_all_streams, :stop_stream_from, :stop_stream_for,
+            :transmit, :reject, :broadcast_to, :subscription_rejected?, :ensure_confirmation_sent
     end
   end
 end
@@ -223,7 +242,10 @@ module Rake
     attr_reader :blocks
 
     def initialize = @blocks = []
-    def invoke(*) = Coexec.recursive(self, nil) { @blocks.each { |block| block.call(Coexec::Silent.new, Coexec.unknown) } }
+
+    def invoke(*)
+      Coexec.recursive(self, nil) { @blocks.each { |block| block.call(Coexec::Silent.new, Coexec.unknown) } }
+    end
     alias execute invoke
     def enhance(*, &block) = (@blocks << block if block)
     inert :reenable, :clear

@@ -12,11 +12,14 @@ module AbstractController
         ["", "append_", "prepend_"].each do |where|
           define_method("#{where}#{kind}_action") do |*filters, **options, &block|
             (filters + [block].compact).each do |filter|
-              set_callback(:process_action, kind, filter, **__for_actions(options), prepend: where == "prepend_" || options[:prepend], method_name: kind)
+              set_callback(:process_action, kind, filter, **__for_actions(options),
+                           prepend: where == "prepend_" || options[:prepend], method_name: kind)
             end
           end
         end
-        define_method("skip_#{kind}_action") { |*filters, **options| skip_callback(:process_action, kind, *filters, **__for_actions(options)) }
+        define_method("skip_#{kind}_action") do |*filters, **options|
+          skip_callback(:process_action, kind, *filters, **__for_actions(options))
+        end
         alias_method "#{kind}_filter", "#{kind}_action"
         alias_method "skip_#{kind}_filter", "skip_#{kind}_action"
       end
@@ -46,7 +49,11 @@ module Coexec
     def run = (@blocks.empty? || Coexec.maybe ? raise(ActionController::UnknownFormat) : Coexec.any_of(@blocks).call)
 
     def method_missing(*, &block)
-      @blocks << (block ? -> { block.arity == 0 ? block.call : Formats.new.tap { |variants| block.call(variants) }.run } : -> {})
+      @blocks << if block
+                   -> { block.arity == 0 ? block.call : Formats.new.tap { |variants| block.call(variants) }.run }
+                 else
+                   -> {}
+                 end
       self
     end
   end
@@ -60,9 +67,18 @@ module Coexec
       @source = Coexec.param(Coexec.request, name) || Coexec.request
     end
 
-    def [](key) = Coexec.known?(key) && instance_variable_defined?("@#{key}") ? instance_variable_get("@#{key}") : Coexec.param(Coexec.request, "session.#{key}")
+    def [](key)
+      if Coexec.known?(key) && instance_variable_defined?("@#{key}")
+        instance_variable_get("@#{key}")
+      else
+        Coexec.param(Coexec.request, "session.#{key}")
+      end
+    end
+
     def []=(key, value)
-      instance_variable_set("@#{key}", value.is_a?(Hash) && value.key?(:value) ? value[:value] : value) if Coexec.known?(key)
+      if Coexec.known?(key)
+        instance_variable_set("@#{key}", value.is_a?(Hash) && value.key?(:value) ? value[:value] : value)
+      end
     end
 
     def fetch(key, other = nil) = self[key] || other
@@ -136,16 +152,22 @@ module Coexec
       (own.keys | (routed[path] || []).map(&:last) - ["*"]).each do |action|
         routes = routes_to(path, action)
         way = !@has_routes || !routes.empty? ? :request : :unrouted
-        next if way == :unrouted && controller.superclass.method_defined?(action) && !controller.instance_methods(false).include?(action.to_sym)
+        next if way == :unrouted && controller.superclass.method_defined?(action) &&
+                !controller.instance_methods(false).include?(action.to_sym)
 
-        entry(way, "#{controller.name}##{action}", own[action] || line(controller), routes) { process(controller, action, own.key?(action)) }
+        entry(way, "#{controller.name}##{action}", own[action] || line(controller), routes) do
+          process(controller, action, own.key?(action))
+        end
       end
     end
   end
 
   # Those that inherit from a gem's controller.
   def self.outside_controllers
-    Object.descendants.select { |each| each.__name&.end_with?("Controller") && !each.__prelude? && !each.__outside? && !(each < ActionController::Metal) && each.ancestors.any?(&:__outside?) }
+    Object.descendants.select do |each|
+      each.__name&.end_with?("Controller") && !each.__prelude? && !each.__outside? &&
+        !(each < ActionController::Metal) && each.ancestors.any?(&:__outside?)
+    end
   end
 
   def self.process(controller, action, is_defined)
@@ -171,21 +193,31 @@ module ActionController
       def controller_name = controller_path.split("/").last
       def helpers = Coexec::Silent.new
       def logger = Rails.logger
-      def __has_outside_actions? = ancestors.any? { |each| each.__outside? && each.name.match?(/Actions?\z|Resources?|Controller\z/) }
+
+      def __has_outside_actions?
+        ancestors.any? { |each| each.__outside? && each.name.match?(/Actions?\z|Resources?|Controller\z/) }
+      end
 
       # These may turn a request away before its action.
-      def rate_limit(with: nil, **options) = before_action(-> { with ? instance_exec(&with) : head(:too_many_requests) }, **options.slice(:only, :except), if: -> { Coexec.maybe })
-      def http_basic_authenticate_with(**options) = before_action(-> { head :unauthorized if Coexec.maybe }, **options.slice(:only, :except))
+      def rate_limit(with: nil, **options)
+        before_action(-> { with ? instance_exec(&with) : head(:too_many_requests) },
+                      **options.slice(:only, :except), if: -> { Coexec.maybe })
+      end
+
+      def http_basic_authenticate_with(**options)
+        before_action(-> { head :unauthorized if Coexec.maybe }, **options.slice(:only, :except))
+      end
 
       def protect_from_forgery(**options)
         before_action(:verify_authenticity_token, **options.slice(:only, :except, :if, :unless, :prepend))
       end
 
-      inert :helper, :helper_method, :layout, :skip_forgery_protection, :wrap_parameters, :allow_browser, :add_flash_types, :etag,
-            :respond_to, :content_security_policy, :content_security_policy_report_only, :permissions_policy, :default_form_builder,
-            :stale_when_importmap_changes, :prepend_view_path, :append_view_path, :default_url_options, :render, :renderer,
-            :action_methods, :view_paths, :abstract!, :use, :clear_helpers, :perform_caching, :config, :param_encoding,
-            :skip_parameter_encoding, :force_ssl, :default_url_options=
+      inert :helper, :helper_method, :layout, :skip_forgery_protection, :wrap_parameters, :allow_browser,
+            :add_flash_types, :etag, :respond_to, :content_security_policy, :content_security_policy_report_only,
+            :permissions_policy, :default_form_builder, :stale_when_importmap_changes, :prepend_view_path,
+            :append_view_path, :default_url_options, :render, :renderer, :action_methods, :view_paths, :abstract!, :use,
+            :clear_helpers, :perform_caching, :config, :param_encoding, :skip_parameter_encoding, :force_ssl,
+            :default_url_options=
     end
 
     def __process(action)
@@ -200,7 +232,11 @@ module ActionController
       true
     end
 
-    def __shared(callback, &block) = Coexec.filter_of(callback.owner != self.class && callback.conditions.empty? ? callback.owner.name : nil, &block)
+    def __shared(callback, &block)
+      owner_name = callback.owner != self.class && callback.conditions.empty? ? callback.owner.name : nil
+      Coexec.filter_of(owner_name, &block)
+    end
+
     def __run_before(callback) = __shared(callback) { callback.call(self) }.then { !performed? }
     def __run_after(callback) = __shared(callback) { callback.call(self) }
     def __run_around(callback, inner) = __shared(callback) { callback.call(self, &inner) }
@@ -244,20 +280,26 @@ module ActionController
     end
 
     %w[basic token digest].each do |kind|
-      define_method("authenticate_with_http_#{kind}") { |*, &block| block.call(Coexec.string, Coexec.string) if Coexec.maybe }
-      define_method("authenticate_or_request_with_http_#{kind}") { |*, &block| send("authenticate_with_http_#{kind}", &block) || (head(:unauthorized) && nil) }
+      define_method("authenticate_with_http_#{kind}") do |*, &block|
+        block.call(Coexec.string, Coexec.string) if Coexec.maybe
+      end
+      define_method("authenticate_or_request_with_http_#{kind}") do |*, &block|
+        send("authenticate_with_http_#{kind}", &block) || (head(:unauthorized) && nil)
+      end
     end
 
-    inert :expires_in, :expires_now, :no_store, :notice, :alert, :form_authenticity_token, :verified_request?, :url_from, :url_options,
-          :default_url_options, :template_exists?, :polymorphic_path, :polymorphic_url, :content_type, :status, :status=, :formats,
-          :valid_authenticity_token?, :any_authenticity_token_valid?, :protect_against_forgery?, :content_security_policy_nonce,
-          :append_info_to_payload, :render_to_body, :default_render, :turbo_frame_request?, :main_app, :content_type=
+    inert :expires_in, :expires_now, :no_store, :notice, :alert, :form_authenticity_token, :verified_request?,
+          :url_from, :url_options, :default_url_options, :template_exists?, :polymorphic_path, :polymorphic_url,
+          :content_type, :status, :status=, :formats, :valid_authenticity_token?, :any_authenticity_token_valid?,
+          :protect_against_forgery?, :content_security_policy_nonce, :append_info_to_payload, :render_to_body,
+          :default_render, :turbo_frame_request?, :main_app, :content_type=
   end
 
   class Base < Metal; end
   class API < Metal; end
 
-  %w[Cookies MimeResponds Live Flash Helpers RequestForgeryProtection ImplicitRender Caching Streaming DataStreaming].each do |name|
+  %w[Cookies MimeResponds Live Flash Helpers RequestForgeryProtection ImplicitRender Caching Streaming
+     DataStreaming].each do |name|
     const_set(name, Module.new)
   end
 end
@@ -266,8 +308,8 @@ module ActionView
   module Helpers
     include Coexec::Helpers
 
-    %w[TextHelper NumberHelper DateHelper SanitizeHelper TagHelper UrlHelper TranslationHelper AssetUrlHelper OutputSafetyHelper
-       JavaScriptHelper AssetTagHelper FormOptionsHelper].each do |name|
+    %w[TextHelper NumberHelper DateHelper SanitizeHelper TagHelper UrlHelper TranslationHelper AssetUrlHelper
+       OutputSafetyHelper JavaScriptHelper AssetTagHelper FormOptionsHelper].each do |name|
       const_set(name, Module.new).include(Coexec::Helpers)
     end
 
@@ -276,8 +318,8 @@ module ActionView
     TagHelper.inert :tag, :content_tag
     UrlHelper.inert :link_to, :mail_to, gives: :text
     DateHelper.inert :time_ago_in_words, :distance_of_time_in_words, gives: :text
-    NumberHelper.inert :number_to_currency, :number_with_delimiter, :number_to_human_size, :number_with_precision, :number_to_percentage,
-                       :number_to_human, gives: :text
+    NumberHelper.inert :number_to_currency, :number_with_delimiter, :number_to_human_size, :number_with_precision,
+                       :number_to_percentage, :number_to_human, gives: :text
   end
 
   RecordIdentifier = Module.new.include(Coexec::Helpers).extend(Coexec::Helpers)

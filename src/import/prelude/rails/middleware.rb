@@ -12,7 +12,9 @@ module Coexec
 
       @all << [middleware, arguments]
       at = Coexec.public_methods_of(middleware)["call"]
-      Coexec.entry(:other, "#{middleware.name}#call", at, []) { middleware.new(->(_) { Coexec.unknown }, *arguments).call(Coexec.unknown) }
+      Coexec.entry(:other, "#{middleware.name}#call", at, []) do
+        middleware.new(->(_) { Coexec.unknown }, *arguments).call(Coexec.unknown)
+      end
     end
     alias unshift use
 

@@ -5,6 +5,7 @@ module Coexec
     include Enumerable
 
     def [](key) = Coexec.param(self, key)
+
     def []=(key, value)
       Coexec.set_param(self, key, value)
     end
@@ -16,7 +17,14 @@ module Coexec
     def values_at(*keys) = keys.map { |key| self[key] }
     def delete(key) = key.is_a?(Symbol) || key.match?(/\A\w\w+\z/) ? self[key].tap { self[key] = nil } : Coexec.string
     def empty? = blank?
-    def require(key) = key.is_a?(Array) ? key.map { |each| require(each) } : self[key].presence || raise(ActionController::ParameterMissing)
+
+    def require(key)
+      if key.is_a?(Array)
+        key.map { |each| require(each) }
+      else
+        self[key].presence || raise(ActionController::ParameterMissing)
+      end
+    end
     alias required require
 
     def fetch(key, *other)
@@ -43,15 +51,16 @@ module Coexec
     def to_h(&block) = block ? super : self
 
     # Leaving keys out only narrows what it may hold.
-    %i[permit! to_unsafe_h to_unsafe_hash to_hash dup deep_dup with_indifferent_access symbolize_keys deep_symbolize_keys
-       stringify_keys except compact compact_blank].each do |name|
+    %i[permit! to_unsafe_h to_unsafe_hash to_hash dup deep_dup with_indifferent_access symbolize_keys
+       deep_symbolize_keys stringify_keys except compact compact_blank].each do |name|
       define_method(name) { |*| self }
     end
 
     def permit(*filters, deep: false, **nested) = ActionController::Parameters.permitted(self, filters + [nested], deep)
 
     def expect(*filters, **nested)
-      values = filters.flatten.map { |key| require(key) } + nested.map { |key, inner| ActionController::Parameters.inner(require(key), inner, true) }
+      values = filters.flatten.map { |key| require(key) } +
+               nested.map { |key, inner| ActionController::Parameters.inner(require(key), inner, true) }
       values.size == 1 ? values[0] : values
     end
     alias expect! expect
@@ -61,7 +70,9 @@ end
 module ActionController
   class ActionControllerError < StandardError; end
   class ParameterMissing < KeyError; end
-  %w[BadRequest RoutingError UnknownFormat InvalidAuthenticityToken].each { |name| const_set(name, Class.new(ActionControllerError)) }
+  %w[BadRequest RoutingError UnknownFormat InvalidAuthenticityToken].each do |name|
+    const_set(name, Class.new(ActionControllerError))
+  end
 
   # What `permit` gives.
   class Parameters < ActiveSupport::HashWithIndifferentAccess
@@ -69,7 +80,9 @@ module ActionController
       kept = new
       filters.flatten.each do |filter|
         next kept.__append_open(source.__pairs) if Coexec.data?(filter)
-        next filter.each { |key, inner| kept[key] = inner(source[key], inner, false, key) unless source[key].nil? } if filter.is_a?(Hash)
+        if filter.is_a?(Hash)
+          next filter.each { |key, inner| kept[key] = inner(source[key], inner, false, key) unless source[key].nil? }
+        end
 
         kept[filter] = source[filter] if source.key?(filter)
       end

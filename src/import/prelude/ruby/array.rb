@@ -32,7 +32,9 @@ class Array
   def [](index, length = nil)
     return __at(index) if !length && !@is_shuffled && index.is_a?(Integer)
     return @is_shuffled ? __some : __slice(index, length) if length
-    return __at(@is_shuffled ? Coexec.number : index) unless index.is_a?(Range) || (@is_shuffled && [0, -1].include?(index))
+    unless index.is_a?(Range) || (@is_shuffled && [0, -1].include?(index))
+      return __at(@is_shuffled ? Coexec.number : index)
+    end
     return Coexec.any_of(self) unless index.is_a?(Range)
 
     last = index.end.nil? || (index.end == -1 && !index.exclude_end?) ? nil : index.end
@@ -66,6 +68,7 @@ class Array
     each_with_index { |item, position| return position if block ? block.call(item) : item == wanted[0] }
     nil
   end
+
   def rindex(*, &block) = find_index(&block)
 
   def __any_matches?(value) = any? { |pattern| pattern === value }
@@ -84,7 +87,11 @@ class Array
   def +(other) = [].concat(self, other)
   def |(other) = (self + other).uniq
   def union(*others) = others.inject(self, :|)
-  def -(other) = other.to_a.then { |all| all.empty? ? dup : Coexec.without(self, all) || reject { |item| all.include?(item) } }
+
+  def -(other)
+    other.to_a.then { |all| all.empty? ? dup : Coexec.without(self, all) || reject { |item| all.include?(item) } }
+  end
+
   def difference(*others) = others.inject(self, :-)
   def &(other) = other.to_a.then { |all| select { |item| all.include?(item) }.uniq }
   alias intersection &
@@ -148,7 +155,8 @@ class Array
 
   def slice!(*where) = self[*where].tap { __replace(__some) }
 
-  { map!: :map, collect!: :map, keep_if: :select, delete_if: :reject, sort!: :sort, sort_by!: :sort_by, reverse!: :reverse,
+  { map!: :map, collect!: :map, keep_if: :select, delete_if: :reject,
+    sort!: :sort, sort_by!: :sort_by, reverse!: :reverse,
     shuffle!: :shuffle }.__each do |name, plain|
     define_method(name) do |*arguments, &block|
       result = send(plain, *arguments, &block)
@@ -158,7 +166,8 @@ class Array
   end
 
   # These give nil if they change nothing.
-  { select!: :select, filter!: :select, reject!: :reject, compact!: :compact, uniq!: :uniq, flatten!: :flatten }.__each do |name, plain|
+  { select!: :select, filter!: :select, reject!: :reject,
+    compact!: :compact, uniq!: :uniq, flatten!: :flatten }.__each do |name, plain|
     define_method(name) do |*arguments, &block|
       __replace(send(plain, *arguments, &block))
       self if Coexec.booting? || Coexec.maybe

@@ -51,7 +51,9 @@ module Coexec
     end
 
     def initialize(*values, **named)
-      members.each_with_index { |name, index| instance_variable_set("@#{name}", values.empty? ? named[name] : values[index]) }
+      members.each_with_index do |name, index|
+        instance_variable_set("@#{name}", values.empty? ? named[name] : values[index])
+      end
     end
 
     def members = self.class.members

@@ -140,7 +140,11 @@ module Enumerable
   def tally = to_a.__distinct.to_h { |item| [item, Coexec.positive] }
 
   # An order that isn't known.
-  def sort(&block) = (block ? __after(->(item) { block.call(item, item) }) : to_a).then { |all| (all.__sorted unless block) || all.__shuffled }
+  def sort(&block)
+    items = block ? __after(->(item) { block.call(item, item) }) : to_a
+    items.then { |all| (all.__sorted unless block) || all.__shuffled }
+  end
+
   def sort_by(&block) = __after(block).__shuffled
   def min(count = nil, &block) = count ? to_a.__some : Coexec.any_of(sort(&block))
   alias max min
@@ -188,7 +192,9 @@ module Enumerable
   def each_cons(size, &block)
     all = to_a
     runs = []
-    Coexec.any_times { runs << (Coexec.known?(size) ? size.times.map { Coexec.any_of(all) } : all.__some) } unless all.empty?
+    unless all.empty?
+      Coexec.any_times { runs << (Coexec.known?(size) ? size.times.map { Coexec.any_of(all) } : all.__some) }
+    end
     block ? runs.each(&block) && self : runs
   end
 

@@ -16,6 +16,7 @@ class Hash
   def __key(key) = key
   def __blank = self.class.allocate
   def [](key) = __fetch(__key(key)) { @default_proc ? @default_proc.call(self, key) : @default }
+
   def []=(key, value)
     __store(__key(key), value)
   end
@@ -63,7 +64,9 @@ class Hash
     others.each do |other|
       other = other.__pairs
       __append_open(other)
-      other.__certain_keys.__each { |key, value| self[key] = block_given? && key?(key) ? yield(key, self[key], value) : value }
+      other.__certain_keys.__each do |key, value|
+        self[key] = block_given? && key?(key) ? yield(key, self[key], value) : value
+      end
     end
     self
   end

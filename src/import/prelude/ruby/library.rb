@@ -9,7 +9,9 @@ module Forwardable
   def def_delegators(target, *names) = names.each { |name| def_delegator(target, name) }
 
   def def_delegator(target, name, own_name = name)
-    define_method(own_name) { |*arguments, **options, &block| __delegate(target).send(name, *arguments, **options, &block) }
+    define_method(own_name) do |*arguments, **options, &block|
+      __delegate(target).send(name, *arguments, **options, &block)
+    end
   end
 end
 
@@ -18,8 +20,14 @@ class Object
     return target if target.is_a?(Module)
 
     first, *rest = target.to_s.delete_prefix("self.").split(".")
-    start = first.start_with?("@@") ? Coexec.setting(self, first) : first.start_with?("@") ? instance_variable_get(first) : nil
-    start = first.match?(/\A[A-Z]/) ? (is_a?(Module) ? self : self.class).const_get(first) : send(first) unless first.start_with?("@")
+    start = if first.start_with?("@@")
+              Coexec.setting(self, first)
+            elsif first.start_with?("@")
+              instance_variable_get(first)
+            end
+    unless first.start_with?("@")
+      start = first.match?(/\A[A-Z]/) ? (is_a?(Module) ? self : self.class).const_get(first) : send(first)
+    end
     rest.inject(start) { |object, name| object.send(name) }
   end
 
@@ -106,7 +114,9 @@ module Coexec
   # Makes libraries of that kind, given their names.
   def self.quiet(*names)
     names.each do |name|
-      owner = name.split("::").inject(Object) { |outer, part| outer.__own_constant(part) || outer.const_set(part, Class.new) }
+      owner = name.split("::").inject(Object) do |outer, part|
+        outer.__own_constant(part) || outer.const_set(part, Class.new)
+      end
       owner.extend(Quiet)
       owner.include(Quiet)
     end
