@@ -6,7 +6,7 @@
 use super::flow::{Edge, ExitKind};
 use super::{ClassId, Classes, DataKind, Eval, Machine, Origin, Value};
 use crate::import::ruby::{Node, Rescue, Sym, sym};
-use crate::import::trace::EventKind;
+use crate::import::trace::{EventKind, Term};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Handler {
@@ -16,6 +16,15 @@ pub enum Handler {
     Any,
     /// A `catch` of this tag.
     Catch(Sym),
+}
+
+/// Outside code need not raise where a handler would see just what it does if it raised earlier.
+#[derive(Default)]
+pub struct Raising {
+    /// The objects from this one on are lost to the innermost handler.
+    pub floor: u32,
+    /// Whether it last did, and after how many events, unless an older object has changed since.
+    pub last: Option<(Term, u32)>,
 }
 
 pub const SUSPENDED: &str = "__suspended";
@@ -101,15 +110,46 @@ impl Machine {
     /// Lets outside code raise here, if something waits for that.
     pub fn may_raise(&mut self) -> Eval<()> {
         self.constant_calls.impurities += 1;
-        if self
+        if !self
             .handlers
             .iter()
             .any(|it| matches!(it, Handler::Rescue(_, true)))
         {
-            let raises = self.unknown_truth();
-            self.when(raises, |this| this.raise_named("Coexec::OutsideError"))?;
+            return Ok(());
         }
+        let events = self.trace.len();
+        if self
+            .run
+            .raising
+            .last
+            .is_some_and(|(raises, since)| since == events && self.decide(raises) == Some(false))
+        {
+            return Ok(());
+        }
+        let raises = self.unknown_truth();
+        self.when(raises, |this| this.raise_named("Coexec::OutsideError"))?;
+        self.run.raising.last = Some((raises, events));
         Ok(())
+    }
+
+    /// The prelude's handlers do the same whenever they are reached.
+    fn as_innermost_handler(&mut self, is_own: bool, body: impl FnOnce(&mut Self) -> Eval) -> Eval {
+        if !is_own {
+            return body(self);
+        }
+        let outer = std::mem::replace(
+            &mut self.run.raising,
+            Raising {
+                floor: self.objects,
+                last: None,
+            },
+        );
+        let result = body(self);
+        self.run.raising = Raising {
+            last: None,
+            ..outer
+        };
+        result
     }
 
     /// The classes that a clause names. `None` stands for one that is computed.
@@ -153,12 +193,12 @@ impl Machine {
             && self.handlers[handlers..]
                 .iter()
                 .any(|it| matches!(it, Handler::Rescue(_, true)));
-        let result = if fails_first {
-            self.may_raise()
-        } else {
-            Ok(())
-        }
-        .and_then(|()| self.eval(body));
+        let result = self.as_innermost_handler(is_own, |this| {
+            if fails_first {
+                this.may_raise()?;
+            }
+            this.eval(body)
+        });
         self.handlers.truncate(handlers);
         let after_body = self.edge(result);
         let mut caught: Vec<Vec<Edge>> = vec![Vec::new(); clauses.len()];
@@ -266,7 +306,7 @@ impl Machine {
         let is_own = !self.sources[body.line.file].is_prelude;
         let (start, handlers) = (self.start(), self.handlers.len());
         self.handlers.extend(is_own.then_some(Handler::Any));
-        let result = self.eval(body);
+        let result = self.as_innermost_handler(is_own, |this| this.eval(body));
         self.handlers.truncate(handlers);
         let ended = self.edge(result);
         for exit in self.merged_exits(&start, |kind| {

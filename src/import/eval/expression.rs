@@ -334,6 +334,22 @@ impl Machine {
         !self.sources[line.file].is_prelude
             && self.classes.find(self.builtin.nil, method).is_none()
             && self.slot(&self.scope.this.clone(), variable) == Value::Unset
+            && self.is_exposed()
+    }
+
+    /// Whether code that was not read may have had its hands on `self`.
+    fn is_exposed(&mut self) -> bool {
+        let (this, mark) = (self.scope.this.clone(), sym(super::outside::EXPOSED));
+        let class = self.class_of(&this);
+        let class = self.classes[class].attached.unwrap_or(class);
+        let holders = self
+            .classes
+            .lineage(class)
+            .map(Value::Class)
+            .chain([this])
+            .collect::<Vec<_>>();
+        self.classes.outside_ancestor(class).is_some()
+            || holders.iter().any(|it| self.slot(it, mark) != Value::Unset)
     }
 
     fn keep_changed_string(&mut self, call: &Call, receiver: &Value, result: &Value) -> Eval<()> {

@@ -24,6 +24,7 @@ impl ObjId {
 pub struct Object(pub Vec<(Sym, Value)>);
 
 impl Object {
+    #[inline]
     pub fn get(&self, slot: Sym) -> Option<&Value> {
         self.0.iter().find(|it| it.0 == slot).map(|it| &it.1)
     }
@@ -61,6 +62,7 @@ fn digit(id: ObjId, level: u32) -> usize {
 }
 
 impl Trie {
+    #[inline]
     pub fn get(&self, id: ObjId) -> Option<&Object> {
         let (mut at, mut level) = (self, LEVELS);
         loop {

@@ -184,6 +184,7 @@ impl Machine {
                 end: None,
             };
             self.begin_iteration();
+            self.run.raising.last = None;
             self.run.watches.push(Watch::default());
             earlier
                 .iter()

@@ -160,6 +160,9 @@ impl Machine {
     /// `constant` is what it gives the slot, where it changes it at all.
     pub(super) fn store(&mut self, id: ObjId, slot: Sym, value: Value, constant: Option<Value>) {
         self.escape(&value);
+        if id.0 < self.run.raising.floor {
+            self.run.raising.last = None;
+        }
         let (spare, is_watched) = (
             value.object().filter(|_| self.is_spare(&value)),
             self.is_watched(id),

@@ -100,6 +100,7 @@ struct Run {
     watches: Vec<Watch>,
     notes: Vec<Note>,
     inputs: Option<shape::Inputs>,
+    raising: exceptions::Raising,
 }
 
 #[derive(Clone)]
@@ -224,10 +225,12 @@ impl Machine {
     }
 
     /// The work so far, where making a term counts as a step.
+    #[inline]
     pub fn steps(&self) -> u64 {
         self.steps + self.trace.term_count() as u64
     }
 
+    #[inline]
     fn is_overdue(&self) -> bool {
         self.steps() > self.deadline
     }

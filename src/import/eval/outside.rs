@@ -21,6 +21,14 @@ const MAKING_TEXT: [&str; 11] = [
 ];
 #[rustfmt::skip]
 const MAKING_NUMBERS: [&str; 11] = ["to_i", "to_f", "to_d", "size", "length", "bytesize", "round", "floor", "ceil", "abs", "hash"];
+/// Whatever has one of these is taken to be a collection, which does nothing to its arguments.
+#[rustfmt::skip]
+const COMPARING: [&str; 16] = [
+    "grep", "grep_v", "include?", "exclude?", "member?", "any?", "all?", "none?", "key?", "count", "index", "[]",
+    "+", "-", "&", "|",
+];
+/// Marks an object or a class whose variables outside code may have set.
+pub const EXPOSED: &str = "%exposed";
 /// Those of Ruby's own methods that raise on bad data.
 const RAISING: [&str; 8] = [
     "parse",
@@ -52,8 +60,27 @@ impl Machine {
             }
             _ => {}
         }
+        if self.is_of_a_relative(class, name) {
+            return self.raise_named("NoMethodError");
+        }
+        if self.is_misplaced(receiver, name, &args) {
+            self.note_gaps_of(receiver);
+            let has_it = self.unknown_truth();
+            self.when(!has_it, |this| this.raise_named("NoMethodError"))?;
+            let is_column = self.writers.columns.contains(&name);
+            return Ok(self.unknown(if is_column {
+                DataKind::Plain
+            } else {
+                DataKind::Unknown
+            }));
+        }
+        if self.is_marked(self.classes[class].attached.unwrap_or(class), "Declared")
+            || self.classes.outside_ancestor(class).is_some()
+        {
+            self.set_slot(receiver, sym(EXPOSED), Value::TRUE);
+        }
         let is_core = match *receiver {
-            Value::Data(kind, _) => kind < DataKind::Outside,
+            Value::Data(kind, _) => kind < DataKind::Outside || COMPARING.contains(&&*name.text()),
             Value::Object(..) => [self.builtin.array, self.builtin.hash].contains(&class),
             Value::Class(_) => false,
             _ => true,
@@ -99,6 +126,56 @@ impl Machine {
             }
         }
         Ok(self.result_of(receiver, name, &args, kind))
+    }
+
+    /// Whether the application gives a method to some records of a table, and not to those of this class.
+    fn is_of_a_relative(&mut self, class: ClassId, name: Sym) -> bool {
+        let stored = self
+            .classes
+            .lineage(class)
+            .filter(|&it| self.classes[it].entity.is_some());
+        let Some(base) = stored.last() else {
+            return false;
+        };
+        if self.classes.find(class, name).is_some() || !self.gaps_of(class).is_empty() {
+            return false;
+        }
+        let relatives: Vec<_> = self
+            .classes
+            .ids()
+            .filter(|&it| {
+                self.classes[it].entity.is_some() && self.classes.lineage(it).any(|up| up == base)
+            })
+            .collect();
+        relatives.into_iter().any(|it| {
+            self.classes
+                .find(it, name)
+                .is_some_and(|method| self.classes[method.owner].origin == Origin::Application)
+        })
+    }
+
+    /// Whether a record is asked for something that other objects have, and that writes nowhere.
+    /// That is far likelier to be a slip, or a path that no run takes, than a method of a gem.
+    fn is_misplaced(&mut self, receiver: &Value, name: Sym, args: &Args) -> bool {
+        let class = self.class_of(receiver);
+        if self.is_booting
+            || self.classes[class].entity.is_none()
+            || args.block.is_some()
+            || self.classes.find(class, name).is_some()
+        {
+            return false;
+        }
+        let is_known = name.text().ends_with('=')
+            || self.writers.columns.contains(&name)
+            || self.writers.defined.contains(&name)
+            || self.classes.find(self.builtin.string, name).is_some();
+        is_known
+            && !self.writers.may_write(name)
+            && !self.writers.ambiguous.contains(&name)
+            && !args
+                .values
+                .iter()
+                .any(|it| self.reaches_store(it, SEARCHED))
     }
 
     /// Why a call may write.

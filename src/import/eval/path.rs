@@ -25,7 +25,36 @@ struct Step {
 #[derive(Default)]
 pub struct Paths {
     pub current: Path,
-    facts: FxHashMap<Term, bool>,
+    facts: Facts,
+}
+
+/// What is known of each condition. Most are younger than the first that was learnt.
+#[derive(Default)]
+struct Facts {
+    first: Option<usize>,
+    younger: Vec<Option<bool>>,
+    older: FxHashMap<usize, Option<bool>>,
+}
+
+impl Facts {
+    #[inline]
+    fn get(&self, term: Term) -> Option<bool> {
+        let holds = match term.index().checked_sub(self.first?) {
+            Some(at) => self.younger.get(at),
+            None => self.older.get(&term.index()),
+        };
+        Some((*holds?)? != term.is_negated())
+    }
+
+    fn of(&mut self, term: Term) -> &mut Option<bool> {
+        match self.first.and_then(|first| term.index().checked_sub(first)) {
+            Some(at) => {
+                self.younger.resize(self.younger.len().max(at + 1), None);
+                &mut self.younger[at]
+            }
+            None => self.older.entry(term.index()).or_default(),
+        }
+    }
 }
 
 impl Drop for Step {
@@ -52,7 +81,7 @@ impl Path {
     }
 
     /// Where two paths part, and the steps of each from there, the last first.
-    fn fork<'a>(mut ends: [&'a Self; 2]) -> (&'a Self, [Vec<&'a Step>; 2]) {
+    fn fork(mut ends: [&Self; 2]) -> (&Self, [Vec<&Step>; 2]) {
         let mut steps = [Vec::new(), Vec::new()];
         while !ends[0].is(ends[1]) {
             let longer = usize::from(ends[1].len() > ends[0].len());
@@ -70,10 +99,10 @@ impl Paths {
     pub fn switch(&mut self, path: Path) {
         let (_, [left, entered]) = Path::fork([&self.current, &path]);
         for fact in left.iter().flat_map(|step| &step.facts) {
-            self.facts.remove(&fact.positive());
+            *self.facts.of(*fact) = None;
         }
         for fact in entered.iter().flat_map(|step| &step.facts) {
-            self.facts.insert(fact.positive(), !fact.is_negated());
+            *self.facts.of(*fact) = Some(!fact.is_negated());
         }
         self.current = path;
     }
@@ -82,12 +111,9 @@ impl Paths {
         self.decide(trace, term, &mut { EFFORT })
     }
 
+    #[inline]
     fn fact(&self, term: Term) -> Option<bool> {
-        term.known().or_else(|| {
-            self.facts
-                .get(&term.positive())
-                .map(|&holds| holds != term.is_negated())
-        })
+        term.known().or_else(|| self.facts.get(term))
     }
 
     fn decide(&self, trace: &Trace, term: Term, effort: &mut usize) -> Option<bool> {
@@ -111,7 +137,7 @@ impl Paths {
     fn learn(&mut self, trace: &Trace, term: Term, found: &mut Vec<Term>) {
         let mut pending = vec![term];
         while let Some(fact) = pending.pop() {
-            if fact.known().is_some() || self.facts.contains_key(&fact.positive()) {
+            if self.fact(fact).is_some() {
                 continue;
             }
             if let Some(parts) = trace.parts(fact.positive()) {
@@ -124,12 +150,13 @@ impl Paths {
                     _ => {}
                 }
             }
-            self.facts.insert(fact.positive(), !fact.is_negated());
+            *self.facts.of(fact) = Some(!fact.is_negated());
             found.push(fact);
         }
     }
 
     fn extend(&mut self, trace: &Trace, condition: Term, conjunction: Term, known: &[Term]) {
+        self.facts.first.get_or_insert(trace.term_count());
         let mut facts = Vec::new();
         for &term in [condition].iter().chain(known) {
             self.learn(trace, term, &mut facts);

@@ -9,14 +9,16 @@ use rustc_hash::FxHashMap;
 
 use super::call::Recursion;
 use super::classes::Method;
-use super::exceptions::Handler;
+use super::exceptions::{Handler, Raising};
 use super::flow::{Exit, ExitKind};
 use super::heap::{Heap, Object};
 use super::memory::Slot;
 use super::pattern::Mapper;
 use super::shape::{Bloom, Fit, Inputs, Probe};
 use super::{Args, Eval, Machine, Note, NoteKind, ObjId, Run, Value};
-use crate::import::trace::{Event, EventKind, Op, Sort, Substitution, Term, Trace};
+use crate::import::trace::{
+    Abridger, Event, EventKind, Limit, Op, Sort, Substitution, Term, Trace,
+};
 
 /// In steps.
 const COSTLY: u64 = 800;
@@ -25,6 +27,13 @@ const PATIENCE: i32 = 3;
 /// A method that writes nothing is taken to decide larger conditions than this either way.
 const LARGEST_CONDITION: usize = 48;
 const MOST_CONJUNCTS: usize = 16;
+
+/// A summary that took more terms than this to make is abridged, to this limit.
+const MOST_TERMS: usize = 1_500;
+const LIMIT: Limit = Limit {
+    size: 20,
+    height: 3,
+};
 
 /// A method by its address, and the class of its receiver.
 type Key = (*const Method, super::ClassId);
@@ -54,6 +63,8 @@ struct Summary {
     notes: Vec<Note>,
     outcomes: Vec<Outcome>,
     coarse: RefCell<FxHashMap<Term, Term>>,
+    /// For one that is large.
+    abridger: Option<RefCell<Abridger>>,
 }
 
 struct Outcome {
@@ -189,9 +200,16 @@ impl Machine {
         given: &[Value],
         handlers: Vec<Handler>,
     ) -> Option<Summary> {
-        let floors = [self.objects, self.trace.unknowns()];
+        let (floors, terms) = (
+            [self.objects, self.trace.unknowns()],
+            self.trace.term_count(),
+        );
         let own = Run {
             inputs: Some(Inputs::default()),
+            raising: Raising {
+                floor: self.objects,
+                last: None,
+            },
             ..Run::default()
         };
         self.waiting.push(mem::replace(&mut self.run, own));
@@ -243,7 +261,20 @@ impl Machine {
                 None | Some(ExitKind::Raise(_) | ExitKind::Throw(_) | ExitKind::Fatal)
             )
         };
+        let abridger = (self.trace.term_count() - terms > MOST_TERMS).then(|| {
+            let returns = outcomes
+                .iter()
+                .filter(|it| it.exit.is_none())
+                .map(|it| it.when);
+            RefCell::new(Abridger::new(
+                &self.trace,
+                &events,
+                &Vec::from_iter(returns),
+                LIMIT,
+            ))
+        });
         outcomes.iter().all(is_local).then(|| Summary {
+            abridger,
             arguments,
             handlers,
             probes: inputs.probes,
@@ -389,6 +420,7 @@ impl Mapper for Copier<'_> {
     fn term(&mut self, machine: &mut Machine, term: Term) -> Term {
         let (paths, inputs, floor) = (&machine.run.paths, &self.fit.terms, self.summary.floors[1]);
         let (shift, depth, writes) = (self.shift, self.depth, self.writes);
+        let abridger = self.summary.abridger.as_ref();
         let decided = |trace: &mut Trace, term: Term| match trace.sort(term) {
             Sort::Bool => paths.known(trace, term).map_or(term, Term::truth),
             _ => term,
@@ -405,6 +437,9 @@ impl Mapper for Copier<'_> {
                     trace.unknown_within(sort, depth + own)
                 }
                 Op::Moment { index, .. } => trace.moment(shift + if writes { index } else { 0 }),
+                Op::And if abridger.is_some_and(|it| it.borrow_mut().cuts(trace, part)) => {
+                    trace.unknown_within(sort, depth + trace.depth_of(part))
+                }
                 Op::And
                     if !writes
                         && trace.size(part) > LARGEST_CONDITION

@@ -149,6 +149,7 @@ impl Value {
     }
 
     /// A string's or a symbol's text.
+    #[inline]
     pub fn name(&self) -> Option<Sym> {
         match self {
             Self::Str(name) | Self::Sym(name) => Some(*name),
@@ -156,6 +157,7 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn object(&self) -> Option<ObjId> {
         match self {
             Self::Object(id, _) => Some(*id),
@@ -181,6 +183,7 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn alternatives(&self) -> impl DoubleEndedIterator<Item = (Term, &Self)> + Clone {
         let (all, only) = match self {
             Self::Choice(all) => (&all[..], None),

@@ -15,6 +15,10 @@ pub struct Writers {
     pub collections: FxHashSet<Sym>,
     /// The methods by which a gem's own rows give the application's.
     pub leading_back: FxHashSet<Sym>,
+    /// The names of all columns, and of those that a query makes with `AS`.
+    pub columns: FxHashSet<Sym>,
+    /// The names of the application's methods.
+    pub defined: FxHashSet<Sym>,
     /// The application's methods that may reach either.
     derived: FxHashSet<Sym>,
     /// The calls of primitive and ambiguous names that some run has got to.
@@ -55,6 +59,16 @@ impl Writers {
     }
 }
 
+/// The words that follow `AS`.
+fn aliases(sql: &str) -> Vec<Sym> {
+    let words: Vec<_> = sql.split([' ', ',', '\n']).collect();
+    words
+        .windows(2)
+        .filter(|it| it[0].eq_ignore_ascii_case("as"))
+        .map(|it| sym(it[1]))
+        .collect()
+}
+
 impl Machine {
     /// The trees of the application's files that are loaded.
     fn loaded_trees(&self) -> Vec<std::rc::Rc<Node>> {
@@ -82,7 +96,9 @@ impl Machine {
                 else {
                     continue;
                 };
+                self.writers.defined.insert(name);
                 routine.body.walk(&mut |node| match &node.kind {
+                    Kind::Str(text) => self.writers.columns.extend(aliases(&text.text())),
                     Kind::Call(call) if self.writers.is_write(call) => pending.push(name),
                     Kind::Call(call) => callers.entry(call.name).or_default().push(name),
                     Kind::Sym(called) => callers.entry(*called).or_default().push(name),

@@ -51,7 +51,10 @@ impl Files<'_> {
         let mut sources = SourceMap::default();
         let file = sources.add(&self.root.join(path), &String::from_utf8_lossy(bytes));
         let start = String::from_utf8_lossy(&bytes[..offset.min(bytes.len())]).len();
-        let start = sources.contents(file).floor_char_boundary(start) as u32;
+        let text = sources.contents(file);
+        let start = (0..=start)
+            .rfind(|&at| text.is_char_boundary(at))
+            .unwrap_or(0) as u32;
         let help =
             format!("mend it, or if the application never loads it, pass `--exclude {path}`");
         Diagnostic::error(

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use super::boot::App;
 use super::sketch::{Deferred, Sketch};
@@ -17,8 +18,8 @@ use crate::import::{ImportOptions, ImportProgress};
 use crate::model::EntityId;
 
 const MOST_STEPS: u64 = 1_000_000;
-/// Each round may find further arguments for a job, or further targets for a polymorphic key.
-const MOST_ROUNDS: usize = 6;
+/// A job whose arguments are still growing after so many evaluations may be given anything.
+const MOST_TURNS: usize = 12;
 
 /// In the order in which they are evaluated, so that what the first three reach is known.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -129,58 +130,83 @@ pub fn install(machine: &mut Machine, host: &Rc<Host>) {
 
 pub fn read(app: &mut App, options: &ImportOptions) -> Read {
     let (machine, host) = (&mut app.machine, &*app.host);
-    let mut done: IndexMap<String, (Way, Evaluated)> = IndexMap::new();
-    let mut read = Read::default();
-    for round in 1..=MOST_ROUNDS {
-        let mut reached = BTreeSet::new();
-        for ways in [
-            Way::Request..=Way::Job,
-            Way::Destroy(machine.builtin.object)..=Way::Unrouted,
-        ] {
-            for _ in 0..MOST_ROUNDS {
-                let mut entries: Vec<_> = host.entries.borrow().clone().into_iter().collect();
-                let total = entries.len();
-                let is_fresh = |name: &String| {
-                    host.deferred
-                        .borrow()
-                        .get(name)
-                        .is_some_and(|it| it.is_fresh)
-                };
-                entries.retain(|(name, entry)| {
-                    ways.contains(&entry.way) && (!done.contains_key(name) || is_fresh(name))
-                });
-                entries.sort_by_key(|it| it.1.way);
-                for (name, entry) in entries {
-                    options.report(&ImportProgress {
-                        done: done.len(),
-                        total,
-                        action: &name,
-                    });
-                    let evaluated = evaluate(machine, host, &name, &entry);
-                    done.insert(name, (entry.way, evaluated));
-                }
-            }
-            if ways.contains(&Way::Request) {
-                reached = host.destroyed.borrow().clone();
-                let unreached = machine.unreached_writes().into_iter();
-                read.unreached = unreached
-                    .map(|(line, name)| (machine.sources.place(line), format!("`{name}`")))
-                    .collect();
-            }
+    let mut agenda = Agenda {
+        host,
+        options,
+        done: IndexMap::new(),
+        turns: FxHashMap::default(),
+    };
+    agenda.evaluate_up_to(machine, Way::Job);
+    let reached = host.destroyed.borrow().clone();
+    let unreached = machine.unreached_writes().into_iter();
+    let mut read = Read {
+        unreached: unreached
+            .map(|(line, name)| (machine.sources.place(line), format!("`{name}`")))
+            .collect(),
+        ..Read::default()
+    };
+    agenda.evaluate_up_to(machine, Way::Unrouted);
+    for (way, evaluated) in agenda.done.values_mut() {
+        if let Way::Destroy(class) = *way {
+            evaluated.action.is_reached = reached.iter().any(|&it| machine.classes.is_a(it, class));
         }
-        for (way, evaluated) in done.values_mut() {
-            if let Way::Destroy(class) = *way {
-                evaluated.action.is_reached =
-                    reached.iter().any(|&it| machine.classes.is_a(it, class));
-            }
-        }
-        if round == MOST_ROUNDS || !host.widen(machine) {
-            break;
-        }
-        done.clear();
     }
-    gather(done, &mut read);
+    gather(agenda.done, &mut read);
     read
+}
+
+/// A job is evaluated again when it gets further arguments, and everything is when a polymorphic
+/// key gets further targets.
+struct Agenda<'a> {
+    host: &'a Host,
+    options: &'a ImportOptions,
+    done: IndexMap<String, (Way, Evaluated)>,
+    /// How often each has been evaluated.
+    turns: FxHashMap<String, usize>,
+}
+
+impl Agenda<'_> {
+    fn evaluate_up_to(&mut self, machine: &mut Machine, last: Way) {
+        while let Some((name, entry)) = self.next(last) {
+            let total = self.host.entries.borrow().len();
+            self.options.report(&ImportProgress {
+                done: self.done.len(),
+                total,
+                action: &name,
+            });
+            let turns = self.turns.entry(name.clone()).or_default();
+            *turns += 1;
+            if *turns > MOST_TURNS
+                && let Some(deferred) = self.host.deferred.borrow_mut().get_mut(&name)
+            {
+                deferred.arguments = Sketch::anything();
+            }
+            let evaluated = evaluate(machine, self.host, &name, &entry);
+            match self.host.widen(machine) {
+                true => self.done.clear(),
+                false => _ = self.done.insert(name, (entry.way, evaluated)),
+            }
+        }
+    }
+
+    /// Those that may widen a key go first, so that little is evaluated twice.
+    fn next(&self, last: Way) -> Option<(String, Entry)> {
+        let (entries, deferred) = (self.host.entries.borrow(), self.host.deferred.borrow());
+        let is_fresh = |name: &String| deferred.get(name).is_some_and(|it| it.is_fresh);
+        let due = entries.iter().filter(|(name, entry)| {
+            entry.way <= last && (!self.done.contains_key(*name) || is_fresh(name))
+        });
+        let first = due.min_by_key(|(name, entry)| {
+            let turns = self.turns.get(*name).copied().unwrap_or(0);
+            (
+                entry.way > Way::Job,
+                turns,
+                entry.way,
+                !name.ends_with("#create"),
+            )
+        });
+        first.map(|(name, entry)| (name.clone(), entry.clone()))
+    }
 }
 
 fn run(machine: &mut Machine, host: &Host, name: &str, entry: &Entry) -> Eval {
@@ -218,19 +244,13 @@ fn evaluate(machine: &mut Machine, host: &Host, name: &str, entry: &Entry) -> Ev
     );
     let lowered = lower(&mut machine.trace, site, &|line| sources.place(line));
     tracing::info!(action = name, steps, events, "imported");
-    let lost = lowered.lost_in_rollback.iter().map(|&it| {
-        Note::gap(
-            Some(it),
-            "a record that is used after its deletion is rolled back",
-        )
-    });
     // Its filters then wait for something that was not read.
     let is_shut = entry.way == Way::Request
         && notes
             .iter()
             .all(|it| !matches!(it.kind, NoteKind::Arrival | NoteKind::Gap(_)));
     let shut = is_shut.then(|| Note::gap(Some(site), "an action that no request seems to get to"));
-    let notes: Vec<_> = notes.into_iter().chain(lost).chain(shut).collect();
+    let notes: Vec<_> = notes.into_iter().chain(shut).collect();
     let (mut unread, mut tables, mut loops, mut labels) =
         (BTreeMap::new(), BTreeSet::new(), Vec::new(), Vec::new());
     for note in notes {

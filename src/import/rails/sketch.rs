@@ -22,6 +22,11 @@ enum Form {
 }
 
 impl Sketch {
+    /// Arguments that cover all others.
+    pub fn anything() -> Self {
+        Self(vec![Form::Data(DataKind::Unknown)])
+    }
+
     pub fn of(machine: &mut Machine, value: &Value) -> Self {
         Self::within(machine, value, DEEPEST)
     }
@@ -89,6 +94,9 @@ impl Sketch {
 
     /// Returns whether that added anything.
     pub fn add(&mut self, other: &Self) -> bool {
+        if *self == Self::anything() {
+            return false;
+        }
         let mut has_grown = false;
         for form in &other.0 {
             let is_crowded = self.0.len() >= MOST_CONSTANTS

@@ -69,7 +69,13 @@ impl Trace {
 
     /// All the rows that a term stood for.
     pub fn gathered(&mut self, each: &Leaving, rows: Term) -> Term {
-        let sort = self.rows_sort(&self.entities_of(rows).to_vec(), false);
+        let sort = match self.sort(rows) {
+            Sort::Rows { types, .. } => Sort::Rows {
+                types,
+                is_single: false,
+            },
+            _ => Sort::Nothing,
+        };
         self.tally(
             each,
             Tally {

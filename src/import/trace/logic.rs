@@ -7,8 +7,9 @@ const WIDEST: usize = 8;
 
 impl Trace {
     /// The parts of a condition that is a conjunction.
+    #[inline]
     pub fn parts(&self, term: Term) -> Option<&[Term]> {
-        (!term.is_negated() && self.op(term) == Op::And).then(|| self.args(term))
+        (!term.is_negated() && matches!(self.op(term), Op::And)).then(|| self.args(term))
     }
 
     /// All that a conjunction is made of, the oldest first.

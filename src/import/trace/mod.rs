@@ -5,6 +5,7 @@
 //! trace. So code that changes nothing leaves nothing behind, and `lower` writes out only the
 //! terms that an event needs.
 
+mod abridge;
 mod closing;
 mod data;
 mod event;
@@ -16,6 +17,7 @@ mod substitute;
 mod tables;
 mod term;
 
+pub use abridge::{Abridger, Limit};
 pub use closing::Leaving;
 pub use data::Question;
 pub use event::{Event, EventKind, Site, Tally};

@@ -66,7 +66,8 @@ impl Trace {
     fn dated(&mut self, read: Read, moment: Term, args: &[Term]) -> Term {
         let args = match read {
             Read::Backward(field) | Read::Below(field) => {
-                vec![self.only(args[0], &self.tables.targets(field).to_vec())]
+                let targets = self.tables.targets(field).to_vec();
+                vec![self.only(args[0], &targets)]
             }
             _ => args.to_vec(),
         };

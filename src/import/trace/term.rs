@@ -167,27 +167,33 @@ impl Term {
     pub const FALSE: Self = Self(1);
     pub const EMPTY: Self = Self(2);
 
+    #[inline]
     pub fn truth(value: bool) -> Self {
         if value { Self::TRUE } else { Self::FALSE }
     }
 
+    #[inline]
     pub fn known(self) -> Option<bool> {
         (self.0 < 2).then_some(self == Self::TRUE)
     }
 
+    #[inline]
     pub fn is_negated(self) -> bool {
         self.0 & 1 == 1
     }
 
+    #[inline]
     pub fn positive(self) -> Self {
         Self(self.0 & !1)
     }
 
+    #[inline]
     pub fn negated_if(self, negate: bool) -> Self {
         Self(self.0 ^ u32::from(negate))
     }
 
-    pub(super) fn index(self) -> usize {
+    #[inline]
+    pub fn index(self) -> usize {
         self.0 as usize / 2
     }
 }
@@ -195,6 +201,7 @@ impl Term {
 impl Not for Term {
     type Output = Self;
 
+    #[inline]
     fn not(self) -> Self {
         Self(self.0 ^ 1)
     }
@@ -276,22 +283,27 @@ impl Trace {
         all
     }
 
+    #[inline]
     pub(super) fn summary(&self, term: Term) -> Summary {
         self.summaries[term.index()]
     }
 
+    #[inline]
     pub fn op(&self, term: Term) -> Op {
         self.nodes[term.index()].op
     }
 
+    #[inline]
     pub fn sort(&self, term: Term) -> Sort {
         self.nodes[term.index()].sort
     }
 
+    #[inline]
     pub fn args(&self, term: Term) -> &[Term] {
         &self.nodes[term.index()].args
     }
 
+    #[inline]
     pub fn size(&self, term: Term) -> usize {
         self.summary(term).size.into()
     }
@@ -300,6 +312,7 @@ impl Trace {
         self.summary(term).branches.into()
     }
 
+    #[inline]
     pub fn has_holes(&self, term: Term) -> bool {
         self.summary(term).has_holes
     }
@@ -309,6 +322,7 @@ impl Trace {
         self.summary(term).loops & bit(depth) != 0
     }
 
+    #[inline]
     pub fn term_count(&self) -> usize {
         self.nodes.len()
     }

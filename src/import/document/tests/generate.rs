@@ -307,7 +307,7 @@ impl Generator {
                 let steps = vec![Step::Forward(self.among(&[PARENT, SUBJECT, AUTHOR]))];
                 SetExpr::Closure(self.set(Class::Anything, depth).into(), steps)
             }
-            (Class::User | Class::Users, 4..=5) => {
+            (Class::User, 5) | (Class::Users, 4..=5) => {
                 let domain = self.set(class, depth);
                 let (var, body) = self.binding(depth);
                 SetExpr::Filter(var, domain.into(), body)

@@ -8,6 +8,8 @@ use crate::model::Comparison;
 /// The largest number that a spec can compare a count with.
 const MOST_COUNTED: u8 = 8;
 
+type Operator = fn(i64, i64) -> Option<i64>;
+
 pub fn install(machine: &mut Machine) {
     let (object, integer) = (machine.builtin.object, machine.builtin.integer);
     machine.native_on_choice(object, "== eql?", |m, this, args| {
@@ -41,7 +43,7 @@ pub fn install(machine: &mut Machine) {
             });
         }
     }
-    let operators: [(&str, fn(i64, i64) -> Option<i64>); 7] = [
+    let operators: [(&str, Operator); 7] = [
         ("+", i64::checked_add),
         ("-", i64::checked_sub),
         ("*", i64::checked_mul),

@@ -1,5 +1,6 @@
 //! The methods of Ruby's own classes that the prelude can't write in Ruby.
 
+mod code;
 mod collections;
 mod comparison;
 mod modules;
@@ -21,6 +22,7 @@ use crate::import::ruby::sym;
 pub fn install(machine: &mut Machine) {
     objects::install(machine);
     modules::install(machine);
+    code::install(machine);
     comparison::install(machine);
     collections::install(machine);
     text::install(machine);

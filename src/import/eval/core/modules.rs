@@ -7,7 +7,7 @@ use crate::import::eval::classes::{Body, Context, Method};
 use crate::import::eval::define::VISIBILITY;
 use crate::import::eval::value::Closure;
 use crate::import::eval::{Args, ClassId, DataKind, Eval, Machine, Origin, Value};
-use crate::import::ruby::{Line, Sym, parse, sym};
+use crate::import::ruby::{Line, Sym, sym};
 use crate::import::trace::Term;
 
 fn method(
@@ -150,8 +150,7 @@ pub fn install(machine: &mut Machine) {
                     },
                 )
             }
-            (None, &Value::Str(code)) => m.eval_text(class, code),
-            _ => m.unread("code in a string that is computed"),
+            (None, code) => m.each_case(code, |m, code| m.eval_text(class, code)),
         },
     );
     method(machine, "__constant", |m, class, args| {
@@ -356,15 +355,4 @@ fn visibility(machine: &mut Machine, class: ClassId, args: &Args, kind: &str) ->
         }
     }
     Ok(Value::Nil)
-}
-
-impl Machine {
-    /// Runs code that a string holds, as the body of a class.
-    pub(super) fn eval_text(&mut self, class: ClassId, code: Sym) -> Eval {
-        let line = self.site.map(|site| site.line).filter(|_| self.is_booting);
-        match line.and_then(|line| parse(line, code.text().as_bytes()).ok()) {
-            Some(tree) => self.body(class, &tree),
-            None => self.unread("code in a string"),
-        }
-    }
 }

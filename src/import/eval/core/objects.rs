@@ -43,7 +43,8 @@ pub fn install(machine: &mut Machine) {
     machine.native_on_choice(object, "instance_variable_set", |m, this, args| {
         m.each_case(args.at(0), |m, name| match name.name() {
             Some(name) => {
-                Ok(m.set_slot(this, name, args.at(1).clone())).map(|()| args.at(1).clone())
+                m.set_slot(this, name, args.at(1).clone());
+                Ok(args.at(1).clone())
             }
             None => m.unread("an instance variable whose name is computed"),
         })
@@ -179,10 +180,8 @@ fn class(machine: &mut Machine, this: &Value, _: &Args) -> Eval {
 
 fn exec(machine: &mut Machine, this: &Value, given: Args, args: &Args) -> Eval {
     let Some(block) = &args.block else {
-        return match (this, args.name_at(0)) {
-            (&Value::Class(class), Some(code)) => {
-                machine.eval_text(machine.classes.singleton(class), code)
-            }
+        return match *this {
+            Value::Class(class) => machine.eval_text(machine.classes.singleton(class), args.at(0)),
             _ => machine.unread("code in a string"),
         };
     };

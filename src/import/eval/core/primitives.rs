@@ -76,7 +76,8 @@ pub fn install(machine: &mut Machine) {
     });
     machine.primitive("note_gaps", |m, args| {
         m.each_case(args.at(0), |m, it| {
-            Ok(m.note_gaps_of(it)).map(|()| Value::Nil)
+            m.note_gaps_of(it);
+            Ok(Value::Nil)
         })
     });
     machine.primitive("setting", setting);
@@ -131,6 +132,7 @@ pub fn install(machine: &mut Machine) {
         match args.name_at(0).map(Sym::text).as_deref() {
             Some("ambiguous") => m.writers.ambiguous.extend(names),
             Some("leading_back") => m.writers.leading_back.extend(names),
+            Some("columns") => m.writers.columns.extend(names),
             Some("collections") => m.writers.collections.extend(names),
             _ => m.writers.primitive.extend(names),
         }

@@ -190,6 +190,20 @@ pub fn install(machine: &mut Machine) {
     machine.native(string, "__known?", |_, this, _| {
         Ok(Value::truth(this.is_constant()))
     });
+    // What a string surely begins with.
+    machine.primitive("beginning", |m, args| {
+        let whole = m.data_term(args.at(0));
+        let first = if m.trace.op(whole) == Op::Joined {
+            m.trace.args(whole)[0]
+        } else {
+            whole
+        };
+        Ok(Value::Str(if let Op::Literal(text) = m.trace.op(first) {
+            text
+        } else {
+            sym("")
+        }))
+    });
     machine.primitive("join", |m, args: &Args| -> Eval {
         let parts: Vec<_> = m.items(args.at(0));
         if parts.iter().all(|it| it.is_certain()) {

@@ -38,6 +38,7 @@ module ActiveRecord
                       (superclass.abstract_class? || superclass.table_name != table_name)
 
         (column_names - ["id"]).each do |name|
+          Coexec.writers(:columns, name)
           next if superclass.method_defined?(name) && superclass.__overrides?(name)
 
           __define_attribute(name)
@@ -99,6 +100,13 @@ module ActiveRecord
           @__attribute_methods.define_method("#{name}=") { |_value| write_attribute(column, Coexec.text) }
         end
       end
+
+      def has_json(column, delegate: false, **schema)
+        serialize(column)
+        store_accessor(column, *schema.keys) if delegate
+      end
+
+      def has_delegated_json(column, **schema) = has_json(column, delegate: true, **schema)
 
       def has_secure_token(name = :token, on: (Coexec.since?(71) ? :initialize : :create), **)
         fill = -> { write_attribute(name, Coexec.text) if new_record? && read_attribute(name).blank? }
@@ -251,9 +259,7 @@ module ActiveRecord
       column = Coexec.classes(self).first.__column_for(Attributes.column(name)) if general
       return send(general, column, **options) if general && has_attribute?(column)
 
-      # A query may have selected it, but then it has a plain name and takes nothing.
-      is_reader = arguments.empty? && !block_given? && !name.end_with?("!") && Coexec.setting(self, :@__selects)
-      is_reader ? Coexec.unknown : super
+      super
     end
   end
 

@@ -168,7 +168,8 @@ module ActiveRecord
             :connection_db_config, :configurations, :connection_config, :connected?, :sanitize_sql_like,
             :signed_id_verifier, :sanitize_sql_for_order, :generates_token_for, :lookup_ancestors,
             :skip_time_zone_conversion_for_attributes=, :attribute_method_suffix, :clear_active_connections!,
-            :connection_handler, :to_param
+            :connection_handler, :current_role, :current_shard,
+            :to_param
     end
 
     def ==(other) = equal?(other) || (other.is_a?(Base) && !new_record? && Coexec.same?(self, other))

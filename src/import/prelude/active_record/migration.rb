@@ -374,7 +374,9 @@ module Coexec
     # SQL
 
     def execute(sql, _name = nil)
-      Coexec.change_schema({ op: :execute, sql: sql })
+      sql = sql.text if sql.is_a?(Coexec::Statement)
+      is_about_rows = Coexec.beginning(sql).downcase.match?(/\A\s*(insert|update|delete|select)\s[^;]*;?\s*\z/)
+      Coexec.change_schema({ op: :execute, sql: sql }) unless is_about_rows
       Coexec.unknown
     end
 

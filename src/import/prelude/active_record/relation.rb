@@ -66,6 +66,7 @@ module ActiveRecord
     end
 
     def all = __spawn
+    alias spawn all
     def none = __with(Conditions::Among.new { Coexec.no_rows })
     def limit(count) = __setting(:@limit, count)
     def offset(count) = __setting(:@is_cut, !count.nil?)
@@ -163,7 +164,7 @@ module ActiveRecord
     def respond_to_missing?(*) = true
     def respond_to?(name, *) = name == :to_ary || super
     inert :to_sql, :cache_key, :cache_key_with_version, :cache_version, gives: :text
-    inert :arel, :table, :explain, :limit_value, :offset_value, :order_values, :where_clause, :select_values,
+    inert :arel, :table, :explain, :limit_value, :offset_value, :order_values, :order_values=, :where_clause, :select_values,
           :joins_values, :values
 
     def method_missing(name, *arguments, **options, &block)

@@ -28,7 +28,6 @@ class Object
     self
   end
 
-  def include(*modules) = Object.include(*modules)
 
   def raise(error = Coexec.exception, *arguments, **options)
     return Coexec.raise(error.is_a?(String) ? RuntimeError : error) if Coexec.data?(error)
@@ -56,11 +55,11 @@ class Object
   alias BigDecimal Float
   alias Rational Float
 
-  def eval(*) = Coexec.gap("code in a string")
 
   inert :puts, :p, :pp, :print, :printf, :warn, :sleep, :using, :at_exit, :trap, :srand, :gem, :private, :public,
         gives: nil
-  inert :inspect, :format, :sprintf, :to_json, :to_yaml, :to_xml, :__dir__, gives: :text
+  inert :format, :sprintf, :to_json, :to_yaml, :to_xml, :__dir__, gives: :text
+  inert :inspect, gives: :literal
   inert :rand, :hash, :object_id, gives: :number
   inert :frozen?, :system, gives: :maybe
   inert :caller, :caller_locations, :binding, :methods, :public_methods, :URI, :Pathname
@@ -94,6 +93,10 @@ class NilClass
 end
 
 module Coexec
+  class Main
+    def include(*modules) = Object.include(*modules)
+  end
+
   class Boolean
     def &(other) = self && !!other
     def |(other) = self || !!other

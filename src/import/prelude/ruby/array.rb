@@ -174,5 +174,6 @@ class Array
     end
   end
 
-  inert :to_s, :pack, :to_sentence, :to_csv, gives: :string
+  inert :to_s, gives: :literal
+  inert :pack, :to_sentence, :to_csv, gives: :string
 end

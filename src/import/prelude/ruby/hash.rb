@@ -94,7 +94,8 @@ class Hash
     define_method(name) { |*arguments, &block| __replace(send(plain, *arguments, &block)) }
   end
 
-  inert :to_s, :to_query, :to_param, gives: :string
+  inert :to_s, gives: :literal
+  inert :to_query, :to_param, gives: :string
 end
 
 module Coexec

@@ -303,7 +303,7 @@ impl<'a> Builder<'a> {
         });
         let mut names = BTreeSet::new();
         // Those that have no condition or expression have their names first.
-        let mut indexes: Vec<_> = source.unique_indexes.iter().cloned().collect();
+        let mut indexes = source.unique_indexes.clone();
         indexes.sort_by_key(|it| {
             it.condition.is_some()
                 || it

@@ -319,7 +319,7 @@ impl<'a> Builder<'a> {
         };
         if self.models.root(owner) == self.models.fields[field].owner {
             self.models.fields[field].ty.members =
-                self.tops([self.targets(field), &[target]].concat());
+                self.tops([self.models.targets(field), &[target]].concat());
             self.models
                 .joins
                 .insert((class, sym(&by.name)), (field, is_forward));

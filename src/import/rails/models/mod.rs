@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 pub use description::{Described, describe};
 
-use crate::import::document::{Document, Entity, Field};
+use crate::import::document::{Document, Entity, Field, Members};
 use crate::import::eval::{ClassId, Machine};
 use crate::import::place::Place;
 use crate::import::ruby::{Sym, sym};
@@ -203,6 +203,13 @@ impl Models {
             .iter()
             .find(|it| it.1.name.is(name))
             .map(|it| *it.0)
+    }
+
+    pub fn targets(&self, field: FieldId) -> &[EntityId] {
+        match &self.fields[field].ty.members {
+            Members::Rows(targets) => targets,
+            _ => &[],
+        }
     }
 
     /// An entity and its subtypes.

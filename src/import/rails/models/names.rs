@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::description::Macro;
 use super::{Builder, Role};
-use crate::import::document::Members;
 use crate::import::inflect::underscore;
 use crate::import::ruby::sym;
 use crate::model::{EntityId, FieldId};
@@ -33,13 +32,6 @@ pub fn word(text: &str) -> String {
 }
 
 impl Builder<'_> {
-    pub(super) fn targets(&self, field: FieldId) -> &[EntityId] {
-        match &self.models.fields[field].ty.members {
-            Members::Rows(targets) => targets,
-            _ => &[],
-        }
-    }
-
     /// The columns, fields and inverses that an entity's hierarchy has so far.
     pub(super) fn member_names(&self, entity: EntityId) -> BTreeSet<String> {
         let (models, root) = (&self.models, self.models.root(entity));
@@ -54,7 +46,8 @@ impl Builder<'_> {
             .filter(|it| it.1.owner == root)
             .map(|it| it.1.name.clone());
         let incoming = models.fields.iter().filter(|it| {
-            self.targets(it.0)
+            self.models
+                .targets(it.0)
                 .iter()
                 .any(|&target| models.root(target) == root)
         });
@@ -70,7 +63,7 @@ impl Builder<'_> {
             .models
             .fields
             .ids()
-            .filter(|&it| !self.targets(it).is_empty());
+            .filter(|&it| !self.models.targets(it).is_empty());
         let mut links: Vec<_> = links
             .collect::<Vec<_>>()
             .into_iter()
@@ -85,6 +78,7 @@ impl Builder<'_> {
                 .inflections
                 .pluralize(&underscore(&self.models.entities[field.owner].name));
             let mut taken = self
+                .models
                 .targets(id)
                 .iter()
                 .flat_map(|&each| self.member_names(each))
@@ -94,7 +88,7 @@ impl Builder<'_> {
             let mut associations = self
                 .described
                 .iter()
-                .filter(|it| self.targets(id).contains(&it.0))
+                .filter(|it| self.models.targets(id).contains(&it.0))
                 .flat_map(|it| &it.1.associations);
             let is_free = associations.all(|it| it.name != owners);
             let wanted = declared
@@ -107,7 +101,10 @@ impl Builder<'_> {
 
     /// The name of an association that holds exactly the rows that refer to a target.
     fn declared_inverse(&mut self, id: FieldId) -> Option<String> {
-        let (owner, targets) = (self.models.fields[id].owner, self.targets(id).to_vec());
+        let (owner, targets) = (
+            self.models.fields[id].owner,
+            self.models.targets(id).to_vec(),
+        );
         let models = targets
             .iter()
             .flat_map(|target| self.described.iter().filter(move |it| it.0 == *target));

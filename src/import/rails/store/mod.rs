@@ -24,6 +24,8 @@ use crate::import::schema::Schema;
 use crate::import::trace::{Tables, Term};
 use crate::model::EntityId;
 
+type Targets = BTreeSet<(EntityId, Sym, EntityId)>;
+
 /// What the primitives share.
 #[derive(Default)]
 pub struct Host {
@@ -36,7 +38,7 @@ pub struct Host {
     described: RefCell<Vec<Described>>,
     /// The targets that the code gives polymorphic keys, by table and column, and how many of
     /// them the models have.
-    targets: RefCell<(BTreeSet<(EntityId, Sym, EntityId)>, usize)>,
+    targets: RefCell<(Targets, usize)>,
 }
 
 /// What one primitive works with.

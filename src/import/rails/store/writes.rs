@@ -62,7 +62,8 @@ pub fn install(define: &mut Define) {
     });
     define("touch", |store, args| {
         store.each_table(args.at(0), |store, entity, model| {
-            Ok(store.touch(entity, model)).map(|()| Value::Nil)
+            store.touch(entity, model);
+            Ok(Value::Nil)
         })
     });
     define("destroying", |store, args| {
@@ -401,10 +402,7 @@ impl<'a> Store<'a> {
             let Some(field) = cell.column.role.field() else {
                 continue;
             };
-            let row = self
-                .machine
-                .trace
-                .only(row, &self.machine.trace.tables.targets(field).to_vec());
+            let row = self.machine.trace.only(row, self.models.targets(field));
             let is_there = self.machine.trace.some(row);
             let is_stale = self.machine.trace.all(&[*when, has_key, !is_there]);
             fields.values.push((field, *when, row));
@@ -517,10 +515,7 @@ impl<'a> Store<'a> {
         if !is_forward {
             ends.reverse();
         }
-        let value = self
-            .machine
-            .trace
-            .only(ends[1], &self.machine.trace.tables.targets(field).to_vec());
+        let value = self.machine.trace.only(ends[1], self.models.targets(field));
         self.machine.note(NoteKind::Write(sym("")));
         self.machine.emit(
             Term::truth(!ends.contains(&Term::EMPTY)),

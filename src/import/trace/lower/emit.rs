@@ -1,6 +1,6 @@
 //! Writes the statement for each step, and for each variable that is worked out before it.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowered;
 use super::expressions::{Names, union};
@@ -31,7 +31,7 @@ pub fn emit(
 ) -> Lowered {
     let mut names = Names::new(trace);
     let mut items = Vec::new();
-    let mut filled = FxHashSet::default();
+    let (mut filled, lost) = (FxHashSet::default(), lost_in_rollback(trace, plan, placed));
     for (index, step) in plan.steps.iter().enumerate() {
         let mut emitter = Emitter {
             names,
@@ -52,11 +52,13 @@ pub fn emit(
             items.extend(statements.into_iter().map(|it| (nesting, Item::Plain(it))));
         }
         let is_outermost = placed.nestings[index] == 0;
-        items.extend(
-            emitter
-                .step(step, is_outermost)
-                .map(|item| (placed.nestings[index], item)),
-        );
+        let item = match lost.get(&index) {
+            Some(terms) => Some(Item::Close(
+                terms.iter().flat_map(|&it| emitter.restore(it)).collect(),
+            )),
+            None => emitter.step(step, is_outermost),
+        };
+        items.extend(item.map(|item| (placed.nestings[index], item)));
         (names, filled) = (emitter.names, emitter.filled);
     }
     let body = nest(&mut names, placed, items, plan.is_atomic);
@@ -65,13 +67,14 @@ pub fn emit(
         params: names.params,
         body,
         is_atomic: plan.is_atomic,
-        lost_in_rollback: lost_in_rollback(trace, plan, placed),
     }
 }
 
 /// A variable that is set in a transaction doesn't get back a row whose delete is undone.
-fn lost_in_rollback(trace: &Trace, plan: &Plan, placed: &Placed) -> Vec<Site> {
-    let (mut begun, mut lost) = (Vec::new(), Vec::new());
+/// A variable that is set in a transaction doesn't get back a row whose delete is undone. These are
+/// such terms, for the step that ends each transaction.
+fn lost_in_rollback(trace: &Trace, plan: &Plan, placed: &Placed) -> FxHashMap<usize, Vec<Term>> {
+    let (mut begun, mut lost) = (Vec::new(), FxHashMap::default());
     for (index, step) in plan.steps.iter().enumerate() {
         match step.kind {
             StepKind::Begin => begun.push(index),
@@ -86,12 +89,12 @@ fn lost_in_rollback(trace: &Trace, plan: &Plan, placed: &Placed) -> Vec<Site> {
                         .flatten()
                         .map(move |it| (at, it.1))
                 });
-                let mut at_risk = bound.filter(|&(at, term)| {
+                let at_risk = bound.filter(|&(at, term)| {
                     let deletes = trace.effects_between(plan.steps[at].position, step.position);
                     placed.outlives(term, step.position)
                         && deletes.meets(trace.tables.deletions(trace.entities_of(term)))
                 });
-                lost.extend(at_risk.next().map(|(at, _)| plan.steps[at].site));
+                lost.insert(index + 1, at_risk.map(|it| it.1).collect());
             }
             _ => {}
         }
@@ -294,9 +297,36 @@ impl Emitter<'_> {
             StepKind::Begin => {
                 return Some(Item::Open(self.statement(Kind::Transaction(Vec::new()))));
             }
-            StepKind::LoopEnd | StepKind::End => return Some(Item::Close),
+            StepKind::LoopEnd | StepKind::End => return Some(Item::Close(Vec::new())),
         };
         Some(Item::Plain(self.statement(kind)))
+    }
+
+    /// Lets a variable have back any rows that it may have lost.
+    fn restore(&mut self, term: Term) -> Vec<Statement> {
+        let Some(&var) = self.names.bound.get(&term) else {
+            return Vec::new();
+        };
+        let (trace, what) = (
+            self.names.trace,
+            Some("a row whose deletion is rolled back"),
+        );
+        let all = union(trace.entities_of(term).iter().copied().map(SetExpr::All));
+        if !trace.is_single(term) {
+            let some = self.names.variable(trace.sort(term), "restored".to_owned());
+            let add = Kind::Assign(var, WriteOp::Add, SetExpr::Var(some));
+            return vec![
+                self.standing_for(Kind::PickSubset(some, all), what),
+                self.statement(add),
+            ];
+        }
+        let pick = Kind::Maybe(vec![self.statement(Kind::PickOne(var, all))], Vec::new());
+        let is_lost = Formula::Not(Box::new(Formula::Some(SetExpr::Var(var))));
+        vec![self.statement(Kind::If(
+            is_lost,
+            vec![self.standing_for(pick, what)],
+            Vec::new(),
+        ))]
     }
 
     /// A spec reports a failure only by ending there. So where the code goes on, one run does that.

@@ -24,8 +24,6 @@ pub struct Lowered {
     pub params: Vec<Param>,
     pub body: Vec<Statement>,
     pub is_atomic: bool,
-    /// Loops and statements whose variables the spec can't keep through a rollback.
-    pub lost_in_rollback: Vec<Site>,
 }
 
 /// `site` is where the action is, and `locate` says where a line is.

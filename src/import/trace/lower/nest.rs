@@ -19,7 +19,8 @@ pub enum Item {
     Plain(Statement),
     /// A loop or a transaction, whose body follows.
     Open(Statement),
-    Close,
+    /// With what follows a rollback.
+    Close(Vec<Statement>),
 }
 
 type Guarded = (Vec<Term>, Statement);
@@ -48,23 +49,23 @@ pub fn nest(
         .into_iter()
         .map(|(nesting, item)| (guards(nesting), item))
         .collect();
-    let flat = gather(names, &mut items.into_iter().peekable(), is_atomic, 0);
+    let (flat, _) = gather(names, &mut items.into_iter().peekable(), is_atomic, 0);
     let mut body = fold(names, flat, 0, 0);
     tidy(names, &mut body);
     body
 }
 
-/// The statements up to the next unmatched [`Item::Close`].
+/// The statements up to the next unmatched [`Item::Close`], and those that it holds.
 fn gather(
     names: &mut Names,
     items: &mut Peekable<IntoIter<(Vec<Term>, Item)>>,
     is_atomic: bool,
     depth: usize,
-) -> Vec<Guarded> {
+) -> (Vec<Guarded>, Vec<Statement>) {
     let mut found = Vec::new();
     while let Some((mut guards, item)) = items.next() {
         let mut head = match item {
-            Item::Close => break,
+            Item::Close(handler) => return (found, handler),
             Item::Plain(statement) => {
                 found.push((guards, statement));
                 continue;
@@ -72,7 +73,7 @@ fn gather(
             Item::Open(head) => head,
         };
         let is_loop = matches!(head.kind, Kind::For { .. });
-        let inside = gather(names, items, is_atomic, depth + 2);
+        let (inside, handler) = gather(names, items, is_atomic, depth + 2);
         let exit = if is_loop { LEFT } else { ROLLBACK };
         let is_left = inside
             .iter()
@@ -95,7 +96,7 @@ fn gather(
             *body = folded;
         }
         if is_left {
-            let handlers = vec![(exit.to_owned(), Vec::new())];
+            let handlers = vec![(exit.to_owned(), handler)];
             head = around(
                 &head,
                 Kind::Try {
@@ -106,7 +107,7 @@ fn gather(
         }
         found.push((guards, head));
     }
-    found
+    (found, Vec::new())
 }
 
 fn around(first: &Statement, kind: Kind) -> Statement {

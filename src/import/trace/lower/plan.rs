@@ -11,6 +11,9 @@ use crate::import::trace::{EventKind, Op, Site, Sort, Tally, Term, Trace};
 /// After a commit, this many conditions make an `if`, which lets the action stay atomic.
 const MOST_IN_AN_IF: usize = 3;
 
+/// Of so many conditions, each is tried again in the light of all the others.
+const MOST_RETRIED: usize = 12;
+
 pub struct Plan {
     pub steps: Vec<Step>,
     pub is_atomic: bool,
@@ -212,11 +215,26 @@ impl Planner<'_> {
         {
             return Some(open);
         }
-        let mut kept: Vec<Term> = Vec::new();
+        let (mut kept, mut mark) = (Vec::new(), self.logic.mark());
         for literal in open {
-            if !self.require(&kept, literal, position, later) {
+            // What is kept stays assumed from one literal to the next, as most can't be required.
+            if self.logic.excludes(self.trace, &[!literal, later]) {
+                self.logic.undo(mark);
+                if !self.require(&kept, literal, position, later) {
+                    kept.push(literal);
+                }
+                mark = self.logic.mark();
+                for &known in &kept {
+                    self.logic.assume(self.trace, known);
+                }
+            } else {
+                self.logic.assume(self.trace, literal);
                 kept.push(literal);
             }
+        }
+        self.logic.undo(mark);
+        if kept.len() > MOST_RETRIED {
+            return Some(kept);
         }
         // The conditions of the branches that it lies in aren't always the oldest.
         for at in (0..kept.len().saturating_sub(1)).rev() {

@@ -1,0 +1,89 @@
+//! Keeps the conditions of long code to a size that can be worked with.
+//!
+//! A condition that is large and deeply nested becomes an unknown, which allows every run that it
+//! did. What a write depends on directly is kept, and counts as small wherever else it is used, so
+//! that later code still knows which writes have happened.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Event, EventKind, Term, Trace};
+
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub size: u32,
+    pub height: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Weight {
+    size: u32,
+    height: u32,
+    is_cut: bool,
+}
+
+pub struct Abridger {
+    limit: Limit,
+    guards: FxHashSet<Term>,
+    weights: FxHashMap<Term, Weight>,
+}
+
+impl Abridger {
+    /// The conjuncts of `kept` count as guards too.
+    pub fn new(trace: &Trace, events: &[Event], kept: &[Term], limit: Limit) -> Self {
+        let (mut pending, mut guards) = (kept.to_vec(), FxHashSet::default());
+        for event in events {
+            match event.kind {
+                EventKind::End { commits, .. } => pending.push(commits),
+                EventKind::Loop { .. } | EventKind::Reject(_) => pending.push(event.guard),
+                ref kind => pending.extend(kind.is_write().then_some(event.guard)),
+            }
+        }
+        while let Some(term) = pending.pop() {
+            if guards.insert(term) {
+                pending.extend(trace.parts(term).unwrap_or_default());
+            }
+        }
+        Self {
+            limit,
+            guards,
+            weights: FxHashMap::default(),
+        }
+    }
+
+    pub fn cuts(&mut self, trace: &Trace, term: Term) -> bool {
+        self.weight(trace, term.positive()).is_cut
+    }
+
+    fn weight(&mut self, trace: &Trace, term: Term) -> Weight {
+        let small = Weight {
+            size: 1,
+            ..Weight::default()
+        };
+        let Some(parts) = trace.parts(term).filter(|_| !self.guards.contains(&term)) else {
+            return small;
+        };
+        if let Some(&known) = self.weights.get(&term) {
+            return known;
+        }
+        let mut weight = small;
+        for &part in parts {
+            let own = match self.guards.contains(&!part.positive()) {
+                true => small,
+                false => self.weight(trace, part.positive()),
+            };
+            weight.size = weight.size.saturating_add(own.size);
+            weight.height = weight
+                .height
+                .max(own.height + u32::from(trace.parts(part).is_none()));
+        }
+        let is_heavy = weight.size > self.limit.size && weight.height >= self.limit.height;
+        if is_heavy && trace.is_closed(term) && !trace.has_holes(term) {
+            weight = Weight {
+                is_cut: true,
+                ..small
+            };
+        }
+        self.weights.insert(term, weight);
+        weight
+    }
+}
