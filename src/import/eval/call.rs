@@ -6,23 +6,8 @@ use std::rc::Rc;
 use super::classes::{Body, Context, Method};
 use super::flow::ExitKind;
 use super::value::Closure;
-use super::{Args, ClassId, Classes, DataKind, Eval, Machine, NoteKind, ObjId, Scope, Value};
-use crate::import::document::Written;
+use super::{Args, ClassId, Classes, DataKind, Eval, Machine, ObjId, Scope, Value};
 use crate::import::ruby::{Line, Routine, Sym, sym};
-use crate::import::trace::{EventKind, Term};
-
-/// A recursion on known data is followed this far, and one under an unknown condition once.
-const DEEPEST_RECURSION: usize = 24;
-const DEEPEST_CALL: usize = 1_500;
-
-/// A method, and the class of its receiver.
-pub type Recursion = (Line, ClassId);
-
-pub struct Activation {
-    pub key: Recursion,
-    /// The guard, and how many loops and summaries were under way, when it began.
-    guard: (Term, usize, usize),
-}
 
 /// How a closure is run.
 #[derive(Default)]
@@ -173,104 +158,6 @@ impl Machine {
         }
     }
 
-    /// The prelude's methods recurse only by way of the application's, or say so themselves.
-    fn followed(
-        &mut self,
-        line: Line,
-        receiver: &Value,
-        body: impl FnOnce(&mut Self) -> Eval,
-    ) -> Eval {
-        let is_watched = !self.sources[line.file].is_prelude;
-        match self.guarded(line, receiver, is_watched, body)? {
-            Value::Unset => Ok(self.unknown(DataKind::Unknown)),
-            value => Ok(value),
-        }
-    }
-
-    /// Runs `body` unless that would be one recursion too many, in which case the result is unset.
-    /// What is then left out is more of what the outermost call does, so it is a gap if that writes.
-    pub fn guarded(
-        &mut self,
-        line: Line,
-        receiver: &Value,
-        is_watched: bool,
-        body: impl FnOnce(&mut Self) -> Eval,
-    ) -> Eval {
-        let class = receiver
-            .alternatives()
-            .next()
-            .map_or(self.builtin.object, |it| self.class_of(it.1));
-        let (key, guard) = (
-            (line, class),
-            (self.guard(), self.run.watches.len(), self.waiting.len()),
-        );
-        let (mut depth, mut unknown) = (0, 0);
-        if is_watched {
-            for earlier in self.calls.iter().filter(|call| call.key == key) {
-                depth += 1;
-                unknown += usize::from(earlier.guard != guard);
-            }
-        }
-        if self.calls.len() > DEEPEST_CALL {
-            return self.unread("calls that are nested too deeply");
-        }
-        if depth > DEEPEST_RECURSION || unknown > 1 {
-            self.note(NoteKind::Cut(key));
-            return Ok(Value::Unset);
-        }
-        let (notes, events) = (self.run.notes.len(), self.trace.len());
-        self.calls.push(Activation { key, guard });
-        let result = body(self);
-        self.calls.pop();
-        if is_watched
-            && depth == 0
-            && self.run.notes[notes..]
-                .iter()
-                .any(|it| it.kind == NoteKind::Cut(key))
-        {
-            self.close_recursion(key, notes, events);
-        }
-        result
-    }
-
-    fn close_recursion(&mut self, key: Recursion, notes: usize, events: u32) {
-        let mut writes: Vec<Written> = Vec::new();
-        for event in &self.trace.events()[events as usize..] {
-            let written = match event.kind {
-                EventKind::Insert { entity, .. } => vec![Written::Entity(entity)],
-                EventKind::Update { field, .. } | EventKind::Dangle { field, .. } => {
-                    vec![Written::Field(field)]
-                }
-                EventKind::Delete { rows, .. } => self
-                    .trace
-                    .entities_of(rows)
-                    .iter()
-                    .copied()
-                    .map(Written::Entity)
-                    .collect(),
-                _ => Vec::new(),
-            };
-            for each in written {
-                if !writes.contains(&each) {
-                    writes.push(each);
-                }
-            }
-        }
-        let gap = super::Gap {
-            what: "a recursion that writes".into(),
-            writes: Some(writes.as_slice().into()),
-        };
-        for mut note in self.run.notes.split_off(notes) {
-            if note.kind == NoteKind::Cut(key) {
-                if writes.is_empty() {
-                    continue;
-                }
-                note.kind = NoteKind::Gap(gap.clone());
-            }
-            self.run.notes.push(note);
-        }
-    }
-
     /// Runs a method that is written in Ruby, as it stands.
     pub(super) fn run_method(&mut self, method: &Method, receiver: &Value, args: &Args) -> Eval {
         let (routine, context, parent) = match &method.body {
@@ -382,7 +269,7 @@ impl Machine {
             self.scope = outer;
             return result;
         }
-        if self.calls.len() > DEEPEST_CALL {
+        if self.calls.len() > super::recursion::DEEPEST_CALL {
             return self.unread("calls that are nested too deeply");
         }
         let mut bound = self.bind(routine, args, !closure.is_lambda);

@@ -53,6 +53,7 @@ impl Machine {
             return items.to_vec();
         }
         self.constant_calls.impurities += 1;
+        self.steps += items.len() as u64 / 2;
         let possible = items
             .iter()
             .filter_map(|item| match self.decide(item.when) {

@@ -203,6 +203,7 @@ impl Machine {
             if self.is_spent(id, a) {
                 return None;
             }
+            self.steps += 1;
             let only_second = b.0.iter().filter(|it| a.get(it.0).is_none());
             let slots = a.0.iter().chain(only_second).map(|&(slot, _)| {
                 let [a, b] = [a, b].map(|side| side.get(slot).unwrap_or(&Value::Unset));

@@ -27,6 +27,7 @@ mod notes;
 mod outside;
 mod path;
 mod pattern;
+mod recursion;
 mod shape;
 mod sources;
 mod summary;
@@ -48,12 +49,14 @@ pub use value::{DataKind, Item, Many, Value};
 
 use super::inflect::Inflections;
 use super::ruby::{Line, Sym, sym};
-use super::trace::{Site, Tables, Trace};
+use super::trace::{Site, Tables, Term, Trace};
 use classes::{Builtins, Context};
 use flow::Exit;
 use heap::Heap;
 use memory::{Base, Watch};
 use path::Paths;
+
+const TOO_LONG: &str = "code that is too long to follow to its end";
 
 pub struct Machine {
     pub trace: Trace,
@@ -66,6 +69,8 @@ pub struct Machine {
     /// What an application's declarations leave unread, each with the class that it is in.
     pub boot_gaps: Vec<(Option<ClassId>, Line, String)>,
     pub inflections: Inflections,
+    /// For data that has been looked for in a list: each string there, and whether it is that one.
+    listed: FxHashMap<Term, Vec<(Term, Value)>>,
     regexes: FxHashMap<Sym, Option<regex::Regex>>,
     label: Option<Sym>,
     base: Base,
@@ -73,7 +78,7 @@ pub struct Machine {
     /// The runs that wait for a summary, the outermost first.
     waiting: Vec<Run>,
     scope: Scope,
-    calls: Vec<call::Activation>,
+    calls: Vec<recursion::Activation>,
     /// The `while`s and `for`s that are under way.
     loop_bodies: Vec<(ObjId, Line)>,
     /// The exceptions that are being handled.
@@ -88,6 +93,8 @@ pub struct Machine {
     constant_calls: constant_calls::ConstantCalls,
     steps: u64,
     deadline: u64,
+    /// The innermost method that has taken more steps than this when the deadline comes is to blame.
+    patience: u64,
 }
 
 /// The state of evaluating one action, one file or one summary.
@@ -157,6 +164,7 @@ impl Machine {
             site: None,
             boot_gaps: Vec::new(),
             inflections: Inflections::default(),
+            listed: FxHashMap::default(),
             regexes: FxHashMap::default(),
             label: None,
             base: Base::default(),
@@ -179,6 +187,7 @@ impl Machine {
             constant_calls: constant_calls::ConstantCalls::default(),
             steps: 0,
             deadline: u64::MAX,
+            patience: u64::MAX,
             classes,
             builtin,
         };
@@ -210,18 +219,21 @@ impl Machine {
         self.run = Run::default();
         self.objects = self.base.objects;
         self.trace.truncate(0);
+        self.listed.clear();
         self.site = Some(site);
         self.frames = frames::Frames::default();
-        self.deadline = self.steps() + steps;
+        (self.deadline, self.patience) = (self.steps() + steps, steps / 2);
         _ = body(self);
         let mut notes = std::mem::take(&mut self.run.notes);
         if self.is_overdue() {
-            notes.push(Note::gap(
-                Some(site),
-                "code that is too long to follow to its end",
-            ));
+            notes.push(Note::gap(Some(site), TOO_LONG));
         }
         notes
+    }
+
+    /// Whether the last run was cut short by a method that later runs will pass over.
+    pub fn has_given_up_a_method(&self) -> bool {
+        self.patience == u64::MAX
     }
 
     /// The work so far, where making a term counts as a step.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::call::Recursion;
+use super::recursion::Recursion;
 use super::{ClassId, DataKind, Eval, Machine, Value};
 use crate::import::document::Written;
 use crate::import::ruby::{Line, Sym};

@@ -3,7 +3,7 @@
 //! Such code is taken not to write only if it is given no way to: no record, relation, model,
 //! connection or block that writes, and no object of the application that could be called back.
 
-use super::{Args, ClassId, DataKind, Eval, Machine, NoteKind, Origin, Value};
+use super::{Args, ClassId, DataKind, Eval, Machine, NoteKind, ObjId, Origin, Value};
 use crate::import::ruby::{Sym, sym};
 use crate::import::trace::{Op, Question};
 
@@ -27,6 +27,16 @@ const COMPARING: [&str; 16] = [
     "grep", "grep_v", "include?", "exclude?", "member?", "any?", "all?", "none?", "key?", "count", "index", "[]",
     "+", "-", "&", "|",
 ];
+/// How the names begin of the methods that may give a record which is not saved.
+const BUILDING: [&str; 6] = [
+    "new",
+    "build",
+    "dup",
+    "clone",
+    "find_or_init",
+    "first_or_init",
+];
+
 /// Marks an object or a class whose variables outside code may have set.
 pub const EXPOSED: &str = "%exposed";
 /// Those of Ruby's own methods that raise on bad data.
@@ -48,8 +58,10 @@ impl Machine {
         tracing::debug!(class = %self.classes[self.classes[class].attached.unwrap_or(class)].name, %name, at = %self.whereabouts(), "not defined");
         let is_enumerable = args.block.is_some()
             && self
-                .class_named("Enumerable")
-                .is_some_and(|it| self.classes[it].methods.contains_key(&name));
+                .classes
+                .find(self.builtin.array, name)
+                .is_some_and(|it| it.owner != self.builtin.object)
+            && !matches!(&*name.text(), "fetch" | "delete");
         match *receiver {
             Value::Nil | Value::Unset if !self.is_booting => {
                 return self.raise_named("NoMethodError");
@@ -95,7 +107,20 @@ impl Machine {
             }
             return self.unread(&what);
         }
+        if matches!(receiver, Value::Data(DataKind::Unknown, _))
+            && BUILDING.iter().any(|it| name.text().starts_with(it))
+        {
+            self.set(ObjId::GLOBALS, sym("$__has_built_unknown"), Value::TRUE);
+        }
+        let is_column = self.writers.columns.contains(&name)
+            && !self.writers.defined.contains(&name)
+            && !self.writers.primitive.contains(&sym(&format!("{name}=")));
         let mut kind = match *receiver {
+            Value::Data(DataKind::Unknown, _)
+                if is_column || name.is("message") || name.is("errors") =>
+            {
+                DataKind::Plain
+            }
             Value::Data(DataKind::Apart, _) if self.writers.leading_back.contains(&name) => {
                 DataKind::Unknown
             }
@@ -154,7 +179,7 @@ impl Machine {
         })
     }
 
-    /// Whether a record is asked for something that other objects have, and that writes nowhere.
+    /// Whether a record is asked for a writer, or for what the application's other objects have.
     /// That is far likelier to be a slip, or a path that no run takes, than a method of a gem.
     fn is_misplaced(&mut self, receiver: &Value, name: Sym, args: &Args) -> bool {
         let class = self.class_of(receiver);
@@ -170,12 +195,8 @@ impl Machine {
             || self.writers.defined.contains(&name)
             || self.classes.find(self.builtin.string, name).is_some();
         is_known
-            && !self.writers.may_write(name)
+            && !self.writers.primitive.contains(&name)
             && !self.writers.ambiguous.contains(&name)
-            && !args
-                .values
-                .iter()
-                .any(|it| self.reaches_store(it, SEARCHED))
     }
 
     /// Why a call may write.
@@ -352,8 +373,10 @@ impl Machine {
             {
                 self.unknown(DataKind::Text)
             }
-            DataKind::Param if is_simple && text == "split" => {
-                Value::Data(own, self.trace.unknown(crate::import::trace::Sort::Data))
+            DataKind::Param | DataKind::Text if is_simple && text == "split" => {
+                let has_parts = self.unknown_truth();
+                let parts = self.unknown_items(DataKind::Text, false, has_parts);
+                self.array(vec![parts])
             }
             _ => self.unknown(kind),
         }

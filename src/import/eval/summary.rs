@@ -5,15 +5,15 @@ use std::cell::RefCell;
 use std::mem;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::call::Recursion;
 use super::classes::Method;
 use super::exceptions::{Handler, Raising};
 use super::flow::{Exit, ExitKind};
 use super::heap::{Heap, Object};
 use super::memory::Slot;
 use super::pattern::Mapper;
+use super::recursion::Recursion;
 use super::shape::{Bloom, Fit, Inputs, Probe};
 use super::{Args, Eval, Machine, Note, NoteKind, ObjId, Run, Value};
 use crate::import::trace::{
@@ -48,6 +48,8 @@ pub struct Summaries {
     covered: u64,
     /// How many more calls have fitted a summary than have needed a new one.
     credit: FxHashMap<Key, i32>,
+    /// Those that have taken most of a run's steps and not ended. They are not tried again.
+    endless: FxHashSet<Key>,
 }
 
 struct Summary {
@@ -108,7 +110,29 @@ impl Machine {
             .alternatives()
             .last()
             .map_or(self.builtin.object, |it| self.class_of(it.1));
-        let key = (Rc::as_ptr(method), class);
+        let (key, steps) = ((Rc::as_ptr(method), class), self.steps());
+        if self.summaries.endless.contains(&key) {
+            self.may_raise()?;
+            return self.unread(super::TOO_LONG);
+        }
+        let result = self.directly_or_by_summary(method, receiver, args, key);
+        let is_own = method
+            .routine()
+            .is_some_and(|it| !self.sources[it.line.file].is_prelude);
+        if is_own && self.is_overdue() && self.steps() - steps > self.patience {
+            self.summaries.endless.insert(key);
+            self.patience = u64::MAX;
+        }
+        result
+    }
+
+    fn directly_or_by_summary(
+        &mut self,
+        method: &Rc<Method>,
+        receiver: &Value,
+        args: &Args,
+        key: Key,
+    ) -> Eval {
         let Some(Some(known)) = self.summaries.costly.get(&key).cloned() else {
             let before = self.steps - self.summaries.covered;
             let result = self.run_method(method, receiver, args);
@@ -218,6 +242,7 @@ impl Machine {
             self.site.take(),
             mem::take(&mut self.rescuing),
         );
+        let label = self.label.take();
         let arguments: Vec<_> = given.iter().map(|value| self.import(value)).collect();
         let (keywords, values) = arguments[1..].split_last()?;
         let args = Args {
@@ -244,7 +269,7 @@ impl Machine {
             });
         let outcomes: Vec<_> = outcomes.collect();
         let events = self.trace.replace_events(outer.0);
-        (self.site, self.rescuing) = (outer.1, outer.2);
+        (self.site, self.rescuing, self.label) = (outer.1, outer.2, label);
         let run = mem::replace(&mut self.run, self.waiting.pop()?);
         let (inputs, mut notes) = (run.inputs?, run.notes);
         let mut seen = Vec::new();
@@ -333,7 +358,10 @@ impl Machine {
         }
         self.steps += summary.events.len() as u64 + 1;
         for note in &summary.notes {
-            let own = if matches!(note.kind, NoteKind::Gap(_) | NoteKind::Cut(_)) {
+            let own = if matches!(
+                note.kind,
+                NoteKind::Gap(_) | NoteKind::Cut(_) | NoteKind::Arrival
+            ) {
                 copier.term(self, note.guard)
             } else {
                 Term::TRUE
@@ -344,7 +372,7 @@ impl Machine {
                     guard,
                     site: note.site.or(self.site),
                     kind: note.kind.clone(),
-                    label: self.label,
+                    label: note.label.or(self.label),
                 });
             }
         }

@@ -62,6 +62,10 @@ pub fn role(parts: &[&str], is_main: bool) -> Option<Role> {
     Some(match parts {
         ["app", "views", _, ..] => Role::Template,
         ["db", _] if is_named("schema.rb") => Role::Schema,
+        [
+            "db",
+            "schema_sqlite.rb" | "schema_mysql.rb" | "schema_postgresql.rb",
+        ] if is_main => Role::Schema,
         ["db", _] if is_named("structure.sql") => Role::Structure,
         _ if name.ends_with(".rake") && !holds_samples(parts) => Role::Task,
         _ if !name.ends_with(".rb") => return None,

@@ -47,6 +47,8 @@ struct Evaluated {
     /// The controller whose filters make all its writes, if they do.
     shared_by: Option<String>,
     loops: Vec<(Line, bool)>,
+    /// The gaps that only runs get to which a shared filter turns away.
+    turning_away: Vec<(Place, String)>,
 }
 
 #[derive(Default)]
@@ -176,15 +178,17 @@ impl Agenda<'_> {
             });
             let turns = self.turns.entry(name.clone()).or_default();
             *turns += 1;
+            let is_last = *turns > 1;
             if *turns > MOST_TURNS
                 && let Some(deferred) = self.host.deferred.borrow_mut().get_mut(&name)
             {
                 deferred.arguments = Sketch::anything();
             }
             let evaluated = evaluate(machine, self.host, &name, &entry);
-            match self.host.widen(machine) {
-                true => self.done.clear(),
-                false => _ = self.done.insert(name, (entry.way, evaluated)),
+            if self.host.widen(machine) {
+                self.done.clear();
+            } else if !machine.has_given_up_a_method() || is_last {
+                self.done.insert(name, (entry.way, evaluated));
             }
         }
     }
@@ -244,6 +248,12 @@ fn evaluate(machine: &mut Machine, host: &Host, name: &str, entry: &Entry) -> Ev
     );
     let lowered = lower(&mut machine.trace, site, &|line| sources.place(line));
     tracing::info!(action = name, steps, events, "imported");
+    let arrivals: Vec<_> = notes
+        .iter()
+        .filter(|it| it.kind == NoteKind::Arrival)
+        .map(|it| it.guard)
+        .collect();
+    let arrives = machine.trace.either(&arrivals);
     // Its filters then wait for something that was not read.
     let is_shut = entry.way == Way::Request
         && notes
@@ -253,14 +263,18 @@ fn evaluate(machine: &mut Machine, host: &Host, name: &str, entry: &Entry) -> Ev
     let notes: Vec<_> = notes.into_iter().chain(shut).collect();
     let (mut unread, mut tables, mut loops, mut labels) =
         (BTreeMap::new(), BTreeSet::new(), Vec::new(), Vec::new());
+    let mut before_arrival = BTreeMap::new();
     for note in notes {
         let line = note.site.unwrap_or(site).line;
         match note.kind {
             NoteKind::Gap(gap) => {
-                _ = unread.insert(
-                    (machine.sources.place(line), gap.what.to_string()),
-                    gap.writes,
-                )
+                let key = (machine.sources.place(line), gap.what.to_string());
+                if note.label.is_none() || machine.trace.is_compatible(note.guard, arrives) {
+                    before_arrival.insert(key.clone(), false);
+                } else {
+                    before_arrival.entry(key.clone()).or_insert(true);
+                }
+                unread.insert(key, gap.writes);
             }
             NoteKind::Write(table) => _ = tables.insert(table),
             NoteKind::Loop(is_read) => {
@@ -311,12 +325,24 @@ fn evaluate(machine: &mut Machine, host: &Host, name: &str, entry: &Entry) -> Ev
         writes: !labels.is_empty(),
         shared_by,
         loops,
+        turning_away: before_arrival
+            .into_iter()
+            .filter(|it| it.1)
+            .map(|it| it.0)
+            .collect(),
     }
 }
 
 fn gather(done: IndexMap<String, (Way, Evaluated)>, read: &mut Read) {
     let mut all: Vec<_> = done.into_values().collect();
     all.sort_by_cached_key(|(way, it)| (!matches!(way, Way::Destroy(_)), it.action.name.clone()));
+    let of_filters = all
+        .iter()
+        .filter(|it| it.0 == Way::Request && it.1.shared_by.is_some())
+        .flat_map(|it| &it.1.action.unread);
+    let of_filters: BTreeSet<_> = of_filters
+        .map(|it| (it.place.clone(), it.what.clone()))
+        .collect();
     let (mut filters, mut loops) = (IndexMap::<String, Action>::new(), BTreeMap::new());
     for (
         way,
@@ -325,6 +351,7 @@ fn gather(done: IndexMap<String, (Way, Evaluated)>, read: &mut Read) {
             writes,
             shared_by,
             loops: own,
+            turning_away,
         },
     ) in all
     {
@@ -343,6 +370,11 @@ fn gather(done: IndexMap<String, (Way, Evaluated)>, read: &mut Read) {
                 ..action.clone()
             });
         }
+        // Those runs are the filters' own, and are checked and marked there.
+        action.unread.retain(|it| {
+            let gap = (it.place.clone(), it.what.clone());
+            shared_by.is_some() || !turning_away.contains(&gap) || !of_filters.contains(&gap)
+        });
         action.on_demand = way == Way::Unrouted
             || shared_by.is_some()
             || !writes && !matches!(way, Way::Destroy(_));

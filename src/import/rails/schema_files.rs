@@ -99,7 +99,9 @@ pub fn read_dumps(machine: &mut Machine, host: &Host, files: &Files) -> Result<(
                 && it.contains(":sql")
         })
     });
-    let dumps = files.with_role(Role::Schema);
+    let mut dumps = files.with_role(Role::Schema);
+    // Those for other databases only add the tables that the main one lacks.
+    dumps.sort_by_key(|&it| machine.sources[it].path.ends_with("schema.rb"));
     if !dumps.is_empty() && (!wants_sql || structures.is_empty()) {
         dumps.into_iter().for_each(|file| machine.load(file));
         return Ok(());

@@ -30,6 +30,8 @@ use super::place::Place;
 pub struct Schema {
     pub tables: IndexMap<String, Table>,
     pub gaps: Vec<Gap>,
+    /// The functions that the database keeps from writing.
+    pub reading_functions: Vec<String>,
     types: IndexMap<String, types::UserType>,
 }
 

@@ -34,7 +34,8 @@ const HARMLESS: &str = "abs acos age array array_agg array_append array_cat arra
     user utc_timestamp uuid uuid_generate_v4 values variance version websearch_to_tsquery week year";
 
 #[derive(Default)]
-pub struct Writes {
+pub struct Writes<'a> {
+    reading_functions: &'a [String],
     /// How many statements write: it, and those inside it.
     pub statements: usize,
     /// Every table that these name.
@@ -42,8 +43,14 @@ pub struct Writes {
 }
 
 /// `None` if it may write anything.
-pub fn writes(statement: &ast::Statement) -> Option<Writes> {
-    let mut writes = Writes::default();
+pub fn writes<'a>(
+    statement: &ast::Statement,
+    reading_functions: &'a [String],
+) -> Option<Writes<'a>> {
+    let mut writes = Writes {
+        reading_functions,
+        ..Writes::default()
+    };
     statement.visit(&mut writes).is_continue().then_some(writes)
 }
 
@@ -55,12 +62,14 @@ fn go_on_if(is_understood: bool) -> ControlFlow<()> {
     }
 }
 
-fn is_harmless(function: &ObjectName) -> bool {
-    let name = names::object(function);
-    HARMLESS.split(' ').any(|it| it == name)
+impl Writes<'_> {
+    fn is_harmless(&self, function: &ObjectName) -> bool {
+        let name = names::object(function);
+        HARMLESS.split(' ').any(|it| it == name) || self.reading_functions.contains(&name)
+    }
 }
 
-impl Visitor for Writes {
+impl Visitor for Writes<'_> {
     type Break = ();
 
     fn pre_visit_statement(&mut self, statement: &ast::Statement) -> ControlFlow<()> {
@@ -89,12 +98,12 @@ impl Visitor for Writes {
                 args: Some(_),
                 ..
             }
-            | TableFactor::Function { name, .. } => is_harmless(name),
+            | TableFactor::Function { name, .. } => self.is_harmless(name),
             _ => true,
         })
     }
 
     fn pre_visit_expr(&mut self, expr: &Expr) -> ControlFlow<()> {
-        go_on_if(!matches!(expr, Expr::Function(function) if !is_harmless(&function.name)))
+        go_on_if(!matches!(expr, Expr::Function(function) if !self.is_harmless(&function.name)))
     }
 }

@@ -31,10 +31,13 @@ pub fn parse_assignments(text: &str) -> Option<Vec<(String, Operand)>> {
     statement::assignments(&parsed.ok()?, &Scope::Open)
 }
 
-pub fn parse_statements(text: &str) -> Option<Vec<Statement>> {
+pub fn parse_statements(text: &str, reading_functions: &[String]) -> Option<Vec<Statement>> {
     let tokens = tokenize(text)?;
     let statements = script::statements(&tokens, Dialect::Any).ok()?;
-    statements.into_iter().map(statement::read).collect()
+    statements
+        .into_iter()
+        .map(|it| statement::read(it, reading_functions))
+        .collect()
 }
 
 /// Numbers each `?` as `$n`. One inside quotes counts too, and leaves what is quoted unknown.

@@ -59,7 +59,7 @@ pub enum OnConflict {
 }
 
 /// `None` if it doesn't parse.
-pub fn read(mut tokens: Tokens) -> Option<Statement> {
+pub fn read(mut tokens: Tokens, reading_functions: &[String]) -> Option<Statement> {
     let is_idle_setting = ["SET", "SET LOCAL|SESSION"]
         .iter()
         .any(|set| tokens.is(&format!("{set} {IDLE_SETTINGS}")));
@@ -84,7 +84,7 @@ pub fn read(mut tokens: Tokens) -> Option<Statement> {
             cascades: truncate.cascade == Some(CascadeOption::Cascade),
         });
     }
-    let Some(writes) = effects::writes(&parsed) else {
+    let Some(writes) = effects::writes(&parsed, reading_functions) else {
         return Some(Statement::Other { tables: None });
     };
     let exact = match (&parsed, writes.statements) {

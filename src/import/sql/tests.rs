@@ -245,7 +245,7 @@ fn statements_say_no_more_than_is_true() {
             "Truncate { tables: [a, b], cascades: true }",
         ),
     ] {
-        let statements = parse_statements(text).unwrap_or_else(|| panic!("{text}"));
+        let statements = parse_statements(text, &[]).unwrap_or_else(|| panic!("{text}"));
         assert_eq!(
             statements
                 .iter()
@@ -262,6 +262,6 @@ fn statements_say_no_more_than_is_true() {
         "DELETE FROM a_?",
         "DELETE FROM a ?",
     ] {
-        assert_eq!(parse_statements(text), None, "{text}");
+        assert_eq!(parse_statements(text, &[]), None, "{text}");
     }
 }

@@ -103,6 +103,17 @@ pub fn install(machine: &mut Machine) {
                 m.trace.and(it.when, is_it)
             });
             let each: Vec<_> = each.collect();
+            if let &Value::Data(_, data) = wanted
+                && items.iter().all(|it| matches!(it.value, Value::Str(_)))
+            {
+                m.listed.insert(
+                    data,
+                    each.iter()
+                        .zip(&items)
+                        .map(|(&when, it)| (when, it.value.clone()))
+                        .collect(),
+                );
+            }
             m.trace.either(&each)
         })))
     });

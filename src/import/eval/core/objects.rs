@@ -224,9 +224,15 @@ fn send(machine: &mut Machine, this: &Value, args: &Args) -> Eval {
         Some(name) => name.clone(),
         None => machine.item_at(&args.spread, 0, Value::Nil),
     };
-    let rest = args.rest();
+    let (name, rest) = (machine.spelled_out(&name), args.rest());
     machine.each_case(&name, |machine, name| {
         if let Some(name) = name.name() {
+            // Text, or a name with a part missing, is no gem's method either.
+            if (name.text().ends_with('_') || name.text().contains(' '))
+                && machine.responds(this, name) == Term::FALSE
+            {
+                return machine.raise_named("NoMethodError");
+            }
             return machine.send(this, name, &rest);
         }
         if *name == Value::Nil {

@@ -30,7 +30,13 @@ fn capitalized(word: &str) -> String {
         .collect()
 }
 
-const COMPUTED: [(&str, Compute); 27] = [
+const COMPUTED: [(&str, Compute); 29] = [
+    ("first", |_, it, args| {
+        text(it.chars().take(1).collect::<String>()).filter(|_| args.is_empty())
+    }),
+    ("last", |_, it, args| {
+        text(it.chars().rev().take(1).collect::<String>()).filter(|_| args.is_empty())
+    }),
     ("downcase", |_, it, _| text(it.to_lowercase())),
     ("upcase", |_, it, _| text(it.to_uppercase())),
     ("capitalize", |_, it, _| text(capitalized(it))),
@@ -204,6 +210,7 @@ pub fn install(machine: &mut Machine) {
             sym("")
         }))
     });
+    machine.primitive("spelled_out", |m, args| Ok(m.spelled_out(args.at(0))));
     machine.primitive("join", |m, args: &Args| -> Eval {
         let parts: Vec<_> = m.items(args.at(0));
         if parts.iter().all(|it| it.is_certain()) {
@@ -287,9 +294,42 @@ impl Machine {
         })
     }
 
+    /// Data that has been found in a list of strings, as a choice of those.
+    pub fn spelled_out(&mut self, value: &Value) -> Value {
+        let value = self.narrow(value);
+        if self.listed.is_empty() {
+            return value;
+        }
+        let each = value
+            .alternatives()
+            .map(|(when, it)| (when, self.spellings(it).unwrap_or_else(|| it.clone())))
+            .collect();
+        self.combine(each)
+    }
+
+    fn spellings(&mut self, value: &Value) -> Option<Value> {
+        let &Value::Data(_, term) = value else {
+            return None;
+        };
+        if let Op::Tidied(name) = self.trace.op(term) {
+            let (_, compute) = COMPUTED.iter().find(|it| name.is(it.0))?;
+            let plain = self.spellings(&Value::Data(DataKind::Text, self.trace.args(term)[0]))?;
+            let each = plain
+                .alternatives()
+                .map(|(when, it)| Some((when, compute(self, &it.name()?.text(), &[])?)));
+            let each = each.collect::<Option<_>>()?;
+            return Some(self.combine(each));
+        }
+        let cases = self.listed.get(&term)?.clone();
+        let is_listed = self
+            .trace
+            .either(&Vec::from_iter(cases.iter().map(|it| it.0)));
+        (self.decide(is_listed) == Some(true)).then(|| self.combine(cases))
+    }
+
     /// Strings, one after the other.
     pub fn concatenate(&mut self, parts: &[Value]) -> Value {
-        let parts: Vec<_> = parts.iter().map(|it| self.narrow(it)).collect();
+        let parts: Vec<_> = parts.iter().map(|it| self.spelled_out(it)).collect();
         let variants = parts.iter().try_fold(1, |count: usize, part| {
             Some(count * part.alternatives().count()).filter(|&it| {
                 it <= MOST_VARIANTS && part.alternatives().all(|it| it.1.name().is_some())

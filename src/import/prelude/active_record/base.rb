@@ -176,6 +176,7 @@ module ActiveRecord
     alias eql? ==
     def blank? = false
     def to_param = id&.to_s
+    def model_name = self.class.model_name
     def logger = Rails.logger
     def __splat = [self]
     inert :cache_key, :cache_key_with_version, :cache_version, :signed_id, :generate_token_for, gives: :text

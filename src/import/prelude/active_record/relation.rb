@@ -6,6 +6,8 @@ module ActiveRecord
     include Finding
     include Writing
 
+    STATE = %i[@__conditions @limit @is_cut @repeats @is_distinct @is_grouped @selected @create_with].freeze
+
     attr_reader :klass, :__conditions
     alias model klass
 
@@ -157,13 +159,22 @@ module ActiveRecord
       __setting(:@extensions, modules.flatten + (@extensions || []))
     end
 
+    %i[where joins left_joins order reorder select includes limit offset group having distinct merge].each do |name|
+      define_method("#{name}!") do |*arguments|
+        changed = send(name, *arguments)
+        STATE.each { |slot| instance_variable_set(slot, changed.instance_variable_get(slot)) }
+        self
+      end
+    end
+
     def scoping(**, &block) = klass.__with_scope(self, &block)
     def table_name = klass.table_name
     def primary_key = klass.primary_key
     def name = klass.name
     def respond_to_missing?(*) = true
     def respond_to?(name, *) = name == :to_ary || super
-    inert :to_sql, :cache_key, :cache_key_with_version, :cache_version, gives: :text
+    def to_sql = "SELECT #{Coexec.text}"
+    inert :cache_key, :cache_key_with_version, :cache_version, gives: :text
     inert :arel, :table, :explain, :limit_value, :offset_value, :order_values, :order_values=, :where_clause, :select_values,
           :joins_values, :values
 

@@ -92,9 +92,13 @@ module ActiveRecord
         end
       end
 
-      # It is nil, or some record that may not have been saved.
+      # It is nil or any saved record, unless the code has built one of a class that isn't known.
       def __replace_unknown(value)
-        Coexec.gap("a value whose class is not known, for `#{@reflection.name}`") if Coexec.can_write?(value)
+        if $__has_built_unknown && Coexec.can_write?(value)
+          Coexec.gap("a value whose class is not known, for `#{@reflection.name}`")
+        end
+        return replace((klass.unscoped.take if value)) if !@reflection.polymorphic? && klass
+
         keys.each { |name| @owner.write_attribute(name, Coexec.unknown) }
         @owner.write_attribute(@reflection.foreign_type, Coexec.unknown) if @reflection.polymorphic?
       end

@@ -89,7 +89,7 @@ class String
   def constantize = safe_constantize || raise(NameError)
 
   def safe_constantize
-    Coexec.cases(self) do |name|
+    Coexec.cases(Coexec.spelled_out(self)) do |name|
       name.__known? ? Object.__constant(name) || Coexec.outside : Coexec.any_class(Object, name)
     end
   end

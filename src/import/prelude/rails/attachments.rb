@@ -57,6 +57,7 @@ class ActiveRecord::Base
     end
   end
 
+  inert :attachment_changes, gives: :apart
   def __attachments_changed = @__has_new_attachments = true
 
   def __touch_for_attachments

@@ -102,6 +102,10 @@ end
 class Time
   singleton_class.inert :now, :current, :at, :utc, :local, :new, :mktime, :today, :yesterday, :tomorrow, gives: :time
 
+  %i[parse strptime iso8601].each do |name|
+    define_singleton_method(name) { |*| Coexec.may_raise.then { Coexec.time } }
+  end
+
   def self.use_zone(_zone) = yield
   def self.zone = Coexec::Zone
 end

@@ -112,7 +112,8 @@ fn execute(store: &mut Store, text: &Value, args: &Args) -> Eval {
         .trim_start_matches(|c: char| c.is_whitespace() || c == '(')
         .get(..6)
         .is_some_and(|it| it.eq_ignore_ascii_case("select"));
-    let statements = match parse_statements(&text) {
+    let parsed = parse_statements(&text, &store.host.schema.borrow().reading_functions);
+    let statements = match parsed {
         _ if store.machine.is_booting() => Vec::new(),
         Some(statements) => statements,
         None if is_query
@@ -152,6 +153,9 @@ fn execute(store: &mut Store, text: &Value, args: &Args) -> Eval {
                 continue;
             };
             store.touch(table, &Value::Nil);
+            if store.is_bare(table) && matches!(statement, Statement::Other { .. }) {
+                continue;
+            }
             Sql {
                 binds: args.at(1).clone(),
                 holes: holes.clone(),
@@ -164,6 +168,18 @@ fn execute(store: &mut Store, text: &Value, args: &Args) -> Eval {
 }
 
 impl Store<'_> {
+    /// Whether the spec says nothing of a table's rows but that they exist.
+    fn is_bare(&self, table: EntityId) -> bool {
+        let models = self.models;
+        models.fields.iter().all(|(id, field)| {
+            field.owner != table
+                && models
+                    .targets(id)
+                    .iter()
+                    .all(|&it| models.root(it) != table)
+        })
+    }
+
     /// Whether a table that has no model can change with no effect on the spec.
     fn is_apart(&self, table: &crate::import::schema::Table) -> bool {
         let schema = self.host.schema.borrow();

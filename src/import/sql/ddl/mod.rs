@@ -152,6 +152,7 @@ impl Reader {
             return Ok(());
         }
         if tokens.eat("CREATE") {
+            self.note_function(tokens);
             return self.create(tokens);
         }
         if tokens.eat("ALTER") {
@@ -172,7 +173,7 @@ impl Reader {
         if IDLE.iter().any(|phrase| whole.is(phrase)) || whole.is("SELECT") && is_setting(whole) {
             return skip(whole);
         }
-        if statement::read(whole) != Some(Statement::Read) {
+        if statement::read(whole, &self.schema.reading_functions) != Some(Statement::Read) {
             whole.parse(|parser| parser.parse_statement())?;
             self.unknown_statement(whole, None);
         }

@@ -1,12 +1,24 @@
-//! `DO` blocks, which migrations use to make a change only if it is needed.
+//! Functions, and the `DO` blocks that migrations use to make a change only if it is needed.
 
 use sqlparser::tokenizer::Token;
 
 use super::{Read, Reader, local_name};
-use crate::import::sql::script;
 use crate::import::sql::tokens::{Tokens, is_word};
+use crate::import::sql::{names, script};
 
 impl Reader {
+    /// For what follows a `CREATE`.
+    pub(super) fn note_function(&mut self, mut tokens: Tokens) {
+        tokens.eat("OR REPLACE");
+        if tokens.eat("FUNCTION")
+            && let Ok(name) = tokens.name()
+        {
+            let (name, known) = (names::object(&name), &mut self.schema.reading_functions);
+            known.retain(|it| *it != name);
+            known.extend(tokens.has("STABLE|IMMUTABLE").then_some(name));
+        }
+    }
+
     /// As a rule, each statement in it may or may not run.
     pub(super) fn block(&mut self, tokens: Tokens) -> Read {
         let body = tokens.rest.iter().find_map(|it| match &it.token {

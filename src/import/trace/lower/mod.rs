@@ -82,6 +82,13 @@ fn retype_member(
 }
 
 impl Trace {
+    /// False if two conditions surely can't both hold.
+    pub fn is_compatible(&self, a: Term, b: Term) -> bool {
+        let mut logic = propagate::Propagator::default();
+        [a, b].into_iter().for_each(|it| logic.register(self, it));
+        !logic.excludes(self, &[a, b])
+    }
+
     /// The member of the loop that begins at this position.
     pub fn member_of(&mut self, position: u32, domain: Term) -> Term {
         if domain == Term::EMPTY {
