@@ -1,11 +1,14 @@
 # Gems: aasm
 module AASM
   class InvalidTransition < RuntimeError; end
+  class NoDirectAssignmentError < RuntimeError; end
+  class UndefinedState < RuntimeError; end
 
   # A state, an event, a transition or a whole machine: options, to which its block adds callbacks.
   class Part
     attr_reader :name, :options
 
+    #: (Symbol?, Hash[Symbol, untyped], ?Proc?) -> void
     def initialize(name, options, block = nil)
       @name = name
       @options = options.dup
@@ -13,13 +16,18 @@ module AASM
     end
 
     %i[before after after_commit before_transaction after_transaction ensure error before_success success guard
-       before_all_events after_all_events after_all_transitions after_all_commits before_all_transactions
+       on_transition before_all_events after_all_events after_all_transitions after_all_commits before_all_transactions
        after_all_transactions error_on_all_events ensure_on_all_events].each do |kind|
-      define_method(kind) { |*given, &block| @options[kind] = [*@options[kind], *given, *block] }
+      define_method(kind) { |*given, &block| @options[kind] = [*codes(kind), *block, *given] }
     end
 
-    def run(kinds, object, arguments) = kinds.flat_map { |kind| Array(options[kind]) }.map { |code| call(code, object, arguments) }
+    #: (*Symbol) -> Array[untyped]
+    def codes(*kinds) = kinds.flat_map { |kind| Array.wrap(options[kind]) }
 
+    #: (Array[Symbol], untyped, Array[untyped]) -> Array[untyped]
+    def run(kinds, object, arguments) = codes(*kinds).each { |code| call(code, object, arguments) }
+
+    #: (untyped, untyped, Array[untyped]) -> untyped
     def call(code, object, arguments)
       case code
       when Symbol, String then object.send(code, *arguments)
@@ -28,166 +36,397 @@ module AASM
       end
     end
 
-    def allows?(object, arguments) = run(%i[guard guards if], object, arguments).all? && run(%i[unless], object, arguments).none?
+    #: (untyped, Array[untyped]) -> bool
+    def allows?(object, arguments)
+      codes(:guards, :guard, :if).all? { |code| call(code, object, arguments) } &&
+        codes(:unless).none? { |code| call(code, object, arguments) }
+    end
+
+    #: () -> String
+    def to_s = name.to_s
+
+    inert :display_name, :human_name, :localized_name, :for_select
+  end
+
+  class Transition < Part
+    #: (String?) -> bool
+    def from?(state) = !options[:from] || Array(options[:from]).any? { |from| from.to_s == state }
+
+    #: () -> Array[Symbol]
+    def targets = Array(options[:to])
+
+    #: (untyped) -> bool
+    def to?(state) = (state.is_a?(Symbol) || state.is_a?(String)) && targets.any? { |to| to.to_s == state.to_s }
   end
 
   class Event < Part
-    def all_transitions = @all_transitions ||= []
-    def transitions(options, &block) = all_transitions << Part.new(nil, options, block)
+    #: () -> Array[Transition]
+    def all_transitions = @all_transitions || []
 
-    def transition_for(object, state, arguments)
+    #: (?Hash[Symbol, untyped]?) ?{ () -> void } -> Array[Transition]
+    def transitions(options = nil, &block)
+      options ? @all_transitions = [*all_transitions, Transition.new(nil, options, block)] : all_transitions
+    end
+
+    # A first argument may name the state to go to.
+    #: (String?, Array[untyped]) -> untyped
+    def target(state, arguments)
+      arguments.first if !arguments.empty? && all_transitions.any? { |each| each.from?(state) && each.to?(arguments[0]) }
+    end
+
+    #: (untyped, String?, untyped, Array[untyped]) -> Transition?
+    def transition_for(object, state, target, arguments)
       all_transitions.detect do |each|
-        (!each.options[:from] || Array(each.options[:from]).any? { |from| from.to_s == state }) &&
-          allows?(object, arguments) && each.allows?(object, arguments)
+        next false unless each.from?(state) && (!target || each.to?(target))
+
+        allows?(object, arguments) && each.allows?(object, arguments)
       end
     end
   end
 
   class Machine < Part
-    attr_reader :states, :events
+    OPTIONS = %i[column namespace whiny_transitions whiny_persistence create_scopes skip_validation_on_save enum logger
+                 use_transactions requires_new_transaction requires_lock timestamps no_direct_assignment].freeze
 
-    def initialize(owner, name, options)
+    attr_reader :owner, :states, :events
+
+    # A subclass starts from a copy of what it inherits.
+    #: (Class, Symbol, Machine?) -> void
+    def initialize(owner, name, inherited)
       @owner = owner
-      @states = []
-      @events = []
-      super(name, options)
+      @states = inherited ? inherited.states : []
+      @events = inherited ? inherited.events : []
+      @initial = inherited&.initial_state
+      super(name, inherited ? inherited.options : {})
     end
 
+    #: (Hash[Symbol, untyped]) -> void
+    def configure(given)
+      Coexec.gap("an option of `aasm` that is not known") unless (given.keys - OPTIONS).empty?
+      options.update(given)
+      owner.define_method("#{column}=") { |_| raise NoDirectAssignmentError } if given[:no_direct_assignment]
+    end
+
+    #: () -> String
     def column = (options[:column] || (name == :default ? :aasm_state : name)).to_s
+
+    #: (?Symbol?) -> Symbol
+    def attribute_name(given = nil) = given ? options[:column] = given : column.to_sym
+
+    #: () -> untyped
+    def namespace = options[:namespace] == true ? name : options[:namespace] || nil
+
+    #: (?untyped) -> untyped
     def initial_state(given = nil) = given ? @initial = given : @initial || states.first&.name
-    def current(object) = object.send(column).presence&.to_s || (first_state(object) unless object.try(:persisted?))
+
+    #: (untyped) -> String
     def first_state(object) = initial_state.then { |own| own.is_a?(Proc) ? own.call(object) : own }.to_s
 
-    def state(*names, **given)
-      machine = self
-      names.each do |own|
-        states << Part.new(own, given)
-        @initial = own if given[:initial]
-        @owner.const_set("STATE_#{own.upcase}", own)
-        @owner.define_method("#{options[:namespace] ? "#{name}_" : ''}#{own}?") { machine.current(self) == own.to_s }
-        @owner.scope(own, -> { where(machine.column => own.to_s) }) if @owner < ActiveRecord::Base && !@owner.singleton_class.method_defined?(own)
+    #: (untyped) -> String?
+    def current(object) = object.aasm_read_state(name)&.to_s
+
+    #: (Symbol) -> Event?
+    def event_named(own) = events.detect { |each| each.name == own }
+
+    #: (untyped) -> void
+    def enter_initial_state(object)
+      state = first_state(object)
+      run_state(state, %i[before_enter], object, [])
+      object.aasm_write_state_without_persistence(state, name)
+      run_state(state, %i[after_enter], object, [])
+    end
+
+    #: (String?, Array[Symbol], untyped, Array[untyped]) -> void
+    def run_state(state, kinds, object, arguments)
+      states.each do |each|
+        next if each.codes(*kinds).empty? || each.to_s != state
+
+        kinds.each { |kind| catch(:halt_aasm_chain) { each.run([kind], object, arguments) } }
       end
     end
 
-    def event(own, given = {}, &block)
-      machine = self
-      event = events.push(Event.new(own, given, block)).last
-      own = "#{own}_#{name}" if options[:namespace]
-      @owner.define_method("may_#{own}?") { |*arguments| !!event.transition_for(self, machine.current(self), arguments) }
-      @owner.define_method(own) { |*arguments, &after| Firing.new(machine, event, self, arguments, after).change(false) }
-      @owner.define_method("#{own}!") { |*arguments, &after| Firing.new(machine, event, self, arguments, after).save }
-      @owner.define_method("#{own}_without_validation!") { |*arguments| Firing.new(machine, event, self, arguments, nil).save(false) }
-      Coexec.writers(:primitive, "#{own}!")
+    #: (*Symbol, **untyped) -> void
+    def state(*names, **given)
+      machine = name
+      names.each do |own|
+        @states = states.reject { |each| each.name == own } + [Part.new(own, given)]
+        @initial = own if given[:initial]
+        full = [namespace, own].compact.join("_")
+        owner.const_set("STATE_#{full.upcase}", own)
+        owner.define_method("#{full}?") { aasm_read_state(machine)&.to_s == own.to_s }
+        [full, own.to_s].each { |each| add_scope(each, own.to_s) } if options[:create_scopes] != false
+      end
     end
+
+    #: (String, String) -> void
+    def add_scope(scope, state)
+      pairs = { column => state }
+      return if !(owner < ActiveRecord::Base) || owner.singleton_class.method_defined?(scope)
+
+      owner.scope(scope, -> { where(pairs) })
+    end
+
+    #: (Symbol, ?Hash[Symbol, untyped]) ?{ () -> void } -> void
+    def event(own, given = {}, &block)
+      machine = name
+      @events = events.reject { |each| each.name == own } + [Event.new(own, given, block)]
+      [own, *("#{own}_#{namespace}" if namespace)].each do |method|
+        { "may_#{method}?" => :possible?, method => :change, "#{method}!" => :save,
+          "#{method}_without_validation!" => :save_without_validation }.each do |full, how|
+          owner.define_method(full) do |*arguments, &after|
+            __machine(machine) { |found| Firing.new(found, found.event_named(own), self, arguments, after).send(how) }
+          end
+        end
+        Coexec.writers(:primitive, "#{method}!", "#{method}_without_validation!")
+      end
+    end
+
+    inert :states_for_select, :human_event_name, :from_states_for_state
   end
 
   class Firing
+    #: (Machine, Event, untyped, Array[untyped], Proc?) -> void
     def initialize(machine, event, object, arguments, after)
       @machine = machine
       @event = event
       @object = object
-      @arguments = arguments
       @after = after
       @options = machine.options
+      @target = event.target(machine.current(object), arguments)
+      @arguments = @target ? arguments.drop(1) : arguments
     end
 
+    #: (Part, *Symbol) -> Array[untyped]
     def run(part, *kinds) = part.run(kinds, @object, @arguments)
-    def run_state(name, *kinds) = @machine.states.each { |each| run(each, *kinds) if kinds.any? { |kind| each.options[kind] } && each.name.to_s == name }
 
-    def save(validates = !@options[:skip_validation_on_save])
-      return change(false) unless @object.is_a?(ActiveRecord::Base)
+    #: (String?, *Symbol) -> void
+    def run_state(state, *kinds) = @machine.run_state(state, kinds, @object, @arguments)
 
-      @validates = validates
-      run(@event, :before_transaction) && run(@machine, :before_all_transactions)
-      changed = @options[:use_transactions] == false ? change(true) : change_in_transaction
-      ActiveRecord.after_all_transactions_commit { run(@event, :after_commit) && run(@machine, :after_all_commits) } if changed
-      run(@event, :after_transaction) && run(@machine, :after_all_transactions)
-      changed
+    #: () -> Transition?
+    def transition = @event.transition_for(@object, @machine.current(@object), @target, @arguments)
+
+    #: () -> bool
+    def possible? = !!transition
+
+    #: () -> untyped
+    def save_without_validation
+      @skips_validation = true
+      save
     end
 
-    def change_in_transaction
-      @object.transaction(requires_new: @options[:requires_new_transaction] != false) do
-        @object.lock! if @options[:requires_lock]
-        change(true)
+    #: () -> untyped
+    def save
+      @saves = true
+      return change unless @object.is_a?(ActiveRecord::Base)
+
+      run(@event, :before_transaction) && run(@machine, :before_all_transactions)
+      begin
+        (@options[:use_transactions] == false ? change : change_in_transaction).tap { |done| committed if done }
+      ensure
+        run(@event, :after_transaction) && run(@machine, :after_all_transactions)
       end
     end
 
-    def change(saves)
-      has_handlers = %i[error ensure error_on_all_events ensure_on_all_events].any? { |kind| @event.options[kind] || @machine.options[kind] }
-      has_handlers ? attempt_with_handlers(saves) : attempt(saves)
+    #: () -> untyped
+    def change_in_transaction
+      @object.transaction(requires_new: @options[:requires_new_transaction] != false) do
+        @object.lock! if @options[:requires_lock]
+        change
+      end
     end
 
-    def attempt_with_handlers(saves)
-      attempt(saves)
+    # Only with after_commit_everywhere do these wait for a transaction that is round the event's own.
+    #: () -> void
+    def committed
+      return if @event.codes(:after_commit).empty?
+
+      hooks = -> { run(@event, :after_commit) && run(@machine, :after_all_commits) }
+      waits = Coexec.gem_version("after_commit_everywhere") || (!Coexec.gem_version("aasm") && Coexec.maybe)
+      waits ? ActiveRecord.after_all_transactions_commit(&hooks) : hooks.call
+    end
+
+    #: () -> untyped
+    def change
+      handlers = @event.codes(:error, :ensure) + @machine.codes(:error_on_all_events, :ensure_on_all_events)
+      handlers.empty? ? attempt : attempt_with_handlers
+    end
+
+    # A handler's result may say that it has not dealt with the error.
+    #: () -> untyped
+    def attempt_with_handlers
+      attempt
     rescue StandardError => e
-      raise if (@event.run(%i[error], @object, [e]) + @machine.run(%i[error_on_all_events], @object, [e])).empty? || Coexec.maybe
+      is_handled = [[@event, :error], [@machine, :error_on_all_events]].any? do |part, kind|
+        !part.run([kind], @object, [e, *@arguments]).empty? && Coexec.maybe
+      end
+      raise unless is_handled
 
       false
     ensure
       run(@event, :ensure) && run(@machine, :ensure_on_all_events)
     end
 
-    def attempt(saves)
+    #: () -> untyped
+    def attempt
       old = @machine.current(@object)
       run(@machine, :before_all_events) && run(@event, :before)
-      transition = @event.transition_for(@object, old, @arguments)
-      return @options[:whiny_transitions] != false && raise(InvalidTransition) unless transition
+      chosen = transition
+      return refuse(old) unless chosen
 
-      new = Coexec.any_of(Array(transition.options[:to])).to_s
-      run_state(old, :before_exit, :exit) && run(@machine, :after_all_transitions) && run(transition, :after)
+      new = (@target || chosen.targets.first).to_s
+      run_state(old, :before_exit, :exit)
+      @object.try("#{new}_at=", Coexec.time) if @options[:timestamps]
+      run(@machine, :after_all_transitions) && run(chosen, :after, :on_transition)
       run_state(new, :before_enter, :enter)
-      return false unless saves ? store(old, new) : assign(new)
+      finish(old, new, enter(new, chosen))
+    end
 
+    #: (String?) -> false
+    def refuse(old)
+      @object.try(:aasm_event_failed, @event.name, old&.to_sym)
+      @options[:whiny_transitions] != false && raise(InvalidTransition)
+    end
+
+    #: (String, Transition) -> bool
+    def enter(new, chosen)
+      if @saves
+        return false unless @object.__aasm_store(new, @machine, @skips_validation)
+      else
+        @object.aasm_write_state_without_persistence(new, @machine.name)
+      end
       @after&.call
-      run(@event, :before_success) && run(transition, :success) && run(@event, :success) if saves
-      run_state(old, :after_exit) && run_state(new, :after_enter) && run(@event, :after) && run(@machine, :after_all_events)
+      run(@event, :before_success) && run(chosen, :success) && run(@event, :success) if @saves
       true
     end
 
-    def assign(state)
-      @object.send("#{state}_at=", Coexec.time) if @options[:timestamps] && @object.respond_to?("#{state}_at=")
-      @object.is_a?(ActiveRecord::Base) ? @object[@machine.column] = state : @object.send("#{@machine.column}=", state)
+    #: (String?, String, bool) -> bool
+    def finish(old, new, is_entered)
+      bound = @event.options[:binding_event]
+      @object.send(@saves ? "#{bound}!" : bound) if bound
+      return @object.try(:aasm_event_failed, @event.name, old&.to_sym).then { false } unless is_entered
+
+      run_state(old, :after_exit)
+      run_state(new, :after_enter)
+      run(@event, :after) && run(@machine, :after_all_events)
+      @object.try(:aasm_event_fired, @event.name, old&.to_sym, new.to_sym)
       true
-    end
-
-    def store(old, new)
-      assign(new)
-      return true if @validates ? @object.save : @object.class.unscoped.where(id: @object.id).update_all(@machine.column => new) > 0
-
-      @object[@machine.column] = old
-      @options[:whiny_persistence] ? raise(ActiveRecord::RecordInvalid.new(@object)) : false
     end
   end
 
+  # What `aasm` gives for one object.
   class Instance
+    include Coexec::Handle
+
+    #: (Machine, untyped) -> void
     def initialize(machine, object)
       @machine = machine
       @object = object
     end
 
+    #: () -> Symbol?
     def current_state = @machine.current(@object)&.to_sym
-    def fire(event, *arguments) = named(event) { |own| @object.send(own, *arguments) }
-    def fire!(event, *arguments) = named(event) { |own| @object.send("#{own}!", *arguments) }
-    def named(event, &block) = Coexec.cases(Coexec.known?(event) ? event : Coexec.any_of(@machine.events.map(&:name)), &block)
 
-    inert :from_state, :to_state, :current_event, :states, :events, :human_state, :permitted_transitions, :may_fire_event?
+    #: (Symbol) -> void
+    def current_state=(state)
+      @object.aasm_write_state_without_persistence(state, @machine.name)
+    end
+
+    #: (untyped, *untyped) ?{ () -> void } -> untyped
+    def fire(event, *arguments, &after) = named(event) { |own| @object.send(own, *arguments, &after) }
+
+    #: (untyped, *untyped) ?{ () -> void } -> untyped
+    def fire!(event, *arguments, &after) = named(event) { |own| @object.send("#{own}!", *arguments, &after) }
+
+    #: (untyped) { (Symbol) -> untyped } -> untyped
+    def named(event, &block)
+      Coexec.cases(event) do |given|
+        raise UndefinedState if !Coexec.known?(given) && Coexec.maybe
+
+        Coexec.cases(Coexec.known?(given) ? given : Coexec.any_of(@machine.events.map(&:name)), &block)
+      end
+    end
+
+    inert :from_state, :to_state, :current_event, :states, :events, :human_state, :permitted_transitions
+    inert :may_fire_event?, gives: :maybe
   end
 
   module ClassMethods
+    #: (*Symbol, **untyped) ?{ () -> void } -> Machine
     def aasm(*given, **options, &block)
-      name = given.first || :default
-      known = Coexec.setting(self, "@__aasm_#{name}")
-      return known if known && !block
+      name = given.first&.to_sym || :default
+      machine = Coexec.setting(self, "@__aasm_#{name}")
+      return machine if machine && !block && options.empty?
 
-      machine = instance_variable_set("@__aasm_#{name}", Machine.new(self, name, options))
+      __watch_state(name) if !machine && self < ActiveRecord::Base
+      machine = instance_variable_set("@__aasm_#{name}", Machine.new(self, name, machine)) if machine&.owner != self
+      machine.configure(options)
       machine.instance_eval(&block) if block
-      after_initialize { self[machine.column] = machine.first_state(self) if new_record? && self[machine.column].blank? } if self < ActiveRecord::Base
       machine
     end
 
-    def aasm_initial_state(state) = aasm.initial_state(state)
+    # A row that is loaded with no state enters the first one too.
+    #: (Symbol) -> void
+    def __watch_state(name)
+      after_initialize { __machine(name) { |own| own.enter_initial_state(self) if self[own.column].blank? } }
+      validate { __machine(name) { |own| errors.add if __aasm_invalid?(own) } }
+    end
+
+    #: (?Symbol?) -> Symbol
+    def aasm_column(name = nil) = aasm.attribute_name(name)
   end
 
+  #: (Class) -> void
   def self.included(base) = base.extend(ClassMethods)
-  def aasm(name = :default) = Instance.new(Coexec.setting(self, "@__aasm_#{name}"), self)
+
+  #: (?Symbol) -> Instance
+  def aasm(name = :default) = __machine(name) { |machine| Instance.new(machine, self) }
+
+  #: (Symbol) { (Machine) -> untyped } -> untyped
+  def __machine(name, &block) = Coexec.cases(Coexec.setting(self, "@__aasm_#{name}"), &block)
+
+  #: (?Symbol) -> untyped
+  def aasm_read_state(name = :default)
+    __machine(name) do |machine|
+      next send(machine.column).presence || (machine.first_state(self) if new_record?) if is_a?(ActiveRecord::Base)
+
+      machine.enter_initial_state(self) unless instance_variable_get("@__state_#{name}")
+      instance_variable_get("@__state_#{name}")
+    end
+  end
+
+  #: (untyped, ?Symbol) -> void
+  def aasm_write_state_without_persistence(state, name = :default)
+    return instance_variable_set("@__state_#{name}", state) unless is_a?(ActiveRecord::Base)
+
+    __machine(name) { |machine| self[machine.column] = state.to_s }
+  end
+
+  #: (untyped, ?Symbol) -> bool
+  def aasm_write_state(state, name = :default)
+    return aasm_write_state_without_persistence(state, name).then { true } unless is_a?(ActiveRecord::Base)
+
+    __machine(name) { |machine| __aasm_save(state.to_s, machine, machine.options[:skip_validation_on_save]) }
+  end
+
+  #: (String, Machine, boolish) -> bool
+  def __aasm_store(state, machine, skips)
+    skips && is_a?(ActiveRecord::Base) ? __aasm_save(state, machine, true) : aasm_write_state(state, machine.name)
+  end
+
+  # To skip validation is to skip the callbacks too, and to write no other column.
+  #: (String, Machine, boolish) -> bool
+  def __aasm_save(state, machine, skips)
+    old = self[machine.column]
+    self[machine.column] = state
+    return true if skips ? self.class.unscoped.__by_id(id).update_all(machine.column => state) > 0 : save
+
+    self[machine.column] = old
+    machine.options[:whiny_persistence] ? raise(ActiveRecord::RecordInvalid.new(self)) : false
+  end
+
+  #: (Machine) -> boolish
+  def __aasm_invalid?(machine)
+    state = machine.current(self)
+    state && !machine.options[:skip_validation_on_save] && machine.states.none? { |each| each.to_s == state }
+  end
 end

@@ -10,7 +10,8 @@ module Discard
     included do
       class_attribute :discard_column, default: :discarded_at
       define_model_callbacks :discard, :undiscard
-      %i[kept undiscarded].each { |name| scope(name, -> { where(discard_column => nil) }) }
+      scope :kept, -> { undiscarded }
+      scope :undiscarded, -> { where(discard_column => nil) }
       scope :discarded, -> { where.not(discard_column => nil) }
       scope :with_discarded, -> { unscope(where: discard_column) }
     end
@@ -21,14 +22,26 @@ module Discard
       end
     end
 
-    def kept? = self[discard_column].nil?
-    alias undiscarded? kept?
-    def discarded? = !kept?
+    #: () -> bool
+    def discarded? = self[discard_column].present?
+
+    #: () -> bool
+    def undiscarded? = !discarded?
+    alias kept? undiscarded?
+
+    #: () -> boolish
     def discard = !discarded? && run_callbacks(:discard) { update_attribute(discard_column, Coexec.time) }
+
+    #: () -> boolish
     def undiscard = discarded? && run_callbacks(:undiscard) { update_attribute(discard_column, nil) }
+
+    #: () -> boolish
     def discard! = discard || raise(RecordNotDiscarded)
+
+    #: () -> boolish
     def undiscard! = undiscard || raise(RecordNotUndiscarded)
   end
 
-  Coexec.writers :primitive, :discard, :discard!, :undiscard, :undiscard!, :discard_all, :discard_all!, :undiscard_all, :undiscard_all!
+  Coexec.writers :primitive, :discard, :discard!, :undiscard, :undiscard!, :discard_all, :discard_all!, :undiscard_all,
+                 :undiscard_all!
 end
