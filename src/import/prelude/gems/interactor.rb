@@ -1,58 +1,114 @@
 # Gems: interactor
 module Interactor
-  class Failure < StandardError; end
+  class Failure < StandardError
+    attr_reader :context
 
-  class Context < OpenStruct
-    def failure? = !!@has_failed
-    def success? = !failure?
-    def called = @called ||= []
-
-    def fail!(pairs = {})
-      pairs.each { |name, value| self[name] = value }
-      @has_failed = true
-      raise Failure
+    #: (?Context?) -> void
+    def initialize(context = nil)
+      @context = context
     end
   end
 
-  def self.included(base) = base.include(ActiveSupport::Callbacks).extend(ClassMethods)
+  class Context < OpenStruct
+    #: () -> bool
+    def failure? = !!@has_failed
 
-  module ClassMethods
-    %i[before after around].each do |kind|
-      define_method(kind) { |*hooks, &block| set_callback(:call, kind, *hooks, &block) }
+    #: () -> bool
+    def success? = !failure?
+
+    #: (?Hash[Symbol, untyped]) -> bot
+    def fail!(pairs = {})
+      pairs.each { |name, value| self[name] = value }
+      @has_failed = true
+      raise Failure.new(self)
     end
 
+    #: (Interactor) -> void
+    def called!(interactor) = @called = [*@called, interactor]
+
+    #: () -> void
+    def rollback!
+      @called&.reverse_each(&:rollback) unless @is_rolled_back
+      @is_rolled_back = true
+    end
+  end
+
+  #: (Class) -> void
+  def self.included(base) = base.extend(ClassMethods)
+
+  module ClassMethods
+    # A subclass does not inherit them.
+    #: (Symbol) -> Array[Symbol | Proc]
+    def __hooks(kind) = instance_variable_get("@__#{kind}_hooks") || []
+
+    %i[before after around].each do |kind|
+      define_method(kind) { |*hooks, &block| instance_variable_set("@__#{kind}_hooks", [*__hooks(kind), *hooks, *block]) }
+    end
+
+    #: (?untyped) -> Context
     def call(context = {}) = new(context).tap(&:run).context
+
+    #: (?untyped) -> Context
     def call!(context = {}) = new(context).tap(&:run!).context
   end
 
   attr_reader :context
 
+  #: (?untyped) -> void
   def initialize(context = {})
-    @context = context.is_a?(Context) ? context : Context.new(context)
+    @context = context.is_a?(Context) && !Coexec.data?(context) ? context : Context.new(context)
   end
 
+  #: () -> void
   def call = nil
-  def rollback = nil
-  def __run_around(callback, inner) = callback.filter.is_a?(Symbol) ? send(callback.filter, inner) : instance_exec(inner, &callback.filter)
 
+  #: () -> void
+  def rollback = nil
+
+  # Before 3.2, it swallows the failure of any context, and not only that of its own.
+  #: () -> void
   def run
     run!
   rescue Failure
-    nil
+    raise if !context.failure? && Coexec.maybe
   end
 
+  #: () -> void
   def run!
-    run_callbacks(:call) { call.then { context.called << self } }
+    __run_inside(self.class.__hooks(:around))
   rescue StandardError
-    context.called.reverse_each(&:rollback)
-    context.called.clear
+    context.rollback!
     raise
   end
 
+  #: (Array[Symbol | Proc]) -> void
+  def __run_inside(arounds)
+    return __run_hook(arounds.first, -> { __run_inside(arounds.drop(1)) }) unless arounds.empty?
+
+    self.class.__hooks(:before).each { |hook| __run_hook(hook) }
+    call
+    context.called!(self)
+    self.class.__hooks(:after).reverse_each { |hook| __run_hook(hook) }
+  end
+
+  #: (Symbol | Proc, *Proc) -> void
+  def __run_hook(hook, *inner) = hook.is_a?(Symbol) ? send(hook, *inner) : instance_exec(*inner, &hook)
+
   module Organizer
-    def self.included(base)
-      base.include(Interactor)
-      base.define_singleton_method(:organize) { |*steps| define_method(:call) { steps.flatten.each { |step| step.call!(context) } } }
+    #: (Class) -> void
+    def self.included(base) = base.include(Interactor).include(Steps).extend(Declaring)
+
+    module Declaring
+      #: (*Class) -> void
+      def organize(*steps) = @organized = steps.flatten
+
+      #: () -> Array[Class]
+      def organized = @organized || []
+    end
+
+    module Steps
+      #: () -> void
+      def call = self.class.organized.each { |step| step.call!(context) }
     end
   end
 end

@@ -1,64 +1,63 @@
-# Gems: friendly_id paperclip kt-paperclip carrierwave pg_search searchkick money-rails geocoder geokit-rails validates_email_format_of activerecord-typedstore responders with_advisory_lock active_record_union libxml-ruby activemodel-serializers-xml
-# Gems that keep to a row's plain columns, to files, or to reading.
-module FriendlyId
-  def friendly_id(*, slug_column: :slug, **)
-    before_validation { self[slug_column] = Coexec.text if has_attribute?(slug_column) && Coexec.maybe }
-    define_singleton_method(:friendly) { all.extending(Finders) }
-  end
-
-  module Finders
-    def __by_id(_id) = having
-  end
-end
-
-module LibXML; end
-module ActiveModel::Serializers::Xml; end
-
+# Gems: pg_search searchkick money-rails geocoder geokit-rails validates_email_format_of activerecord-typedstore
+# These keep to a row's plain columns, or to reading.
 module PgSearch
   module Model
+    #: (Class) -> void
     def self.included(base) = base.define_singleton_method(:pg_search_scope) { |name, *| scope(name, ->(*) { having }) }
   end
 end
 
 class ActiveRecord::Base
   class << self
-    def __files(name, columns)
-      @__attribute_methods.inert(name, "#{name}?", "#{name}_url", gives: :apart)
-      ["#{name}=", "remove_#{name}=", "remote_#{name}_url="].each do |writer|
-        @__attribute_methods.define_method(writer) { |_| columns.each { |column| self[column] = Coexec.unknown } }
-      end
-    end
-
-    def has_attached_file(name, **) = __files(name, %w[file_name content_type file_size].map { |part| "#{name}_#{part}" })
-    def mount_uploader(name, *, **) = __files(name, [name])
-    alias mount_uploaders mount_uploader
-
+    #: (Symbol, **untyped) { (untyped) -> void } -> void
     def typed_store(column, **)
       serialize(column)
+      validate { errors.add if Coexec.maybe }
       model = self
       yield Coexec::Forwarder.new { |_type, name| model.store_accessor(column, name) }
     end
 
-    def with_advisory_lock(*) = (yield if Coexec.maybe)
-    def with_advisory_lock!(*) = yield
-
-    %i[validates_attachment validates_attachment_content_type validates_attachment_size validates_attachment_presence
-       validates_email_format_of].each do |name|
-      define_method(name) { |*| validate { errors.add if Coexec.maybe } }
+    #: (*Symbol, ?as: Symbol?, ?with_model_currency: Symbol?, **untyped) -> void
+    def monetize(*columns, as: nil, with_model_currency: nil, **options)
+      holder = Coexec.own_module
+      include holder
+      columns.each do |column|
+        name = as || column.to_s.delete_suffix("_cents")
+        holder.define_method(name) { Coexec.number unless self[column].nil? }
+        holder.define_method("#{name}=") do |value|
+          self[column] = (Coexec.number if value.present?)
+          __write_any([with_model_currency || "#{name}_currency"])
+        end
+        validate { errors.add if (self[column].nil? && !options[:allow_nil]) || Coexec.maybe }
+      end
     end
 
-    inert :do_not_validate_attachment_file_type, :searchkick, :geocoded_by, :reverse_geocoded_by, :acts_as_mappable
+    # A block takes the place of the columns.
+    { geocode: :geocoded_by, reverse_geocode: :reverse_geocoded_by }.each do |name, macro|
+      define_method(macro) do |*, **options, &block|
+        usual = name == :geocode ? %i[latitude longitude] : %i[address]
+        columns = usual.map { |column| options[column] || column }
+        define_method(name) { block ? block.call(self, Coexec.unknown) : __write_any(columns) }
+        scope :near, ->(*) { having }
+        inert :geocoded?, :distance_to, :distance_from, :to_coordinates
+      end
+    end
+
+    #: (*untyped) -> void
+    def searchkick(*) = [self, singleton_class].each { |holder| holder.inert :reindex }
+
+    #: (*Symbol, **untyped) -> void
+    def validates_email_format_of(*names, **options)
+      validates_with(ActiveModel::Validations::UnknownValidator, **options, attributes: names)
+    end
+
+    #: (?auto_geocode: untyped, **untyped) -> void
+    def acts_as_mappable(auto_geocode: nil, **)
+      Coexec.gap("`auto_geocode`") if auto_geocode
+      %i[within beyond in_range in_bounds by_distance].each { |name| scope(name, ->(*) { having }) }
+    end
   end
 
-  def with_advisory_lock(...) = self.class.with_advisory_lock(...)
-  def with_advisory_lock!(*) = yield
-end
-
-class ActiveRecord::Relation
-  def union(other) = other.is_a?(ActiveRecord::Relation) ? klass.unscoped.__with(ActiveRecord::Conditions::Among.new(&-> { Coexec.union(__rows, other.__rows) })) : to_a | other
-  def union_all(other) = union(other).__setting(:@repeats, true)
-end
-
-class ActionController::Metal
-  def respond_with(*, &block) = (respond_to(&block) if block && Coexec.maybe).then { @__performed = true }
+  #: (Array[Symbol | String]) -> void
+  def __write_any(columns) = columns.each { |name| self[name] = Coexec.unknown if has_attribute?(name) && Coexec.maybe }
 end

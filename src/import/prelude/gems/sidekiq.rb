@@ -2,30 +2,80 @@
 module Sidekiq
   extend Coexec::Quiet
 
-  def self.configure_server = nil
-  def self.configure_client = nil
+  class << self
+    #: () -> nil
+    def configure_server = nil
+
+    #: () -> nil
+    def configure_client = nil
+
+    # Arguments go through the queue as JSON, so symbols come out as strings.
+    #: (untyped) -> untyped
+    def __as_json(value)
+      Coexec.cases(value) do |own|
+        next own if Coexec.data?(own)
+
+        case own
+        when Symbol then own.to_s
+        when Hash then own.to_h { |key, inner| [key.to_s, __as_json(inner)] }
+        when Array then own.map { |each| __as_json(each) }
+        else own
+        end
+      end
+    end
+  end
 
   module Job
     extend ActiveSupport::Concern
+    include Coexec::Declared
 
-    class_methods do
-      def perform_inline(*arguments) = new.perform(*arguments)
-      alias_method :perform_sync, :perform_inline
-      def perform_async(*arguments) = Coexec.defer("#{name}#perform", self, :perform_inline, arguments).then { Coexec.text }
+    module ClassMethods
+      #: (*untyped) -> untyped
+      def perform_inline(*arguments) = __perform(*Sidekiq.__as_json(arguments))
+      alias perform_sync perform_inline
+
+      #: (*untyped) -> String
+      def perform_async(*arguments)
+        Coexec.defer("#{name}#perform", self, :__perform, Sidekiq.__as_json(arguments))
+        Coexec.text
+      end
+
+      #: (untyped, *untyped) -> String
       def perform_in(_time, *arguments) = perform_async(*arguments)
-      alias_method :perform_at, :perform_in
+      alias perform_at perform_in
+
+      #: (Array[Array[untyped]], **untyped) -> void
       def perform_bulk(all, **) = all.each { |arguments| perform_async(*arguments) }
+
+      # As sidekiq-bulk has it: the block gives each job's arguments.
+      #: (Array[untyped], **untyped) ?{ (untyped) -> untyped } -> void
       def push_bulk(all, **) = all.each { |each| perform_async(*(block_given? ? yield(each) : each)) }
+
+      #: (*untyped) -> self
       def set(*) = self
+
+      #: () -> nil
       def sidekiq_retry_in = nil
 
-      inert :sidekiq_options, :sidekiq_retries_exhausted, :queue_as
+      # What is done once all tries have failed is an action of its own.
+      #: () { (untyped, untyped) -> void } -> void
+      def sidekiq_retries_exhausted(&block)
+        Coexec.entry(:other, "#{name}.retries_exhausted", Coexec.here, []) { block.call(Coexec.unknown, Coexec.unknown) }
+      end
+
+      #: (*untyped) -> untyped
+      def __perform(*arguments) = Coexec.note_gaps(self).then { new.perform(*arguments) }
+
+      inert :sidekiq_options, :queue_as
     end
 
+    #: () -> untyped
     def logger = Rails.logger
+
+    inert :jid, gives: :text
   end
 
   Worker = Job
 
-  Coexec.lists_entries { Coexec.own(Object).each { |each| Coexec.job(each, :perform_inline) if each < Job } }
+  Coexec.lists_entries { Coexec.own(Object).each { |each| Coexec.job(each, :__perform) if each < Job } }
 end

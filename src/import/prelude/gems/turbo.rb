@@ -4,7 +4,9 @@ module Turbo
   extend Coexec::Quiet
 
   module Broadcastable
-    %w[append prepend replace update remove before after action render refresh].product(["", "_later"]).each do |action, later|
+    ACTIONS = %w[append prepend replace update remove before after action render refresh].freeze
+
+    ACTIONS.product(["", "_later"]).each do |action, later|
       inert "broadcast_#{action}#{later}", "broadcast_#{action}#{later}_to", gives: nil
     end
   end
@@ -33,7 +35,11 @@ end
 class ActiveRecord::Base
   include Turbo::Broadcastable
 
-  %i[broadcasts broadcasts_to broadcasts_refreshes broadcasts_refreshes_to].each { |name| define_singleton_method(name) { |*| nil } }
+  %i[broadcasts broadcasts_to broadcasts_refreshes broadcasts_refreshes_to].each do |name|
+    define_singleton_method(name) { |*| nil }
+  end
+
+  #: () { () -> untyped } -> untyped
   def self.suppressing_turbo_broadcasts = yield
 end
 
