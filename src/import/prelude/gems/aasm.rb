@@ -71,7 +71,8 @@ module AASM
     # A first argument may name the state to go to.
     #: (String?, Array[untyped]) -> untyped
     def target(state, arguments)
-      arguments.first if !arguments.empty? && all_transitions.any? { |each| each.from?(state) && each.to?(arguments[0]) }
+      first = arguments.first
+      first if first && all_transitions.any? { |each| each.from?(state) && each.to?(first) }
     end
 
     #: (untyped, String?, untyped, Array[untyped]) -> Transition?

@@ -45,7 +45,9 @@ module ActsAsTaggableOn
     def __writers = super + __tag_lists
 
     #: () -> void
-    def __cache_tags = __tag_lists.each { |list| self["cached_#{list}"] = Coexec.string if has_attribute?("cached_#{list}") }
+    def __cache_tags
+      __tag_lists.each { |list| self["cached_#{list}"] = Coexec.string if has_attribute?("cached_#{list}") }
+    end
 
     #: () -> void
     def __save_tags
@@ -59,7 +61,10 @@ module ActsAsTaggableOn
 
   module Tagger
     #: (ActiveRecord::Base, ?skip_save: bool, **untyped) -> boolish
-    def tag(taggable, skip_save: false, **) = taggable.set_owner_tag_list_on(self).then { taggable.save unless skip_save }
+    def tag(taggable, skip_save: false, **)
+      taggable.set_owner_tag_list_on(self)
+      taggable.save unless skip_save
+    end
   end
 end
 
@@ -77,20 +82,19 @@ class ActiveRecord::Base
       include holder
       contexts.flatten.each do |context|
         one = context.to_s.singularize
-        has_many :"#{one}_taggings", -> { where(context: context.to_s) }, as: :taggable,
-                                                                          class_name: "ActsAsTaggableOn::Tagging"
-        has_many context.to_sym, through: :"#{one}_taggings", source: :tag, class_name: "ActsAsTaggableOn::Tag"
+        links = :"#{one}_taggings"
+        has_many links, -> { where(context: context.to_s) }, as: :taggable, class_name: "ActsAsTaggableOn::Tagging"
+        has_many context.to_sym, through: links, source: :tag, class_name: "ActsAsTaggableOn::Tag"
         ["#{one}_list", "#{one}_list="].each { |name| holder.define_method(name) { |*| tag_list_on } }
         holder.inert "#{one}_list_changed?", "saved_change_to_#{one}_list?", "#{one}_counts"
       end
     end
     alias acts_as_ordered_taggable_on acts_as_taggable_on
 
-    #: (**untyped) -> void
-    def acts_as_tagger(**options)
+    #: (?scope: Proc?, **untyped) -> void
+    def acts_as_tagger(scope: nil, **own)
       include ActsAsTaggableOn::Tagger
-      has_many :owned_taggings, options[:scope], **options.except(:scope), as: :tagger, dependent: :destroy,
-                                                                           class_name: "ActsAsTaggableOn::Tagging"
+      has_many :owned_taggings, scope, **own, as: :tagger, dependent: :destroy, class_name: "ActsAsTaggableOn::Tagging"
       has_many :owned_tags, through: :owned_taggings, source: :tag, class_name: "ActsAsTaggableOn::Tag"
     end
 

@@ -77,7 +77,8 @@ class ActiveRecord::Base
   class << self
     #: (?Symbol, ?Proc?, ?has_global_records: bool, **untyped) -> void
     def acts_as_tenant(name = :account, scope = nil, has_global_records: false, **options)
-      Coexec.gap("an option of `acts_as_tenant` that is not followed") unless (options.keys - ActsAsTenant::OPTIONS).empty?
+      others = options.keys - ActsAsTenant::OPTIONS
+      Coexec.gap("an option of `acts_as_tenant` that is not followed") unless others.empty?
       include ActsAsTenant::Model
       # Only the parents that are declared by now must be the tenant's.
       reflect_on_all_associations(:belongs_to).each do |parent|

@@ -100,7 +100,8 @@ end
 class ActiveRecord::Base
   #: (**untyped) -> void
   def self.acts_as_nested_set(**options)
-    Coexec.gap("an option of `acts_as_nested_set` that is not followed") unless (options.keys - Coexec::NestedSet::OPTIONS).empty?
+    others = options.keys - Coexec::NestedSet::OPTIONS
+    Coexec.gap("an option of `acts_as_nested_set` that is not followed") unless others.empty?
     include Coexec::NestedSet
     key = (options[:parent_column] || :parent_id).to_s
     class_attribute :parent_column_name, default: key

@@ -183,7 +183,9 @@ class ActionController::Metal
   end
 
   #: () -> CanCan::Ability
-  def current_ability = @current_ability ||= (Object.__constant("Ability") || CanCan::AnyAbility).new(try(:current_user))
+  def current_ability
+    @current_ability ||= (Object.__constant("Ability") || CanCan::AnyAbility).new(try(:current_user))
+  end
 
   #: (untyped, untyped, *untyped) -> untyped
   def authorize!(_action, subject, *) = can? ? subject : raise(CanCan::AccessDenied)

@@ -19,12 +19,15 @@ module Delayed
         next Coexec.gap("a job whose class is not known") if Coexec.data?(own) || own.is_a?(Enumerable)
         next Coexec.defer("#{own.name}.#{name}", self, runner, [own, nil, name, arguments]) if own.is_a?(Module)
 
-        kept = own.instance_variables.to_h { |slot| [slot, own.instance_variable_get(slot)] } unless own.is_a?(ActiveRecord::Base)
+        kept = dump(own) unless own.is_a?(ActiveRecord::Base)
         owner = Coexec.classes(own).first
         Coexec.defer("#{owner.name}##{name}", self, runner, [kept ? owner : own, kept, name, arguments])
       end
       Coexec.apart
     end
+
+    #: (untyped) -> Hash[Symbol, untyped]
+    def dump(object) = object.instance_variables.to_h { |slot| [slot, object.instance_variable_get(slot)] }
 
     #: (untyped, Hash[Symbol, untyped]?) -> untyped
     def load(target, kept)

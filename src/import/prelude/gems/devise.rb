@@ -16,7 +16,8 @@ module Warden
     # A hook's options may rule it out.
     #: (ActiveRecord::Base, *Symbol) -> void
     def self.run(record, *names)
-      names.each { |name| HOOKS[name].each { |hook| hook.call(record, Coexec::Silent.new, Coexec.unknown) if Coexec.maybe } }
+      hooks = names.flat_map { |name| HOOKS[name] }
+      hooks.each { |hook| hook.call(record, Coexec::Silent.new, Coexec.unknown) if Coexec.maybe }
     end
   end
 end
@@ -50,7 +51,9 @@ module Devise
       SCOPES[name] = model
       ActionController::Metal.class_eval do
         slot = "@current_#{name}"
-        define_method("current_#{name}") { instance_variable_get(slot) || instance_variable_set(slot, __signed_in(name)) }
+        define_method("current_#{name}") do
+          instance_variable_get(slot) || instance_variable_set(slot, __signed_in(name))
+        end
         define_method("#{name}_signed_in?") { !!send("current_#{name}") }
         define_method("authenticate_#{name}!") { |*| (Coexec.maybe && __signed_in(name)) || raise(Warden::Halt) }
         inert "#{name}_session"
@@ -200,7 +203,9 @@ module Devise
     def __postpone_email
       is_due = has_attribute?(:unconfirmed_email) && email_changed? && email.present? && !@__keeps_email
       @__keeps_email = false
-      __set_columns(unconfirmed_email: email, email: email_was, confirmation_token: Coexec.text) if is_due && Coexec.maybe
+      return unless is_due && Coexec.maybe
+
+      __set_columns(unconfirmed_email: email, email: email_was, confirmation_token: Coexec.text)
     end
 
     #: () -> boolish

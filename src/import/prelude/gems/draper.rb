@@ -1,7 +1,5 @@
 # Gems: draper
 module Draper
-  class UninferrableDecoratorError < NameError; end
-
   module Delegating
     #: (Symbol, *untyped) -> bool
     def respond_to_missing?(name, *) = object.respond_to?(name)
@@ -34,7 +32,9 @@ module Draper
       def decorates(model) = alias_method(model.to_s.underscore, :object)
 
       #: (Class) -> void
-      def inherited(subclass) = subclass.name&.then { |own| subclass.decorates(own.demodulize.delete_suffix("Decorator")) }
+      def inherited(subclass)
+        subclass.decorates(subclass.name.demodulize.delete_suffix("Decorator")) if subclass.name
+      end
 
       #: (*Symbol, ?with: Class?, ?scope: Symbol?, **untyped) -> void
       def decorates_association(*names, with: nil, scope: nil, **)
@@ -70,23 +70,22 @@ end
 
 class ActiveRecord::Base
   class << self
-    #: () -> Class
+    #: () -> Class?
     def decorator_class
-      raise Draper::UninferrableDecoratorError if self == ActiveRecord::Base
-
-      Object.__constant("#{name}Decorator") || superclass.decorator_class
+      Object.__constant("#{name}Decorator") || superclass.decorator_class unless self == ActiveRecord::Base
     end
 
     #: (**untyped) -> untyped
-    def decorate(**options) = Coexec.gem_version("draper") ? all.map { |each| each.decorate(**options) } : super
+    def decorate(**options) = all.map { |each| each.decorate(**options) }
   end
 
-  #: () -> Class
+  #: () -> Class?
   def decorator_class = Coexec.cases(self.class, &:decorator_class)
 
-  # With no list of gems, it may be another gem's.
   #: (**untyped) -> untyped
-  def decorate(**options) = Coexec.gem_version("draper") ? decorator_class.decorate(self, **options) : super
+  def decorate(**options)
+    decorator_class&.decorate(self, **options) || Coexec.gap("a decorator that is not in the application")
+  end
 end
 
 ActionController::Metal.singleton_class.inert :decorates_assigned

@@ -42,7 +42,9 @@ module Interactor
     def __hooks(kind) = instance_variable_get("@__#{kind}_hooks") || []
 
     %i[before after around].each do |kind|
-      define_method(kind) { |*hooks, &block| instance_variable_set("@__#{kind}_hooks", [*__hooks(kind), *hooks, *block]) }
+      define_method(kind) do |*hooks, &block|
+        instance_variable_set("@__#{kind}_hooks", [*__hooks(kind), *hooks, *block])
+      end
     end
 
     #: (?untyped) -> Context
@@ -65,7 +67,7 @@ module Interactor
   #: () -> void
   def rollback = nil
 
-  # Before 3.2, it swallows the failure of any context, and not only that of its own.
+  # In older versions it swallows the failure of any context, and not only that of its own.
   #: () -> void
   def run
     run!

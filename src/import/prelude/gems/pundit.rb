@@ -48,7 +48,9 @@ module Pundit
     def record(subject) = subject.is_a?(Array) && !Coexec.data?(subject) ? subject.last : subject
 
     #: (untyped, untyped) -> untyped
-    def policy(user, subject) = policy_class(subject)&.new(user, record(subject)) || (Coexec::Silent.new if Coexec.maybe)
+    def policy(user, subject)
+      policy_class(subject)&.new(user, record(subject)) || (Coexec::Silent.new if Coexec.maybe)
+    end
 
     #: (untyped, untyped) -> untyped
     def policy!(user, subject) = policy(user, subject) || raise(NotDefinedError)

@@ -60,7 +60,9 @@ module Sidekiq
       # What is done once all tries have failed is an action of its own.
       #: () { (untyped, untyped) -> void } -> void
       def sidekiq_retries_exhausted(&block)
-        Coexec.entry(:other, "#{name}.retries_exhausted", Coexec.here, []) { block.call(Coexec.unknown, Coexec.unknown) }
+        Coexec.entry(:other, "#{name}.retries_exhausted", Coexec.here, []) do
+          block.call(Coexec.unknown, Coexec.unknown)
+        end
       end
 
       #: (*untyped) -> untyped

@@ -19,13 +19,14 @@ module StateMachines
   # Pairs of the states that it may go from and to, with the events and the conditions that it needs.
   class Branch
     KEYS = %i[from to on except_from except_to except_on if unless do].freeze
+    OTHER_KEYS = /\A(if_|unless_|bind_to_object|terminator)/
 
     #: (Hash[untyped, untyped]) -> void
     def initialize(options)
       @options = options
       @pairs = options.reject { |key, _| KEYS.include?(key) }.to_a
       @pairs = [[side(:from), side(:to)]] if @pairs.empty?
-      is_known = @pairs.none? { |from, _| from.is_a?(Symbol) && from.match?(/\A(if_|unless_|bind_to_object|terminator)/) }
+      is_known = @pairs.none? { |from, _| from.is_a?(Symbol) && from.match?(OTHER_KEYS) }
       Coexec.gap("an option of a state machine that is not followed") unless is_known
     end
 
@@ -258,7 +259,10 @@ module StateMachines
     end
 
     #: (untyped) -> bool
-    def valid?(object) = object.send(column).then { |value| value.nil? ? Coexec.maybe : names.any? { |each| value == each.to_s } }
+    def valid?(object)
+      value = object.send(column)
+      value.nil? ? Coexec.maybe : names.any? { |each| value == each.to_s }
+    end
 
     inert :states, :events
   end

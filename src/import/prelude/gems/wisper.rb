@@ -55,7 +55,9 @@ module Wisper
   module Publisher
     #: (Class) -> void
     def self.included(base)
-      base.define_singleton_method(:subscribe) { |listener, **options| Wisper.subscribe(listener, **options, scope: self) }
+      base.define_singleton_method(:subscribe) do |listener, **options|
+        Wisper.subscribe(listener, **options, scope: self)
+      end
     end
 
     #: (untyped, **untyped) -> self
