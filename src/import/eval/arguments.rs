@@ -1,5 +1,7 @@
 //! The arguments of a call, and how parameters take them.
 
+use std::borrow::Cow;
+
 use super::heap::Object;
 use super::{DataKind, Eval, Item, Machine, Value};
 use crate::import::ruby::{Argument, ParamKind, Routine, Sym};
@@ -11,6 +13,8 @@ pub struct Args {
     pub spread: Vec<Item>,
     /// A hash.
     pub keywords: Option<Value>,
+    /// Whether the last argument was given as keywords, which it is again if it is passed on.
+    pub ends_in_keywords: bool,
     pub block: Option<Value>,
 }
 
@@ -39,7 +43,25 @@ impl Args {
         }
     }
 
+    /// As they were given, before a native method passed them on.
+    pub(super) fn as_given(&self) -> Cow<'_, Self> {
+        if !self.ends_in_keywords {
+            return Cow::Borrowed(self);
+        }
+        let mut args = Self {
+            ends_in_keywords: false,
+            ..self.clone()
+        };
+        args.keywords = args
+            .spread
+            .pop()
+            .map(|it| it.value)
+            .or_else(|| args.values.pop());
+        Cow::Owned(args)
+    }
+
     pub fn push(&mut self, item: Item) {
+        self.ends_in_keywords = false;
         match self.spread.is_empty() && item.is_certain() {
             true => self.values.push(item.value),
             false => self.spread.push(item),
@@ -90,6 +112,7 @@ impl Machine {
             && !self.items(&hash).is_empty()
         {
             args.push(Item::one(None, hash));
+            args.ends_in_keywords = true;
         }
         args
     }

@@ -149,6 +149,7 @@ impl Machine {
             ),
             Body::Ruby(..) | Body::Block(_) => {
                 let line = method.routine().map_or(Line::default(), |it| it.line);
+                let args = &*args.as_given();
                 self.once_if_constant(method, receiver, args, |this| {
                     this.followed(line, receiver, |this| {
                         this.summarised(method, receiver, args)
@@ -272,7 +273,7 @@ impl Machine {
         if self.calls.len() > super::recursion::DEEPEST_CALL {
             return self.unread("calls that are nested too deeply");
         }
-        let mut bound = self.bind(routine, args, !closure.is_lambda);
+        let mut bound = self.bind(routine, &args.as_given(), !closure.is_lambda);
         bound
             .frame
             .0

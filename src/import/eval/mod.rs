@@ -204,6 +204,7 @@ impl Machine {
         self.commit();
         self.base.objects = self.objects;
         self.survey_writers();
+        self.doubt_declarations();
         self.unsettle_shared_state();
         self.is_booting = false;
     }

@@ -128,6 +128,9 @@ impl Machine {
 
     /// The declarations that were not read, in a class or in what it inherits.
     pub(super) fn gaps_of(&mut self, class: ClassId) -> Vec<(Line, String)> {
+        if self.boot_gaps.is_empty() {
+            return Vec::new();
+        }
         let own = self.classes[class].attached.unwrap_or(class);
         let above = [
             self.classes.ancestors(own),

@@ -3,6 +3,7 @@
 //! Such code is taken not to write only if it is given no way to: no record, relation, model,
 //! connection or block that writes, and no object of the application that could be called back.
 
+use super::writers::Declaration;
 use super::{Args, ClassId, DataKind, Eval, Machine, NoteKind, ObjId, Origin, Value};
 use crate::import::ruby::{Sym, sym};
 use crate::import::trace::{Op, Question};
@@ -223,16 +224,30 @@ impl Machine {
         if may_write {
             return Some(format!("`{name}` on a value whose class is not known"));
         }
-        let names_writer = args
-            .values
-            .iter()
-            .any(|it| matches!(it, Value::Sym(name) if self.writers.may_write(*name)));
+        if self.is_booting
+            && matches!(receiver, Value::Class(_))
+            && self.classes[own].origin == Origin::Application
+            && let Some(site) = self.site
+        {
+            let code = args
+                .values
+                .iter()
+                .chain(&args.block)
+                .chain(&self.keyword_values(args))
+                .filter(|it| matches!(it, Value::Sym(_) | Value::Proc(_)))
+                .cloned()
+                .collect();
+            self.writers.declarations.push(Declaration {
+                class: own,
+                line: site.line,
+                name,
+                code,
+            });
+        }
         let is_declared = self.is_booting
             && matches!(receiver, Value::Class(_))
             && self.is_marked(own, "Declared")
-            && (is_given_store
-                || names_writer
-                || args.block.iter().any(|it| self.reaches_store(it, 0)));
+            && is_given_store;
         if is_declared || self.is_marked(class, "Handle") {
             return Some(format!("`{name}`, which is not in the application"));
         }
@@ -263,6 +278,21 @@ impl Machine {
                 "`{name}`, which is not in the application and is given something that can write"
             )
         })
+    }
+
+    fn keyword_values(&mut self, args: &Args) -> Vec<Value> {
+        let last = args.values.last().filter(|it| self.is_hash(it));
+        last.map(|it| self.items(it))
+            .unwrap_or_default()
+            .into_iter()
+            .filter(|it| {
+                !it.key
+                    .as_ref()
+                    .and_then(Value::name)
+                    .is_some_and(|key| key.is("only") || key.is("except"))
+            })
+            .map(|it| it.value)
+            .collect()
     }
 
     /// Whether a class includes one of the prelude's marker modules.
@@ -329,7 +359,12 @@ impl Machine {
     }
 
     fn result_of(&mut self, receiver: &Value, name: Sym, args: &Args, kind: DataKind) -> Value {
-        let (text, is_simple) = (name.text(), kind == DataKind::Plain && args.block.is_none());
+        let text = name.text();
+        let is_of_text = matches!(
+            &*text,
+            "split" | "gsub" | "sub" | "strip" | "downcase" | "upcase" | "chomp" | "squish"
+        );
+        let is_simple = (kind == DataKind::Plain || is_of_text) && args.block.is_none();
         let text = text.strip_suffix('!').unwrap_or(&text);
         let is_value = is_simple
             && !matches!(
@@ -373,7 +408,10 @@ impl Machine {
             {
                 self.unknown(DataKind::Text)
             }
-            DataKind::Param | DataKind::Text if is_simple && text == "split" => {
+            _ if is_simple
+                && text == "split"
+                && matches!(receiver, Value::Data(..) | Value::Str(_)) =>
+            {
                 let has_parts = self.unknown_truth();
                 let parts = self.unknown_items(DataKind::Text, false, has_parts);
                 self.array(vec![parts])

@@ -24,14 +24,19 @@ use crate::import::trace::{
 const COSTLY: u64 = 800;
 const MOST_SHAPES: usize = 16;
 const PATIENCE: i32 = 3;
-/// A method that writes nothing is taken to decide larger conditions than this either way.
-const LARGEST_CONDITION: usize = 48;
+/// How many conditions are kept of those on which a method that writes nothing ends in some way.
 const MOST_CONJUNCTS: usize = 16;
 
 /// A summary that took more terms than this to make is abridged, to this limit.
 const MOST_TERMS: usize = 1_500;
 const LIMIT: Limit = Limit {
     size: 20,
+    height: 3,
+};
+
+/// One that writes nothing always is, to this limit.
+const LIMIT_IF_READING: Limit = Limit {
+    size: 48,
     height: 3,
 };
 
@@ -65,7 +70,6 @@ struct Summary {
     notes: Vec<Note>,
     outcomes: Vec<Outcome>,
     coarse: RefCell<FxHashMap<Term, Term>>,
-    /// For one that is large.
     abridger: Option<RefCell<Abridger>>,
 }
 
@@ -286,7 +290,13 @@ impl Machine {
                 None | Some(ExitKind::Raise(_) | ExitKind::Throw(_) | ExitKind::Fatal)
             )
         };
-        let abridger = (self.trace.term_count() - terms > MOST_TERMS).then(|| {
+        let writes = events.iter().any(|it| it.kind.is_write());
+        let limit = if self.trace.term_count() - terms > MOST_TERMS {
+            Some(LIMIT)
+        } else {
+            (!writes).then_some(LIMIT_IF_READING)
+        };
+        let abridger = limit.map(|limit| {
             let returns = outcomes
                 .iter()
                 .filter(|it| it.exit.is_none())
@@ -295,7 +305,7 @@ impl Machine {
                 &self.trace,
                 &events,
                 &Vec::from_iter(returns),
-                LIMIT,
+                limit,
             ))
         });
         outcomes.iter().all(is_local).then(|| Summary {
@@ -446,9 +456,12 @@ impl Copier<'_> {
 
 impl Mapper for Copier<'_> {
     fn term(&mut self, machine: &mut Machine, term: Term) -> Term {
+        let term = self.summary.abridger.as_ref().map_or(term, |it| {
+            it.borrow_mut().abridged(&mut machine.trace, term)
+        });
         let (paths, inputs, floor) = (&machine.run.paths, &self.fit.terms, self.summary.floors[1]);
         let (shift, depth, writes) = (self.shift, self.depth, self.writes);
-        let abridger = self.summary.abridger.as_ref();
+
         let decided = |trace: &mut Trace, term: Term| match trace.sort(term) {
             Sort::Bool => paths.known(trace, term).map_or(term, Term::truth),
             _ => term,
@@ -465,20 +478,6 @@ impl Mapper for Copier<'_> {
                     trace.unknown_within(sort, depth + own)
                 }
                 Op::Moment { index, .. } => trace.moment(shift + if writes { index } else { 0 }),
-                Op::And if abridger.is_some_and(|it| it.borrow_mut().cuts(trace, part)) => {
-                    trace.unknown_within(sort, depth + trace.depth_of(part))
-                }
-                Op::And
-                    if !writes
-                        && trace.size(part) > LARGEST_CONDITION
-                        && trace.is_tangled(part, LARGEST_CONDITION) =>
-                {
-                    if trace.has_holes(part) {
-                        trace.hole(sort)
-                    } else {
-                        trace.unknown(sort)
-                    }
-                }
                 _ => return None,
             })
         };

@@ -5,8 +5,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{ClassId, DataKind, Machine, ObjId, Origin, Value};
 use crate::import::ruby::{Call, Kind, Line, Node, Sym, sym};
 
+/// A macro that is not known, with the blocks and the names that it is given.
+pub struct Declaration {
+    pub class: ClassId,
+    pub line: Line,
+    pub name: Sym,
+    pub code: Vec<Value>,
+}
+
 #[derive(Default)]
 pub struct Writers {
+    pub declarations: Vec<Declaration>,
     /// The methods of the store's own objects that write, and that Ruby's own objects lack.
     pub primitive: FxHashSet<Sym>,
     /// Those that arrays and hashes have too.
@@ -113,6 +122,29 @@ impl Machine {
                 .any(|&class| self.classes.find(class, name).is_some());
             if !is_common && self.writers.derived.insert(name) {
                 pending.extend(callers.remove(&name).unwrap_or_default());
+            }
+        }
+    }
+
+    /// One that is given code which writes may run it at any time.
+    pub(super) fn doubt_declarations(&mut self) {
+        for Declaration {
+            class,
+            line,
+            name,
+            code,
+        } in std::mem::take(&mut self.writers.declarations)
+        {
+            let writes = code.iter().any(|it| match *it {
+                Value::Sym(name) => self.writers.may_write(name),
+                _ => self.reaches_store(it, 0),
+            });
+            if writes {
+                self.boot_gaps.push((
+                    Some(class),
+                    line,
+                    format!("`{name}`, which is not in the application"),
+                ));
             }
         }
     }

@@ -1,12 +1,15 @@
 //! Keeps the conditions of long code to a size that can be worked with.
 //!
-//! A condition that is large and deeply nested becomes an unknown, which allows every run that it
-//! did. What a write depends on directly is kept, and counts as small wherever else it is used, so
+//! A condition that is large and deeply nested has its large parts replaced by an unknown,
+//! which allows every run that it did. What a write depends on directly is kept, and counts as small wherever else it is used, so
 //! that later code still knows which writes have happened.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Event, EventKind, Term, Trace};
+use super::{Event, EventKind, Op, Sort, Term, Trace};
+
+/// A conjunct of this size says something plain, such as that a value is there.
+const SMALL: u32 = 8;
 
 #[derive(Clone, Copy)]
 pub struct Limit {
@@ -25,6 +28,7 @@ pub struct Abridger {
     limit: Limit,
     guards: FxHashSet<Term>,
     weights: FxHashMap<Term, Weight>,
+    done: FxHashMap<Term, Term>,
 }
 
 impl Abridger {
@@ -47,11 +51,41 @@ impl Abridger {
             limit,
             guards,
             weights: FxHashMap::default(),
+            done: FxHashMap::default(),
         }
     }
 
-    pub fn cuts(&mut self, trace: &Trace, term: Term) -> bool {
-        self.weight(trace, term.positive()).is_cut
+    /// The term, in which each condition that is cut keeps only its small conjuncts and an unknown.
+    pub fn abridged(&mut self, trace: &mut Trace, term: Term) -> Term {
+        let plain = term.positive();
+        if trace.size(plain) <= self.limit.size as usize {
+            return term;
+        }
+        let result = self.done.get(&plain).copied().unwrap_or_else(|| {
+            let mut args = trace.args(plain).to_vec();
+            if self.weight(trace, plain).is_cut {
+                args = trace.conjuncts(plain);
+                args.retain(|&it| self.is_small(trace, it));
+                args.push(match trace.has_holes(plain) {
+                    true => trace.hole(Sort::Bool),
+                    false => trace.unknown_within(Sort::Bool, trace.depth_of(plain)),
+                });
+            }
+            args.iter_mut()
+                .for_each(|arg| *arg = self.abridged(trace, *arg));
+            let result = match trace.op(plain) {
+                Op::And => trace.all(&args),
+                op => trace.node(op, trace.sort(plain), &args),
+            };
+            self.done.insert(plain, result);
+            result
+        });
+        result.negated_if(term.is_negated())
+    }
+
+    fn is_small(&mut self, trace: &Trace, conjunct: Term) -> bool {
+        let weight = self.weight(trace, conjunct.positive());
+        self.guards.contains(&conjunct) || !weight.is_cut && weight.size <= SMALL
     }
 
     fn weight(&mut self, trace: &Trace, term: Term) -> Weight {
@@ -77,10 +111,11 @@ impl Abridger {
                 .max(own.height + u32::from(trace.parts(part).is_none()));
         }
         let is_heavy = weight.size > self.limit.size && weight.height >= self.limit.height;
-        if is_heavy && trace.is_closed(term) && !trace.has_holes(term) {
+        if is_heavy && trace.is_closed(term) {
             weight = Weight {
                 is_cut: true,
-                ..small
+                size: SMALL + 1,
+                height: 1,
             };
         }
         self.weights.insert(term, weight);

@@ -11,6 +11,7 @@ mod data;
 mod event;
 mod logic;
 mod lower;
+mod nodes;
 mod reads;
 mod sets;
 mod substitute;
@@ -31,16 +32,16 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::model::EntityId;
-use term::{Node, Summary};
+use term::Summary;
 
 #[derive(Default)]
 pub struct Trace {
     pub tables: Tables,
     events: Vec<Event>,
-    nodes: IndexSet<Node, FxBuildHasher>,
+    nodes: nodes::Nodes,
     summaries: Vec<Summary>,
     types: IndexSet<Vec<EntityId>, FxBuildHasher>,
     /// What terms came to, where that takes work and holds until the events change.
-    settled: FxHashMap<Node, Term>,
+    settled: FxHashMap<(Op, Sort, Box<[Term]>), Term>,
     unknowns: u32,
 }

@@ -4,7 +4,6 @@
 //! unless a write between them matters.
 
 use super::tables::Effect;
-use super::term::Node;
 use super::{Effects, EventKind, Op, Read, Sort, Term, Trace};
 use crate::import::document::Members;
 use crate::model::{Comparison, FieldId, OnDelete};
@@ -43,11 +42,7 @@ impl Trace {
         args: &[Term],
         work: impl FnOnce(&mut Self) -> Term,
     ) -> Term {
-        let node = Node {
-            op,
-            sort,
-            args: args.into(),
-        };
+        let node = (op, sort, Box::from(args));
         if let Some(&known) = self.settled.get(&node) {
             return known;
         }

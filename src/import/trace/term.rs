@@ -135,13 +135,6 @@ pub enum Read {
     Subset,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Node {
-    pub op: Op,
-    pub sort: Sort,
-    pub args: Box<[Term]>,
-}
-
 /// What holds of a term through all that it is made of.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Summary {
@@ -227,11 +220,7 @@ impl Trace {
 
     /// The term just as it is given.
     pub fn node(&mut self, op: Op, sort: Sort, args: &[Term]) -> Term {
-        let (index, is_new) = self.nodes.insert_full(Node {
-            op,
-            sort,
-            args: args.into(),
-        });
+        let (index, is_new) = self.nodes.insert(op, sort, args);
         if is_new {
             let summary = self.summarise(op, args);
             self.summaries.push(summary);
@@ -290,17 +279,17 @@ impl Trace {
 
     #[inline]
     pub fn op(&self, term: Term) -> Op {
-        self.nodes[term.index()].op
+        self.nodes.get(term).op
     }
 
     #[inline]
     pub fn sort(&self, term: Term) -> Sort {
-        self.nodes[term.index()].sort
+        self.nodes.get(term).sort
     }
 
     #[inline]
     pub fn args(&self, term: Term) -> &[Term] {
-        &self.nodes[term.index()].args
+        self.nodes.args(term)
     }
 
     #[inline]
@@ -400,15 +389,6 @@ impl Trace {
     /// Whether a moment is too early for a term to be worked out.
     pub fn is_before(&self, moment: Term, term: Term) -> bool {
         self.summary(moment).born < self.summary(term).born
-    }
-
-    /// Whether a conjunction is large for some other reason than having many small parts.
-    pub fn is_tangled(&self, term: Term, size: usize) -> bool {
-        let parts = self.args(term).iter();
-        self.is_closed(term)
-            && parts
-                .filter(|&&it| it.is_negated() && self.op(it) == Op::And)
-                .any(|&it| self.size(it) > size)
     }
 
     pub fn hole(&mut self, sort: Sort) -> Term {

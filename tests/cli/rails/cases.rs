@@ -15,7 +15,11 @@ use super::source;
 use crate::support::{Project, files_under};
 
 /// Cases that may come out as [`Outcome::Flagged`], by their path under `cases`.
-const MAY_BE_FLAGGED: [&str; 2] = ["idioms/model_without_table.txt", "idioms/soft_delete.txt"];
+const MAY_BE_FLAGGED: [&str; 3] = [
+    "calls/macro_of_plain_class.txt",
+    "idioms/model_without_table.txt",
+    "idioms/soft_delete.txt",
+];
 
 const LARGEST_SPEC: usize = 3_000_000;
 

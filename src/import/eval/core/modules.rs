@@ -188,6 +188,12 @@ fn new(machine: &mut Machine, class: ClassId, args: &Args) -> Eval {
         return machine.outside(&Value::Class(class), sym("new"), args);
     }
     if ![machine.builtin.class, machine.builtin.module].contains(&class) {
+        if !machine.is_booting
+            && machine.classes[class].origin == Origin::Application
+            && machine.classes[class].entity.is_none()
+        {
+            machine.note_gaps_of(&Value::Class(class));
+        }
         let object = machine.instance(class);
         return machine
             .send(&object, sym("initialize"), args)

@@ -62,7 +62,11 @@ module ActiveRecord
       def delegated_type(role, scope = nil, types:, **options)
         belongs_to(role, options.delete(:scope) || scope, **options, polymorphic: true, types: types)
         define_singleton_method("#{role}_types") { types.map(&:to_s) }
-        define_method("#{role}_class") { read_attribute("#{role}_type").constantize }
+        define_method("#{role}_class") do
+          Coexec.cases(read_attribute("#{role}_type")) do |type|
+            (Coexec.data?(type) ? Coexec.any_of(types).to_s : type).constantize
+          end
+        end
         define_method("#{role}_name") { send("#{role}_class").model_name.singular }
         define_method("build_#{role}") { |attributes = nil| send("#{role}=", send("#{role}_class").new(attributes)) }
         types.map(&:to_s).each do |type|

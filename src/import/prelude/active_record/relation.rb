@@ -159,7 +159,7 @@ module ActiveRecord
       __setting(:@extensions, modules.flatten + (@extensions || []))
     end
 
-    %i[where joins left_joins order reorder select includes limit offset group having distinct merge].each do |name|
+    %i[where joins left_joins order reorder select includes limit offset group having distinct merge or and].each do |name|
       define_method("#{name}!") do |*arguments|
         changed = send(name, *arguments)
         STATE.each { |slot| instance_variable_set(slot, changed.instance_variable_get(slot)) }

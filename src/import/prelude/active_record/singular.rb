@@ -27,6 +27,8 @@ module ActiveRecord
     end
 
     class BelongsTo < Singular
+      $__has_built_unknown = false
+
       def updated? = !!@owner.instance_variable_get(@reflection.slots[2])
       def keys = Array(@reflection.foreign_key)
       def owner_attributes = {}

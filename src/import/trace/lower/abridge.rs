@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::import::trace::{Abridger, Limit, Sort, Substitution, Term, Trace};
+use crate::import::trace::{Abridger, Event, Limit, Trace};
 
 /// Each limit, and how many terms an action must have for it to apply.
 const LIMITS: [(usize, Limit); 3] = [
@@ -31,26 +31,22 @@ const LIMITS: [(usize, Limit); 3] = [
 
 pub fn abridge(trace: &mut Trace) {
     for (most, limit) in LIMITS {
-        let terms = reachable(trace);
-        tracing::debug!(terms = terms.len(), "abridging");
-        if terms.len() <= most {
+        let terms = count_terms(trace);
+        tracing::debug!(terms, "abridging");
+        if terms <= most {
             return;
         }
-        let (mut abridger, mut cuts) = (
-            Abridger::new(trace, trace.events(), &[], limit),
-            Substitution::default(),
-        );
-        for term in terms {
-            if abridger.cuts(trace, term) {
-                cuts.set(term, trace.unknown_within(Sort::Bool, trace.depth_of(term)));
-            }
+        let mut abridger = Abridger::new(trace, trace.events(), &[], limit);
+        for position in 0..trace.events.len() {
+            let Event { guard, kind, .. } = trace.events[position].clone();
+            let mut map = |term| abridger.abridged(trace, term);
+            let (guard, kind) = (map(guard), kind.mapped(0, &mut map));
+            (trace.events[position].guard, trace.events[position].kind) = (guard, kind);
         }
-        super::rewrite_events(trace, cuts);
     }
 }
 
-/// The oldest first, so that each comes after its parts.
-fn reachable(trace: &Trace) -> Vec<Term> {
+fn count_terms(trace: &Trace) -> usize {
     let (mut pending, mut seen) = (Vec::new(), FxHashSet::default());
     for event in trace.events() {
         pending.push(event.guard);
@@ -64,7 +60,5 @@ fn reachable(trace: &Trace) -> Vec<Term> {
             pending.extend(super::loosen::ingredients(trace, term));
         }
     }
-    let mut terms: Vec<_> = seen.into_iter().collect();
-    terms.sort();
-    terms
+    seen.len()
 }
