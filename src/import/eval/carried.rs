@@ -34,6 +34,8 @@ pub struct Effects {
 pub struct Pass {
     pub each: Leaving,
     pub floor: u32,
+    /// The objects before this one are older than the loop.
+    pub entry_floor: u32,
     /// The state in which the body began.
     pub start: State,
     pub source: Option<Item>,
@@ -74,7 +76,7 @@ impl Machine {
             }
             let change = match slot == self.slots.items {
                 true => self.change_of_items(start, end),
-                false => self.change_of_value(&start, &end, constant.is_some()),
+                false => self.change_of_value(pass, &start, &end, constant.is_some()),
             };
             changes.extend(change.map(|change| ((id, slot), change)));
         }
@@ -103,15 +105,31 @@ impl Machine {
         }))
     }
 
-    fn change_of_value(&mut self, start: &Value, end: &Value, is_final: bool) -> Option<Change> {
+    fn change_of_value(
+        &mut self,
+        pass: &Pass,
+        start: &Value,
+        end: &Value,
+        is_final: bool,
+    ) -> Option<Change> {
         let mut new = Vec::new();
         for (when, value) in end.alternatives() {
             let was_it = self.test(start, |this, old| match (old, value) {
                 (&Value::Bool(old), &Value::Bool(new)) => this.trace.iff(old, new),
                 _ => Term::truth(old == value),
             });
-            let is_stale =
-                was_it != Term::FALSE && !matches!(value, Value::Bool(_)) && !value.is_constant();
+            // What only stands for the work of earlier iterations is no change of this one's.
+            let is_stale = was_it != Term::FALSE
+                && match *value {
+                    Value::Object(id, _) => {
+                        id.0 >= pass.entry_floor && pass.kept.iter().all(|it| it.1 != id)
+                    }
+                    Value::Data(_, term) | Value::Term(term) => {
+                        self.trace.varies_in(term, pass.each.depth)
+                    }
+                    Value::Proc(ref closure) => closure.frame.0 >= pass.entry_floor,
+                    _ => false,
+                };
             let when = self.trace.and(when, !was_it);
             if !is_stale && self.decide(when) != Some(false) {
                 let value = match (value, start) {

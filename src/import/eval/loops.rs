@@ -205,6 +205,7 @@ impl Machine {
             let has_rows = matches!(turns, Turns::Each(_));
             let mut pass = Pass {
                 kept: kept.clone(),
+                entry_floor,
                 each,
                 floor,
                 start: self.state(),

@@ -151,12 +151,17 @@ module ActiveRecord
       end
 
       def __touch_parent(reflection)
-        touch = -> { association(reflection.name).touch if reflection.affects_parent? }
-        %i[after_create after_update].each do |event|
-          send(event, association: reflection, if: -> { reflection.affects_parent? && saved_changes? }, &touch)
+        is_counted = reflection.options[:counter_cache]
+        (is_counted ? %i[after_update] : %i[after_create after_update]).each do |event|
+          send(event, association: reflection, if: -> { reflection.affects_parent? && saved_changes? }) do
+            parent = association(reflection.name)
+            parent.touch(parent.key_before_save) unless is_counted && saved_change_to_attribute?(parent.keys[0])
+          end
         end
-        untouching = Reflection.new(self, :belongs_to, reflection.name, nil, {})
-        set_callback(:destroy, :after, prepend: true, association: untouching, &touch)
+        @__touched = (Coexec.setting(self, :@__touched) || []) + [reflection]
+        touch = -> { __touch_through(reflection) }
+        # To a cascade it is no dependent.
+        after_destroy(association: Reflection.new(self, :belongs_to, reflection.name, nil, {}), &touch) unless is_counted
         after_touch(association: reflection, &touch)
       end
 
@@ -185,7 +190,7 @@ module ActiveRecord
     def __write_key(column)
       if Coexec.known?(column)
         held = Coexec.setting(self, Attributes.slot(:keyed_by, column))&.select do |each|
-          instance_variable_get(each.loaded_slot)
+          instance_variable_get(each.loaded_slot) == true
         end
       end
       return yield if held.nil? || held.empty?
@@ -208,14 +213,28 @@ module ActiveRecord
     end
 
     # A counter matters only where some rule is about it.
-    def __count_in_parents
+    def __count_in_parents(event)
       Coexec.setting(self, :@__counted)&.each do |reflection|
+        __touch_counting(reflection, event) if reflection.affects_parent?
         next if reflection.polymorphic? || !reflection.klass
         next unless Coexec.kept?(reflection.klass, reflection.counter_cache_column)
 
         keys = [read_attribute(reflection.foreign_key), attribute_before_last_save(reflection.foreign_key)].compact
         reflection.klass.update_counters(keys, reflection.counter_cache_column => 1) if Coexec.maybe
       end
+    end
+
+    # A parent that is loaded is touched along with its counter.
+    def __touch_counting(reflection, event)
+      return if event == :update && !saved_change_to_attribute?(reflection.foreign_key)
+      return if event == :destroy && destroyed_by_association&.foreign_key == reflection.foreign_key
+
+      parent = association(reflection.name).target
+      parent.run_callbacks(:touch) if parent && read_attribute(reflection.foreign_key)
+    end
+
+    def __touch_through(reflection)
+      association(reflection.name).then { |parent| parent.touch(parent.unsaved_old_key) } if reflection.affects_parent?
     end
   end
 
@@ -283,12 +302,14 @@ module ActiveRecord
 
     def adopt(record) = owner_attributes.each { |name, value| record.write_attribute(name, value) }
 
-    def set_inverse(record)
+    def set_inverse(record, is_loading = false)
       inverse = @reflection.inverse_of
-      if inverse && !inverse.collection? && record.is_a?(inverse.active_record)
-        record.association(inverse.name).target = @owner
-      end
+      return unless inverse && !inverse.collection? && record.is_a?(inverse.active_record)
+
+      record.association(inverse.name).inversed_from(@owner, is_loading)
     end
+
+    def inversed_from(record, _is_loading) = self.target = record
 
     def build_record(attributes)
       given = (attributes&.then { |own| Coexec.opaque?(own) ? nil : own.__pairs } || {})

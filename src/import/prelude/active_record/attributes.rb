@@ -216,7 +216,7 @@ module ActiveRecord
     def restore_attributes(names = changed) = names.each { |name| restore_attribute!(name) }
 
     def attribute_changed?(name, **ends)
-      (Coexec.changed?(self, name.to_s) || (@__will_change && Coexec.maybe)) &&
+      (Coexec.changed?(self, name.to_s) || (!!@__will_change && Coexec.maybe)) &&
         __between?(name, attribute_was(name), read_attribute(name), ends)
     end
     alias will_save_change_to_attribute? attribute_changed?

@@ -72,9 +72,7 @@ module ActiveRecord
         end
         needs_saving = parent.new_record? || (autosave && parent.changed_for_autosave?)
         saved = needs_saving ? parent.save(validate: !autosave) : true
-        if association.updated? || read_attribute(association.keys[0]).nil?
-          association.copy_keys(parent).then { association.target = parent }
-        end
+        association.copy_keys(parent).then { association.target = parent } if association.updated?
         throw :abort if autosave && saved == false
       end
     end

@@ -6,7 +6,15 @@ module ActiveRecord
       def writer(records) = replace(records)
       def target = super || []
       def __hold(records) = @owner.instance_variable_set(@reflection.target_slot, records)
-      def ids = loaded? || !target.empty? ? load_target.map(&:id) : scope.ids
+      def __known_ids = @owner.instance_variable_get(@reflection.slots[3])
+      def __forget_ids = (@owner.instance_variable_set(@reflection.slots[3], nil) if __known_ids)
+      def reset = super.then { __forget_ids }
+
+      def ids
+        return load_target.map(&:id) if loaded? || !target.empty?
+
+        (__known_ids || @owner.instance_variable_set(@reflection.slots[3], scope.ids)).dup
+      end
 
       def ids=(given)
         wanted = Coexec.data?(given) ? given : Array(given).compact_blank
@@ -24,6 +32,8 @@ module ActiveRecord
         return self.target = scope.records if target.empty?
 
         rows = scope.__rows
+        return self.target = target unless Coexec.some?(rows)
+
         kept = target.select { |record| record.new_record? || Coexec.some?(Coexec.intersection(record.__row, rows)) }
         known = Coexec.rows_of(kept)
         self.target = if known
@@ -36,19 +46,17 @@ module ActiveRecord
       def __has_key? = false
       def __counted? = @reflection.options[:counter_cache] || @owner.has_attribute?("#{@reflection.name}_count")
 
+      # One that is found to have no rows counts as loaded.
       def size
-        if loaded?
-          target.size
-        elsif __counted?
-          Coexec.number
-        elsif target.any?(&:new_record?)
-          Coexec.positive
-        else
-          scope.count
-        end
+        return target.size if loaded?
+        return __known_ids.size if __known_ids
+
+        count = __counted? ? Coexec.number : scope.count
+        self.target = target if count == 0 && @reflection.macro == :has_many
+        target.any?(&:new_record?) ? Coexec.positive : count
       end
 
-      def empty? = loaded? ? target.empty? : __counted? ? Coexec.maybe : target.empty? && !scope.exists?
+      def empty? = loaded? || __known_ids || __counted? ? size == 0 : target.empty? && !scope.exists?
 
       def include?(record)
         record.is_a?(klass) && (record.new_record? || loaded? ? target.include?(record) : scope.include?(record))
@@ -96,11 +104,18 @@ module ActiveRecord
         return unless catch(:abort) { __notify(:before_add, record) }
 
         set_inverse(record)
+        was_loaded = loaded?
         yield record if block_given?
-        own = @owner.instance_variable_get(@reflection.target_slot)
-        (own || __hold(used? ? [] : Coexec.first_array(@owner, @reflection.target_slot))) << record
+        # A callback may have loaded it with the record in it.
+        __append(record) if was_loaded || !loaded? || Coexec.maybe
         __notify(:after_add, record)
         record
+      end
+
+      def __append(record)
+        __forget_ids
+        own = @owner.instance_variable_get(@reflection.target_slot)
+        (own || __hold(used? ? [] : Coexec.first_array(@owner, @reflection.target_slot))) << record
       end
 
       def insert(record, validates = true, raises = false)
@@ -148,6 +163,7 @@ module ActiveRecord
                   !catch(:abort) { records.each { |record| __notify(:before_remove, record) } }
 
           remove_rows(records, how)
+          __forget_ids
           records.each { |record| __notify(:after_remove, record) } if options[:after_remove]
           records
         end
@@ -217,15 +233,38 @@ module ActiveRecord
       def insert(record, validates = true, raises = false)
         return false if (record.new_record? || record.changed?) && !super
 
-        middle.build(__scope_pairs.merge(join_attributes(record))).save!
+        link = __link(record)
+        record.instance_variable_set(__link_slot, nil)
+        link.changed? || link.new_record? ? link.save! : true
+      end
+
+      # Where the source has an inverse, saving the record alone saves its link too.
+      def build_record(attributes)
+        record = super
+        inverse = source.inverse_of if source.belongs_to? && !source.polymorphic?
+        record.association(inverse.name).then { |other| __give(other, __link(record)) } if inverse
+        record
+      end
+
+      def __give(other, link) = other.reflection.collection? ? other.concat([link]) : other.writer(link)
+      def __link_slot = :"@__link_for_#{@reflection.name}"
+
+      def __link(record)
+        record.instance_variable_get(__link_slot) ||
+          record.instance_variable_set(__link_slot, middle.build(__scope_pairs.merge(join_attributes(record))))
       end
 
       # What its scope asks of the rows in between.
-      def __scope_pairs = {}
+      def __scope_pairs
+        return {} unless @reflection.scope
+
+        conditions = @reflection.scoped(klass.unscoped, @owner).__conditions
+        conditions.inject({}) { |all, each| all.merge(each.pairs_for(options[:through].to_s)) }
+      end
 
       def remove_rows(records, how)
         saved = records.reject(&:new_record?)
-        links = middle.scope.where(source.foreign_key => saved)
+        links = middle.scope.where(__scope_pairs).where(source.foreign_key => saved)
         links = links.where(source.foreign_type => options[:source_type]) if options[:source_type]
         raise ActiveRecordError unless source.belongs_to? || saved.empty?
 

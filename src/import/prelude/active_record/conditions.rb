@@ -6,6 +6,7 @@ module ActiveRecord
       def without(_columns) = self
       def columns = []
       def attributes = {}
+      def pairs_for(_table) = {}
     end
 
     # Anything that isn't followed.
@@ -53,6 +54,7 @@ module ActiveRecord
       end
 
       def columns = @pairs.keys
+      def pairs_for(table) = @pairs[table].is_a?(Hash) ? @pairs[table].stringify_keys : {}
       def without(columns) = self.class.new(@pairs.except(*columns))
 
       def attributes
@@ -79,6 +81,7 @@ module ActiveRecord
 
     # NULL is neither equal to a value nor different from it.
     class Denied < Pairs
+      def pairs_for(_table) = {}
       def attributes = {}
 
       def test(model, row, pairs)

@@ -46,7 +46,7 @@ module ActiveRecord
 
     def __prepare(record)
       record.readonly! if @is_readonly
-      @association&.set_inverse(record)
+      @association&.set_inverse(record, true)
       record.__loaded
     end
 

@@ -116,7 +116,7 @@ module ActiveRecord
     def _create_record
       run_callbacks(:create) do
         __insert
-        __count_in_parents
+        __count_in_parents(:create)
         yield self if block_given?
         true
       end
@@ -139,8 +139,8 @@ module ActiveRecord
 
         Coexec.update(self, @__row, Coexec.changes(self).except(*Coexec.setting(self, :@__readonly)))
         __saved(false)
-        __done(:update)
-        __count_in_parents
+        __done(:update, Coexec.some?(@__row) || Coexec.maybe)
+        __count_in_parents(:update)
         yield self if block_given?
         true
       end
@@ -193,17 +193,16 @@ module ActiveRecord
     def touch(*names, **)
       raise ActiveRecordError unless persisted?
 
-      __with_status do
-        Coexec.recursive(self, true) do
-          run_callbacks(:touch) do
-            pairs = (names.map(&:to_s) + %w[updated_at updated_on]).to_h do |name|
-              [name, Coexec.write_saved(self, name, Coexec.time)]
-            end
-            Coexec.update(self, @__row, pairs)
-            __done(:touch)
-          end
-        end
-      end
+      __with_status { Coexec.recursive(self, true) { run_callbacks(:touch) { __touch_row(__stamped_by_touch(names)) } } }
+    end
+
+    def __stamped_by_touch(names) = names.map(&:to_s) + %w[updated_at updated_on].select { |name| has_attribute?(name) }
+
+    def __touch_row(names)
+      return true if names.empty?
+
+      Coexec.update(self, @__row, names.to_h { |name| [name, Coexec.write_saved(self, name, Coexec.time)] })
+      Coexec.some?(@__row).tap { |is_there| __done(:touch, is_there) }
     end
 
     def delete
@@ -238,9 +237,10 @@ module ActiveRecord
       if persisted?
         raise StaleObjectError if __versioned? && Coexec.maybe
 
-        __done(Coexec.some?(@__row) ? :destroy : :nothing)
+        was_there = Coexec.some?(@__row)
+        __done(:destroy, was_there)
         Coexec.delete(self, @__row)
-        __count_in_parents
+        __count_in_parents(:destroy) if was_there
       end
       @__destroyed = true
       self

@@ -23,7 +23,7 @@ module ActiveRecord
       @scope = scope
       @options = options
       @at = Coexec.here
-      @slots = %w[target loaded updated].map { |part| :"@__#{name}_#{part}" }
+      @slots = %w[target loaded updated ids].map { |part| :"@__#{name}_#{part}" }
       Coexec.gap("an option of `#{name}` that is not known") unless options.keys.all? { |key| OPTIONS.include?(key) }
     end
 
@@ -125,6 +125,7 @@ module ActiveRecord
 
     def inverse_of(model = nil)
       return @inverse[0] if @inverse && !model
+      return if macro == :has_and_belongs_to_many
 
       model ||= klass unless polymorphic?
       unless options[:inverse_of].nil?
@@ -190,6 +191,8 @@ module ActiveRecord
                 -> { source.scope_of_rows(middle.__rows, owner).__unlimited_rows }
               end
       relation = model.default_scoped.__with(Conditions::Among.new { found.call || Coexec.subset(Coexec.rows(model)) })
+      # A record that is built from it gets what its source's scope asks for.
+      relation = relation.create_with(source.scoped(model.unscoped, owner).__attributes) if source.scope
       scoped(relation, owner).__setting(:@repeats, true)
     end
 

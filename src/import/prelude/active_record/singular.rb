@@ -73,13 +73,25 @@ module ActiveRecord
               .tap { |record| set_inverse(record) }.__loaded
       end
 
-      def set_inverse(record)
+      def set_inverse(record, _is_loading = false)
         inverse = if @reflection.polymorphic?
                     options[:inverse_of] && @reflection.inverse_of(record.class)
                   else
                     @reflection.inverse_of
                   end
         record.association(inverse.name).target = @owner if inverse && inverse.has_one?
+      end
+
+      # Before Rails 7, a parent that was set from its own side outlives a change of the key.
+      def inversed_from(record, is_loading)
+        copy_keys(record) unless is_loading || @owner.destroyed?
+        self.target = record
+        @owner.instance_variable_set(@reflection.loaded_slot, :inversed) if record && Coexec.rails_version < 70
+      end
+
+      def reset
+        super
+        @owner.instance_variable_set(@reflection.slots[2], false) if updated?
       end
 
       def replace(record)
@@ -137,15 +149,16 @@ module ActiveRecord
         end
       end
 
-      def touch
+      # `earlier` is the key that its owner had, if that has changed.
+      def touch(earlier)
         names = options[:touch] == true ? [] : [options[:touch]]
-        if !@reflection.polymorphic? && @owner.saved_change_to_attribute?(keys[0])
-          earlier = @owner.attribute_before_last_save(keys[0])
-        end
-        [earlier && __keyed(klass, [earlier]).take, load_target].each do |parent|
-          parent.touch_later(*names) if parent&.persisted?
-        end
+        __keyed(klass, [earlier]).take&.touch_later(*names) if earlier && klass
+        parent = load_target
+        parent.touch_later(*names) if parent&.persisted?
       end
+
+      def key_before_save = (@owner.attribute_before_last_save(keys[0]) if @owner.saved_change_to_attribute?(keys[0]))
+      def unsaved_old_key = (@owner.attribute_was(keys[0]) if @owner.attribute_changed?(keys[0]))
     end
 
     class HasOne < Singular
@@ -187,7 +200,7 @@ module ActiveRecord
         return (old.destroy if old.persisted?) if options[:dependent] == :destroy
 
         old.write_attribute(@reflection.foreign_key, nil)
-        @reflection.inverse_of&.then { |inverse| old.association(inverse.name).target = nil }
+        @reflection.inverse_of&.then { |inverse| old.association(inverse.name).inversed_from(nil, false) }
         return unless old.persisted? && @owner.persisted? && !old.save
 
         adopt(old)
@@ -217,7 +230,7 @@ module ActiveRecord
       def middle = @owner.association(options[:through])
       def source = @reflection.source_reflection
       def owner_attributes = {}
-      def set_inverse(_record) = nil
+      def set_inverse(*) = nil
       def __scope = @reflection.__through_scope(@owner.__row, @owner, middle.scope)
       def join_attributes(record) = { source.name => record }
     end

@@ -51,28 +51,31 @@ module ActiveRecord
     end
 
     def __before_commit
-      # Touching one record may put off the touch of another.
       due = @touched
-      @touched = nil
-      due.each { |record, names| record.touch(*names) if record.persisted? }
+      @touched = []
+      # Another object for the same row may take its turn.
+      due.each { |record, names| record.touch(*names) if record.persisted? && Coexec.maybe }
       @records.each { |record| record.run_callbacks(:before_commit) }
     end
 
-    def touches_now? = @outer ? @outer.touches_now? : @touched.nil?
 
     def __committed
       return @outer.records.concat(@records) && @outer.hooks.concat(@hooks) && @outer.done.concat(@done) if @outer
 
       # Of several objects for one row, only one has its callbacks run.
-      chosen = Coexec.since?(71) ? @records.reverse.uniq.reverse : @records.uniq
+      due = @records.select(&:__transaction_event)
+      chosen = Coexec.since?(71) ? due.reverse.uniq.reverse : due.uniq
       chosen.each { |record| record.__after_transaction(:commit) }
       @records.each(&:__forget_transaction) unless @records.size == 1
       @hooks.each(&:call)
     end
 
     def __rolled_back
-      @records.uniq.each { |record| record.__after_transaction(:rollback) } if Coexec.rollback_callbacks?
-      @done.each { |record, event| record.__undo(event) }
+      if Coexec.rollback_callbacks?
+        @records.select(&:__transaction_event).uniq.each { |record| record.__after_transaction(:rollback) }
+      end
+      # A savepoint resets only the records that have been through one save or destroy.
+      @done.each { |record, event| record.__undo(event) if !@outer || Coexec.maybe }
       @records.each(&:__forget_transaction) unless @outer
     end
   end
@@ -122,11 +125,13 @@ module ActiveRecord
     def transaction(**options, &block) = Transaction.run(**options, &block)
 
     def touch_later(*names)
-      if Transaction.current && !Transaction.current.touches_now?
-        Transaction.current.touch_later(self, names)
-      else
-        touch(*names)
-      end
+      return touch(*names) unless Transaction.current
+
+      stamped = __stamped_by_touch(names)
+      stamped.each { |name| Coexec.write_saved(self, name, Coexec.time) if Coexec.kept?(self, name) }
+      Transaction.current.records << self if Coexec.setting(self, :@__waits)
+      Transaction.current.touch_later(self, names) unless stamped.empty?
+      Coexec.recursive(self, nil) { Coexec.setting(self, :@__touched)&.each { |each| __touch_through(each) } }
     end
 
     # Runs a block in a transaction that a false result rolls back.
@@ -141,11 +146,12 @@ module ActiveRecord
       status
     end
 
-    def __done(event)
+    # `counts` is whether it gives the record's `after_commit` callbacks their turn.
+    def __done(event, counts = true)
       Transaction.current&.done&.push([self, event]) unless event == :touch
-      if Coexec.setting(self, :@__waits) && (!@__event || %i[destroy nothing].include?(event))
-        @__event = event == :touch ? :update : event
-      end
+      return unless Coexec.setting(self, :@__waits) && counts
+
+      @__event = event == :touch ? :update : event if !@__event || event == :destroy
     end
 
     # A record forgets what it did in a transaction that has been undone.
@@ -154,7 +160,7 @@ module ActiveRecord
       %i[create update].include?(event) ? Coexec.unsave(self) : @__destroyed = false
     end
 
-    def __transaction_event = (@__event unless @__event == :nothing || (@__destroyed && @__event != :destroy))
+    def __transaction_event = (@__event unless @__destroyed && @__event != :destroy)
     def __forget_transaction = @__event = nil
 
     def __after_transaction(event)

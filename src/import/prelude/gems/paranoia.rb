@@ -92,7 +92,7 @@ module Paranoia
   def __stamp_with_callbacks
     result = run_callbacks(:destroy) do
       paranoia_delete
-      __count_in_parents
+      __count_in_parents(:destroy)
       __done(:destroy)
       self
     end
@@ -130,7 +130,7 @@ module Paranoia
   def __unstamp
     self[paranoia_column] = paranoia_sentinel_value
     update_columns(paranoia_restore_attributes)
-    __count_in_parents
+    __count_in_parents(:create)
   end
 
   #: (Hash[Symbol, untyped]) -> void

@@ -257,15 +257,15 @@ impl Planner<'_> {
         {
             return false;
         }
-        let is_void = !self.has_committed;
-        self.is_atomic &= is_void;
-        self.add(
-            context.to_vec(),
-            position,
-            StepKind::Require { condition, is_void },
-        );
+        self.stop_unless(context.to_vec(), position, condition);
         self.rule_out(&stops);
         true
+    }
+
+    fn stop_unless(&mut self, context: Vec<Term>, position: u32, condition: Term) {
+        let is_void = !self.has_committed;
+        self.is_atomic &= is_void;
+        self.add(context, position, StepKind::Require { condition, is_void });
     }
 
     fn event(&mut self, guard: Vec<Term>, position: u32, kind: EventKind, after: Term) {
@@ -337,7 +337,10 @@ impl Planner<'_> {
         }
         self.loops += 1;
         self.block(start + 1, end, goes_on);
-        self.guard(goes_on, end, goes_on);
+        if self.guard(goes_on, end, goes_on).is_none() {
+            // No iteration ends in any other way.
+            self.stop_unless(Vec::new(), end, Term::FALSE);
+        }
         self.site = site;
         for (number, tally) in tallies.into_iter().enumerate() {
             if let Some(guard) = self.guard(tally.when, end, Term::TRUE) {
