@@ -329,11 +329,16 @@ impl Machine {
                 pass.each.entry,
             ]
         });
+        let now = self.trace.now();
+        let has_lost_rows = rows.is_some_and(|[rows, at]| {
+            self.trace.is_before(at, rows)
+                && self.trace.deleted_between(at, now, rows) != Term::FALSE
+        });
         let rows = rows.map(|[rows, at]| {
             [
                 rows,
                 if self.trace.is_before(at, rows) {
-                    self.trace.now()
+                    now
                 } else {
                     at
                 },
@@ -351,7 +356,7 @@ impl Machine {
                 rows,
                 is_whole,
                 repeats: source.is_some_and(|it| it.1.repeats),
-                has_lost_rows: false,
+                has_lost_rows,
             }),
         }
     }

@@ -92,8 +92,17 @@ impl Machine {
         let some = match item.many {
             Some(Many {
                 rows: Some([rows, at]),
+                has_lost_rows,
                 ..
-            }) => self.trace.read(Read::Some, at, &[rows]),
+            }) => {
+                let has_rows = self.trace.read(Read::Some, at, &[rows]);
+                let had_rows = if has_lost_rows && matches!(self.trace.op(rows), Op::Tally(_)) {
+                    self.trace.node(Op::Arbitrary, Sort::Bool, &[rows])
+                } else {
+                    Term::FALSE
+                };
+                self.trace.or(has_rows, had_rows)
+            }
             _ => Term::TRUE,
         };
         self.trace.and(item.when, some)

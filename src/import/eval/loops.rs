@@ -9,7 +9,7 @@ use super::memory::{Slot, Watch};
 use super::pattern::Mapper;
 use super::{ClassId, DataKind, Dead, Eval, Item, Machine, Many, NoteKind, Value};
 use crate::import::ruby::{Node, Sym, sym};
-use crate::import::trace::{EventKind, Leaving, Op, Sort, Term};
+use crate::import::trace::{EventKind, Leaving, Op, Read, Sort, Term};
 
 const MOST_PASSES: usize = 4;
 const DEEPEST: u8 = 40;
@@ -23,6 +23,8 @@ enum Turns {
     Each(Term),
     /// Any number of times, each for any of these rows.
     Any(Term),
+    /// Any number of times, each for a row that was among these and is gone.
+    Gone(Term),
 }
 
 /// Gets an element's key and value, or for a loop over plain rows, nil and the row.
@@ -62,16 +64,14 @@ impl Machine {
             }),
             ..item.clone()
         };
-        for (is_needed, rows) in [
-            (has_lost_rows, Term::EMPTY),
-            (Term::truth(many.repeats && inserts), rows),
+        for (is_needed, turns) in [
+            (has_lost_rows, Turns::Gone(rows)),
+            (Term::truth(many.repeats && inserts), Turns::Any(rows)),
         ] {
             if is_needed != Term::FALSE {
                 let (is_there, happens) = (self.presence(item), self.unknown_truth());
                 let happens = self.trace.all(&[is_needed, is_there, happens]);
-                self.when(happens, |this| {
-                    this.repeat(Turns::Any(rows), Some(&some), name, body)
-                })?;
+                self.when(happens, |this| this.repeat(turns, Some(&some), name, body))?;
             }
         }
         Ok(Value::Nil)
@@ -157,7 +157,7 @@ impl Machine {
         let (guard, site, entry_floor) = (self.guard(), self.site, self.objects);
         let domain = match turns {
             Turns::Each(rows) => rows,
-            Turns::Any(_) => {
+            Turns::Any(_) | Turns::Gone(_) => {
                 let seed = self.trace.unknown(Sort::Data);
                 self.trace.node(Op::Turns, Sort::Value, &[seed])
             }
@@ -198,6 +198,12 @@ impl Machine {
             let row = match turns {
                 Turns::Each(_) => current,
                 Turns::Any(rows) => self.trace.pick(rows),
+                // Not the empty set as such, of which every read is known to be empty too.
+                Turns::Gone(rows) => {
+                    let seed = self.trace.unknown(Sort::Data);
+                    let some = self.trace.read_now(Read::Subset, &[rows, seed]);
+                    self.trace.pick(some)
+                }
             };
             let element = source
                 .and_then(|it| it.value.object())
@@ -218,7 +224,12 @@ impl Machine {
                 .element
                 .as_ref()
                 .map_or([Value::Nil, Value::Term(row)], |it| it.pair.clone());
-            let result = body(self, &pair);
+            let is_due = if let Turns::Gone(_) = turns {
+                !self.trace.some(row)
+            } else {
+                Term::TRUE
+            };
+            let result = self.when(is_due, |this| body(this, &pair));
             let watch = self.run.watches.pop().unwrap_or_default();
             Self::find_kept(&watch.spares, entry_floor, &mut kept);
             pass.kept.clone_from(&kept);

@@ -40,6 +40,11 @@ pub fn install(machine: &mut Machine) {
     machine.primitive("can_write?", |m, args| {
         Ok(Value::truth(m.reaches_store(args.at(0), 4)))
     });
+    machine.primitive("writer?", |m, args| {
+        Ok(Value::truth(
+            args.name_at(0).is_some_and(|it| m.writers.may_write(it)),
+        ))
+    });
     machine.primitive("cases", |m, args| {
         m.each_case(args.at(0), |m, it| m.yield_to(args, [it.clone()]))
     });

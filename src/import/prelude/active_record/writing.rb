@@ -111,9 +111,6 @@ module ActiveRecord
       Coexec.insert(klass, pairs) unless pairs.key?("id") && klass.unscoped.exists?(pairs["id"])
     rescue RecordNotUnique
       nil
-    rescue NotNullViolation
-      # SQLite skips such a row, and the others reject it.
-      raise if Coexec.maybe
     end
 
     # One statement, so all of it or nothing.

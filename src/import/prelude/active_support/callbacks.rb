@@ -70,7 +70,7 @@ module ActiveSupport
           all.filter_map do |old|
             next old unless old.kind == kind && filters.include?(old.filter)
 
-            old.unless(options) if options[:if] || options[:unless]
+            old.unless(options) if options[:if].present? || options[:unless].present?
           end
         end
       end

@@ -156,10 +156,11 @@ module ActiveSupport
       end
     end
 
-    # Handlers matter only if one of them may write.
-    def __rescuing
+    # Where nothing follows, handlers matter only if one of them may write.
+    def __rescuing(is_last = true)
       rescuers = Coexec.setting(self, :@__rescuers) || []
-      return yield unless rescuers.any? { |_, handler| Coexec.writes? { __handle(handler, Coexec.outside) } }
+      return yield if rescuers.empty?
+      return yield if is_last && rescuers.none? { |_, handler| Coexec.writer?(handler) || Coexec.can_write?(handler) }
 
       begin
         yield

@@ -45,7 +45,7 @@ module Coexec
     def __run(event, name, *arguments)
       Coexec.note_gaps(self)
       result = nil
-      __rescuing { run_callbacks(event) { (result = send(name, *arguments)).then { true } } }
+      __rescuing(false) { run_callbacks(event) { (result = send(name, *arguments)).then { true } } }
       result
     end
 
@@ -67,9 +67,7 @@ module ActiveJob
       def perform_later(*arguments) = new(*arguments).enqueue
       def set(**) = self
 
-      def retry_on(*classes, **, &block)
-        rescue_from(*classes) { |error| block.call(self, error) if Coexec.maybe } if block
-      end
+      def retry_on(*classes, **, &block) = rescue_from(*classes) { |error| block.call(self, error) if block && Coexec.maybe }
       alias discard_on retry_on
 
       inert :queue_as, :queue_with_priority, :queue_adapter=, :queue_adapter, :enqueue_after_transaction_commit=,

@@ -55,16 +55,35 @@ impl Store<'_> {
         )
     }
 
+    /// Which of several breaches is found first is the database's choice.
+    fn is_found_first(&mut self, breach: Term, later: &[Term]) -> Term {
+        let (later, is_first) = (
+            self.machine.trace.either(later),
+            self.machine.unknown_truth(),
+        );
+        let is_first = self.machine.trace.or(!later, is_first);
+        self.machine.trace.and(breach, is_first)
+    }
+
     pub(super) fn check_not_null(&mut self, assignments: &[Assignment], has_rows: Term) -> Eval {
         let mut all: Vec<_> = assignments
             .iter()
             .filter(|it| it.cell.column.is_not_null)
             .collect();
-        // Which is found first is the database's choice, and only a key's is a finding.
+        // Only a key's is a finding.
         all.sort_by_key(|it| it.cell.column.not_null_name.is_none());
-        for Assignment { cell, when, value } in all {
-            let is_nil = self.machine.is_nil(value);
-            let is_rejected = self.machine.trace.all(&[has_rows, *when, is_nil]);
+        let nulls = all.iter().map(|it| {
+            let is_nil = self.machine.is_nil(&it.value);
+            self.machine.trace.all(&[has_rows, it.when, is_nil])
+        });
+        let nulls: Vec<_> = nulls.collect();
+        let keys = all
+            .iter()
+            .filter(|it| it.cell.column.not_null_name.is_some())
+            .count();
+        for (at, Assignment { cell, .. }) in all.into_iter().enumerate() {
+            let is_rejected =
+                self.is_found_first(nulls[at], nulls.get(at + 1..keys).unwrap_or_default());
             self.reject(is_rejected, "NotNullViolation", cell.column.not_null_name)?;
         }
         Ok(Value::Nil)
@@ -124,9 +143,21 @@ impl Store<'_> {
             };
             let written = write(store)?;
             let rows = store.rows(&written);
-            for index in indexes.into_iter().filter(|it| it.is_modelled) {
-                let [collides, may_collide] =
-                    collision(store.machine, models, models.root(entity), index, rows);
+            let modelled = indexes.into_iter().filter(|it| it.is_modelled);
+            let all: Vec<_> = modelled
+                .map(|it| {
+                    (
+                        it,
+                        collision(store.machine, models, models.root(entity), it, rows),
+                    )
+                })
+                .collect();
+            for (at, &(index, [collides, may_collide])) in all.iter().enumerate() {
+                let later = all[at + 1..]
+                    .iter()
+                    .filter(|it| it.0.is_reported)
+                    .map(|it| it.1[0]);
+                let collides = store.is_found_first(collides, &Vec::from_iter(later));
                 store.reject(
                     collides,
                     "RecordNotUnique",
