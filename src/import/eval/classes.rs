@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::value::Closure;
 use super::{Args, DataKind, Eval, Machine, ObjId, Value};
 use crate::import::ruby::{Line, Routine, Sym, sym};
-use crate::import::trace::{Op, Read, Sort, Term};
+use crate::import::trace::{Read, Term};
 use crate::model::EntityId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -506,19 +506,6 @@ impl Machine {
                 let is_one = self.trace.read(Read::Some, at, &[own]);
                 holds = self.trace.ite(is_one, Term::truth(is_member), holds);
             }
-        }
-        // A row that was gone before it could be looked at may have been of any class.
-        let now = self.trace.now();
-        if self.trace.is_before(at, row) && self.trace.deleted_between(at, now, row) != Term::FALSE
-        {
-            let (is_there, seed) = (
-                self.trace.read(Read::Some, at, &[row]),
-                self.trace
-                    .node(Op::Arbitrary, Sort::Bool, &[holds.positive(), row]),
-            );
-            holds = self
-                .trace
-                .ite(is_there, holds, seed.negated_if(holds.is_negated()));
         }
         holds
     }

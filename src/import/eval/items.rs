@@ -156,7 +156,11 @@ impl Machine {
         };
         let row = many.rows.map_or(Term::EMPTY, |[rows, at]| {
             let seed = self.trace.unknown(Sort::Data);
-            self.trace.read(Read::Pick, at, &[rows, seed])
+            let one = self.trace.read(Read::Pick, at, &[rows, seed]);
+            // It may be an element whose row is gone.
+            let (has_lost_rows, is_gone) = (self.has_lost_rows(many), self.unknown_truth());
+            let is_gone = self.trace.and(has_lost_rows, is_gone);
+            self.trace.ite(is_gone, Term::EMPTY, one)
         });
         self.instantiate(population, row, true).pair
     }

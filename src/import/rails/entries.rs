@@ -295,11 +295,7 @@ fn evaluate(machine: &mut Machine, host: &Host, name: &str, entry: &Entry) -> Ev
         place: machine.sources.place(entry.line),
         variables: lowered.variables,
         params: lowered.params,
-        may_fail: if lowered.body.is_empty() {
-            Vec::new()
-        } else {
-            host.models().excused(&tables)
-        },
+        may_fail: host.models().excused(&tables),
         body: lowered.body,
         is_atomic: lowered.is_atomic,
         on_demand: false,

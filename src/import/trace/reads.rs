@@ -151,7 +151,10 @@ impl Trace {
             Read::Backward(field) | Read::Below(field) => {
                 vec![Effect::Write(field), self.insertion(field)]
             }
-            Read::Some | Read::Count(..) | Read::Pick | Read::Subset => return exact,
+            Read::Some | Read::Count(..) => {
+                return self.counting_the_gone(read, exact, span, args[0]);
+            }
+            Read::Pick | Read::Subset => return exact,
         };
         let [since, now] = span.map(|index| self.moment(index));
         let row = args.first().copied().unwrap_or(Term::EMPTY);
@@ -178,6 +181,32 @@ impl Trace {
                 self.ite(doubt, other, exact)
             }
         }
+    }
+
+    /// Rows that have been deleted since may have been in the set then.
+    fn counting_the_gone(&mut self, read: Read, exact: Term, span: [u32; 2], set: Term) -> Term {
+        let [since, now] = span.map(|index| self.moment(index));
+        let mut doubt = self.deleted_between(since, now, set);
+        if doubt == Term::FALSE {
+            return exact;
+        }
+        if self.is_single(set) {
+            let row = if let Op::Only(_) = self.op(set) {
+                self.args(set)[0]
+            } else {
+                set
+            };
+            let is_there = self.read(Read::Some, now, &[row]);
+            doubt = self.and(doubt, !is_there);
+        }
+        let other = self.node(Op::Arbitrary, Sort::Bool, &[exact.positive(), since, set]);
+        let least = if read == Read::Some {
+            exact
+        } else {
+            Term::FALSE
+        };
+        let other = self.or(least, other);
+        self.ite(doubt, other, exact)
     }
 
     fn insertion(&self, field: FieldId) -> Effect {

@@ -38,7 +38,7 @@ module ActiveRecord
 
       Coexec.lock(rows) if @locks
       all = Coexec.records(klass, rows, owner, slot)
-      if @is_readonly || @association&.reflection&.inverse_of || klass.__watches_loads?
+      if @is_readonly || (@preloaded && $__preloads) || @association&.reflection&.inverse_of || klass.__watches_loads?
         all.each { |record| __prepare(record) }
       end
       __repeats? ? Coexec.repeating(all) : all
@@ -47,6 +47,7 @@ module ActiveRecord
     def __prepare(record)
       record.readonly! if @is_readonly
       @association&.set_inverse(record, true)
+      Preloading.load(record, @preloaded) if @preloaded && $__preloads
       record.__loaded
     end
 

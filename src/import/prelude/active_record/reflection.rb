@@ -162,7 +162,18 @@ module ActiveRecord
 
     def scoped(relation, owner = nil)
       relation = relation.extending(extensions) unless extensions.empty?
-      scope ? relation.instance_exec(*(scope.arity == 0 ? [] : [owner]), &scope) || relation : relation
+      return relation unless scope
+
+      # What it asks of a column takes the place of what a default scope does.
+      unless relation.klass.__default_scopes.empty?
+        relation = relation.unscope(where: __apply(relation.klass.unscoped, owner).__conditions.flat_map(&:columns))
+      end
+      __apply(relation, owner)
+    end
+
+    #: (Relation, Base?) -> Relation
+    def __apply(relation, owner)
+      relation.instance_exec(*(scope.arity == 0 ? [] : [owner]), &scope) || relation
     end
 
     # Its rows, for all of some owners' rows.

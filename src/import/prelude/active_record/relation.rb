@@ -5,6 +5,7 @@ module ActiveRecord
     include Coexec::Handle
     include Finding
     include Writing
+    include Preloading
 
     STATE = %i[@__conditions @limit @is_cut @repeats @is_distinct @is_grouped @selected @create_with].freeze
 
@@ -96,7 +97,7 @@ module ActiveRecord
       having.__setting(:@repeats, true)
     end
 
-    %i[order reorder reverse_order includes preload eager_load references annotate optimizer_hints strict_loading with
+    %i[order reorder reverse_order references annotate optimizer_hints strict_loading with
        with_recursive].each do |name|
       define_method(name) { |*| __spawn }
     end

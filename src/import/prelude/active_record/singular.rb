@@ -79,7 +79,9 @@ module ActiveRecord
                   else
                     @reflection.inverse_of
                   end
-        record.association(inverse.name).target = @owner if inverse && inverse.has_one?
+        return record.association(inverse.name).target = @owner if inverse&.has_one?
+
+        record.association(inverse.name).__append(@owner) if inverse && Coexec.option(:has_many_inversing, since: 61)
       end
 
       # Before Rails 7, a parent that was set from its own side outlives a change of the key.

@@ -7,7 +7,7 @@ use super::{Define, Store};
 use crate::import::eval::{Args, Classes, DataKind, Eval, Item, Machine, ObjId, Value};
 use crate::import::rails::models::Role;
 use crate::import::ruby::{Sym, sym};
-use crate::import::schema::ColumnKind;
+use crate::import::schema::{ColumnKind, Default};
 use crate::import::trace::{Effect, Op, Sort, Term};
 use crate::model::EntityId;
 
@@ -346,6 +346,8 @@ impl<'a> Store<'a> {
                 let seed = seed.unwrap_or_else(|| machine.trace.unknown(Sort::Data));
                 (when, cell.stored(machine, row, at, seed))
             }
+            // What the database computes is not there until it is saved.
+            None if cell.column.default == Some(Default::Computed) => (when, Value::Nil),
             None => (when, cell.default(machine)),
         });
         let each = each.collect();

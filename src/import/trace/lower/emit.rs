@@ -159,7 +159,13 @@ impl Emitter<'_> {
                 }
             }
             (Op::Read(Read::Subset), &[_, set, _]) => {
-                let pick = Kind::PickSubset(var, self.names.set(set));
+                let pick = match trace.is_single(set) {
+                    true => {
+                        let whole = self.names.set(set);
+                        Kind::Maybe(vec![self.assign(var, whole)], Vec::new())
+                    }
+                    false => Kind::PickSubset(var, self.names.set(set)),
+                };
                 vec![unknown(
                     self,
                     pick,

@@ -36,6 +36,7 @@ module Conformance
         ActiveRecord::Base.has_many_inversing = defaults == '6.1'
         ActiveRecord::Base.establish_connection(adapter: 'sqlite3', database: ':memory:')
         load File.join(folder, 'db/schema.rb')
+        never_reuse_ids(ActiveRecord::Base.connection)
         classes = Dir[File.join(folder, 'app/**/*.rb')].to_h { |path| [File.basename(path, '.rb').camelize, path] }
         classes.each { |name, path| Object.autoload(name, path) }
         classes.each_key(&:constantize)
@@ -43,6 +44,16 @@ module Conformance
       end
 
       private
+
+      # Adding a foreign key makes the table again, without `AUTOINCREMENT`.
+      def never_reuse_ids(connection)
+        connection.execute('PRAGMA writable_schema = ON')
+        connection.execute(<<~SQL)
+          UPDATE sqlite_master SET sql = replace(sql, 'integer NOT NULL PRIMARY KEY', 'integer PRIMARY KEY AUTOINCREMENT')
+        SQL
+        connection.execute("PRAGMA schema_version = #{connection.select_value('PRAGMA schema_version') + 1}")
+        connection.execute('PRAGMA writable_schema = RESET')
+      end
 
       # `Rails` exists for this one file, since the frameworks would take it for the real one.
       def routes(path)
