@@ -311,18 +311,17 @@ impl Machine {
         names
     }
 
-    pub fn set_names(&mut self, owner: &Value, slot: Sym, mut names: Vec<Sym>) {
-        names.sort();
-        self.set_slot(
-            owner,
-            slot,
-            Value::Items(
-                names
-                    .into_iter()
-                    .map(|it| Item::one(None, Value::Sym(it)))
-                    .collect(),
-            ),
-        );
+    /// Has a slot list a name on every run from here.
+    pub fn add_name(&mut self, owner: &Value, slot: Sym, name: Sym) {
+        let (listed, item) = (self.slot(owner, slot), Item::one(None, Value::Sym(name)));
+        if !matches!(&listed, Value::Items(items) if items.contains(&item)) {
+            let mut names = self.every_name(&listed);
+            if let Err(at) = names.binary_search(&name) {
+                names.insert(at, name);
+            }
+            let items = names.into_iter().map(|it| Item::one(None, Value::Sym(it)));
+            self.set_slot(owner, slot, Value::Items(items.collect()));
+        }
     }
 
     /// The pattern for the elements that an item stands for.

@@ -151,6 +151,8 @@ pub(super) struct Summary {
     pub has_holes: bool,
     /// Its size as a tree, up to a limit.
     pub size: u16,
+    /// The same for the parts that mention a filter's variable, which a spec can't name and share.
+    pub open_size: u16,
     /// How many `ite`s it begins with, as a tree.
     pub branches: u16,
 }
@@ -241,6 +243,9 @@ impl Trace {
             all.born = all.born.max(part.born);
             all.has_holes |= part.has_holes;
             all.size = all.size.saturating_add(part.size);
+            all.open_size =
+                all.open_size
+                    .saturating_add(if part.free == 0 { 1 } else { part.open_size });
         }
         let within = |depth| (1..=depth).map(bit).fold(0, |all, one| all | one);
         match op {

@@ -89,7 +89,7 @@ class Array
   def union(*others) = others.inject(self, :|)
 
   def -(other)
-    other.to_a.then { |all| all.empty? ? dup : Coexec.without(self, all) || reject { |item| all.include?(item) } }
+    other.to_a.then { |all| Coexec.without(self, all) || reject { |item| all.include?(item) } }
   end
 
   def difference(*others) = others.inject(self, :-)

@@ -387,12 +387,7 @@ impl<'a> Store<'a> {
             self.machine
                 .set_slot(record, slot(version, cell.name), value.clone());
         }
-        let names = self.machine.slot(record, sym(ASSIGNED));
-        let mut names = self.machine.every_name(&names);
-        if !names.contains(&cell.name) {
-            names.push(cell.name);
-            self.machine.set_names(record, sym(ASSIGNED), names);
-        }
+        self.machine.add_name(record, sym(ASSIGNED), cell.name);
         Ok(value)
     }
 
