@@ -81,7 +81,7 @@ impl Mapper for Inputs {
             .unwrap_or_else(|| {
                 let is_kept = matches!(op, Op::Key | Op::Stored | Op::Size | Op::Positive)
                     || has_holes
-                        && !matches!(op, Op::Hole(_))
+                        && !matches!(op, Op::Hole(_) | Op::Filter(_))
                         && (machine.trace.size(plain) <= LARGEST_PATTERN || sort != Sort::Bool);
                 if is_kept {
                     let args: Vec<_> = machine

@@ -3,9 +3,6 @@
 use super::term::{IN_FILTER, bit};
 use super::{EventKind, Op, Read, Sort, Substitution, Tally, Term, Trace};
 
-/// A larger test of a row goes either way.
-const LARGEST_TEST: u16 = 300;
-
 /// A loop whose body has been evaluated.
 pub struct Leaving {
     pub depth: u8,
@@ -113,12 +110,7 @@ impl Trace {
         term: Term,
         done: &mut rustc_hash::FxHashMap<Term, Bounds>,
     ) -> Bounds {
-        let summary = self.summary(term);
-        if summary.free != 0 && summary.open_size > LARGEST_TEST {
-            if self.parts(term).is_none() {
-                return [Term::FALSE, Term::TRUE];
-            }
-        } else if summary.choices & (bit(depth) | bit(IN_FILTER)) == 0 {
+        if self.summary(term).choices & (bit(depth) | bit(IN_FILTER)) == 0 {
             return [term, term];
         }
         if term.is_negated() {

@@ -4,6 +4,9 @@ use super::term::bit;
 use super::{Op, Read, Sort, Term, Trace};
 use crate::model::{EntityId, EnumId, FieldId};
 
+/// A larger test of a row goes either way.
+const LARGEST_TEST: u16 = 300;
+
 impl Trace {
     pub fn union(&mut self, sets: &[Term]) -> Term {
         let mut sets: Vec<_> = sets
@@ -123,6 +126,20 @@ impl Trace {
             }
             None => true,
         });
+        let is_too_large = |it: &mut Term| {
+            let summary = self.summary(*it);
+            summary.open_size > LARGEST_TEST && summary.free == bit(number)
+        };
+        if self.is_closed(domain)
+            && let Some(test) = tests.extract_if(.., is_too_large).max()
+        {
+            let born = self.summary(test).born.max(self.summary(domain).born);
+            let (moment, seed) = (
+                self.moment(born),
+                self.unknown_within(Sort::Data, self.depth_of(test)),
+            );
+            domain = self.read(Read::Subset, moment, &[domain, seed]);
+        }
         if !tests.is_empty() && domain != Term::EMPTY {
             let test = self.all(&tests);
             domain = self.node(Op::Filter(number), self.sort(domain), &[domain, test]);
