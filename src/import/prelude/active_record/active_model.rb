@@ -142,17 +142,25 @@ module ActiveModel
 
   module Type
     def self.cast(type, value)
-      return value if value.nil? || type == :string
+      return value if value.nil?
+      return __to_text(value) if type == :string
       return Coexec.unknown unless type == :boolean || type == :integer
       return if value == ""
 
       if type == :integer
-        value.to_i
+        value.to_i unless value.is_a?(String) && value.blank?
       elsif Coexec.known?(value)
-        ![false, 0, "0", "f", "false", "off"].include?(value)
+        !%w[0 f F false FALSE off OFF].include?(value.to_s)
       else
         Coexec.maybe
       end
+    end
+
+    #: (untyped) -> untyped
+    def self.__to_text(value)
+      return value if Coexec.data?(value)
+
+      value == true ? "t" : value == false ? "f" : value.to_s
     end
 
     class Value

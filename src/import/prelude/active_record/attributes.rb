@@ -1,5 +1,7 @@
 # A record's columns, and what has changed in them.
 module ActiveRecord
+  class ReadonlyAttributeError < ActiveRecordError; end
+
   module Attributes
     extend ActiveSupport::Concern
 
@@ -31,6 +33,12 @@ module ActiveRecord
     end
 
     def self.column(name) = name.to_s.match(AFFIXED)[2]
+
+    # For a model that normalises some column.
+    module Normalized
+      #: (untyped) -> bool
+      def update_columns(attributes) = super(Coexec.classes(self).first.__stored(attributes.__pairs))
+    end
 
     module ClassMethods
       def __define_attributes
@@ -65,7 +73,9 @@ module ActiveRecord
         super
       end
 
-      def attribute(name, _type = nil, **options)
+      #: (String | Symbol, ?untyped, **untyped) -> void
+      def attribute(name, type = nil, **options)
+        instance_variable_set("@__boolean_#{name}", true) if type == :boolean
         @__attribute_methods ? __define_attribute(name.to_s) : Coexec.gap("an attribute of all models")
         @__virtual = (Coexec.setting(self, :@__virtual) || []) + [name.to_s]
         if options.key?(:default)
@@ -73,17 +83,53 @@ module ActiveRecord
         end
       end
 
+      # Each applies to what those before it give.
       def normalizes(*names, with:, apply_to_nil: false)
         names.each do |name|
-          tidy = ->(value) { value.nil? && !apply_to_nil ? nil : with.to_proc.call(value) }
+          earlier = Coexec.setting(self, :"@__tidy_#{name}")
+          tidy = lambda do |value|
+            value = earlier.call(value) if earlier
+            value.nil? && !apply_to_nil ? nil : with.to_proc.call(value)
+          end
           instance_variable_set("@__tidy_#{name}", tidy)
+        end
+        @__normalizes = true
+        include(Normalized)
+      end
+
+      #: (String | Symbol, untyped) -> untyped
+      def normalize_value_for(name, value)
+        tidy = Coexec.setting(self, :"@__tidy_#{name}")
+        return value unless tidy
+        return tidy.call(value) if Coexec.data?(value)
+        return value.map(&tidy) if value.is_a?(Array)
+
+        value.is_a?(Enumerable) || value.is_a?(Coexec::Fragment) ? value : tidy.call(value)
+      end
+
+      # Columns and values as a statement writes them.
+      #: (Hash[untyped, untyped]) -> Hash[String, untyped]
+      def __stored(pairs)
+        pairs = pairs.transform_keys { |name| __column_for(name) }
+        return pairs unless Coexec.setting(self, :@__normalizes)
+
+        pairs.to_h { |name, value| [name, Coexec.known?(name) ? normalize_value_for(name, value) : value] }
+      end
+
+      #: (*(String | Symbol)) -> void
+      def attr_readonly(*names)
+        @__readonly = (Coexec.setting(self, :@__readonly) || []) + names.map(&:to_s)
+        return unless Coexec.option(:raise_on_assign_to_attr_readonly, since: 71)
+
+        holder = Coexec.own_module
+        include(holder)
+        names.each do |name|
+          holder.define_method("#{name}=") { |value| new_record? ? super(value) : raise(ReadonlyAttributeError) }
         end
       end
 
-      def normalize_value_for(name, value) = Coexec.setting(self, :"@__tidy_#{name}")&.call(value) || value
-      def attr_readonly(*names) = @__readonly = (Coexec.setting(self, :@__readonly) || []) + names.map(&:to_s)
-
       def serialize(name, *, **)
+        @__serializes = true
         Attributes.serialized << name.to_s && instance_variable_set("@__serialized_#{name}", true)
       end
 
@@ -166,7 +212,10 @@ module ActiveRecord
       return __columns.each { |column| write_attribute(column, value) if Coexec.maybe } unless Coexec.known?(name)
 
       column = self.class.__column_for(name)
-      column == name ? instance_variable_set("@__#{name}", value) : write_attribute(column, value)
+      return write_attribute(column, value) if column != name
+
+      is_cast = Coexec.setting(self, Attributes.slot(:boolean, name)) && value != true && value != false
+      instance_variable_set("@__#{name}", is_cast ? ActiveModel::Type.cast(:boolean, value) : value)
     end
 
     def __columns = Coexec.classes(self).first.column_names.select { |name| Coexec.kept?(self, name) }
@@ -211,21 +260,35 @@ module ActiveRecord
       [attribute_before_last_save(name), attribute_was(name)] if saved_change_to_attribute?(name)
     end
 
-    def attribute_will_change!(_name) = @__will_change = true
+    #: (String | Symbol) -> void
+    def attribute_will_change!(name)
+      Coexec.gap_in("a key that is written though it has not changed", self) if Coexec.key?(self, name.to_s)
+      @__will_change = true
+    end
+
     def restore_attribute!(name) = write_attribute(name, attribute_was(name))
     def restore_attributes(names = changed) = names.each { |name| restore_attribute!(name) }
 
     def attribute_changed?(name, **ends)
-      (Coexec.changed?(self, name.to_s) || (!!@__will_change && Coexec.maybe)) &&
+      (Coexec.changed?(self, name.to_s) || (!!@__will_change && Coexec.maybe) || __mutated?(name)) &&
         __between?(name, attribute_was(name), read_attribute(name), ends)
     end
     alias will_save_change_to_attribute? attribute_changed?
+
+    # What a serialised column holds may have been changed in place.
+    #: (?(String | Symbol)?) -> bool
+    def __mutated?(name = nil)
+      return false unless Coexec.setting(self, :@__serializes)
+
+      (name.nil? || !Coexec.known?(name) || !!Coexec.setting(self, Attributes.slot(:serialized, name))) && Coexec.maybe
+    end
 
     def saved_change_to_attribute?(name, **ends)
       return previously_new_record? if name == "id"
 
       !!@__has_saved &&
-        (Coexec.saved_change?(self, name.to_s) || (name.to_s.start_with?("updated_", "created_") && Coexec.maybe)) &&
+        (Coexec.saved_change?(self, name.to_s) || __mutated?(name) ||
+          (name.to_s.start_with?("updated_", "created_") && Coexec.maybe)) &&
         __between?(name, attribute_before_last_save(name), attribute_was(name), ends)
     end
     alias attribute_previously_changed? saved_change_to_attribute?
@@ -238,12 +301,16 @@ module ActiveRecord
 
     def changed = Coexec.assigned(self).select { |name| attribute_changed?(name) }
     alias changed_attribute_names_to_save changed
-    def changed? = !changed.empty? || !!@__will_change || Coexec.has_hidden_changes?(self)
+
+    #: () -> bool
+    def changed? = !changed.empty? || !!@__will_change || Coexec.has_hidden_changes?(self) || __mutated?
     alias has_changes_to_save? changed?
     def changes = changed.index_with { |name| attribute_change(name) }.with_indifferent_access
     alias changes_to_save changes
     def changed_attributes = changed.index_with { |name| attribute_was(name) }.with_indifferent_access
-    def saved_changes? = !saved_changes.empty? || (!!@__has_saved && Coexec.has_hidden_changes?(self))
+
+    #: () -> bool
+    def saved_changes? = !saved_changes.empty? || (!!@__has_saved && (Coexec.has_hidden_changes?(self) || __mutated?))
 
     def saved_changes
       names = (Coexec.assigned(self) | %w[id updated_at]).select { |name| saved_change_to_attribute?(name) }
@@ -251,8 +318,30 @@ module ActiveRecord
     end
     alias previous_changes saved_changes
 
-    def changes_applied = Coexec.mark_saved(self)
-    def clear_attribute_changes(names) = names.each { |name| Coexec.write_saved(self, name.to_s, read_attribute(name)) }
+    #: () -> void
+    def changes_applied
+      __forget_changes(Coexec.assigned(self))
+      Coexec.mark_saved(self)
+    end
+
+    #: () -> void
+    def clear_changes_information
+      changes_applied
+      @__has_saved = false if @__has_saved
+    end
+
+    #: (Array[String | Symbol]) -> void
+    def clear_attribute_changes(names)
+      __forget_changes(names)
+      names.each { |name| Coexec.write_saved(self, name.to_s, read_attribute(name)) }
+    end
+
+    # A later save leaves such a change out, whereas the store writes whatever was assigned.
+    #: (Array[String | Symbol]) -> void
+    def __forget_changes(names)
+      is_lost = names.any? { |name| Coexec.kept?(self, name.to_s) && Coexec.changed?(self, name.to_s) }
+      Coexec.gap_in("a change that is forgotten before it is saved", self) if is_lost
+    end
 
     def method_missing(name, *arguments, **options)
       general = Attributes.general(name)
@@ -293,7 +382,12 @@ module ActiveRecord
       holder = Coexec.own_module
       include(holder)
       pairs.each_key do |label|
-        __enum_member(holder, name, label, [affixes[0], label.gsub(/\W+/, "_"), affixes[1]].compact.join("_"))
+        method = [affixes[0], label.gsub(/\W+/, "_"), affixes[1]].compact.join("_")
+        __enum_member(holder, name, label, method) unless options[:instance_methods] == false
+        next if options[:scopes] == false
+
+        scope(method, -> { where(name => label) })
+        scope("not_#{method}", -> { where.not(name => label) })
       end
     end
 
@@ -301,8 +395,6 @@ module ActiveRecord
       holder.define_method("#{method}?") { read_attribute(name) == label }
       holder.define_method("#{method}!") { update!(name => label) }
       Coexec.writers(:primitive, "#{method}!")
-      scope(method, -> { where(name => label) })
-      scope("not_#{method}", -> { where.not(name => label) })
     end
   end
 end

@@ -182,7 +182,7 @@ module ActiveRecord
     inert :cache_key, :cache_key_with_version, :cache_version, :signed_id, :generate_token_for, gives: :text
     inert :to_global_id, :to_gid, :to_sgid, :to_signed_global_id, :to_gid_param, :column_for_attribute,
           :type_for_attribute
-    inert :strict_loading!, :clear_changes_information, :attribute_for_inspect
+    inert :strict_loading!, :attribute_for_inspect
   end
 end
 

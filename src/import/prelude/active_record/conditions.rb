@@ -7,10 +7,24 @@ module ActiveRecord
       def columns = []
       def attributes = {}
       def pairs_for(_table) = {}
+
+      # What is left of it once some parts of the query are taken away.
+      #: (Array[Symbol]) -> Condition?
+      def dropping(parts) = (self unless parts.include?(:where))
+
+      # Whether it may be about a joined table with one of some names. Nil stands for any name.
+      #: (Array[String]?, bool) -> bool
+      def reaches?(_names, _is_joined) = false
     end
 
-    # Anything that isn't followed.
+    # Anything that isn't followed. It may keep every row, so it need never be taken away.
     class Unknown < Condition
+      #: (Array[Symbol]) -> Condition
+      def dropping(_parts) = self
+
+      #: (Array[String]?, bool) -> bool
+      def reaches?(_names, is_joined) = is_joined
+
       def keep(_model, rows) = Coexec.subset(rows)
       def holds?(*) = Coexec.maybe
     end
@@ -30,6 +44,23 @@ module ActiveRecord
       def holds?(_model, row) = Coexec.some?(Coexec.intersection(row, @rows.call))
     end
 
+    # The rows that an association's key leads to.
+    class Keyed < Among
+      attr_reader :columns
+
+      #: (Array[String]) { () -> untyped } -> void
+      def initialize(columns, &rows)
+        super({}, &rows)
+        @columns = columns
+      end
+
+      #: (Array[String]) -> Condition?
+      def without(names)
+        left = @columns - names
+        left.size == @columns.size ? self : (Unknown.new unless left.empty?)
+      end
+    end
+
     class Except < Condition
       def initialize(rows)
         @rows = rows
@@ -47,6 +78,12 @@ module ActiveRecord
       def holds?(model, row) = @test.call(model, row)
     end
 
+    # An inner join.
+    class Joined < Test
+      #: (Array[Symbol]) -> Condition?
+      def dropping(parts) = (self unless parts.include?(:joins))
+    end
+
     # Columns that have given values.
     class Pairs < Condition
       def initialize(pairs)
@@ -57,9 +94,29 @@ module ActiveRecord
       def pairs_for(table) = @pairs[table].is_a?(Hash) ? @pairs[table].stringify_keys : {}
       def without(columns) = self.class.new(@pairs.except(*columns))
 
+      #: (Array[String]?, bool) -> bool
+      def reaches?(names, _is_joined)
+        @pairs.any? do |name, value|
+          Coexec.known?(name) && (name.include?(".") || (!Coexec.data?(value) && value.is_a?(Hash))) &&
+            (names.nil? || names.include?(name.split(".").first))
+        end
+      end
+
+      # A list of one value is an equality too.
+      #: () -> Hash[String, untyped]
       def attributes
-        @pairs.reject { |_, value| value.is_a?(Enumerable) && !Coexec.data?(value) }
-              .transform_values { |value| value.is_a?(Base) ? value.id : value }
+        all = {}
+        @pairs.each do |name, value|
+          next if Coexec.known?(name) && name.include?(".")
+
+          if value.is_a?(Enumerable) && !Coexec.data?(value)
+            next unless value.is_a?(Array) && value.__known? && value.size == 1
+
+            value = value[0]
+          end
+          all[name] = value.is_a?(Base) ? value.id : value
+        end
+        all
       end
 
       def values
@@ -84,8 +141,15 @@ module ActiveRecord
       def pairs_for(_table) = {}
       def attributes = {}
 
+      # One about several columns is about none of them alone.
+      #: () -> Array[String]
+      def columns = @pairs.size == 1 ? @pairs.keys : []
+
+      #: (Array[String]) -> Condition?
+      def without(names) = (self unless columns.intersect?(names))
+
       def test(model, row, pairs)
-        if pairs.keys.any? { |name| name.end_with?("_type") } && pairs.size == 2
+        if pairs.size == 2 && pairs.keys[1] == "#{pairs.keys[0].delete_suffix('_id')}_type"
           return !Coexec.matches?(model, row, pairs) && !Coexec.matches?(model, row, { pairs.keys[0] => nil })
         end
 
@@ -108,6 +172,11 @@ module ActiveRecord
         @is_denied = is_denied
       end
 
+      #: (Array[String]?, bool) -> bool
+      def reaches?(names, is_joined)
+        is_joined && (names.nil? || !Coexec.known?(@text) || names.any? { |name| @text.include?(name) })
+      end
+
       def holds?(model, row)
         binds = @binds.map do |value|
           if value.is_a?(Relation)
@@ -127,6 +196,22 @@ module ActiveRecord
         @sides = sides
       end
 
+      #: (Array[Symbol]) -> Condition
+      def dropping(parts) = Either.new(*@sides.map { |all| all.filter_map { |each| each.dropping(parts) } })
+
+      # Rails takes out what both sides have in common, and that can be removed by its column.
+      #: (Array[String]) -> Condition
+      def without(names) = @sides.flatten.any? { |each| each.columns.intersect?(names) } ? Unknown.new : self
+
+      #: (Array[String]?, bool) -> bool
+      def reaches?(names, is_joined) = @sides.flatten.any? { |each| each.reaches?(names, is_joined) }
+
+      #: () -> Hash[String, untyped]
+      def attributes
+        left, right = @sides.map { |all| all.inject({}) { |pairs, each| pairs.merge(each.attributes) } }
+        left.select { |name, value| right.key?(name) && right[name] == value }
+      end
+
       def keep(model, rows)
         @sides.map { |all| all.inject(rows) { |left, each| each.keep(model, left) } }
               .inject { |a, b| Coexec.union(a, b) }
@@ -138,7 +223,7 @@ module ActiveRecord
     def self.from(model, given, binds, is_denied)
       return [] if given.nil? || (!Coexec.data?(given) && given.blank?)
       return from(model, given[0], given.drop(1), is_denied) if given.is_a?(Array) && !Coexec.data?(given)
-      return [Sql.new(given.text, given.binds, is_denied)] if given.is_a?(Coexec::Statement)
+      return [Sql.new(given.text, given.binds + binds, is_denied)] if given.is_a?(Coexec::Statement)
       return [Sql.new(given, binds, is_denied)] if given.is_a?(String) && !Coexec.opaque?(given)
       return [Unknown.new] if Coexec.data?(given) || !given.is_a?(Hash)
 

@@ -3,11 +3,17 @@ module ActiveRecord
   module Finding
     def loaded? = !!@records
     alias loaded loaded?
-    def reset = tap { @records = nil }
+
+    #: () -> self
+    def reset = tap { @records = @first = @take = nil }
+
     def load = tap { records }
     alias load_async load
     def reload = reset.load
-    def records = @records ||= __fetch(__rows)
+
+    #: () -> Array[untyped]
+    def records = @records ||= @selected && __lacks_id? ? __partial_records : __fetch(__rows)
+
     def to_a = records.dup
     alias to_ary to_a
     alias __splat to_a
@@ -30,6 +36,20 @@ module ActiveRecord
       end
     end
 
+    #: () -> bool
+    def __lacks_id?
+      @selected.all? { |each| Coexec.known?(each.to_s) && !each.to_s.match?(/(\A|[\s,.])(\*|id)\s*(,|\z)/) } &&
+        klass.primary_key == "id"
+    end
+
+    # A total has a row even if the table has none.
+    #: () -> bool
+    def __totals? = !@is_grouped && @selected.any? { |each| each.to_s.downcase.match?(/\A(count|sum|min|max|avg)\(/) }
+
+    # Records with no id may have been merged by DISTINCT, and writing them reaches no row.
+    #: () -> Array[untyped]
+    def __partial_records = __totals? ? Coexec.unknown.to_a : __fetch(Coexec.subset(__rows))
+
     def __repeats? = @repeats && !@is_distinct
 
     # `owner` and `slot` are those of an association that is loaded for the first time.
@@ -38,7 +58,7 @@ module ActiveRecord
 
       Coexec.lock(rows) if @locks
       all = Coexec.records(klass, rows, owner, slot)
-      if @is_readonly || (@preloaded && $__preloads) || @association&.reflection&.inverse_of || klass.__watches_loads?
+      if @is_readonly || @association&.reflection&.inverse_of || klass.__watches_loads? || @preloaded
         all.each { |record| __prepare(record) }
       end
       __repeats? ? Coexec.repeating(all) : all
@@ -47,11 +67,32 @@ module ActiveRecord
     def __prepare(record)
       record.readonly! if @is_readonly
       @association&.set_inverse(record, true)
-      Preloading.load(record, @preloaded) if @preloaded && $__preloads
+      Preloading.load(record, @preloaded) if @preloaded
+      __filtered.each { |name| record.association(name).then { |own| own.target = own.scope.having.to_a } } if @included
       record.__loaded
     end
 
+    # A collection that is loaded by a join holds only the rows that the query's conditions keep.
+    #: () -> Array[Symbol]
+    def __filtered
+      return [] unless @included
+
+      @included.flat_map do |given|
+        next [] if Coexec.data?(given)
+
+        (given.is_a?(Hash) ? given.keys : [given]).select do |name|
+          reflection = klass.reflect_on_association(name) if Coexec.known?(name)
+          next false unless reflection&.collection? && reflection&.klass
+
+          names = [name.to_s, reflection.table_name] unless given.is_a?(Hash) || reflection.through_reflection?
+          __conditions.any? { |each| each.reaches?(names, !!(@is_eager || @repeats)) }
+        end
+      end
+    end
+
     def __one(owner = nil, slot = nil)
+      return Coexec.unknown if @selected && __lacks_id? && __totals?
+
       rows = @is_cut ? __rows : __unlimited_rows
       return unless Coexec.some?(rows)
 
@@ -60,18 +101,24 @@ module ActiveRecord
       __prepare(Coexec.record(klass, row, owner, slot))
     end
 
-    %i[take first last].each do |name|
+    # A relation keeps the record that `take` or `first` has found.
+    { take: :@take, first: :@first, last: nil }.each do |name, slot|
       define_method(name) do |count = nil|
         next count ? records.__some : Coexec.any_of(records) if loaded?
+        next limit(count).to_a if count
 
-        count ? limit(count).to_a : __one
+        slot ? instance_variable_get(slot) || instance_variable_set(slot, __one) : __one
       end
       define_method("#{name}!") { send(name) || raise(RecordNotFound) }
     end
 
-    %i[second third fourth fifth second_to_last].each do |name|
-      define_method(name) { offset(1).take }
+    %i[second third fourth fifth second_to_last third_to_last].each do |name|
+      define_method(name) { loaded? ? (Coexec.any_of(records) if Coexec.maybe) : offset(1).take }
+      define_method("#{name}!") { send(name) || raise(RecordNotFound) }
     end
+
+    #: (Symbol) -> Array[untyped]
+    def extract_associated(name) = records.map { |record| record.send(name) }
 
     def sole = count > 1 ? raise(SoleRecordExceeded) : take!
     def find_by(given, *binds) = where(given, *binds).take
@@ -91,12 +138,22 @@ module ActiveRecord
 
       id = ids.size == 1 ? ids[0] : ids
       raise RecordNotFound if id.nil?
+      return __find_composite(id) if klass.primary_key.is_a?(Array)
       return __by_id(Coexec.one_id(id)).take! unless Coexec.list?(id)
 
       found = __by_id(id)
       raise RecordNotFound if (Coexec.data?(id) || !id.empty?) && (!found.exists? || Coexec.maybe)
 
       found.to_a
+    end
+
+    # One id is a list, and several are a list of lists.
+    #: (untyped) -> (Base | Array[Base])
+    def __find_composite(id)
+      return having.take! if Coexec.data?(id) || !id.is_a?(Array) || !id.__known?
+      return id.map { |each| __find_composite(each) } if id.all? { |each| !Coexec.data?(each) && each.is_a?(Array) }
+
+      where(klass.primary_key.map(&:to_s).zip(id).to_h).take!
     end
 
     def exists?(given = :any)
@@ -123,7 +180,9 @@ module ActiveRecord
     def pick(*columns) = limit(1).pluck(*columns).first
 
     def pluck(*columns)
-      names = columns.flatten.map { |name| name.to_s.delete_prefix("#{klass.table_name}.") }
+      names = columns.flatten.map { |name| klass.__column_for(name.to_s.delete_prefix("#{klass.table_name}.")) }
+      # An expression may give fewer rows than there are, or one where there is none.
+      return Coexec.unknown.to_a if names.any? { |name| Coexec.known?(name) && name.match?(/[( ]/) }
       return records.map { |record| __values(record, names) } if loaded?
 
       keys = __keys(names[0]) if names.size == 1
@@ -156,6 +215,7 @@ module ActiveRecord
     # What it stands for inside another query.
     def __subquery
       column = @selected ? @selected.first : klass.primary_key
+      column = column.to_s if column.is_a?(Coexec::Fragment)
       return Coexec.unknown unless column.is_a?(String) || column.is_a?(Symbol)
 
       all = __spawn.pluck(column)
@@ -165,12 +225,12 @@ module ActiveRecord
     # Each batch is read when its turn comes. They are taken to be one.
     def find_each(start: nil, finish: nil, **, &block)
       all = loaded? ? records : (start || finish ? having : __spawn).to_a
-      block ? all.each(&block) && nil : all
+      block ? all.each(&block) && nil : Enumerator.new(all, :each)
     end
 
     def find_in_batches(**options, &block)
-      batches = find_each(**options).then { |all| all.empty? ? [] : [all] }
-      block ? batches.each(&block) && nil : batches
+      batches = find_each(**options).to_a.then { |all| all.empty? ? [] : [all] }
+      block ? batches.each(&block) && nil : Enumerator.new(batches, :each)
     end
 
     def in_batches(start: nil, finish: nil, **, &block)
@@ -180,11 +240,15 @@ module ActiveRecord
     end
 
     class Batches
+      include Enumerable
+
       def initialize(relation)
         @relation = relation
       end
 
-      def each = (yield @relation if @relation.exists?)
+      #: () ?{ (Relation) -> void } -> untyped
+      def each = block_given? ? (yield @relation if @relation.exists?) : Enumerator.new(self, :each)
+
       def each_record(&block) = @relation.find_each(&block)
       def method_missing(name, *arguments) = @relation.send(name, *arguments)
     end

@@ -1,12 +1,6 @@
 # Associations that are loaded along with their owners, and so don't see later writes.
 module ActiveRecord
   module Preloading
-    $__preloads = true
-
-    %i[includes preload eager_load].each do |name|
-      define_method(name) { |*names| __setting(:@preloaded, [*@preloaded, *names]) }
-    end
-
     #: (Base, untyped) -> void
     def self.load(record, names)
       return if Coexec.data?(names) || Coexec.data?(record)

@@ -6,6 +6,8 @@ module ActiveRecord
 
     %i[
       find find_by find_by! find_sole_by take take! sole first first! second third last last! exists? any? many? none?
+      second! third! fourth fourth! fifth fifth! second_to_last second_to_last! third_to_last third_to_last! regroup
+      extract_associated optimizer_hints
       one? first_or_create first_or_create! first_or_initialize find_or_create_by find_or_create_by!
       find_or_initialize_by create_or_find_by create_or_find_by! destroy_all delete_all update_all touch_all destroy_by
       delete_by find_each find_in_batches in_batches select reselect order reorder in_order_of group limit offset joins
@@ -35,7 +37,10 @@ module ActiveRecord
       [-> { klass.default_scope }]
     end
 
+    # Associations start from this, and inside `unscoped { }` they too go without the default scope.
     def default_scoped
+      return relation if $__scopes && __current_scope&.__conditions&.empty?
+
       __default_scopes.inject(relation) { |scope, body| __with_scope(scope) { scope.instance_exec(&body) } || scope }
     end
 
@@ -120,6 +125,11 @@ module ActiveRecord
     def transaction_open? = !!Transaction.current
     def current_transaction = Base.current_transaction
     def with_connection = yield(self)
+
+    %i[pool raw_connection connection lease_connection].each do |name|
+      define_method(name) { self }
+    end
+
     def uncached = yield
     alias cache uncached
     alias unprepared_statement uncached
@@ -132,14 +142,18 @@ module ActiveRecord
     inert :quote_string, :quoted_date, gives: :text
     inert :table_exists?, :column_exists?, :data_source_exists?, :index_exists?, :active?, gives: :maybe
     inert :tables, :columns, :indexes, :schema_cache, :database_version, :current_database, :clear_query_cache,
-          :verify!, :reconnect!, :disconnect!, :open_transactions, :type_cast, :pool, :db_config, :migration_context,
-          :release_connection, :raw_connection, :supports_json?
+          :verify!, :reconnect!, :disconnect!, :open_transactions, :type_cast, :db_config, :migration_context,
+          :release_connection, :stat, :size, :supports_json?
   end
 
   Coexec.quiet("Arel", "ActiveRecord::Associations::Preloader")
 end
 
-def Arel.sql(text, *) = text
+#: (String, *untyped, **untyped) -> Coexec::Fragment
+def Arel.sql(text, *binds, **named)
+  named = named.except(:retryable)
+  Coexec::Fragment.new(text, named.empty? ? binds : [named])
+end
 
 module Coexec
   # SQL with its binds.
@@ -150,5 +164,14 @@ module Coexec
       @text = text
       @binds = binds
     end
+  end
+
+  # What `Arel.sql` gives. Given as a column's value, it is still SQL.
+  class Fragment < Statement
+    #: () -> String
+    def to_s = binds.empty? ? text : Coexec.text
+
+    #: (Symbol, *untyped) -> untyped
+    def method_missing(*) = Coexec.unknown
   end
 end

@@ -160,36 +160,72 @@ module ActiveRecord
         [klass, *klass.descendants].any? { |each| each.__feels_touch?(self) }
     end
 
+    # A scope runs on a relation with no conditions, and what it gives is merged in.
     def scoped(relation, owner = nil)
-      relation = relation.extending(extensions) unless extensions.empty?
-      return relation unless scope
-
-      # What it asks of a column takes the place of what a default scope does.
-      unless relation.klass.__default_scopes.empty?
-        relation = relation.unscope(where: __apply(relation.klass.unscoped, owner).__conditions.flat_map(&:columns))
-      end
-      __apply(relation, owner)
+      relation = __merge_scope(relation, owner) if scope
+      extensions.empty? ? relation : relation.extending(extensions)
     end
 
     #: (Relation, Base?) -> Relation
-    def __apply(relation, owner)
-      relation.instance_exec(*(scope.arity == 0 ? [] : [owner]), &scope) || relation
+    def __merge_scope(relation, owner)
+      start = relation.__setting(:@__conditions, [])
+      start.instance_variable_set(:@__unscoped, nil)
+      own = start.instance_exec(*(scope.arity == 0 ? [] : [owner]), &scope)
+      return relation unless own
+      return relation.having if Coexec.data?(own) || !own.is_a?(Relation)
+
+      own = own.__spawn
+      own.__setting(:@__conditions, relation.__merged_conditions(own, __keys_in(relation.klass)))
     end
 
-    # Its rows, for all of some owners' rows.
-    def scope_of_rows(rows, owner = nil)
-      return __through_scope(rows, owner) if through_reflection?
+    # The columns of a model by which its rows are found.
+    #: (Class) -> Array[String]
+    def __keys_in(model)
+      return [] if through_reflection? || macro == :has_and_belongs_to_many
+
+      belongs_to? ? Array(options[:primary_key] || model.primary_key).map(&:to_s) : [*foreign_key, *type]
+    end
+
+    # Whether it matches a column of its owner against a key that leads to another model.
+    #: () -> bool
+    def borrows_key?
+      return false if belongs_to? || !options[:primary_key] || through_reflection? || !klass
+      return false if active_record_primary_key == active_record.primary_key
+
+      klass.__reflections.values.none? do |each|
+        each.belongs_to? && each.foreign_key == foreign_key &&
+          (each.polymorphic? ? !!type : each.klass&.base_class == active_record.base_class) &&
+          each.options[:primary_key].to_s == active_record_primary_key
+      end
+    end
+
+    # Its rows, for all of some owners' rows. `is_own` says that those are just the row of `owner`.
+    #: (untyped, ?Base?, ?bool) -> Relation
+    def scope_of_rows(rows, owner = nil, is_own = !owner.nil?)
+      return __through_scope(rows, owner, through_reflection.scope_of_rows(rows, owner, is_own)) if through_reflection?
 
       model = klass
+      keys = __keys_in(model)
       found = if macro == :has_and_belongs_to_many
                 -> { Coexec.joined(active_record, name, rows) }
               elsif belongs_to?
                 -> { Coexec.follow(active_record, foreign_key, rows) }
+              elsif options[:primary_key] && borrows_key?
+                -> { __matching_rows(rows, (owner if is_own)) }
               else
                 -> { Coexec.referrers(model, foreign_key, rows) }
               end
-      relation = model.default_scoped.__with(Conditions::Among.new { found.call || Coexec.subset(Coexec.rows(model)) })
-      scoped(relation, owner)
+      relation = model.default_scoped
+      key = Conditions::Keyed.new(keys) { found.call || Coexec.subset(Coexec.rows(model)) }
+      scoped(relation.__setting(:@__conditions, relation.__conditions_without(keys) + [key]), owner)
+    end
+
+    #: (untyped, Base?) -> untyped
+    def __matching_rows(rows, owner)
+      column = active_record_primary_key
+      owners = active_record.unscoped.__with(Conditions::Among.new { rows })
+      values = owner ? [owner[column]] : owners.pluck(column)
+      klass.unscoped.where(foreign_key => values.compact).then { |all| type ? all.having : all }.__rows
     end
 
     def __through_scope(rows, owner, middle = nil)
@@ -199,7 +235,7 @@ module ActiveRecord
       found = if source.polymorphic?
                 -> { Coexec.follow(source.active_record, source.foreign_key, middle.__rows) }
               else
-                -> { source.scope_of_rows(middle.__rows, owner).__unlimited_rows }
+                -> { source.scope_of_rows(middle.__rows, owner, false).__unlimited_rows }
               end
       relation = model.default_scoped.__with(Conditions::Among.new { found.call || Coexec.subset(Coexec.rows(model)) })
       # A record that is built from it gets what its source's scope asks for.
@@ -208,7 +244,7 @@ module ActiveRecord
     end
 
     def describe
-      key = foreign_key
+      key = foreign_key unless borrows_key?
       known = ->(value) { value.to_s if value && Coexec.known?(value) }
       targets = polymorphic? ? __listed_types : [klass].compact.reject(&:__apart?)
       {

@@ -5,11 +5,14 @@ module ActiveRecord
     include Coexec::Handle
     include Finding
     include Writing
-    include Preloading
 
-    STATE = %i[@__conditions @limit @is_cut @repeats @is_distinct @is_grouped @selected @create_with].freeze
+    # What `merge` takes from the other relation.
+    SETTINGS = %i[@limit @is_cut @repeats @is_distinct @is_grouped @selected @create_with @extensions @locks
+                  @is_readonly @included @is_eager @preloaded].freeze
+    STATE = (SETTINGS + %i[@__conditions @__unscoped @outer]).freeze
+    PARTS = %i[where joins left_joins limit offset select group includes eager_load create_with readonly].freeze
 
-    attr_reader :klass, :__conditions
+    attr_reader :klass, :__conditions, :__unscoped
     alias model klass
 
     def initialize(model)
@@ -17,7 +20,8 @@ module ActiveRecord
       @__conditions = []
     end
 
-    def __spawn = __copy.tap { |copy| copy.reset if copy.loaded? }
+    #: () -> Relation
+    def __spawn = __copy.tap { |copy| copy.reset if @records || @first || @take }
 
     def __with(*conditions)
       __spawn.tap { |copy| copy.instance_variable_set(:@__conditions, copy.__conditions + conditions) }
@@ -48,7 +52,25 @@ module ActiveRecord
     def where(*given)
       return WhereChain.new(self) if given.empty?
 
-      __with(*Conditions.from(klass, given[0], given.drop(1), false))
+      absent = __absent(given[0]) if @outer
+      absent ? where.missing(absent) : __with(*Conditions.from(klass, given[0], given.drop(1), false))
+    end
+
+    # The association whose outer join a condition asks to be empty.
+    #: (untyped) -> Symbol?
+    def __absent(given)
+      return if Coexec.data?(given) || !given.is_a?(Hash) || !given.__known? || given.size != 1
+
+      table = given.keys[0].to_s
+      inner = given.values[0]
+      return if Coexec.data?(inner) || !inner.is_a?(Hash) || inner.keys != [:id] || !inner[:id].nil?
+      return if table == table_name || __conditions.any?(Conditions::Joined)
+
+      all = @outer.map { |name| klass.reflect_on_association(name) if name.is_a?(Symbol) }
+      return unless all.all? { |each| each && !each.through_reflection? && !each.polymorphic? && each.klass }
+
+      found = all.select { |each| each.table_name == table }
+      found[0].name if found.size == 1
     end
 
     class WhereChain
@@ -61,8 +83,9 @@ module ActiveRecord
       def associated(*names) = __having(names, true).__setting(:@repeats, true)
 
       def __having(names, wanted)
+        kind = wanted ? Conditions::Joined : Conditions::Test
         tests = names.map do |name|
-          Conditions::Test.new { |model, row| Coexec.record(model, row).association(name).scope.exists? == wanted }
+          kind.new { |model, row| Coexec.record(model, row).association(name).scope.exists? == wanted }
         end
         @relation.__with(*tests)
       end
@@ -71,8 +94,13 @@ module ActiveRecord
     def all = __spawn
     alias spawn all
     def none = __with(Conditions::Among.new { Coexec.no_rows })
-    def limit(count) = __setting(:@limit, count)
-    def offset(count) = __setting(:@is_cut, !count.nil?)
+
+    #: (untyped) -> Relation
+    def limit(count) = (Coexec.known?(count) && count == 0 ? having : self).__setting(:@limit, count)
+
+    #: (untyped) -> Relation
+    def offset(count) = __setting(:@is_cut, !count.nil? || @is_grouped)
+
     def distinct(value = true) = __setting(:@is_distinct, value)
     def create_with(pairs) = __setting(:@create_with, pairs && (@create_with || {}).merge(pairs.__pairs.stringify_keys))
     def lock(mode = true) = __setting(:@locks, mode)
@@ -80,11 +108,17 @@ module ActiveRecord
     def excluding(*records) = where.not(klass.primary_key => records.flatten)
     alias without excluding
     def invert_where = __setting(:@__conditions, [Conditions::Unknown.new])
-    def from(*) = __setting(:@is_cut, true).__setting(:@repeats, true)
+
+    #: (*untyped) -> Relation
+    def from(*) = having.__setting(:@repeats, true)
+
     def group(*) = __setting(:@is_cut, true).__setting(:@is_grouped, true)
+    alias regroup group
     def having(*) = __with(Conditions::Unknown.new)
     alias in_order_of having
-    def left_joins(*) = __setting(:@repeats, true)
+
+    #: (*untyped) -> Relation
+    def left_joins(*names) = __setting(:@repeats, true).__setting(:@outer, (@outer || []) | names.flatten)
     alias left_outer_joins left_joins
     def joins(*names) = names.flatten.compact.inject(self) { |relation, name| relation.__join(name) }.__spawn
 
@@ -97,10 +131,26 @@ module ActiveRecord
       having.__setting(:@repeats, true)
     end
 
-    %i[order reorder reverse_order references annotate optimizer_hints strict_loading with
-       with_recursive].each do |name|
+    def preload(*names) = __setting(:@preloaded, [*@preloaded, *names])
+
+    %i[order reorder reverse_order annotate optimizer_hints strict_loading with with_recursive].each do |name|
       define_method(name) { |*| __spawn }
     end
+
+    #: (*untyped) -> Relation
+    def includes(*names)
+      copy = __spawn
+      copy.instance_variable_set(:@outer, (@outer || []) | names.flatten)
+      copy.instance_variable_set(:@included, (@included || []) + names.flatten)
+      copy.instance_variable_set(:@preloaded, [*@preloaded, *names])
+      copy
+    end
+
+    #: (*untyped) -> Relation
+    def references(*) = __setting(:@is_eager, true)
+
+    #: (*untyped) -> Relation
+    def eager_load(*names) = includes(*names).references
 
     def select(*columns, &block)
       return to_a.select(&block) if block
@@ -109,22 +159,71 @@ module ActiveRecord
     end
 
     def reselect(*columns) = __setting(:@selected, columns.flatten)
-    def rewhere(pairs) = where(pairs).then { |both| unscope(where: both.__conditions.last.columns).where(pairs) }
 
+    #: (untyped) -> Relation
+    def rewhere(pairs)
+      return unscope(:where) if pairs.nil?
+      return invert_where if Coexec.data?(pairs)
+
+      own = Conditions.from(klass, pairs, [], false)
+      unscope(where: own.flat_map(&:columns)).__with(*own)
+    end
+
+    # Unlike `except`, it also applies to whatever the relation is merged into.
+    #: (*untyped, ?where: untyped) -> Relation
     def unscope(*parts, where: nil)
-      copy = __spawn
-      if where
-        kept = copy.__conditions.filter_map { |each| each.without(Array(where).map(&:to_s)) }
-        copy.instance_variable_set(:@__conditions, kept)
-      end
-      copy.instance_variable_set(:@__conditions, []) if parts.include?(:where)
-      copy.instance_variable_set(:@limit, nil) if parts.include?(:limit)
-      copy.instance_variable_set(:@selected, nil) if parts.include?(:select)
+      parts = parts.flatten + __column_names(where)
+      __unscope(parts).tap { |copy| copy.instance_variable_set(:@__unscoped, (@__unscoped || []) + parts) }
+    end
+
+    # An Arel attribute may be any column, and is given as `:unknown`.
+    #: (untyped) -> Array[String | Symbol]
+    def __column_names(given)
+      return [:unknown] if Coexec.data?(given)
+      return given.flat_map { |each| __column_names(each) } if given.is_a?(Array)
+      return __column_names(given.stringify_keys[table_name]) if given.is_a?(Hash)
+
+      given.nil? ? [] : [klass.__column_for(given.to_s.delete_prefix("#{table_name}."))]
+    end
+
+    # Strings name columns, and symbols name parts of the query.
+    #: (Array[String | Symbol]) -> Relation
+    def __unscope(parts)
+      return invert_where if parts.include?(:unknown)
+
+      copy = except(*parts.grep(Symbol))
+      copy.instance_variable_set(:@__conditions, copy.__conditions_without(parts.grep(String)))
       copy
     end
-    alias except unscope
 
-    def only(*parts) = unscope(*(%i[where limit select] - parts))
+    #: (Array[String]) -> Array[Conditions::Condition]
+    def __conditions_without(names) = names.empty? ? __conditions : __conditions.filter_map { |it| it.without(names) }
+
+    #: (*Symbol) -> Relation
+    def except(*parts)
+      copy = __spawn
+      parts.each { |part| copy.__drop(part) }
+      copy
+    end
+
+    #: (Symbol) -> void
+    def __drop(part)
+      case part
+      when :where, :joins then @__conditions = @__conditions.filter_map { |each| each.dropping([part]) }
+      when :left_joins, :left_outer_joins then @outer = nil
+      when :includes, :eager_load then @outer = @included = @preloaded = nil
+      when :limit then @limit = nil
+      when :offset then @is_cut = @is_grouped
+      when :group then @is_grouped = false
+      when :select then @selected = nil
+      when :create_with then @create_with = nil
+      when :readonly then @is_readonly = nil
+      end
+    end
+
+    #: (*Symbol) -> Relation
+    def only(*parts) = except(*(PARTS - parts))
+
     def unscoped(&block) = klass.unscoped(&block)
 
     def or(other)
@@ -141,17 +240,34 @@ module ActiveRecord
     def merge(other)
       return instance_exec(&other) || __spawn if other.is_a?(Proc)
       return to_a & other if other.is_a?(Array)
+      return invert_where if !Coexec.data?(other) && other.is_a?(Hash)
       if !other.is_a?(Relation) || Coexec.data?(other) || other.klass.base_class != klass.base_class
         return other.nil? ? __spawn : having
       end
 
       other = other.__spawn
-      merged = unscope(where: other.__conditions.flat_map(&:columns)).and(other)
+      merged = __setting(:@__conditions, __spawn.__merged_conditions(other, []))
+      other.__unscoped&.then { |parts| merged = merged.__carry(parts) }
       merged = merged.__with(Conditions::Among.new { Coexec.rows(other.klass) }) unless klass <= other.klass
-      %i[@limit @is_cut @repeats @is_distinct @create_with @extensions].each do |slot|
+      SETTINGS.each do |slot|
         other.instance_variable_get(slot)&.then { |value| merged.instance_variable_set(slot, value) }
       end
       merged
+    end
+
+    #: (Array[String | Symbol]) -> Relation
+    def __carry(parts)
+      except(*parts.grep(Symbol) - %i[where joins]).__setting(:@__unscoped, (@__unscoped || []) + parts)
+    end
+
+    # Before Rails 7 only an equality gives way, and only to an equality. Conditions on `keys` never do.
+    #: (Relation, Array[String]) -> Array[Conditions::Condition]
+    def __merged_conditions(other, keys)
+      own = other.__unscoped ? __unscope(other.__unscoped).__conditions : __conditions
+      later = other.__conditions
+      stays = ->(each) { each.is_a?(Conditions::Denied) && Coexec.rails_version < 70 }
+      names = later.reject(&stays).flat_map(&:columns) - keys
+      (names.empty? ? own : own.filter_map { |each| stays.call(each) ? each : each.without(names) }) + later
     end
 
     def extending(*modules, &block)
@@ -160,7 +276,8 @@ module ActiveRecord
       __setting(:@extensions, modules.flatten + (@extensions || []))
     end
 
-    %i[where joins left_joins order reorder select includes limit offset group having distinct merge or and].each do |name|
+    %i[where joins left_joins order reorder select includes limit offset group having distinct merge or
+       and].each do |name|
       define_method("#{name}!") do |*arguments|
         changed = send(name, *arguments)
         STATE.each { |slot| instance_variable_set(slot, changed.instance_variable_get(slot)) }
@@ -176,8 +293,8 @@ module ActiveRecord
     def respond_to?(name, *) = name == :to_ary || super
     def to_sql = "SELECT #{Coexec.text}"
     inert :cache_key, :cache_key_with_version, :cache_version, gives: :text
-    inert :arel, :table, :explain, :limit_value, :offset_value, :order_values, :order_values=, :where_clause, :select_values,
-          :joins_values, :values
+    inert :arel, :table, :explain, :limit_value, :offset_value, :order_values, :order_values=, :where_clause,
+          :select_values, :joins_values, :values
 
     def method_missing(name, *arguments, **options, &block)
       extension = @extensions&.detect { |each| each.method_defined?(name) }

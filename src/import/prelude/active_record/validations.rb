@@ -30,8 +30,42 @@ module ActiveModel
     end
     alias import add
 
-    %i[[] where full_messages_for messages_for].each do |name|
+    %i[where full_messages_for messages_for].each do |name|
       define_method(name) { |*| any? ? Coexec.unknown.to_a : [] }
+    end
+
+    #: (untyped) -> (Array[untyped] | Messages)
+    def [](name) = Coexec.rails_version < 70 ? Messages.new(self) : messages_for(name)
+
+    # Before Rails 7, adding to an attribute's messages adds an error.
+    class Messages
+      include Enumerable
+
+      #: (Errors) -> void
+      def initialize(errors)
+        @errors = errors
+      end
+
+      #: (*untyped) -> Messages
+      def <<(*) = tap { @errors.add }
+      alias push <<
+
+      #: () -> void
+      def clear = @errors.delete
+
+      #: () -> Array[untyped]
+      def to_a = @errors.messages_for
+      alias to_ary to_a
+
+      #: () ?{ (untyped) -> void } -> untyped
+      def each(&block) = to_a.each(&block)
+
+      #: () -> bool
+      def empty? = to_a.empty?
+      alias blank? empty?
+
+      #: (Symbol, *untyped) ?{ (*untyped) -> untyped } -> untyped
+      def method_missing(name, *arguments, &block) = to_a.send(name, *arguments, &block)
     end
 
     %i[full_messages to_a errors objects attribute_names].each do |name|
@@ -95,6 +129,9 @@ module ActiveModel
       def __allowed?(record, value)
         list = options[:in] || options[:within]
         list = list.is_a?(Symbol) ? record.send(list) : list.is_a?(Proc) ? list.call(record) : list
+        # Whether each element is looked up, or the whole array, depends on the version.
+        return Coexec.maybe if !Coexec.data?(value) && value.is_a?(Array)
+
         is_long = list.is_a?(Array) && !Coexec.known?(value) && list.__known? && list.size > 8
         is_long && Coexec.data?(value) ? Coexec.maybe : list.include?(value)
       end
@@ -110,7 +147,8 @@ module ActiveModel
 
     class LengthValidator < EachValidator
       def validate_each(record, _name, value)
-        has_least = options[:minimum] || options[:is] || options[:in] || options[:within]
+        has_least = options[:minimum] || options[:is] || options[:in] || options[:within] ||
+                    options[:allow_nil] == false || options[:allow_blank] == false
         __reject(record) if (has_least || !value.nil?) && Coexec.maybe
       end
     end

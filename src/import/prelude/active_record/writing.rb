@@ -4,9 +4,24 @@ module ActiveRecord
     def new(attributes = nil, &block)
       return @association.build(__attributes.merge(attributes&.__pairs&.stringify_keys || {}), &block) if @association
 
-      __spawn.scoping { klass.new(attributes) { |record| klass.__with_scope(nil) { block&.call(record) } } }
+      if attributes.is_a?(Array) && !Coexec.data?(attributes)
+        return attributes.map { |each| new(each, &block) }
+      end
+
+      Coexec.cases(__new_class) do |model|
+        __spawn.scoping { model.new(attributes) { |record| klass.__with_scope(nil) { block&.call(record) } } }
+      end
     end
     alias build new
+
+    # A condition on the type chooses the class.
+    #: () -> Class
+    def __new_class
+      type = __attributes[klass.inheritance_column] if !__conditions.empty? && klass.__has_subtypes?
+      return klass if type.blank?
+
+      Coexec.known?(type) ? type.to_s.constantize : Coexec.any_of([klass, *klass.descendants])
+    end
 
     def create(attributes = nil, &block) = __create(attributes, block, &:save)
     def create!(attributes = nil, &block) = __create(attributes, block, &:save!)
@@ -42,9 +57,11 @@ module ActiveRecord
       define_method("update#{bang}") do |id = :all, attributes|
         write = ->(record, own) { record.tap { record.send("update#{bang}", own) } }
         next each { |record| write.call(record, attributes) } if id == :all
-        next write.call(find(id), attributes) unless Coexec.list?(id)
 
-        id.map { |own| find(own) }.map { |record| write.call(record, Coexec.any_of(attributes.to_a)) }
+        # Ids are looked up in the model, whatever the relation's conditions.
+        next write.call(klass.find(id), attributes) unless Coexec.list?(id)
+
+        id.map { |own| klass.find(own) }.map { |record| write.call(record, Coexec.any_of(attributes.to_a)) }
       end
     end
 
@@ -53,14 +70,29 @@ module ActiveRecord
       changes = klass.sanitize_sql(changes) unless Coexec.data?(changes)
       case changes
       when Coexec::Statement then Coexec.sql_update(klass, rows, changes.text, changes.binds)
-      when Hash then Coexec.update(klass, rows, changes.__pairs.transform_keys { |name| klass.__column_for(name) })
+      when Hash then __update_rows(rows, klass.__stored(changes.__pairs))
       else Coexec.sql_update(klass, rows, changes, [])
       end
       reset
       Coexec.some?(rows) ? Coexec.positive : 0
     end
 
-    def update_counters(counters) = update_all(counters.except(:touch).transform_values { Coexec.number })
+    #: (untyped, Hash[String, untyped]) -> void
+    def __update_rows(rows, pairs)
+      sql = pairs.select { |_, value| !Coexec.data?(value) && value.is_a?(Coexec::Fragment) }
+      return Coexec.update(klass, rows, pairs) if sql.empty?
+
+      plain = pairs.except(*sql.keys)
+      parts = plain.keys.map { |name| "#{name} = ?" } + sql.map { |name, value| "#{name} = #{value}" }
+      Coexec.sql_update(klass, rows, parts.join(", "), plain.values)
+    end
+
+    #: (Hash[untyped, untyped]) -> Integer
+    def update_counters(counters)
+      stamps = (Array(counters[:touch]) - [true, false]).grep_v(Hash).index_with { Coexec.time }
+      update_all(counters.except(:touch).transform_values { Coexec.number }.merge(stamps))
+    end
+
     def touch_all(*names, **) = update_all((names + %i[updated_at]).index_with { Coexec.time })
 
     def delete_all
@@ -72,7 +104,7 @@ module ActiveRecord
     end
 
     def destroy_all
-      return records.each(&:destroy).tap { reset } if loaded? || !Cascade.plain?(klass)
+      return records.each(&:destroy).tap { reset } if loaded? || !Cascade.plain?(klass) || !__filtered.empty?
 
       all = __spawn.records
       Cascade.destroy_each(klass, Coexec.rows_of(all))
@@ -90,7 +122,10 @@ module ActiveRecord
     def insert_all!(rows, **) = __insert_each(rows) { |pairs| Coexec.insert(klass, pairs) }
     def insert_all(rows, **) = __insert_each(rows) { |pairs| __insert_unless_taken(pairs) }
 
-    def upsert_all(rows, unique_by: nil, on_duplicate: nil, update_only: nil, **)
+    #: (untyped, ?unique_by: untyped, ?on_duplicate: untyped, ?update_only: untyped, **untyped) -> untyped
+    def upsert_all(rows, unique_by: nil, on_duplicate: :update, update_only: nil, **)
+      return insert_all(rows) if on_duplicate == :skip
+
       columns = Array(unique_by || klass.primary_key).map(&:to_s).then do |names|
         names if names.all? { |name| klass.has_attribute?(name) }
       end
@@ -99,11 +134,21 @@ module ActiveRecord
                   klass.unscoped.where(pairs.slice(*columns))
                 end
         known = klass.unscoped.having.limit(1) if columns.nil?
-        next Coexec.insert(klass, pairs) unless known&.exists?
+        changes = update_only ? pairs.slice(*Array(update_only).map(&:to_s)) : pairs.except(*columns, "id")
+        changes = on_duplicate unless on_duplicate == :update
+        known&.exists? ? known.update_all(changes) : __insert_or_update(pairs, changes)
+      end
+    end
 
-        known.update_all(
-          on_duplicate || (update_only ? pairs.slice(*Array(update_only).map(&:to_s)) : pairs.except(*columns, "id"))
-        )
+    # MySQL updates on a clash in any unique index.
+    #: (Hash[String, untyped], untyped) -> void
+    def __insert_or_update(pairs, changes)
+      return Coexec.insert(klass, pairs) unless Coexec.gem_version("mysql2") || Coexec.gem_version("trilogy")
+
+      begin
+        Coexec.insert(klass, pairs)
+      rescue RecordNotUnique
+        klass.unscoped.limit(1).update_all(changes)
       end
     end
 
@@ -115,10 +160,10 @@ module ActiveRecord
 
     # One statement, so all of it or nothing.
     def __insert_each(rows)
-      shared = __attributes
+      shared = __spawn.__attributes
       shared = shared.merge(klass.inheritance_column => klass.sti_name) unless klass.base_class?
       Coexec.touch(klass)
-      Coexec.transaction(false) { rows.each { |pairs| yield pairs.__pairs.stringify_keys.merge(shared) } }
+      Coexec.transaction(false) { rows.each { |pairs| yield klass.__stored(pairs.__pairs).merge(shared) } }
       reset
       Coexec.unknown
     end
