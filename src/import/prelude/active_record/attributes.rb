@@ -253,7 +253,12 @@ module ActiveRecord
 
     def attribute_was(name) = Coexec.saved(self, name.to_s)
     alias attribute_in_database attribute_was
-    def attribute_before_last_save(name) = (Coexec.earlier(self, name.to_s) if @__has_saved)
+
+    #: (String | Symbol) -> untyped
+    def attribute_before_last_save(name)
+      Coexec.earlier(self, name.to_s) if @__has_saved && !(Coexec.known?(name) && name.to_s == "id" && @__was_new)
+    end
+
     def attribute_change(name) = ([attribute_was(name), read_attribute(name)] if attribute_changed?(name))
 
     def saved_change_to_attribute(name)
@@ -284,7 +289,7 @@ module ActiveRecord
     end
 
     def saved_change_to_attribute?(name, **ends)
-      return previously_new_record? if name == "id"
+      return previously_new_record? if name.to_s == "id"
 
       !!@__has_saved &&
         (Coexec.saved_change?(self, name.to_s) || __mutated?(name) ||

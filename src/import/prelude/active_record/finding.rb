@@ -129,7 +129,7 @@ module ActiveRecord
     def find_signed!(*, **) = having.take!
     alias find_by_token_for! find_signed!
     def authenticate_by(pairs) = where(pairs.__pairs.reject { |name, _| name.to_s.end_with?("password") }).having.take
-    def find_by_sql(sql, *) = klass.connection.execute(klass.sanitize_sql(sql)).then { klass.unscoped.from.to_a }
+    def find_by_sql(sql, *) = Connection.new.execute(klass.sanitize_sql(sql)).then { klass.unscoped.from.to_a }
     def count_by_sql(*) = Coexec.number
     def __by_id(ids) = klass.primary_key.is_a?(String) ? where(klass.primary_key => ids) : having
 
@@ -172,7 +172,12 @@ module ActiveRecord
     end
 
     def sum(*, &block) = block ? records.sum(&block) : @is_grouped ? Coexec.unknown : Coexec.number
-    def maximum(column) = @is_grouped ? Coexec.unknown : Coexec.any_of(pluck(column))
+
+    # Of an enum it is the stored value, and no label.
+    #: (untyped) -> untyped
+    def maximum(column)
+      @is_grouped || klass.defined_enums.key?(column.to_s) ? Coexec.unknown : Coexec.any_of(pluck(column))
+    end
     alias minimum maximum
     inert :average, :calculate
 

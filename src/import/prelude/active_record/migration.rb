@@ -2,7 +2,12 @@
 
 module Coexec
   def self.migrate(migration_class)
-    migration_class.new.migrate(:up)
+    outer = $__schema_connection
+    migration = migration_class.new
+    $__schema_connection = migration.connection
+    migration.migrate(:up)
+  ensure
+    $__schema_connection = outer
   end
 
   # What a database connection does for a migration. Each method becomes changes to the schema.

@@ -3,6 +3,7 @@ module ActiveRecord
   module Querying
     # Each model whose scope is set, with that scope, the innermost first.
     $__scopes = nil
+    $__schema_connection = nil
 
     %i[
       find find_by find_by! find_sole_by take take! sole first first! second third last last! exists? any? many? none?
@@ -79,7 +80,10 @@ module ActiveRecord
     alias sanitize_sql_array sanitize_sql
     alias sanitize_sql_for_conditions sanitize_sql
     alias sanitize_sql_for_assignment sanitize_sql
-    def connection = Connection.new
+
+    # A migration can change the schema through any model's.
+    #: () -> (Connection | Coexec::SchemaConnection)
+    def connection = $__schema_connection || Connection.new
     alias lease_connection connection
     def connection_pool = connection
     def with_connection = yield(connection)

@@ -191,6 +191,7 @@ module ActiveRecord
     def __unscope(parts)
       return invert_where if parts.include?(:unknown)
 
+      __leave_subclass if parts.include?(klass.inheritance_column)
       copy = except(*parts.grep(Symbol))
       copy.instance_variable_set(:@__conditions, copy.__conditions_without(parts.grep(String)))
       copy
@@ -201,10 +202,15 @@ module ActiveRecord
 
     #: (*Symbol) -> Relation
     def except(*parts)
+      __leave_subclass if parts.include?(:where)
       copy = __spawn
       parts.each { |part| copy.__drop(part) }
       copy
     end
+
+    # To Rails, a subclass's type is a condition like any other.
+    #: () -> void
+    def __leave_subclass = (Coexec.gap("a query of a subclass without its type") unless klass.base_class?)
 
     #: (Symbol) -> void
     def __drop(part)
