@@ -154,7 +154,7 @@ impl Machine {
         {
             args = Args {
                 block: args.block.take(),
-                ..self.taken_apart(&args.values[0], positional)
+                ..self.taken_apart(&args.values[0], positional, has_rest)
             };
         }
         let mut bound = Bound {
@@ -219,10 +219,11 @@ impl Machine {
     }
 
     /// The first elements of an array, or else the value and nils.
-    pub(super) fn taken_apart(&mut self, value: &Value, wanted: usize) -> Args {
+    pub(super) fn taken_apart(&mut self, value: &Value, wanted: usize, has_rest: bool) -> Args {
         let value = self.narrow(value);
         let mut args = Args::default();
-        if self.is_array(&value) {
+        // The items of a choice of arrays have lost their positions.
+        if self.is_array(&value) && (has_rest || !matches!(value, Value::Choice(_))) {
             self.items(&value)
                 .into_iter()
                 .for_each(|item| args.push(item));

@@ -349,7 +349,10 @@ impl Machine {
             .chain([this])
             .collect::<Vec<_>>();
         self.classes.outside_ancestor(class).is_some()
-            || holders.iter().any(|it| self.slot(it, mark) != Value::Unset)
+            || holders.iter().any(|it| {
+                it.object()
+                    .is_some_and(|id| self.peek(id, mark) != Value::Unset)
+            })
     }
 
     fn keep_changed_string(&mut self, call: &Call, receiver: &Value, result: &Value) -> Eval<()> {
@@ -362,13 +365,7 @@ impl Machine {
         };
         match &node.kind {
             Kind::Local(..) | Kind::Ivar(_) | Kind::ClassVariable(_) => self.assign(node, result),
-            Kind::Call(reader)
-                if reader.arguments.is_empty()
-                    && reader
-                        .receiver
-                        .iter()
-                        .all(|it| !matches!(it.kind, Kind::Call(_))) =>
-            {
+            Kind::Call(reader) if self.is_path(node) => {
                 let owner = reader
                     .receiver
                     .as_ref()
@@ -382,6 +379,17 @@ impl Machine {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Whether evaluating it again gives the same object, and does nothing else.
+    fn is_path(&self, node: &Node) -> bool {
+        let Kind::Call(call) = &node.kind else {
+            return true;
+        };
+        call.arguments.is_empty()
+            && call.block.is_none()
+            && !self.writers.may_write(call.name)
+            && call.receiver.iter().all(|it| self.is_path(it))
     }
 
     fn eval_super(
@@ -448,10 +456,12 @@ impl Machine {
             Value::Object(..) if !self.is_array(value) => self.call(value, "__parts", [])?,
             _ => value.clone(),
         };
-        let items = self.taken_apart(&value, targets.len()).items();
         let splat = targets
             .iter()
             .position(|it| matches!(it, Argument::Splat(_)));
+        let items = self
+            .taken_apart(&value, targets.len(), splat.is_some())
+            .items();
         for (index, target) in targets.iter().enumerate() {
             let after = targets.len() - index - 1;
             let part = match splat {

@@ -136,7 +136,15 @@ impl Machine {
         } in std::mem::take(&mut self.writers.declarations)
         {
             let writes = code.iter().any(|it| match *it {
-                Value::Sym(name) => self.writers.may_write(name),
+                // A controller's public methods are its actions, which a macro only refers to.
+                Value::Sym(name) => {
+                    self.writers.may_write(name)
+                        && !(self.is_marked(class, "Declared")
+                            && self
+                                .classes
+                                .find(class, name)
+                                .is_some_and(|it| it.is_public))
+                }
                 _ => self.reaches_store(it, 0),
             });
             if writes {

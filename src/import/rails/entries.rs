@@ -17,7 +17,11 @@ use crate::import::trace::{Site, lower};
 use crate::import::{ImportOptions, ImportProgress};
 use crate::model::EntityId;
 
+/// For one action. It halves with each so many that the import has taken, down to the least, so
+/// that the largest application is done in a few minutes.
 const MOST_STEPS: u64 = 1_000_000;
+const STEPS_PER_HALVING: u64 = 15_000_000;
+const MOST_HALVINGS: u64 = 2;
 /// A job whose arguments are still growing after so many evaluations may be given anything.
 const MOST_TURNS: usize = 12;
 
@@ -240,7 +244,8 @@ fn evaluate(machine: &mut Machine, host: &Host, name: &str, entry: &Entry) -> Ev
         },
         machine.steps(),
     );
-    let notes = machine.enter(site, MOST_STEPS, |machine| run(machine, host, name, entry));
+    let budget = MOST_STEPS >> (steps / STEPS_PER_HALVING).min(MOST_HALVINGS);
+    let notes = machine.enter(site, budget, |machine| run(machine, host, name, entry));
     let (sources, events, steps) = (
         &machine.sources,
         machine.trace.len(),

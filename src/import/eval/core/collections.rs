@@ -57,7 +57,7 @@ pub fn install(machine: &mut Machine) {
         m.append(this, more);
         Ok(this.clone())
     });
-    machine.native_on_choice(array, "__at", |m, this, args| {
+    machine.native(array, "__at", |m, this, args| {
         let items = m.items(this);
         m.each_case(args.at(0), |m, index| {
             Ok(match *index {

@@ -164,10 +164,12 @@ impl Machine {
             }
             _ => return Term::FALSE,
         };
-        if kind != theirs && kind.max(theirs) < DataKind::Param {
+        let other = self.data_term(other);
+        // An id may be a string.
+        let has_id = [term, other].iter().any(|&it| self.trace.op(it) == Op::Key);
+        if kind != theirs && kind.max(theirs) < DataKind::Param && !has_id {
             return Term::FALSE;
         }
-        let other = self.data_term(other);
         match [term, other].map(|it| self.trace.op(it)) {
             _ if kind != theirs => {}
             _ if term == other => return Term::TRUE,

@@ -287,10 +287,10 @@ module ActiveRecord
     # What a child holds to be its owner's.
     def owner_attributes
       key = @reflection.foreign_key
-      return { key => @owner.id_in_database } if !options[:as] && Coexec.key?(klass, key)
+      by_row = Coexec.key?(klass, key) && !(options[:primary_key] && @reflection.borrows_key?)
+      return { key => @owner.id_in_database } if by_row && !options[:as]
 
       keys = Array(key)
-      by_row = keys.size == 1 && Coexec.key?(klass, keys[0])
       values = if by_row
                  [@owner.id_in_database]
                else

@@ -45,6 +45,8 @@ module ActiveRecord
         return unless Coexec.schema_has?(table_name) &&
                       (superclass.abstract_class? || superclass.table_name != table_name)
 
+        key = primary_key
+        @__attribute_methods.define_method(:id) { key.map { |name| Coexec.read(self, name) } } if key.is_a?(Array)
         (column_names - ["id"]).each do |name|
           Coexec.writers(:columns, name)
           next if superclass.method_defined?(name) && superclass.__overrides?(name)
@@ -382,10 +384,10 @@ module ActiveRecord
       @__enums = defined_enums.merge(name => pairs)
       define_singleton_method(name.pluralize) { pairs }
       attribute(name, default: options[:default]) if options.key?(:default)
-      validate { errors.add if Coexec.maybe } if options[:validate]
       affixes = options.values_at(:prefix, :suffix).map { |affix| affix == true ? name : affix || nil }
       holder = Coexec.own_module
       include(holder)
+      __validate_enum(holder, name) if options[:validate]
       pairs.each_key do |label|
         method = [affixes[0], label.gsub(/\W+/, "_"), affixes[1]].compact.join("_")
         __enum_member(holder, name, label, method) unless options[:instance_methods] == false
@@ -393,6 +395,16 @@ module ActiveRecord
 
         scope(method, -> { where(name => label) })
         scope("not_#{method}", -> { where.not(name => label) })
+      end
+    end
+
+    # A label that it lacks makes the record invalid, and doesn't raise.
+    def __validate_enum(holder, name)
+      validate { errors.add if Coexec.maybe }
+      holder.define_method("#{name}=") do |value|
+        write_attribute(name, value)
+      rescue ArgumentError
+        write_attribute(name, nil)
       end
     end
 

@@ -146,7 +146,7 @@ module ActiveRecord
       end
     end
 
-    def __versioned? = Coexec.read(self, "lock_version") { return false }.then { true }
+    def __versioned? = has_attribute?(Coexec.setting(self, :@locking_column) || "lock_version")
 
     def __stamp(*names)
       names.each do |name|

@@ -86,7 +86,13 @@ impl<'a> Cell<'a> {
         };
         match self.column.role {
             Role::Id => key(machine, row),
-            Role::Plain if self.column.is_identity => key(machine, row),
+            Role::Plain if self.column.is_identity => {
+                let (is_nil, id) = (
+                    machine.trace.ask(Question::IsNil, &[own]),
+                    key(machine, row),
+                );
+                or_nil(machine, !is_nil, id)
+            }
             Role::Plain | Role::Key(None, _) => {
                 let is_nil = machine.trace.ask(Question::IsNil, &[own]);
                 let value = Value::Data(self.kind(), own);

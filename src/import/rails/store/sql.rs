@@ -417,6 +417,13 @@ impl<'a> Sql<'a> {
         column: &ColumnRef,
         value: &Value,
     ) -> Option<Term> {
+        // In SQL an enum's label is only text, which each database treats in its own way.
+        if let (Role::Enum(_, members), Some(text)) =
+            (&self.cell(column)?.column.role, value.name())
+            && members.iter().all(|it| it.stored != text)
+        {
+            return None;
+        }
         Store {
             machine,
             models: self.models,

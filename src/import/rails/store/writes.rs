@@ -289,9 +289,9 @@ impl<'a> Store<'a> {
                             .each_case(value, |store, class| store.change_type(entity, rows, class))
                     })?;
                 }
-                Role::Id => {
+                _ if cell.column.is_identity => {
                     _ = self.when(*when, |store| {
-                        store.lose_identity(entity, "a change of a primary key")
+                        store.lose_identity(entity, "a change of a column that keys refer to")
                     })?
                 }
                 _ => {}
@@ -301,9 +301,18 @@ impl<'a> Store<'a> {
     }
 
     fn lose_identity(&mut self, entity: EntityId, what: &str) -> Eval {
+        let (models, root) = (self.models, self.models.root(entity));
+        let keys = models
+            .fields
+            .ids()
+            .filter(|&it| models.targets(it).iter().any(|&up| models.root(up) == root));
         self.machine.gap(
             what,
-            Some([Written::Entity(self.models.root(entity))].into()),
+            Some(
+                keys.map(Written::Field)
+                    .chain([Written::Entity(root)])
+                    .collect(),
+            ),
         );
         Ok(Value::Nil)
     }
