@@ -250,7 +250,13 @@ impl Machine {
     ) -> Eval {
         let value = self.narrow(value);
         match &value {
-            Value::Choice(cases) => self.cases(cases, &mut body),
+            Value::Choice(cases) => {
+                let cases: Vec<_> = cases.iter().map(|it| (it.0, it)).collect();
+                self.cases(&cases, &mut |this, (when, own)| {
+                    this.learn_alternative(&value, *when);
+                    body(this, own)
+                })
+            }
             only => body(self, only),
         }
     }

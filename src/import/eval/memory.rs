@@ -238,10 +238,15 @@ impl Machine {
         }
         let owner = self.narrow(owner);
         let each = owner.alternatives().map(|(when, it)| {
-            (
-                when,
-                it.object().map_or(Value::Unset, |id| self.get(id, slot)),
-            )
+            let held = it.object().map_or(Value::Unset, |id| self.get(id, slot));
+            if !matches!(held, Value::Choice(_)) {
+                return (when, held);
+            }
+            let path = self.run.paths.current.clone();
+            self.learn_alternative(&owner, when);
+            let held = self.narrow(&held);
+            self.run.paths.switch(path);
+            (when, held)
         });
         let each = each.collect();
         self.combine(each)

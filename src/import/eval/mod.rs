@@ -56,6 +56,9 @@ use heap::Heap;
 use memory::{Base, Watch};
 use path::Paths;
 
+/// The innermost method that has taken more steps than this when a run is cut short is to blame.
+const PATIENCE: u64 = 600_000;
+
 const TOO_LONG: &str = "code that is too long to follow to its end";
 
 pub struct Machine {
@@ -93,8 +96,7 @@ pub struct Machine {
     constant_calls: constant_calls::ConstantCalls,
     steps: u64,
     deadline: u64,
-    /// The innermost method that has taken more steps than this when the deadline comes is to blame.
-    patience: u64,
+    has_given_up_a_method: bool,
 }
 
 /// The state of evaluating one action, one file or one summary.
@@ -187,7 +189,7 @@ impl Machine {
             constant_calls: constant_calls::ConstantCalls::default(),
             steps: 0,
             deadline: u64::MAX,
-            patience: u64::MAX,
+            has_given_up_a_method: false,
             classes,
             builtin,
         };
@@ -223,7 +225,7 @@ impl Machine {
         self.listed.clear();
         self.site = Some(site);
         self.frames = frames::Frames::default();
-        (self.deadline, self.patience) = (self.steps() + steps, steps / 2);
+        (self.deadline, self.has_given_up_a_method) = (self.steps() + steps, false);
         _ = body(self);
         let mut notes = std::mem::take(&mut self.run.notes);
         if self.is_overdue() {
@@ -234,7 +236,7 @@ impl Machine {
 
     /// Whether the last run was cut short by a method that later runs will pass over.
     pub fn has_given_up_a_method(&self) -> bool {
-        self.patience == u64::MAX
+        self.has_given_up_a_method
     }
 
     /// The work so far, where making a term counts as a step.

@@ -217,7 +217,9 @@ impl Machine {
                 self.writers.primitive.contains(&name)
                     && !name.text().ends_with('=')
                     && !name.is("create")
-                    || name.is("delete") && args.values.is_empty()
+                    || name.is("delete")
+                        && args.values.is_empty()
+                        && matches!(receiver, Value::Data(DataKind::Outside, _))
             }
             _ => false,
         };

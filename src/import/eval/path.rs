@@ -4,11 +4,14 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Machine;
+use super::{Machine, Value};
 use crate::import::trace::{Term, Trace};
 
 /// How many parts of a condition are looked at to decide it.
 const EFFORT: usize = 16;
+
+/// Of a choice, only so many are worth learning about.
+const MOST_ALTERNATIVES: usize = 8;
 
 #[derive(Clone, Default)]
 pub struct Path(Option<Rc<Step>>);
@@ -227,6 +230,13 @@ impl Machine {
                 .paths
                 .extend(&self.trace, Term::TRUE, self.guard(), facts);
         }
+    }
+
+    /// Notes that a choice has come out as the alternative with this condition, and so as no other.
+    pub(super) fn learn_alternative(&mut self, choice: &Value, when: Term) {
+        let all = choice.alternatives().take(MOST_ALTERNATIVES);
+        let facts: Vec<_> = all.map(|it| it.0.negated_if(it.0 != when)).collect();
+        self.learn(&facts);
     }
 
     pub(super) fn begin_iteration(&mut self) {

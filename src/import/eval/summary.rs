@@ -123,9 +123,13 @@ impl Machine {
         let is_own = method
             .routine()
             .is_some_and(|it| !self.sources[it.line.file].is_prelude);
-        if is_own && self.is_overdue() && self.steps() - steps > self.patience {
+        if is_own
+            && self.is_overdue()
+            && !self.has_given_up_a_method
+            && self.steps() - steps > super::PATIENCE
+        {
             self.summaries.endless.insert(key);
-            self.patience = u64::MAX;
+            self.has_given_up_a_method = true;
         }
         result
     }

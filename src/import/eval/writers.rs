@@ -59,10 +59,10 @@ impl Writers {
                 && (is_bare || call.receiver.as_ref().is_none_or(is_stored))
     }
 
-    pub fn body_may_write(&self, body: &Node) -> bool {
+    fn calls_a_writer(&self, body: &Node, is_exempt: impl Fn(&Call) -> bool) -> bool {
         let mut found = false;
         body.walk(&mut |node| {
-            found |= matches!(&node.kind, Kind::Call(call) if self.is_write(call) || self.derived.contains(&call.name));
+            found |= matches!(&node.kind, Kind::Call(call) if (self.is_write(call) || self.derived.contains(&call.name)) && !is_exempt(call));
         });
         found
     }
@@ -163,14 +163,16 @@ impl Machine {
         let own = ancestors
             .iter()
             .filter(|&&it| self.classes[it].origin == Origin::Application);
-        let mut routines = own
-            .flat_map(|&it| self.classes[it].methods.values())
-            .filter_map(|it| it.routine());
-        routines.any(|routine| self.writers.body_may_write(&routine.body))
+        let methods: Vec<_> = own.flat_map(|&it| &self.classes[it].methods).collect();
+        // A call on `self` of one of its own methods writes only if that method does, whatever its name.
+        let is_own =
+            |call: &Call| call.receiver.is_none() && methods.iter().any(|it| *it.0 == call.name);
+        let mut routines = methods.iter().filter_map(|it| it.1.routine());
+        routines.any(|routine| self.writers.calls_a_writer(&routine.body, is_own))
     }
 
     pub fn may_write(&self, body: &Node) -> bool {
-        self.writers.body_may_write(body)
+        self.writers.calls_a_writer(body, |_| false)
     }
 
     /// The calls in the loaded files that write by their names, and that no run has got to.

@@ -146,7 +146,8 @@ module ActiveRecord
     inert :quote_string, :quoted_date, gives: :text
     inert :table_exists?, :column_exists?, :data_source_exists?, :index_exists?, :active?, gives: :maybe
     inert :tables, :columns, :indexes, :schema_cache, :database_version, :current_database, :clear_query_cache,
-          :verify!, :reconnect!, :disconnect!, :open_transactions, :type_cast, :db_config, :migration_context,
+          :verify!, :reconnect!, :cancel,
+          :disconnect!, :open_transactions, :type_cast, :db_config, :migration_context,
           :release_connection, :stat, :size, :supports_json?
   end
 

@@ -64,9 +64,26 @@ pub fn install(define: &mut Define) {
         })
     });
     define("write", |store, args| {
-        store.each_attribute(args, |store, record, cell| {
-            store.write(record, cell, args.at(2), &[Version::Current])
-        })
+        // One write to a choice of records keeps the conditions of that choice, which a summary can match.
+        let first = args
+            .at(0)
+            .alternatives()
+            .next()
+            .and_then(|it| store.entity(it.1));
+        let is_alike = args
+            .at(0)
+            .alternatives()
+            .all(|it| store.entity(it.1) == first);
+        match first
+            .zip(args.name_at(1))
+            .filter(|_| is_alike)
+            .and_then(|(entity, name)| Cell::of(store.models, entity, name))
+        {
+            Some(cell) => store.write(args.at(0), cell, args.at(2), &[Version::Current]),
+            None => store.each_attribute(args, |store, record, cell| {
+                store.write(record, cell, args.at(2), &[Version::Current])
+            }),
+        }
     });
     define("write_saved", |store, args| {
         store.each_attribute(args, |store, record, cell| {
