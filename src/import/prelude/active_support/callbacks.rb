@@ -52,11 +52,23 @@ module ActiveSupport
     def self.included(base) = base.extend(ClassMethods)
 
     module ClassMethods
-      def define_callbacks(*, **) = nil
+      #: (*Symbol, **untyped) -> void
+      def define_callbacks(*events, **options)
+        include Defined
+        events.each do |event|
+          instance_variable_set(:"@__options_of_#{event}", options)
+          define_method("_run_#{event}_callbacks") { |&body| run_callbacks(event, &body) }
+        end
+      end
+
       def __callbacks_for(event) = Coexec.setting(self, :"@__on_#{event}") || []
 
       def set_callback(event, *filters, **options, &block)
         kind = %i[before after around].include?(filters.first) ? filters.shift : :before
+        Coexec.setting(self, :"@__options_of_#{event}")&.then do |defined|
+          parts = Array(defined[:scope] || :kind).map { |part| part == :kind ? kind : event }
+          options = { method_name: parts.join("_") }.merge(options)
+        end
         made = (block ? [block, *filters] : filters).map { |filter| Callback.new(self, event, kind, filter, options) }
         __change_callbacks(event) do |all|
           others = all.reject { |old| old.kind == kind && old.filter.is_a?(Symbol) && filters.include?(old.filter) }
@@ -81,6 +93,45 @@ module ActiveSupport
         slot = :"@__on_#{event}"
         below = descendants.select { |each| each.instance_variable_defined?(slot) }
         [self, *below].each { |each| each.instance_variable_set(slot, yield(each.__callbacks_for(event))) }
+      end
+    end
+
+    # Unlike a model's, a chain from `define_callbacks` runs its `after` callbacks whatever went before.
+    module Defined
+      #: (Symbol) ?{ () -> untyped } -> untyped
+      def run_callbacks(event, &body)
+        options = Coexec.setting(self, :"@__options_of_#{event}")
+        return super unless options
+
+        state = { value: true }
+        __run_defined(Coexec.setting(self, :"@__on_#{event}") || [], options, state, body)
+        state[:value]
+      end
+
+      #: (Array[Callback], Hash[Symbol, untyped], Hash[Symbol, untyped], Proc?) -> untyped
+      def __run_defined(all, options, state, body)
+        position = all.index { |each| each.kind == :around }
+        level = position ? all.take(position) : all
+        Coexec.each_callback(self, level, :before) do |each|
+          state[:halted] ||= each.applies?(self) && __halts?(each, options[:terminator])
+        end
+        if position
+          inner = -> { __run_defined(all.drop(position + 1), options, state, body) }
+          !state[:halted] && all[position].applies?(self) ? all[position].call(self, &inner) : inner.call
+        else
+          state[:value] = !state[:halted] && (body ? body.call : true)
+        end
+        unless state[:halted] && options[:skip_after_callbacks_if_terminated]
+          Coexec.each_callback(self, level.reverse, :after) { |each| each.call(self) if each.applies?(self) }
+        end
+        state[:value]
+      end
+
+      #: (Callback, Proc?) -> boolish
+      def __halts?(callback, terminator)
+        return terminator.call(self, -> { callback.call(self) }) if terminator
+
+        !catch(:abort) { callback.call(self).then { true } }
       end
     end
 

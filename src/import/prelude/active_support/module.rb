@@ -83,7 +83,10 @@ module ActiveSupport
     def self.extended(base) = base.instance_variable_set(:@__needs, [])
 
     def append_features(base) = __mix_into(base, @__on_include) { super(base) }
-    def prepend_features(base) = __mix_into(base, @__on_prepend) { super(base) }
+
+    #: (untyped) -> untyped
+    def prepend_features(base) = __mix_into(base, @__on_prepend, :prepend) { super(base) }
+
     def included(base = nil, &block) = (@__on_include = block unless base)
     def prepended(base = nil, &block) = (@__on_prepend = block unless base)
 
@@ -91,14 +94,15 @@ module ActiveSupport
       (__own_constant(:ClassMethods) || const_set(:ClassMethods, Module.new)).module_eval(&block)
     end
 
-    def __mix_into(base, hook)
+    #: (Module, Proc?, ?Symbol) { () -> void } -> void
+    def __mix_into(base, hook, how = :include)
       return base.instance_variable_get(:@__needs) << self if base.instance_variable_defined?(:@__needs)
       return if base <= self
 
-      @__needs.each { |other| base.include(other) }
+      @__needs.each { |other| base.send(how, other) }
       yield
       class_methods = __own_constant(:ClassMethods)
-      base.extend(class_methods) if class_methods
+      (how == :include ? base.extend(class_methods) : base.singleton_class.prepend(class_methods)) if class_methods
       base.class_eval(&hook) if hook
     end
   end
@@ -120,9 +124,11 @@ module ActiveSupport
         include(holder)
         names.each do |name|
           slot = :"@#{name}"
+          # Else Kernel's method of that name would be found.
+          define_singleton_method(name) { instance.send(name) } if Object.method_defined?(name)
           holder.attr_writer(name)
           holder.define_method(name) do
-            if default && !instance_variable_defined?(slot)
+            if !default.nil? && !instance_variable_defined?(slot)
               instance_variable_set(slot, default.is_a?(Proc) ? default.call : default.dup)
             end
             instance_variable_get(slot)
@@ -136,6 +142,10 @@ module ActiveSupport
       def with(...) = instance.with(...)
       def respond_to_missing?(*) = true
       def method_missing(name, *arguments, **options, &block) = instance.send(name, *arguments, **options, &block)
+
+      #: () -> untyped
+      def reset_all = CurrentAttributes.descendants.each { |each| each.instance.reset }
+      alias clear_all reset_all
       def resets(*) = nil
       alias after_reset resets
       alias before_reset resets
@@ -143,7 +153,9 @@ module ActiveSupport
 
     def set(values = {}, &block) = with(**values) { block.call }
     def attributes = Coexec.setting(self, :@__names).to_h { |name| [name, send(name)] }
-    def reset = Coexec.setting(self, :@__names).each { |name| instance_variable_set("@#{name}", nil) }
+
+    #: () -> untyped
+    def reset = Coexec.setting(self, :@__names)&.each { |name| instance_variable_set("@#{name}", nil) }
   end
 
   module Rescuable
@@ -167,7 +179,17 @@ module ActiveSupport
       rescue *rescuers.flat_map(&:first) => e
         _, handler = rescuers.detect { |classes, _| classes.any? { |each| e.is_a?(each) } } || Coexec.any_of(rescuers)
         __handle(handler, e)
+        e
       end
+    end
+
+    #: (Exception) -> Exception?
+    def rescue_with_handler(error)
+      rescuers = Coexec.setting(self, :@__rescuers) || []
+      _, handler = rescuers.detect do |classes, _|
+        classes.any? { |each| error.is_a?(each) } || (error.is_a?(Coexec::OutsideError) && Coexec.maybe)
+      end
+      __handle(handler, error).then { error } if handler
     end
 
     def __handle(handler, error) = handler.is_a?(Symbol) ? send(handler, error) : instance_exec(error, &handler)

@@ -6,11 +6,19 @@ class Object
   def presence_in(list) = (self if in?(list))
   def in?(list) = list.include?(self)
   def deep_dup = dup
+  # Itself, with each hash that it is or lists replaced by what the block gives.
+  #: () -> untyped
+  def __each_hash = self
+
   def to_param = to_s
   def acts_like?(_kind) = Coexec.maybe
   def silence_warnings = yield
   def html_safe? = Coexec.maybe
-  inert :as_json, :instance_values
+  inert :as_json
+
+  #: () -> Hash[String, untyped]
+  def instance_values = instance_variables.to_h { |name| [name.to_s.delete_prefix("@"), instance_variable_get(name)] }
+
   inert :to_query, gives: :string
 
   def try(name = nil, *arguments, **options, &block)
@@ -130,12 +138,22 @@ class Array
     end
   end
 
+  #: () ?{ (*untyped) -> untyped } -> untyped
+  def __each_hash(&block) = map { |each| each.__each_hash(&block) }
+
   def extract_options! = last.is_a?(Hash) ? pop : {}
   def deep_dup = map(&:deep_dup)
   def from(position) = drop(position)
-  def to(position) = first(position + 1)
+
+  #: (untyped) -> untyped
+  def to(position) = self[0..position]
+
   def compact_blank! = __replace(compact_blank)
   def in_groups_of(size, _fill = nil, &block) = each_slice(size, &block)
+
+  #: (*untyped) ?{ (*untyped) -> untyped } -> untyped
+  def in_groups(*, &block) = each_slice(Coexec.positive, &block)
+
   def extract!(&block) = partition(&block).then { |taken, left| __replace(left) && taken }
 end
 
@@ -148,8 +166,14 @@ class Hash
   def with_indifferent_access = ActiveSupport::HashWithIndifferentAccess.new(self)
   def reverse_merge(other) = __blank.update(other, self)
   alias with_defaults reverse_merge
-  def deep_merge(other)
-    merge(other) { |_, own, theirs| own.is_a?(Hash) && theirs.is_a?(Hash) ? own.deep_merge(theirs) : theirs }
+
+  #: (Hash[untyped, untyped]) ?{ (untyped, untyped, untyped) -> untyped } -> Hash[untyped, untyped]
+  def deep_merge(other, &block)
+    merge(other) do |key, own, theirs|
+      next own.deep_merge(theirs, &block) if own.is_a?(Hash) && theirs.is_a?(Hash)
+
+      block ? block.call(key, own, theirs) : theirs
+    end
   end
 
   def deep_dup = transform_values(&:deep_dup)
@@ -161,14 +185,18 @@ class Hash
 
   def deep_transform_keys(&block)
     {}.update(self).transform_keys(&block).transform_values do |value|
-      value.is_a?(Hash) && !Coexec.data?(value) ? value.deep_transform_keys(&block) : value
+      value.__each_hash { |inner| inner.deep_transform_keys(&block) }
     end
   end
 
+  #: () { (Hash[untyped, untyped]) -> untyped } -> untyped
+  def __each_hash = yield(self)
+
   %i[stringify_keys symbolize_keys deep_symbolize_keys deep_stringify_keys reverse_merge with_defaults deep_merge
-     compact_blank except].each do |name|
-    define_method("#{name}!") { |*arguments| __replace(send(name, *arguments)) }
+     compact_blank except deep_transform_keys to_options].each do |name|
+    define_method("#{name}!") { |*arguments, &block| __replace(send(name, *arguments, &block)) }
   end
+  alias reverse_update reverse_merge!
 end
 
 module ActiveSupport
@@ -179,9 +207,22 @@ module ActiveSupport
     end
 
     def __key(key) = key.is_a?(Symbol) ? key.to_s : key
+
+    # Hashes inside it are indifferent too.
+    #: (untyped, untyped) -> void
+    def []=(key, value)
+      __store(__key(key), __nested(value))
+    end
+    alias store []=
+
+    #: (untyped) -> untyped
+    def __nested(value) = !Coexec.data?(value) && value.instance_of?(Hash) ? self.class.new(value) : value
   end
 
   class OrderedOptions < HashWithIndifferentAccess
+    #: (untyped) -> untyped
+    def __nested(value) = value
+
     def method_missing(name, *arguments)
       name.end_with?("=") ? self[name.to_s.chop] = arguments[0] : self[name.to_s.delete_suffix("!")]
     end

@@ -14,20 +14,57 @@ class Object
   def itself = self
   def freeze = self
   def to_s = Coexec.text
-  def method(name) = ->(*arguments, &block) { send(name, *arguments, &block) }
-  def to_enum(name = :each, *arguments) = [].tap { |all| send(name, *arguments) { |each| all << each } }
+
+  # With no name it is some other `method`, such as a request's.
+  #: (?Symbol) -> untyped
+  def method(name = nil) = name ? ->(*arguments, &block) { send(name, *arguments, &block) } : method_missing(:method)
+  alias public_method method
+
+  #: (?Symbol, *untyped) -> Enumerator
+  def to_enum(name = :each, *arguments)
+    Enumerator.new { |yielder| send(name, *arguments) { |*values| yielder.yield(*values) } }
+  end
   alias enum_for to_enum
   def initialize_copy(_other) = nil
   def initialize_dup(other) = initialize_copy(other)
   def clone(**) = __copy.tap { |copy| copy.initialize_copy(self) }
   def dup = __copy.tap { |copy| copy.initialize_dup(self) }
-  def remove_instance_variable(name) = instance_variable_set(name, nil)
 
-  def extend(*modules)
-    modules.each { |other| Coexec.gap("a module that one object is extended with") if Coexec.can_write?(other) }
-    self
+  #: (untyped) -> untyped
+  def remove_instance_variable(name) = instance_variable_get(name).tap { instance_variable_set(name, nil) }
+
+  #: (Symbol, ?Proc) ?{ (*untyped) -> untyped } -> Symbol
+  def define_singleton_method(name, body = nil, &block)
+    Coexec.gap("a method that one object is given") if Coexec.can_write?(block || body) || __overridable?([name])
+    name
   end
 
+  # Whether new methods of these names could change what the application does with it.
+  #: (Array[Symbol]) -> bool
+  def __overridable?(names) = !Coexec.data?(self) && names.any? { |name| Coexec.overrides?(self.class, name) }
+
+  alias __loop loop
+
+  # `StopIteration` ends it. To wait for that everywhere would let any outside call end it.
+  #: () { () -> void } -> untyped
+  def loop(&block)
+    calls = Coexec.calls_in(block)
+    is_reading = calls.include?(:next) || calls.include?(:peek)
+    return __loop(&block) unless is_reading || calls.include?(:raise)
+
+    begin
+      __loop(&block)
+    rescue StopIteration => e
+      Coexec.raise(e) unless is_reading || e.is_a?(StopIteration)
+    end
+  end
+
+  def extend(*modules)
+    if modules.any? { |other| Coexec.can_write?(other) || __overridable?(other.instance_methods(false)) }
+      Coexec.gap("a module that one object is extended with")
+    end
+    self
+  end
 
   def raise(error = Coexec.exception, *arguments, **options)
     return Coexec.raise(error.is_a?(String) ? RuntimeError : error) if Coexec.data?(error)
@@ -45,24 +82,43 @@ class Object
 
   def require(path) = Coexec.require(path, false)
   def require_relative(path) = Coexec.require(path, true)
-  alias load require_relative
   alias require_dependency require_relative
+
+  # That of a library, such as `Marshal`, reads data.
+  #: (*untyped) -> untyped
+  def load(*arguments)
+    is_kernels = !Coexec.data?(self) && (self == Kernel || !is_a?(Module) || !(__outside? || __prelude?))
+    is_kernels && !arguments.empty? ? require_relative(arguments[0]) : method_missing(:load, *arguments)
+  end
 
   def Array(value) = value.__splat
   def String(value) = value.to_s
-  def Integer(value, *) = __converted(value.to_i)
-  def Float(*) = __converted(Coexec.number)
+
+  #: (untyped, *untyped, ?exception: untyped) -> untyped
+  def Integer(value, *, exception: true) = __converted(value.to_i, exception)
+
+  #: (*untyped, ?exception: untyped) -> untyped
+  def Float(*, exception: true) = __converted(Coexec.number, exception)
   alias BigDecimal Float
   alias Rational Float
 
+  #: (?untyped, *untyped) -> untyped
+  def p(value = nil, *) = value
+  alias pp p
 
-  inert :puts, :p, :pp, :print, :printf, :warn, :sleep, :using, :at_exit, :trap, :srand, :gem, :private, :public,
-        gives: nil
-  inert :format, :sprintf, :to_json, :to_yaml, :to_xml, :__dir__, gives: :text
+  # With no arguments it is some other `format`, such as a request's.
+  #: (*untyped) -> untyped
+  def format(*arguments) = arguments.empty? ? method_missing(:format) : Coexec.text
+
+  inert :puts, :print, :printf, :warn, :using, :at_exit, :trap, :srand, :gem, gives: nil
+  inert :sprintf, :to_json, :to_yaml, :to_xml, :__dir__, gives: :text
   inert :inspect, gives: :literal
-  inert :rand, :hash, :object_id, gives: :number
+  inert :sleep, :rand, :hash, :object_id, gives: :number
   inert :frozen?, :system, gives: :maybe
-  inert :caller, :caller_locations, :binding, :methods, :public_methods, :URI, :Pathname
+  inert :caller, :caller_locations, :binding, :methods, :public_methods, :Pathname
+
+  #: (untyped) -> untyped
+  def URI(_text) = __converted(Coexec.unknown, true)
 
   # What the syntax needs.
 
@@ -73,7 +129,10 @@ class Object
   def __changed_in_place(reader, value) = (send("#{reader}=", value) if respond_to?("#{reader}="))
   def __send_unknown(_name, _count) = Coexec.gap("`send` with a name that is computed")
 
-  def __converted(value)
+  #: (untyped, bool) -> untyped
+  def __converted(value, raises)
+    return if !raises && Coexec.maybe
+
     Coexec.may_raise
     value
   end
@@ -95,6 +154,7 @@ end
 module Coexec
   class Main
     def include(*modules) = Object.include(*modules)
+    inert :private, :public, gives: nil
   end
 
   class Boolean
@@ -113,9 +173,17 @@ class Proc
   def self.new(&block) = block
 
   def to_proc = self
-  def curry(*) = self
+
+  #: (untyped) -> untyped
+  def <<(other) = ->(*arguments) { call(other.call(*arguments)) }
+
   def >>(other) = ->(*arguments) { other.call(call(*arguments)) }
   inert :parameters, :source_location
+
+  #: (?Integer, ?Array[untyped]) -> Proc
+  def curry(count = arity < 0 ? -1 - arity : arity, given = [])
+    ->(*more) { (given + more).then { |all| all.size >= count ? call(*all) : curry(count, all) } }
+  end
 end
 
 class UnboundMethod

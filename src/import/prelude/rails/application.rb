@@ -170,10 +170,11 @@ module Coexec
 
     def self.record(*) = yield
 
-    def self.handle(*)
+    #: (*Class, ?fallback: Proc?, **untyped) { () -> untyped } -> untyped
+    def self.handle(*, fallback: nil, **)
       yield
     rescue StandardError
-      nil
+      fallback&.call
     end
   end
 end
@@ -203,6 +204,7 @@ module ActiveSupport
     def self.subscribe(pattern = nil, object = nil, &block)
       @subscribers << [pattern, block || object] if Coexec.can_write?(block || object)
     end
+    singleton_class.alias_method :monotonic_subscribe, :subscribe
 
     def self.instrument(name, payload = {})
       result = yield payload if block_given?

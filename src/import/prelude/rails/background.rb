@@ -4,11 +4,12 @@ module Coexec
 
   # Lists a job. If nothing here enqueues it, its arguments may be anything.
   def self.job(job_class, runner)
-    at = public_methods_of(job_class)["perform"]
-    return unless at
+    return unless overrides?(job_class, :perform)
 
-    entry(:job, "#{job_class.name}#perform", at, []) do
-      job_class.send(runner, *Array.new(required_arguments(job_class, :perform)) { anything })
+    entry(:job, "#{job_class.name}#perform", public_methods_of(job_class)["perform"] || line(job_class), []) do
+      required = Array.new(required_arguments(job_class, :perform)) { anything }
+      # It may take optional arguments or keywords as well.
+      maybe ? job_class.send(runner, *required, *anything.to_a) : job_class.send(runner, *required, **anything.__pairs)
     end
   end
 
@@ -18,12 +19,20 @@ module Coexec
     own(ActiveJob::Base).each { |job_class| job(job_class, :perform_now) }
     own(ActionMailbox::Base).each do |mailbox|
       public_methods_of(mailbox)["process"]&.then do |at|
-        entry(:other, "#{mailbox.name}#process", at, []) { mailbox.allocate.__run(:process, :process) }
+        entry(:other, "#{mailbox.name}#process", at, []) { mailbox.new.__run(:process, :process) }
       end
     end
     own(ActionCable::Channel::Base).each do |channel|
-      public_methods_of(channel).each do |name, at|
-        entry(:other, "#{channel.name}##{name}", at, []) { channel.allocate.__act(name) }
+      actions = public_methods_of(channel)
+      (actions.keys | channel.__hooks).each do |name|
+        entry(:other, "#{channel.name}##{name}", actions[name] || line(channel), []) do
+          channel.allocate.__act(name, actions.keys - %w[subscribed unsubscribed])
+        end
+      end
+    end
+    own(ActionCable::Connection::Base).each do |connection|
+      %i[connect disconnect].select { |name| overrides?(connection, name) }.each do |name|
+        entry(:other, "#{connection.name}##{name}", line(connection), []) { connection.allocate.__act(name) }
       end
     end
   end
@@ -45,8 +54,8 @@ module Coexec
     def __run(event, name, *arguments)
       Coexec.note_gaps(self)
       result = nil
-      __rescuing(false) { run_callbacks(event) { (result = send(name, *arguments)).then { true } } }
-      result
+      ending = __rescuing(false) { run_callbacks(event) { (result = send(name, *arguments)).then { true } } }
+      ending.is_a?(Exception) ? ending : result
     end
 
     def logger = Rails.logger
@@ -64,10 +73,16 @@ module ActiveJob
 
     class << self
       def perform_now(*arguments) = new(*arguments).perform_now
-      def perform_later(*arguments) = new(*arguments).enqueue
+
+      #: (*untyped) ?{ (*untyped) -> untyped } -> untyped
+      def perform_later(*arguments) = new(*arguments).then { |job| job.enqueue.tap { yield job if block_given? } }
+
       def set(**) = self
 
-      def retry_on(*classes, **, &block) = rescue_from(*classes) { |error| block.call(self, error) if block && Coexec.maybe }
+      #: (*untyped, **untyped) ?{ (Base, Exception) -> void } -> void
+      def retry_on(*classes, **, &block)
+        rescue_from(*classes) { |error| block.call(self, error) if block && Coexec.maybe }
+      end
       alias discard_on retry_on
 
       inert :queue_as, :queue_with_priority, :queue_adapter=, :queue_adapter, :enqueue_after_transaction_commit=,
@@ -83,6 +98,7 @@ module ActiveJob
 
     def enqueue(**)
       run_callbacks(:enqueue) do
+        Coexec.may_raise
         Coexec.cases(self.class) { |own| Coexec.defer("#{own.name}#perform", own, :__resume, [__kept, *arguments]) }
               .then { self }
       end
@@ -123,14 +139,30 @@ module ActionMailer
       @call = [mailer, name, params, arguments]
     end
 
-    def deliver_now(**) = (@call[0].__deliver(*@call.drop(1)) if __writes?)
+    # The mailer's action runs once, when the message is first needed.
+    #: () -> untyped
+    def __mailer = @mailer ||= @call[0].__compose(*@call.drop(1))
+
+    %i[message body subject to to_s encoded html_part text_part].each do |name|
+      define_method(name) { (__mailer if __writes?).then { Coexec.unknown } }
+    end
+
+    #: (**untyped) -> untyped
+    def deliver_now(**)
+      __writes? ? __mailer.__send_mail : Coexec.may_raise
+      Coexec.unknown
+    end
     alias deliver deliver_now
     alias deliver_now! deliver_now
+
     def deliver_later(**)
       Coexec.defer("#{@call[0].name}##{@call[1]}", @call[0], :__deliver, @call.drop(1)) if __writes?
+      Coexec::Silent.new
     end
     alias deliver_later! deliver_later
-    def __writes? = Coexec.can_write?(@call[0])
+
+    #: () -> boolish
+    def __writes? = Coexec.can_write?(@call[0]) || Coexec.setting(@call[0], :@__has_writing_block)
   end
 
   class Base < Coexec::Worker
@@ -159,15 +191,34 @@ module ActionMailer
 
       def respond_to_missing?(*) = true
 
-      def __deliver(name, params, arguments)
-        mailer = allocate
+      #: (Symbol, *untyped, **untyped) ?{ (*untyped) -> untyped } -> void
+      def set_callback(event, *filters, **options, &block)
+        @__has_writing_block = true if [*filters, block].any? { |each| Coexec.can_write?(each) }
+        super
+      end
+
+      #: (*untyped, **untyped) ?{ (Exception) -> void } -> void
+      def rescue_from(*classes, with: nil, &block)
+        @__has_writing_block = true if Coexec.can_write?(with || block)
+        super
+      end
+
+      #: (Symbol, untyped, Array[untyped]) -> void
+      def __deliver(name, params, arguments) = __compose(name, params, arguments).__send_mail
+
+      #: (Symbol, untyped, Array[untyped]) -> Base
+      def __compose(name, params, arguments)
+        mailer = new
         mailer.instance_variable_set(:@params, params)
         mailer.instance_variable_set(:@action_name, name.to_s)
-        mailer.__run(:process_action, name, *arguments).then { mailer.run_callbacks(:deliver) }
+        mailer.__run(:process_action, name, *arguments).then { mailer }
       end
 
       inert :default, :layout, :helper, :helper_method
     end
+
+    #: () -> void
+    def __send_mail = __rescuing(false) { run_callbacks(:deliver) { Coexec.may_raise.then { true } } }
 
     %i[attachments headers message].each { |name| define_method(name) { |*| Coexec::Silent.new } }
     def mail(*) = Coexec::Silent.new.tap { |format| yield format if block_given? }
@@ -190,10 +241,23 @@ class ActionCable
   module Connection
     class Base < Coexec::Worker
       def self.identified_by(*names) = attr_accessor(*names)
-      def cookies = @cookies ||= Coexec::Jar.allocate
-      def request = Coexec::Request.new
+
+      #: () -> untyped
+      def cookies = request.cookie_jar
+
+      #: () -> untyped
+      def request = @__request ||= Coexec::Request.new
+
       def reject_unauthorized_connection = raise(StandardError)
       inert :env, :transmit, :close
+
+      #: (Symbol) -> void
+      def __act(name)
+        $__replaying = true
+        connect if name == :disconnect && respond_to?(:connect)
+        $__replaying = false
+        __run(name, name)
+      end
     end
   end
 
@@ -207,21 +271,48 @@ class ActionCable
       class << self
         alias on_subscribe after_subscribe
         alias on_unsubscribe after_unsubscribe
-        inert :broadcast_to, :broadcasting_for, :periodically
+        inert :broadcast_to, :broadcasting_for
+
+        #: (?untyped, **untyped) ?{ () -> void } -> void
+        def periodically(callback = nil, **, &block)
+          code = block || callback
+          name = code.is_a?(Symbol) ? code.to_s : "periodically_#{__timers.size}"
+          define_method(name) { |*| instance_exec(&code) } unless code.is_a?(Symbol)
+          @__timers = [*__timers, name]
+        end
+
+        #: () -> Array[String]
+        def __timers = Coexec.setting(self, :@__timers) || []
+
+        # What Rails calls of its own accord, even if it is private or has only callbacks.
+        #: () -> Array[String]
+        def __hooks
+          __timers + %w[subscribed unsubscribed].select do |name|
+            Coexec.overrides?(self, name) || !__callbacks_for(name).empty?
+          end
+        end
       end
 
-      # A channel lives on from its subscription, as does its connection.
-      def __act(name)
+      # A channel lives on from its subscription, as does its connection, and keeps what earlier messages set.
+      #: (String, Array[String]) -> void
+      def __act(name, actions)
         @connection = Coexec.own(Connection::Base).first&.allocate
         $__replaying = name != "subscribed"
         @connection.connect if @connection.respond_to?(:connect)
-        __run(:subscribed, :subscribed) unless name == "subscribed"
+        unless name == "subscribed"
+          __run(:subscribed, :subscribed)
+          actions.each { |action| send(action, Coexec.part_of_request(:earlier)) if Coexec.maybe }
+        end
         $__replaying = false
-        __run(name.to_sym, name, params)
+        __run(name.to_sym, name, Coexec.part_of_request(:data))
       end
 
       def params = Coexec.request
       def subscribed = nil
+
+      #: () -> untyped
+      def unsubscribed = nil
+
       def method_missing(name, *arguments) = connection.respond_to?(name) ? connection.send(name) : super
       inert :stream_from, :stream_for, :stream_or_reject_for, :stop_all_streams, :stop_stream_from, :stop_stream_for,
             :transmit, :reject, :broadcast_to, :subscription_rejected?, :ensure_confirmation_sent
@@ -237,14 +328,34 @@ module Rake
     def self.[](name) = Rake.tasks[name.to_s] || Coexec::Silent.new
     def self.task_defined?(name) = Rake.tasks.key?(name.to_s)
 
-    attr_reader :blocks
+    attr_reader :blocks, :prerequisites
 
-    def initialize = @blocks = []
-
-    def invoke(*)
-      Coexec.recursive(self, nil) { @blocks.each { |block| block.call(Coexec::Silent.new, Coexec.unknown) } }
+    #: (Array[untyped]) -> void
+    def initialize(scope)
+      @scope = scope
+      @blocks = []
+      @prerequisites = []
     end
-    alias execute invoke
+
+    # Those that it depends on come first, and may leave variables for it.
+    #: (*untyped) -> void
+    def invoke(*)
+      Coexec.recursive(self, nil) do
+        @prerequisites.each { |name| __lookup(name)&.invoke }
+        execute
+      end
+    end
+
+    #: (untyped) -> Task?
+    def __lookup(name)
+      return unless Coexec.known?(name)
+
+      @scope.size.downto(0).filter_map { |depth| Rake.tasks[[*@scope.first(depth), name].join(":")] }.first
+    end
+
+    #: (*untyped) -> void
+    def execute(*) = @blocks.each { |block| block.call(Coexec::Silent.new, Coexec.unknown) }
+
     def enhance(*, &block) = (@blocks << block if block)
     inert :reenable, :clear
   end
@@ -253,18 +364,27 @@ module Rake
     attr_reader :names, :tasks
 
     # Those that a task depends on are actions of their own.
-    def define(given, block)
+    #: (untyped, untyped, Proc?) -> void
+    def define(given, needs, block)
       name = [*names, given.is_a?(Hash) ? given.keys.first : given].join(":")
-      return unless block && Coexec.known?(name)
+      return unless Coexec.known?(name)
 
-      task = (tasks[name] ||= Task.new)
+      task = (tasks[name] ||= Task.new(names.dup))
+      task.prerequisites.concat(Array(needs))
+      return unless block
+
       task.blocks << block
       Coexec.entry(:other, "rake #{name}", Coexec.here, []) { task.invoke }
     end
   end
 
   module DSL
-    def task(given = nil, *, **named, &block) = Rake.define(given || named, block)
+    #: (?untyped, *untyped, **untyped) ?{ (*untyped) -> void } -> void
+    def task(given = nil, *, **named, &block)
+      Rake.define(given || named, (given.is_a?(Hash) ? given : named).values.first, block)
+    end
+    alias multitask task
+    alias file task
     def desc(*) = nil
 
     def namespace(name)

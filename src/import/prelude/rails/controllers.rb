@@ -63,31 +63,61 @@ module Coexec
     include Quiet
     include Sealed
 
+    #: (String) -> void
     def initialize(name)
-      @source = Coexec.param(Coexec.request, name) || Coexec.request
+      @__name = name
     end
 
+    #: (untyped) -> untyped
     def [](key)
-      if Coexec.known?(key) && instance_variable_defined?("@#{key}")
-        instance_variable_get("@#{key}")
-      else
-        Coexec.param(Coexec.request, "session.#{key}")
-      end
+      return Coexec.unknown if @__has_unknown_key && Coexec.maybe
+      return instance_variable_get("@#{key}") if Coexec.known?(key) && instance_variable_defined?("@#{key}")
+
+      Coexec.param(Coexec.request, "#{@__name}.#{key}") unless @__is_cleared
     end
 
+    #: (untyped, untyped) -> void
     def []=(key, value)
-      if Coexec.known?(key)
-        instance_variable_set("@#{key}", value.is_a?(Hash) && value.key?(:value) ? value[:value] : value)
-      end
+      value = value[:value] if @__name != "session" && value.is_a?(Hash) && value.key?(:value)
+      Coexec.known?(key) ? instance_variable_set("@#{key}", value) : @__has_unknown_key = true
+    end
+    alias store []=
+
+    #: (untyped, ?untyped) ?{ (untyped) -> untyped } -> untyped
+    def fetch(key, other = nil) = self[key] || (block_given? ? yield(key) : other)
+
+    #: (untyped, **untyped) -> untyped
+    def delete(key, **)
+      @__signed&.delete(key)
+      @__encrypted&.delete(key)
+      self[key].tap { self[key] = nil }
     end
 
-    def fetch(key, other = nil) = self[key] || other
-    def delete(key, **) = self[key].tap { self[key] = nil }
+    #: (untyped) -> bool
     def key?(key) = !self[key].nil?
 
-    %i[signed encrypted permanent now].each do |name|
-      define_method(name) { self }
+    #: (Hash[untyped, untyped]) -> Jar
+    def update(pairs) = tap { pairs.each { |key, value| self[key] = value } }
+    alias merge! update
+
+    #: (**untyped) -> bool
+    def clear(**)
+      instance_variables.each { |name| instance_variable_set(name, nil) }
+      @__signed&.clear
+      @__encrypted&.clear
+      @__is_cleared = true
     end
+    alias destroy clear
+
+    #: () -> Jar
+    def permanent = self
+
+    # A cookie may be there and yet fail to verify, so each of these reads a value of its own.
+    #: () -> Jar
+    def signed = @__signed ||= Jar.new("signed")
+
+    #: () -> Jar
+    def encrypted = @__encrypted ||= Jar.new("encrypted")
   end
 
   class Request
@@ -96,9 +126,65 @@ module Coexec
 
     def params = Coexec.request
     alias parameters params
-    alias request_parameters params
-    alias query_parameters params
     def env = Coexec.outside
+
+    # Each holds only a part of `params`.
+    %i[request_parameters query_parameters].each do |name|
+      define_method(name) { Coexec.part_of_request(name) }
+    end
+
+    #: () -> Jar
+    def session = @session ||= Jar.new("session")
+
+    #: () -> Jar
+    def cookie_jar = @cookie_jar ||= Jar.new("cookies")
+
+    #: () -> bool
+    def reset_session = session.clear
+  end
+
+  # Data that is sent beside `params`.
+  #: (Symbol) -> untyped
+  def self.part_of_request(name) = param(request, name) || ActionController::Parameters.new
+
+  # What `helpers` gives. Only those of the application's helpers that may write are followed.
+  class View
+    include Quiet
+    include Sealed
+
+    #: (untyped) -> void
+    def initialize(controller)
+      @controller = controller
+    end
+
+    #: (Symbol, *untyped, **untyped) ?{ (*untyped) -> untyped } -> untyped
+    def method_missing(name, *arguments, **options, &block)
+      return super unless Coexec.writer?(name)
+
+      target = Template.method_defined?(name) ? Template.new(@controller) : @controller
+      target.respond_to?(name) ? target.send(name, *arguments, **options, &block) : super
+    end
+  end
+
+  # The `self` of a helper.
+  class Template < View
+    #: (Module) -> void
+    def self.take_helpers(scope)
+      scope.constants.each do |name|
+        inner = scope.__own_constant(name)
+        next if Coexec.data?(inner) || !inner.is_a?(Module) || inner.__prelude? || inner.__outside?
+
+        include(inner) if name.end_with?("Helper") && !inner.is_a?(Class)
+        take_helpers(inner) if scope == Object
+      end
+    end
+
+    #: (Symbol, *untyped, **untyped) ?{ (*untyped) -> untyped } -> untyped
+    def method_missing(name, *arguments, **options, &block)
+      @controller.respond_to?(name) ? @controller.send(name, *arguments, **options, &block) : super
+    end
+
+    Coexec.once_loaded { take_helpers(Object) }
   end
 
   # What views and controllers are given to make text with.
@@ -107,7 +193,10 @@ module Coexec
       name.end_with?("_path", "_url") ? Coexec.text : super
     end
 
-    inert :url_for, :t, :translate, :l, :localize, :dom_id, :dom_class, :render_to_string, gives: :text
+    inert :url_for, :t, :translate, :l, :localize, :dom_id, :dom_class, gives: :text
+
+    #: (*untyped) -> String
+    def render_to_string(*) = Coexec.may_raise.then { Coexec.text }
   end
 
   class Routes
@@ -175,7 +264,7 @@ module Coexec
 
     note_gaps(controller)
     gap("an action that the application doesn't define") if !is_defined && controller.__has_outside_actions?
-    controller.allocate.__process(action) if MIDDLEWARE.enter
+    controller.new.__process(action) if MIDDLEWARE.enter
   end
 end
 
@@ -186,12 +275,15 @@ module ActionController
     include ActiveSupport::Rescuable
     include AbstractController::Callbacks
 
-    attr_reader :action_name
+    attr_accessor :action_name
 
     class << self
       def controller_path = name.delete_suffix("Controller").underscore
       def controller_name = controller_path.split("/").last
-      def helpers = Coexec::Silent.new
+
+      #: () -> untyped
+      def helpers = Coexec::View.new(nil)
+
       def logger = Rails.logger
 
       def __has_outside_actions?
@@ -223,12 +315,24 @@ module ActionController
     def __process(action)
       @action_name = params[:action] = action
       params[:controller] = controller_path
+      process_action(action)
+    end
+
+    #: (String, *untyped) -> untyped
+    def process_action(action, *)
       __rescuing { run_callbacks(:process_action) { Coexec.filter_of(nil) { __act(action) } } }
+    end
+
+    #: (String, *untyped) -> void
+    def send_action(action, *)
+      send(action) if respond_to?(action)
+      default_render if Coexec.overrides?(self.class, :default_render) && !performed?
+      @__performed = true
     end
 
     def __act(action)
       Coexec.arrived
-      send(action) if respond_to?(action)
+      send_action(action)
       true
     end
 
@@ -242,10 +346,23 @@ module ActionController
     def __run_around(callback, inner) = __shared(callback) { callback.call(self, &inner) }
 
     def params = Coexec.request
-    def session = @__session ||= Coexec::Jar.allocate
-    def cookies = @__cookies ||= Coexec::Jar.allocate
-    def reset_session = @__session = nil
-    def request = Coexec::Request.new
+
+    #: () -> untyped
+    def session = __request.session
+
+    #: () -> untyped
+    def cookies = __request.cookie_jar
+
+    #: () -> untyped
+    def reset_session = session.clear
+
+    #: () -> untyped
+    def request = @__request ||= Coexec::Request.new
+    alias __request request
+
+    #: () -> untyped
+    def helpers = Coexec::View.new(self)
+    alias view_context helpers
     def controller_name = self.class.controller_name
     def controller_path = self.class.controller_path
     def performed? = !!@__performed
@@ -256,19 +373,22 @@ module ActionController
     def fresh_when(*, **) = (head :not_modified if Coexec.maybe)
     def http_cache_forever(**) = (yield if stale?)
 
-    def response_body=(_body)
-      @__performed = true
+    #: (untyped) -> untyped
+    def response_body=(body)
+      @__performed = !!body
     end
 
-    %i[flash headers response helpers view_context logger turbo_stream lookup_context].each do |name|
+    %i[flash headers response logger turbo_stream lookup_context].each do |name|
       define_method(name) { Coexec::Silent.new }
     end
 
     %i[render redirect_to redirect_back redirect_back_or_to head send_data send_file request_http_basic_authentication
        request_http_token_authentication].each do |name|
+      is_checked = !%i[head send_file].include?(name) && !name.start_with?("request_")
       define_method(name) do |*, **|
-        raise AbstractController::DoubleRenderError if performed? && name != :head
+        raise AbstractController::DoubleRenderError if is_checked && performed?
 
+        Coexec.may_raise if name == :render
         @__performed = true
       end
     end
@@ -283,8 +403,9 @@ module ActionController
       define_method("authenticate_with_http_#{kind}") do |*, &block|
         block.call(Coexec.string, Coexec.string) if Coexec.maybe
       end
+      # A refusal gives the text of its answer, which is true.
       define_method("authenticate_or_request_with_http_#{kind}") do |*, &block|
-        send("authenticate_with_http_#{kind}", &block) || (head(:unauthorized) && nil)
+        send("authenticate_with_http_#{kind}", &block) || head(:unauthorized)
       end
     end
 

@@ -7,8 +7,15 @@ module Coexec
     def [](key) = Coexec.param(self, key)
 
     def []=(key, value)
-      Coexec.set_param(self, key, value)
+      Coexec.set_param(self, key, value) if !__copied? || Coexec.maybe
     end
+
+    # A copy is the same value here, so a change may have been made to either.
+    #: () -> bool
+    def __copied? = Coexec.param(self, "%copied").is_a?(Module)
+
+    #: () -> Param
+    def __as_copy = tap { Coexec.set_param(self, "%copied", Coexec) }
 
     def key?(key) = !self[key].nil? || !Coexec.param(self, "#{key}.null").nil?
     alias has_key? key?
@@ -16,7 +23,9 @@ module Coexec
     def dig(key, *rest) = rest.empty? ? self[key] : self[key]&.dig(*rest)
     def values_at(*keys) = keys.map { |key| self[key] }
     def delete(key) = key.is_a?(Symbol) || key.match?(/\A\w\w+\z/) ? self[key].tap { self[key] = nil } : Coexec.string
-    def empty? = blank?
+
+    #: () -> boolish
+    def empty? = blank? && Coexec.maybe
 
     def require(key)
       if key.is_a?(Array)
@@ -48,12 +57,17 @@ module Coexec
     def reverse_merge(other) = __pairs.reverse_merge(other)
     alias with_defaults reverse_merge
     def merge!(other) = tap { other.each { |key, value| self[key] = value } }
-    def to_h(&block) = block ? super : self
+
+    #: () ?{ (*untyped) -> untyped } -> untyped
+    def to_h(&block) = block ? super : __as_copy
+
+    #: () -> untyped
+    def permit! = self
 
     # Leaving keys out only narrows what it may hold.
-    %i[permit! to_unsafe_h to_unsafe_hash to_hash dup deep_dup with_indifferent_access symbolize_keys
+    %i[to_unsafe_h to_unsafe_hash to_hash dup deep_dup with_indifferent_access symbolize_keys
        deep_symbolize_keys stringify_keys except compact compact_blank].each do |name|
-      define_method(name) { |*| self }
+      define_method(name) { |*| __as_copy }
     end
 
     def permit(*filters, deep: false, **nested) = ActionController::Parameters.permitted(self, filters + [nested], deep)
@@ -64,6 +78,24 @@ module Coexec
       values.size == 1 ? values[0] : values
     end
     alias expect! expect
+  end
+
+  # What is permitted under a plural key such as `settings`: a list, unless it is read as one hash.
+  class PermittedList < Array
+    attr_writer :source
+
+    #: () -> ActionController::Parameters
+    def __as_hash = @as_hash ||= ActionController::Parameters.permitted(*@source)
+
+    %i[[] []= dig fetch delete slice values_at].each do |name|
+      define_method(name) do |key, *rest, &block|
+        key.is_a?(Symbol) || key.is_a?(String) ? __as_hash.send(name, key, *rest, &block) : super(key, *rest, &block)
+      end
+    end
+
+    %i[key? has_key? keys values each_pair each_value to_h to_hash merge except permit require].each do |name|
+      define_method(name) { |*arguments, &block| __as_hash.send(name, *arguments, &block) }
+    end
   end
 end
 
@@ -96,16 +128,39 @@ module ActionController
       filters = Array.wrap(filters)
       is_list = filters.first.is_a?(Array) && filters.size == 1 && is_strict
       is_list ||= !is_strict && key.to_s.delete_suffix("_attributes").then { |name| name.pluralize == name }
-      is_list && !value.is_a?(Hash) ? value.map { |each| permitted(each, filters) } : permitted(value, filters)
+      return permitted(value, filters) if !is_list || value.is_a?(Hash)
+
+      list = value.map { |each| permitted(each, filters) }
+      return list if is_strict || key.to_s.end_with?("_attributes")
+
+      Coexec::PermittedList.allocate.concat(list).tap { |either| either.source = [value, filters] }
     end
 
     def permit(*filters, **nested) = Parameters.permitted(self, filters + [nested])
-    def require(key) = self[key].presence || raise(ParameterMissing)
     def expect(*filters, **nested) = Coexec::Param.__invoke(self, :expect, *filters, **nested)
-    def permitted? = true
 
-    %i[permit! to_unsafe_h to_unsafe_hash].each do |name|
-      define_method(name) { self }
+    #: () -> boolish
+    def permitted? = Coexec.maybe
+
+    #: () -> untyped
+    def permit! = self
+
+    #: () ?{ (*untyped) -> untyped } -> untyped
+    def to_h(&block) = block ? super : dup
+    alias to_unsafe_h to_h
+    alias to_unsafe_hash to_h
+
+    #: (untyped) -> untyped
+    def require(key)
+      key.is_a?(Array) ? key.map { |each| require(each) } : self[key].presence || raise(ParameterMissing)
+    end
+
+    #: (untyped, *untyped) ?{ (untyped) -> untyped } -> untyped
+    def fetch(key, *other)
+      return self[key] if key?(key)
+
+      value = block_given? ? yield(key) : other.empty? ? raise(ParameterMissing) : other[0]
+      value.is_a?(Hash) ? Parameters.new(value) : value
     end
   end
 end

@@ -15,7 +15,37 @@ class Array
   alias __splat to_a
   alias size __size
   alias length __size
-  def __shuffled = dup.tap { |copy| copy.instance_variable_set(:@is_shuffled, true) }
+
+  # A short one is truly put in any order, which `each` and multiple assignment then follow.
+  #: () -> Array[untyped]
+  def __shuffled
+    return dup.__unordered if Coexec.booting? || !__known? || size > 3
+    return dup if size < 2
+
+    first, second = __either_way(__at(0), __at(1))
+    return [first, second] if size == 2
+
+    second, third = __either_way(second, __at(2))
+    [*__either_way(first, second), third]
+  end
+
+  #: (untyped, untyped) -> [untyped, untyped]
+  def __either_way(one, other) = Coexec.maybe.then { |swaps| [swaps ? other : one, swaps ? one : other] }
+
+  #: () -> Array[untyped]
+  def __unordered = tap { @is_shuffled = true }
+
+  alias __reverse reverse
+
+  #: () -> untyped
+  def reverse = @is_shuffled ? dup : __reverse
+
+  #: (untyped) -> untyped
+  def take(count) = @is_shuffled ? __some.__unordered : __slice(0, count)
+
+  #: (untyped) -> untyped
+  def drop(count) = @is_shuffled ? __some.__unordered : __slice(count, nil)
+
   def first(count = nil) = count ? self[0, count] : self[0]
   def last(count = nil) = count ? reverse.first(count).reverse : self[-1]
   def second = self[1]
@@ -23,7 +53,15 @@ class Array
   def sample(count = nil) = count ? __some : Coexec.any_of(self)
   def shuffle(**) = __shuffled
   def rotate(*) = __shuffled
-  def fetch(index, *other) = self[index] || (block_given? ? yield(index) : other.fetch_first)
+
+  #: (Integer, *untyped) ?{ (Integer) -> untyped } -> untyped
+  def fetch(index, *other)
+    found = self[index]
+    return found if !found.nil? || (index >= 0 && index < size)
+
+    block_given? ? yield(index) : other.fetch_first
+  end
+
   def fetch_first = empty? ? raise(IndexError) : first
   def dig(index, *rest) = rest.empty? ? self[index] : self[index]&.dig(*rest)
   def values_at(*indexes) = indexes.map { |index| self[index] }
@@ -37,6 +75,9 @@ class Array
     end
     return Coexec.any_of(self) unless index.is_a?(Range)
 
+    return if __known? && Coexec.known?(index.begin) && (index.begin || 0) > size
+    return __some if @is_shuffled
+
     last = index.end.nil? || (index.end == -1 && !index.exclude_end?) ? nil : index.end
     last += size if last && last < 0
     __slice(index.begin || 0, last && (last - (index.begin || 0) + (index.exclude_end? ? 0 : 1)))
@@ -49,7 +90,8 @@ class Array
     if __known? && Coexec.known?(index) && rest.size == 1 && index >= 0 && index <= size
       __replace(__slice(0, index) + [value] + __slice(index + 1, nil))
     else
-      __replace((__some << value).__shuffled)
+      is_range = rest.size == 2 || index.is_a?(Range)
+      __replace(__some.concat(is_range ? Array.wrap(value) : [value]))
       @is_shuffled = true
     end
   end
@@ -70,6 +112,10 @@ class Array
   end
 
   def rindex(*, &block) = find_index(&block)
+
+  # Some methods give an array for their enumerator.
+  #: (?Integer) ?{ (untyped, Integer) -> untyped } -> untyped
+  def with_index(offset = 0, &block) = __enumerator.with_index(offset, &block)
 
   def __any_matches?(value) = any? { |pattern| pattern === value }
 
@@ -98,9 +144,22 @@ class Array
   def intersect?(other) = !(self & other).empty?
   def *(other) = other.is_a?(String) ? join(other) : other.times.flat_map { self }
   def compact = reject(&:nil?)
-  def product(other) = flat_map { |first| other.map { |second| [first, second] } }
   def transpose = empty? ? [] : Coexec.any_of(self).map { flatten.__some }
   def assoc(key) = detect { |pair| pair[0] == key }
+
+  #: (*Array[untyped]) ?{ (Array[untyped]) -> void } -> Array[untyped]
+  def product(*others, &block)
+    rows = map { |item| [item] }
+    others.each { |other| rows = rows.flat_map { |row| other.map { |item| [*row, item] } } }
+    block ? rows.each(&block) && self : rows
+  end
+
+  #: (*untyped) ?{ (Integer) -> untyped } -> Array[untyped]
+  def fill(*given)
+    is_whole = given.size == (block_given? ? 0 : 1)
+    filled = each_with_index.map { |_, index| block_given? ? yield(index) : given[0] }
+    is_whole ? __replace(filled) : __replace(__some + filled.__some).__unordered
+  end
 
   def insert(index, *items)
     return __replace(__slice(0, index) + items + __slice(index, nil)) if __known? && Coexec.known?(index) && index >= 0
@@ -144,7 +203,7 @@ class Array
   def delete(wanted)
     found = include?(wanted)
     __replace(reject { |item| item == wanted })
-    wanted if found
+    found ? wanted : (yield wanted if block_given?)
   end
 
   def delete_at(index)
@@ -157,8 +216,10 @@ class Array
 
   { map!: :map, collect!: :map, keep_if: :select, delete_if: :reject,
     sort!: :sort, sort_by!: :sort_by, reverse!: :reverse,
-    shuffle!: :shuffle }.__each do |name, plain|
+    shuffle!: :shuffle, rotate!: :rotate }.__each do |name, plain|
     define_method(name) do |*arguments, &block|
+      next Enumerator.new(self, name) if !block && %i[map select reject sort_by].include?(plain)
+
       result = send(plain, *arguments, &block)
       @is_shuffled = true if result.instance_variable_get(:@is_shuffled)
       __replace(result)

@@ -23,6 +23,19 @@ class Set
   def merge(other) = tap { other.each { |item| self << item } }
   def delete(item) = tap { @items.delete(item) }
   def clear = tap { @items.clear }
+
+  #: (untyped) -> boolish
+  def delete?(item) = (delete(item) if include?(item))
+
+  #: (untyped) -> untyped
+  def subtract(other) = tap { @items -= other.to_a }
+
+  #: (untyped) -> untyped
+  def replace(other) = tap { @items = other.to_a.uniq }
+
+  #: (untyped) -> boolish
+  def disjoint?(other) = !intersect?(other)
+
   def subset?(other) = all? { |item| other.include?(item) }
   def superset?(other) = other.all? { |item| include?(item) }
   def intersect?(other) = @items.intersect?(other.to_a)
@@ -33,6 +46,10 @@ class Set
     self
   end
   alias add <<
+
+  %i[delete_if keep_if map! collect! select! filter! reject!].each do |name|
+    define_method(name) { |&block| @items.send(name, &block) && self }
+  end
 
   %i[+ | - & union intersection difference].each do |name|
     define_method(name) { |other| Set.new(@items.send(name, other.to_a)) }
@@ -46,34 +63,56 @@ module Coexec
       made = Class.new(parent)
       made.attr_accessor(*names)
       made.define_singleton_method(:members) { names }
+      made.define_singleton_method(:[]) { |*values, **named| new(*values, **named) }
       made.class_eval(&block) if block
       made
     end
 
     def initialize(*values, **named)
-      members.each_with_index do |name, index|
+      values << named unless values.empty? || named.empty?
+      self.class.members.each_with_index do |name, index|
         instance_variable_set("@#{name}", values.empty? ? named[name] : values[index])
       end
     end
 
     def members = self.class.members
-    def to_a = members.map { |name| send(name) }
-    alias deconstruct to_a
-    alias values to_a
-    def to_h = members.to_h { |name| [name, send(name)] }
+
+    #: () -> untyped
+    def deconstruct = self.class.members.map { |name| instance_variable_get("@#{name}") }
+
+    #: () ?{ (*untyped) -> untyped } -> untyped
+    def to_h(&block) = self.class.members.zip(deconstruct).to_h(&block)
+
     def deconstruct_keys(_keys) = to_h
-    def [](name) = name.is_a?(Integer) ? to_a[name] : to_h[name.to_sym]
-    def ==(other) = other.is_a?(self.class) && to_a == other.to_a
+
+    #: (untyped) -> untyped
+    def [](name) = name.is_a?(Integer) ? deconstruct[name] : to_h[name.to_sym]
+
+    #: (untyped) -> untyped
+    def ==(other) = other.is_a?(self.class) && deconstruct == other.deconstruct
+
     def with(**changes) = self.class.new(**to_h.merge(changes))
 
     def []=(name, value)
-      send("#{name}=", value)
+      instance_variable_set("@#{name.is_a?(Integer) ? self.class.members[name] : name}", value)
     end
   end
 end
 
 class Struct
   include Coexec::Members
+
+  alias to_a deconstruct
+  alias values deconstruct
+
+  #: () ?{ (*untyped) -> untyped } -> untyped
+  def each(&block) = deconstruct.each(&block)
+
+  #: () ?{ (*untyped) -> untyped } -> untyped
+  def each_pair(&block) = to_h.each(&block)
+
+  #: (*untyped) -> untyped
+  def dig(*path) = to_h.dig(*path)
 
   def self.new(*given, **named, &block)
     return super unless self == Struct
@@ -91,12 +130,19 @@ end
 
 class OpenStruct
   def initialize(pairs = nil)
-    @pairs = ActiveSupport::HashWithIndifferentAccess.new(pairs || {})
+    @pairs = ActiveSupport::OrderedOptions.new(pairs || {})
   end
 
   def [](name) = @pairs[name]
   def dig(*path) = @pairs.dig(*path)
   def to_h = @pairs.symbolize_keys
+
+  #: () ?{ (*untyped) -> untyped } -> untyped
+  def each_pair(&block) = to_h.each(&block)
+
+  #: (untyped) -> untyped
+  def delete_field(name) = @pairs.delete(name)
+
   def respond_to_missing?(*) = true
 
   def []=(name, value)

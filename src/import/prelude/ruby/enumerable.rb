@@ -7,7 +7,10 @@ module Enumerable
   end
 
   def entries = to_a
-  def lazy = to_a
+
+  #: () -> untyped
+  def lazy = Enumerator::Lazy.new(self, :each)
+
   def to_set = Set.new(to_a)
   def deconstruct = to_a
 
@@ -16,11 +19,13 @@ module Enumerable
 
     all = []
     each { |item| all << yield(item) }
-    all
+    @is_shuffled ? all.__unordered : all
   end
   alias collect map
 
   def flat_map
+    return Enumerator.new(self, :flat_map) unless block_given?
+
     all = []
     each do |item|
       part = yield(item)
@@ -35,7 +40,7 @@ module Enumerable
 
     all = []
     each { |item| all << item if yield(item) }
-    all
+    @is_shuffled ? all.__unordered : all
   end
   alias filter select
   alias find_all select
@@ -45,10 +50,12 @@ module Enumerable
 
     all = []
     each { |item| all << item unless yield(item) }
-    all
+    @is_shuffled ? all.__unordered : all
   end
 
   def filter_map
+    return Enumerator.new(self, :filter_map) unless block_given?
+
     all = []
     each do |item|
       result = yield(item)
@@ -58,15 +65,21 @@ module Enumerable
   end
 
   def partition
+    return Enumerator.new(self, :partition) unless block_given?
+
     sides = [[], []]
     passed, failed = sides
     each { |item| yield(item) ? passed << item : failed << item }
     sides
   end
 
-  def detect
+  #: (?Proc) ?{ (untyped) -> boolish } -> untyped
+  def detect(if_none = nil)
+    return Enumerator.new(self, :detect) unless block_given?
+
+    __some.each { |item| return item if yield(item) } if @is_shuffled
     each { |item| return item if yield(item) }
-    nil
+    if_none&.call
   end
   alias find detect
 
@@ -81,11 +94,16 @@ module Enumerable
   end
 
   def none?(*pattern, &block) = !any?(*pattern, &block)
-  def one?(&block) = (block ? count(&block) : count { |item| item }) == 1
+
+  #: (*untyped) ?{ (*untyped) -> untyped } -> boolish
+  def one?(*pattern, &block) = count(&block || ->(item) { pattern.empty? ? item : pattern[0] === item }) == 1
+
   def include?(wanted) = any? { |item| item == wanted }
   alias member? include?
   def grep(pattern, &block) = select { |item| pattern === item }.then { |all| block ? all.map(&block) : all }
-  def grep_v(pattern) = reject { |item| pattern === item }
+
+  #: (untyped) ?{ (*untyped) -> untyped } -> untyped
+  def grep_v(pattern, &block) = reject { |item| pattern === item }.then { |all| block ? all.map(&block) : all }
 
   def count(*wanted, &block)
     return select(&block).to_a.size if block
@@ -104,6 +122,8 @@ module Enumerable
   end
 
   def each_with_object(memo)
+    return map { |item| [item, memo] } unless block_given?
+
     each { |item| yield item, memo }
     memo
   end
@@ -133,26 +153,40 @@ module Enumerable
   def first(count = nil) = count ? to_a.__slice(0, count) : to_a.__at(0)
   def take(count) = to_a.__slice(0, count)
   def drop(count) = to_a.__slice(count, nil)
-  def take_while(&block) = select(&block).__some
-  def drop_while(&block) = __after(block).__some
-  def find_index(*, &block) = __after(block).empty? || Coexec.maybe ? nil : Coexec.number
+
+  #: () ?{ (*untyped) -> untyped } -> untyped
+  def take_while = [].tap { |all| each { |item| yield(item) ? all << item : break } }
+
+  #: () ?{ (*untyped) -> untyped } -> untyped
+  def drop_while = to_a.then { |all| all.all? { |item| yield item } ? [] : all.__some }
+
+  #: (*untyped) ?{ (*untyped) -> untyped } -> untyped
+  def find_index(*wanted, &block) = (Coexec.number if block ? any?(&block) : include?(wanted[0]))
+
   def uniq(&block) = block ? __after(block).__some : to_a.__distinct
   def tally = to_a.__distinct.to_h { |item| [item, Coexec.positive] }
 
   # An order that isn't known.
   def sort(&block)
-    items = block ? __after(->(item) { block.call(item, item) }) : to_a
+    items = block ? __compared(block) : to_a
     items.then { |all| (all.__sorted unless block) || all.__shuffled }
   end
 
-  def sort_by(&block) = __after(block).__shuffled
+  #: () ?{ (*untyped) -> untyped } -> untyped
+  def sort_by(&block) = block ? __after(block).__shuffled : Enumerator.new(self, :sort_by)
+
   def min(count = nil, &block) = count ? to_a.__some : Coexec.any_of(sort(&block))
   alias max min
   def min_by(count = nil, &block) = count ? __after(block).__some : Coexec.any_of(__after(block))
   alias max_by min_by
   def minmax(&block) = [min(&block), max(&block)]
 
+  #: () ?{ (*untyped) -> untyped } -> untyped
+  def minmax_by(&block) = [min_by(&block), max_by(&block)]
+
   def group_by
+    return Enumerator.new(self, :group_by) unless block_given?
+
     all = to_a
     groups = {}
     return Coexec::Groups.new(all, all.map { |item| yield item }) unless all.__known?
@@ -198,9 +232,21 @@ module Enumerable
     block ? runs.each(&block) && self : runs
   end
 
-  def chunk_while(&block) = __after(->(item) { block.call(item, item) }).each_slice(Coexec.positive)
+  #: () ?{ (*untyped) -> untyped } -> untyped
+  def chunk_while(&block) = __compared(block).each_slice(Coexec.positive)
   alias slice_when chunk_while
-  def chunk(&block) = group_by(&block).to_a
+
+  # A key may come again in a later run.
+  #: () { (untyped) -> untyped } -> Array[untyped]
+  def chunk(&block)
+    all = to_a
+    runs = Coexec::Groups.new(all, all.map(&block)).to_a
+    runs + runs.__some
+  end
+
+  # The elements, once a block has been run on pairs of them.
+  #: (Proc) -> Array[untyped]
+  def __compared(block) = to_a.then { |all| all.__after(->(item) { block.call(item, Coexec.any_of(all)) }) }
 
   # The elements, once a block has been run on them for a result that isn't followed.
   def __after(block)
@@ -222,8 +268,19 @@ class Enumerator
   def each(&block)
     return self unless block
 
-    @block ? [].tap { |all| @block.call(all) }.each(&block) : @source.send(@name, &block)
+    @block ? @block.call(Yielder.new(block)) : @source.send(@name, &block)
   end
+
+  # It goes no further than it must, for it may have no end.
+  #: (?Integer) -> untyped
+  def first(count = nil)
+    return detect { true } unless count
+
+    all = []
+    each { |item| break if (all << item).size >= count }
+    all
+  end
+  alias take first
 
   def with_index(_offset = 0)
     return to_a.map { |item| [item, Coexec.number] } unless block_given?
@@ -233,7 +290,37 @@ class Enumerator
   alias each_with_index with_index
 
   def with_object(memo, &block) = each_with_object(memo, &block)
-  def next = Coexec.any_of(to_a)
+
+  #: () -> untyped
+  def next = Coexec.may_raise.then { detect { Coexec.maybe } }
   alias peek next
   def size = to_a.size
+
+  class Yielder
+    #: (Proc) -> void
+    def initialize(block)
+      @block = block
+    end
+
+    #: (*untyped) -> untyped
+    def yield(*values) = @block.call(values.size > 1 ? values : values[0])
+
+    #: (untyped) -> Yielder
+    def <<(value) = tap { @block.call(value) }
+
+    #: () -> Proc
+    def to_proc = @block
+  end
+
+  # Its blocks run only for the elements that are asked for.
+  class Lazy < Enumerator
+    %i[map collect flat_map select filter reject filter_map].__each do |name|
+      define_method(name) do |&block|
+        Lazy.new { |yielder| each { |item| [item].send(name, &block).each { |made| yielder << made } } }
+      end
+    end
+
+    alias force to_a
+    alias eager to_a
+  end
 end

@@ -32,6 +32,14 @@ class RuntimeError < StandardError; end
 class FrozenError < RuntimeError; end
 class TypeError < StandardError; end
 class ZeroDivisionError < StandardError; end
+class SystemCallError < StandardError; end
+
+# Names in capitals would be taken for data, and nothing would raise for their `rescue`.
+module Errno
+  %w[EACCES EADDRINUSE EADDRNOTAVAIL EAGAIN ECONNABORTED ECONNREFUSED ECONNRESET EEXIST EHOSTDOWN EHOSTUNREACH EINVAL
+     EIO EISDIR ENAMETOOLONG ENETDOWN ENETUNREACH ENOENT ENOMEM ENOSPC ENOTDIR ENOTEMPTY EPERM EPIPE EROFS ESRCH
+     ETIMEDOUT].__each { |name| const_set(name, Class.new(SystemCallError)) }
+end
 
 module Coexec
   # Whatever outside code raises.

@@ -40,7 +40,10 @@ class Hash
 
   def each = block_given? ? __each { |key, value| yield [key, value] } : Enumerator.new(self, :each)
   alias each_pair each
-  def each_key = __each { |key, _| yield key }
+
+  #: () ?{ (*untyped) -> untyped } -> untyped
+  def each_key = block_given? ? __each { |key, _| yield key } : keys
+
   def each_value = block_given? ? __each { |_, value| yield value } : values
   def keys = [].tap { |all| __each { |key, _| all << key } }
   def values = [].tap { |all| __each { |_, value| all << value } }
@@ -55,7 +58,10 @@ class Hash
   def deconstruct_keys(_keys) = self
   def to_proc = ->(key) { self[key] }
   def clear = __replace({})
-  def replace(other) = __replace({}).update(other)
+
+  #: (untyped) -> untyped
+  def replace(other) = __replace(__blank.update(other))
+
   def compare_by_identity = self
   def invert = to_h { |key, value| [value, key] }
   def __splat = to_a
@@ -89,7 +95,12 @@ class Hash
 
   def shift = first.tap { |pair| delete(pair[0]) if pair }
 
-  { select!: :select, filter!: :select, keep_if: :select, reject!: :reject, delete_if: :reject, compact!: :compact,
+  # These give nil if they change nothing.
+  { select!: :select, filter!: :select, reject!: :reject, compact!: :compact }.__each do |name, plain|
+    define_method(name) { |&block| __replace(send(plain, &block)).then { self if Coexec.booting? || Coexec.maybe } }
+  end
+
+  { keep_if: :select, delete_if: :reject,
     transform_values!: :transform_values, transform_keys!: :transform_keys }.__each do |name, plain|
     define_method(name) { |*arguments, &block| __replace(send(plain, *arguments, &block)) }
   end

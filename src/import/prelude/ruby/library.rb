@@ -6,6 +6,15 @@ module Singleton
 end
 
 module Forwardable
+  # It hides ActiveSupport's, whose form it takes too where both are loaded.
+  #: (*untyped, **untyped) -> void
+  def delegate(*names, **targets)
+    return super unless names.empty?
+
+    targets.each { |methods, target| def_delegators(target, *methods) }
+  end
+  alias instance_delegate delegate
+
   def def_delegators(target, *names) = names.each { |name| def_delegator(target, name) }
 
   def def_delegator(target, name, own_name = name)
@@ -13,6 +22,8 @@ module Forwardable
       __delegate(target).send(name, *arguments, **options, &block)
     end
   end
+  alias def_instance_delegator def_delegator
+  alias def_instance_delegators def_delegators
 end
 
 class Object
@@ -34,12 +45,22 @@ class Object
   def DelegateClass(_class) = SimpleDelegator
 end
 
-class SimpleDelegator
+class Delegator
   def initialize(object) = __setobj__(object)
-  def __setobj__(object) = @delegate = object
-  def __getobj__ = @delegate
+
+  #: (untyped) -> untyped
+  def ==(other) = equal?(other) || __getobj__ == other
+
+  #: () -> untyped
+  def to_s = __getobj__.to_s
+
   def respond_to_missing?(*) = true
   def method_missing(name, *arguments, **options, &block) = __getobj__.send(name, *arguments, **options, &block)
+end
+
+class SimpleDelegator < Delegator
+  def __setobj__(object) = @delegate = object
+  def __getobj__ = @delegate
 end
 
 class Thread
@@ -47,10 +68,24 @@ class Thread
 
   def self.current = CURRENT
 
+  #: (*untyped) -> untyped
+  def self.start(...) = new(...)
+
   # What it does overlaps what follows, and not in the same transaction.
   def initialize(*arguments)
-    Coexec.gap("a thread that writes") if Coexec.writes? { yield(*arguments) }
+    @__value = if Coexec.writes? { yield(*arguments) }
+                 Coexec.gap("a thread that writes")
+               else
+                 # It may not have got anywhere yet.
+                 Coexec.maybe ? yield(*arguments) : Coexec.unknown
+               end
   end
+
+  #: () -> untyped
+  def value = @__value
+
+  #: (Symbol, ?untyped) ?{ () -> untyped } -> untyped
+  def fetch(name, other = nil) = self[name] || (block_given? ? yield : other)
 
   def [](name) = instance_variable_get("@#{name}")
   alias thread_variable_get []
@@ -70,7 +105,8 @@ class Monitor < Mutex; end
 module Timeout
   class Error < RuntimeError; end
 
-  def self.timeout(*) = yield
+  #: (*untyped) ?{ (*untyped) -> untyped } -> untyped
+  def self.timeout(*) = yield.tap { Coexec.may_raise }
 end
 
 module Benchmark
@@ -83,6 +119,9 @@ module Coexec
   # An object or a library that writes nothing, whatever it is asked and given.
   module Quiet
     def respond_to_missing?(*) = true
+
+    #: (*untyped) ?{ (*untyped) -> untyped } -> untyped
+    def warn(*, &block) = method_missing(:warn, &block)
 
     def method_missing(name, *_arguments, &block)
       return Coexec.unknown unless block
@@ -148,6 +187,13 @@ def File.expand_path(path, *) = "#{Coexec.text}/#{path}"
 
 ENV = Coexec.unknown
 Coexec.quiet("Logger", "Math", "Process", "FileUtils", "Base64", "CGI", "ERB::Util", "Marshal")
+
+[Process, FileUtils, Base64, Marshal].each do |library|
+  library.define_singleton_method(:method_missing) do |*arguments, &block|
+    Coexec.may_raise
+    super(*arguments, &block)
+  end
+end
 
 %w[JSON YAML].each do |name|
   Object.const_set(name, Module.new).define_singleton_method(:method_missing) do |*|

@@ -4,8 +4,14 @@ module Comparable
   def <=(other) = (self <=> other) <= 0
   def >(other) = (self <=> other) > 0
   def >=(other) = (self <=> other) >= 0
+
+  #: (untyped) -> untyped
+  def ==(other) = equal?(other) || (self <=> other) == 0
+
   def between?(low, high) = self >= low && self <= high
-  def clamp(*ends) = Coexec.any_of([self, *ends])
+
+  #: (*untyped) -> untyped
+  def clamp(*ends) = Coexec.any_of([self, *(ends[0].is_a?(Range) ? [ends[0].begin, ends[0].end] : ends)].compact)
 end
 
 class Numeric; end
@@ -42,6 +48,11 @@ end
 class Symbol
   def to_proc = ->(object, *arguments) { object.send(self, *arguments) }
   def name = to_s
+
+  # A block given as `&:name` stays a symbol. A real method would make every symbol respond to `call`.
+  #: (Symbol, *untyped) ?{ (*untyped) -> untyped } -> untyped
+  def method_missing(name, *arguments, &block) = name == :call ? to_proc.call(*arguments) : super
+
   def =~(pattern) = to_s =~ pattern
   def empty? = to_s.empty?
 end
@@ -78,11 +89,15 @@ class Range
   def last(count = nil) = count ? to_a.last(count) : @end
   def __counts? = Coexec.known?(@begin) && Coexec.known?(@end) && @begin.is_a?(Integer) && @end.is_a?(Integer)
   def size = to_a.size
+
+  #: () -> untyped
+  def __any_member = @begin.is_a?(Time) ? Coexec.time : @begin.is_a?(String) ? Coexec.string : Coexec.number
+
   def step(*, &block) = block ? to_a.__some.each(&block) : to_a.__some
 
   def each
     return to_a unless block_given?
-    return Coexec.any_times { yield Coexec.number } unless __counts? && @end - @begin <= LONGEST
+    return Coexec.any_times { yield __any_member }.then { self } unless __counts? && @end - @begin <= LONGEST
 
     at = @begin - 1
     yield at while (at += 1) < (@excludes_end ? @end : @end + 1)
@@ -110,7 +125,11 @@ class Time
   def self.zone = Coexec::Zone
 end
 
-class Date < Time; end
+class Date < Time
+  #: (*untyped) -> Time
+  def self.new(*) = Coexec.may_raise.then { Coexec.time }
+end
+
 class DateTime < Date; end
 
 module Coexec
@@ -127,6 +146,12 @@ module Coexec
     alias each_pair each
     alias each_value each
     def __splat = to_a
+
+    # Kernel's are private, so these are the value's own.
+    %i[fail abort exit warn print].__each do |name|
+      define_method(name) { |*arguments| Coexec.outside_call(self, name, *arguments) }
+    end
+
     def call(*arguments) = Coexec.can_write?(self) ? Coexec.gap("`call` on a value whose class is not known") : super
   end
 end
