@@ -217,9 +217,7 @@ impl Machine {
                 self.writers.primitive.contains(&name)
                     && !name.text().ends_with('=')
                     && !name.is("create")
-                    || name.is("delete")
-                        && args.values.is_empty()
-                        && matches!(receiver, Value::Data(DataKind::Outside, _))
+                    || name.is("delete") && args.values.is_empty()
             }
             _ => false,
         };

@@ -29,6 +29,14 @@ impl Trace {
         self.data(Op::Joined, &parts)
     }
 
+    /// A number or a time as text, which is never blank.
+    pub fn written_out(&mut self, number: Term) -> Term {
+        match self.ask(Question::IsBlank, &[number]) {
+            Term::FALSE => number,
+            _ => self.data(Op::Number, &[number]),
+        }
+    }
+
     pub fn ask(&mut self, question: Question, args: &[Term]) -> Term {
         let op = Op::Ask(question);
         match (question, self.op(args[0])) {

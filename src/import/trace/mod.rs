@@ -31,7 +31,7 @@ pub use term::{Op, Read, Sort, Term};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::model::EntityId;
+use crate::model::{EntityId, FieldId};
 use term::Summary;
 
 #[derive(Default)]
@@ -41,6 +41,7 @@ pub struct Trace {
     nodes: nodes::Nodes,
     summaries: Vec<Summary>,
     types: IndexSet<Vec<EntityId>, FxBuildHasher>,
+    fields: IndexSet<Vec<FieldId>, FxBuildHasher>,
     /// What terms came to, where that takes work and holds until the events change.
     settled: FxHashMap<(Op, Sort, Box<[Term]>), Term>,
     unknowns: u32,

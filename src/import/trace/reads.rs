@@ -4,9 +4,10 @@
 //! unless a write between them matters.
 
 use super::tables::Effect;
+use super::term::Fields;
 use super::{Effects, EventKind, Op, Read, Sort, Term, Trace};
 use crate::import::document::Members;
-use crate::model::{Comparison, FieldId, OnDelete};
+use crate::model::{Comparison, EntityId, FieldId, OnDelete};
 
 pub fn compares(comparison: Comparison, a: i64, b: i64) -> bool {
     match comparison {
@@ -60,7 +61,15 @@ impl Trace {
 
     fn dated(&mut self, read: Read, moment: Term, args: &[Term]) -> Term {
         let args = match read {
-            Read::Backward(field) | Read::Below(field) => {
+            Read::Below(fields) => {
+                let all = self
+                    .fields(fields)
+                    .iter()
+                    .flat_map(|&it| self.tables.targets(it));
+                let targets: Vec<_> = all.copied().collect();
+                vec![self.only(args[0], &targets)]
+            }
+            Read::Backward(field) => {
                 let targets = self.tables.targets(field).to_vec();
                 vec![self.only(args[0], &targets)]
             }
@@ -144,11 +153,12 @@ impl Trace {
     /// same as `exact`, unless something has changed that since.
     fn remembering(&mut self, read: Read, exact: Term, span: [u32; 2], args: &[Term]) -> Term {
         let effects = match read {
+            Read::Below(fields) => self.steps_back(fields),
             Read::All(entity) => vec![Effect::Insert(self.tables.root(entity))],
             Read::Forward(field) | Read::HasKey(field) | Read::Stale(field) => {
                 vec![Effect::Write(field)]
             }
-            Read::Backward(field) | Read::Below(field) => {
+            Read::Backward(field) => {
                 vec![Effect::Write(field), self.insertion(field)]
             }
             Read::Some | Read::Count(..) => {
@@ -207,6 +217,30 @@ impl Trace {
         };
         let other = self.or(least, other);
         self.ite(doubt, other, exact)
+    }
+
+    /// The rows from which some steps along these fields lead to one of `rows`.
+    pub fn below(&mut self, fields: Vec<FieldId>, rows: Term) -> Term {
+        let fields = Fields(self.fields.insert_full(fields).0 as u32);
+        self.read_now(Read::Below(fields), &[rows])
+    }
+
+    pub(super) fn fields(&self, fields: Fields) -> &[FieldId] {
+        &self.fields[fields.0 as usize]
+    }
+
+    fn owners(&self, fields: Fields) -> Vec<EntityId> {
+        self.fields(fields)
+            .iter()
+            .map(|&it| self.tables.document.fields[it].owner)
+            .collect()
+    }
+
+    fn steps_back(&self, fields: Fields) -> Vec<Effect> {
+        self.fields(fields)
+            .iter()
+            .flat_map(|&it| [Effect::Write(it), self.insertion(it)])
+            .collect()
     }
 
     fn insertion(&self, field: FieldId) -> Effect {
@@ -285,11 +319,17 @@ impl Trace {
         match read {
             Read::All(entity) => Effect::Insert(self.tables.root(entity)).into(),
             Read::Forward(field) | Read::HasKey(field) => sources | Effect::Write(field).into(),
-            Read::Backward(field) | Read::Below(field) => {
+            Read::Backward(field) => {
                 sources | Effect::Write(field).into() | self.insertion(field).into()
             }
             Read::Stale(field) => {
                 self.tables.deletions(self.tables.targets(field)) | Effect::Write(field).into()
+            }
+            Read::Below(fields) => {
+                let deletions = sources | self.tables.deletions(&self.owners(fields));
+                self.steps_back(fields)
+                    .into_iter()
+                    .fold(deletions, |all, it| all | it.into())
             }
             Read::Some | Read::Count(..) | Read::Pick | Read::Subset => sources,
         }
@@ -338,10 +378,9 @@ impl Trace {
                 Members::Bool => Sort::Bool,
                 Members::Enum(_) => Sort::Enum(id),
             },
-            Read::Backward(id) | Read::Below(id) | Read::Stale(id) => {
-                self.rows_sort(&[fields[id].owner], false)
-            }
+            Read::Backward(id) | Read::Stale(id) => self.rows_sort(&[fields[id].owner], false),
             Read::HasKey(_) | Read::Some | Read::Count(..) => Sort::Bool,
+            Read::Below(fields) => self.rows_sort(&self.owners(fields), false),
             Read::Pick => self.member_sort(args[0]),
             Read::Subset => self.sort(args[0]),
         }

@@ -16,6 +16,10 @@ pub struct Term(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Types(pub(super) u32);
 
+/// Some fields, by their number in the trace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Fields(pub(super) u32);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sort {
     Bool,
@@ -123,8 +127,8 @@ pub enum Read {
     All(EntityId),
     Forward(FieldId),
     Backward(FieldId),
-    /// One step backwards or more.
-    Below(FieldId),
+    /// One step backwards or more, each along any of some fields.
+    Below(Fields),
     /// Whether a row's key is other than NULL.
     HasKey(FieldId),
     Stale(FieldId),

@@ -119,8 +119,12 @@ fn broken_ruby_is_reported_with_its_place() {
 
 fn with_unread_code() -> Project {
     let project = copy_of("forum");
-    let sql = "User.connection.execute(\"DELETE FROM users\")";
-    edit(&project, CONTROLLER, "redirect_to users_path", sql);
+    edit(
+        &project,
+        CONTROLLER,
+        "redirect_to users_path",
+        "Archiver.store(user)",
+    );
     project
 }
 

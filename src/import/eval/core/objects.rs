@@ -26,7 +26,7 @@ pub fn install(machine: &mut Machine) {
         Ok(Value::Bool(m.test(
             args.at(0),
             |m, name| match name.name() {
-                Some(name) => m.responds(this, name),
+                Some(name) => m.responds_to(this, name, *args.at(1) == Value::TRUE),
                 None => m.unknown_truth(),
             },
         )))
@@ -338,7 +338,12 @@ impl Machine {
             (Value::Data(DataKind::Param, _), name) => {
                 matches!(
                     name,
-                    "String" | "Array" | "Integer" | "Numeric" | "ActionController::Parameters"
+                    "String"
+                        | "Array"
+                        | "Hash"
+                        | "Integer"
+                        | "Numeric"
+                        | "ActionController::Parameters"
                 ) || origin == Origin::Outside
             }
             (&Value::Data(kind, _), _) => {
@@ -357,6 +362,10 @@ impl Machine {
     }
 
     pub fn responds(&mut self, value: &Value, name: Sym) -> Term {
+        self.responds_to(value, name, true)
+    }
+
+    fn responds_to(&mut self, value: &Value, name: Sym, counts_private: bool) -> Term {
         let groups = self.by_class(value, |this, class, value| {
             let is_open = match *value {
                 Value::Data(kind, _) if kind >= DataKind::Param => return None,
@@ -376,7 +385,12 @@ impl Machine {
                         && !name.is("id")
                 }
             };
-            Some(this.classes.find(class, name).is_some()).filter(|&has| has || !is_open)
+            Some(
+                this.classes
+                    .find(class, name)
+                    .is_some_and(|it| it.is_public || counts_private),
+            )
+            .filter(|&has| has || !is_open)
         });
         let each = groups.into_iter().map(|(when, (has, _))| {
             let has = has.map(Term::truth).unwrap_or_else(|| self.unknown_truth());

@@ -232,10 +232,13 @@ fn each(
     Ok(machine.combine(each))
 }
 
-fn to_s(_: &mut Machine, value: &Value) -> Value {
+fn to_s(machine: &mut Machine, value: &Value) -> Value {
     match *value {
         Value::Sym(name) => Value::Str(name),
         Value::Int(number) => Value::string(&number.to_string()),
+        Value::Data(DataKind::Number | DataKind::Time, term) => {
+            Value::Data(DataKind::Text, machine.trace.written_out(term))
+        }
         Value::Data(_, term) => Value::Data(DataKind::Text, term),
         _ => value.clone(),
     }

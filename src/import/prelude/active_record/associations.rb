@@ -161,7 +161,8 @@ module ActiveRecord
         @__touched = (Coexec.setting(self, :@__touched) || []) + [reflection]
         touch = -> { __touch_through(reflection) }
         # To a cascade it is no dependent.
-        after_destroy(association: Reflection.new(self, :belongs_to, reflection.name, nil, {}), &touch) unless is_counted
+        plain = Reflection.new(self, :belongs_to, reflection.name, nil, {})
+        after_destroy(association: plain, &touch) unless is_counted
         after_touch(association: reflection, &touch)
       end
 

@@ -156,9 +156,9 @@ module ActiveRecord
       where(klass.primary_key.map(&:to_s).zip(id).to_h).take!
     end
 
-    def exists?(given = :any)
-      return false unless given
-      return Coexec.some?(@is_cut || @limit ? __rows : __unlimited_rows) if given == :any
+    def exists?(*arguments)
+      return Coexec.some?(@is_cut || @limit ? __rows : __unlimited_rows) if arguments.empty?
+      return false unless (given = arguments[0])
 
       (Coexec.data?(given) || !(given.is_a?(Hash) || given.is_a?(Array)) ? __by_id(given) : where(given)).exists?
     end

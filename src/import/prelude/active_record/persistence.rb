@@ -193,7 +193,9 @@ module ActiveRecord
     def touch(*names, **)
       raise ActiveRecordError unless persisted?
 
-      __with_status { Coexec.recursive(self, true) { run_callbacks(:touch) { __touch_row(__stamped_by_touch(names)) } } }
+      __with_status do
+        Coexec.recursive(self, true) { run_callbacks(:touch) { __touch_row(__stamped_by_touch(names)) } }
+      end
     end
 
     def __stamped_by_touch(names) = names.map(&:to_s) + %w[updated_at updated_on].select { |name| has_attribute?(name) }

@@ -58,7 +58,6 @@ module ActiveRecord
       @records.each { |record| record.run_callbacks(:before_commit) }
     end
 
-
     def __committed
       return @outer.records.concat(@records) && @outer.hooks.concat(@hooks) && @outer.done.concat(@done) if @outer
 

@@ -104,7 +104,8 @@ module ActiveRecord
     end
 
     def destroy_all
-      return records.each(&:destroy).tap { reset } if loaded? || !Cascade.plain?(klass) || !__filtered.empty?
+      is_singly = loaded? || !Cascade.plain?(klass) || Cascade.may_refuse?(klass) || !__filtered.empty?
+      return records.each(&:destroy).tap { reset } if is_singly
 
       all = __spawn.records
       Cascade.destroy_each(klass, Coexec.rows_of(all))
@@ -166,95 +167,6 @@ module ActiveRecord
       Coexec.transaction(false) { rows.each { |pairs| yield klass.__stored(pairs.__pairs).merge(shared) } }
       reset
       Coexec.unknown
-    end
-  end
-
-  # Destroying many rows at once, table by table, where that is the same as one by one: no code of
-  # the application runs, nothing can refuse, and the order makes no difference to a foreign key.
-  module Cascade
-    def self.plain?(model)
-      known = model.instance_variable_get(:@__is_plain)
-      known.nil? ? false : known
-    end
-
-    def self.survey(model)
-      steps = []
-      return false unless __steps(model, [], steps)
-
-      tables = [model, *steps.map(&:klass)].map(&:table_name)
-      followed = steps.map { |step| [step.klass.table_name, step.foreign_key] }
-      tables.flat_map { |table| Coexec.restricting(table) }
-            .all? { |key| followed.include?(key) || !tables.include?(key[0]) }
-    end
-
-    def self.dependents(model)
-      model.__callbacks_for(:destroy).filter_map(&:association).select { |each| each.options[:dependent] }
-    end
-
-    def self.__steps(model, above, steps)
-      return false if above.include?(model.base_class) || !Coexec.known?(model.table_name) || !__quiet?(model)
-
-      dependents(model).all? do |step|
-        next false unless step.direct? && %i[destroy delete delete_all nullify].include?(step.options[:dependent])
-        next false if model.reflect_on_association(step.name) != step ||
-                      (step.has_one? && (step.scope || !step.klass.__default_scopes.empty?))
-
-        steps << step
-        if __recurses?(model, step)
-          next step.klass == model && !step.scope && model.__default_scopes.empty? && model.base_class?
-        end
-
-        step.options[:dependent] != :destroy || __steps(step.klass, above + [model.base_class], steps)
-      end && dependents(model).count { |step| __recurses?(model, step) } <= 1
-    end
-
-    def self.__recurses?(model, step)
-      step.options[:dependent] == :destroy && step.klass.base_class == model.base_class
-    end
-
-    def self.__quiet?(model)
-      [model, *model.descendants].all? do |each|
-        own = each.__callbacks_for(:destroy)
-        own == model.__callbacks_for(:destroy) &&
-          own.all? { |callback| callback.association && callback.conditions.empty? } &&
-          %i[destroy destroy! readonly?].none? { |name| Coexec.overrides?(each, name) } &&
-          !each.__waits_for?(:destroy) &&
-          each.__callbacks_for(:find).empty? && !each.has_attribute?("lock_version") &&
-          each.__reflections.values.none?(&:affects_parent?) &&
-          dependents(model).all? { |step| each.reflect_on_association(step.name) == step }
-      end
-    end
-
-    def self.destroy_each(model, rows)
-      # Each is a transaction of its own, so one that fails leaves those before it done.
-      if Transaction.current || [model, *__reach(model)].none? { |each| Coexec.may_block?(each) }
-        return destroy(model, rows)
-      end
-
-      Coexec.each_row(rows) { |row| Transaction.run { destroy(model, row) } }
-    end
-
-    def self.__reach(model)
-      dependents(model).flat_map do |step|
-        [step.klass, *(__reach(step.klass) if step.options[:dependent] == :destroy && !__recurses?(model, step))]
-      end
-    end
-
-    def self.destroy(model, rows)
-      Coexec.destroying(Coexec.record(model, rows))
-      own, others = dependents(model).partition { |step| __recurses?(model, step) }
-      own.each { |step| rows = Coexec.union(rows, Coexec.below(model, step.foreign_key, rows)) }
-      others.each do |step|
-        Coexec.at(step.at) do
-          children = step.scope_of_rows(rows)
-          case step.options[:dependent]
-          when :destroy then destroy(step.klass, children.__rows)
-          when :nullify then children.update_all(step.nullified)
-          else children.delete_all
-          end
-        end
-      end
-      Coexec.delete(model, rows)
     end
   end
 end

@@ -63,7 +63,7 @@ module Coexec::NestedSet
   inert :level, :left, :right, gives: :number
 
   #: () -> untyped
-  def __below = Coexec.below(Coexec.classes(self).first.base_class, parent_column_name, __row)
+  def __below = Coexec.below(__row, Coexec.classes(self).first.base_class, parent_column_name)
 
   #: () { () -> untyped } -> ActiveRecord::Relation
   def __among(&rows) = self.class.base_class.default_scoped.__with(ActiveRecord::Conditions::Among.new(&rows))

@@ -86,7 +86,7 @@ module FriendlyId
     end
 
     #: (?untyped) -> bool
-    def exists?(given = :any) = @is_friendly && given != :any ? having.exists? : super
+    def exists?(*given) = @is_friendly && !given.empty? ? having.exists? : super
   end
 
   ActiveRecord::Relation.prepend(Finders)

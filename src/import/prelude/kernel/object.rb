@@ -126,7 +126,7 @@ class Object
   def __parts = is_a?(Enumerable) && respond_to?(:to_ary) ? to_ary : self
   def __pairs = to_hash
   def __some_items = __elements
-  def __changed_in_place(reader, value) = (send("#{reader}=", value) if respond_to?("#{reader}="))
+  def __changed_in_place(reader, value) = (send("#{reader}=", value) if respond_to?("#{reader}=", true))
   def __send_unknown(_name, _count) = Coexec.gap("`send` with a name that is computed")
 
   #: (untyped, bool) -> untyped

@@ -254,7 +254,7 @@ class ActionCable
       #: (Symbol) -> void
       def __act(name)
         $__replaying = true
-        connect if name == :disconnect && respond_to?(:connect)
+        connect if name == :disconnect && respond_to?(:connect, true)
         $__replaying = false
         __run(name, name)
       end
@@ -298,7 +298,7 @@ class ActionCable
       def __act(name, actions)
         @connection = Coexec.own(Connection::Base).first&.allocate
         $__replaying = name != "subscribed"
-        @connection.connect if @connection.respond_to?(:connect)
+        @connection.connect if @connection.respond_to?(:connect, true)
         unless name == "subscribed"
           __run(:subscribed, :subscribed)
           actions.each { |action| send(action, Coexec.part_of_request(:earlier)) if Coexec.maybe }
@@ -313,7 +313,7 @@ class ActionCable
       #: () -> untyped
       def unsubscribed = nil
 
-      def method_missing(name, *arguments) = connection.respond_to?(name) ? connection.send(name) : super
+      def method_missing(name, *arguments) = connection.respond_to?(name, true) ? connection.send(name) : super
       inert :stream_from, :stream_for, :stream_or_reject_for, :stop_all_streams, :stop_stream_from, :stop_stream_for,
             :transmit, :reject, :broadcast_to, :subscription_rejected?, :ensure_confirmation_sent
     end

@@ -162,7 +162,7 @@ module Coexec
       return super unless Coexec.writer?(name)
 
       target = Template.method_defined?(name) ? Template.new(@controller) : @controller
-      target.respond_to?(name) ? target.send(name, *arguments, **options, &block) : super
+      target.respond_to?(name, true) ? target.send(name, *arguments, **options, &block) : super
     end
   end
 
@@ -181,7 +181,7 @@ module Coexec
 
     #: (Symbol, *untyped, **untyped) ?{ (*untyped) -> untyped } -> untyped
     def method_missing(name, *arguments, **options, &block)
-      @controller.respond_to?(name) ? @controller.send(name, *arguments, **options, &block) : super
+      @controller.respond_to?(name, true) ? @controller.send(name, *arguments, **options, &block) : super
     end
 
     Coexec.once_loaded { take_helpers(Object) }

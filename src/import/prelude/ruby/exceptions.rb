@@ -6,7 +6,8 @@ class Exception
   end
 
   def message = Coexec.text
-  inert :backtrace, :backtrace_locations, :cause, :set_backtrace
+  inert :backtrace, :backtrace_locations, :set_backtrace
+  inert :cause, gives: :outside
   inert :full_message, :detailed_message, gives: :text
 end
 

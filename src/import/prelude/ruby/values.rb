@@ -41,7 +41,7 @@ class String
   def -@ = self
   def empty? = __known? ? self == "" : blank? && Coexec.maybe
   def =~(pattern) = __known? ? (Coexec.number if match?(pattern)) : Coexec.unknown
-  def match(pattern) = __known? ? __groups(pattern) || nil : Coexec.unknown
+  def match(pattern) = __known? ? __groups(pattern) || nil : (Coexec::Match.new if Coexec.maybe)
   def __splat = [self]
 end
 
@@ -135,6 +135,14 @@ class DateTime < Date; end
 module Coexec
   module Zone
     singleton_class.inert :now, :today, :at, :local, :yesterday, :tomorrow, gives: :time
+  end
+
+  # What a pattern has found in a string that isn't known.
+  class Match
+    def [](*) = (Coexec.string if Coexec.maybe)
+    def to_s = Coexec.string
+    def method_missing(*) = Coexec.unknown
+    alias __parts method_missing
   end
 
   # A value of which nothing is known. It may be a collection.

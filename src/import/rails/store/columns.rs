@@ -261,6 +261,9 @@ impl<'a> Cell<'a> {
             {
                 text.text().parse().map_or(Value::Nil, Value::Int)
             }
+            (_, &Value::Data(DataKind::Number | DataKind::Time, term)) if is_text => {
+                Value::Data(DataKind::Text, machine.trace.written_out(term))
+            }
             (_, &Value::Data(_, term)) if self.kind() != DataKind::Plain => {
                 Value::Data(self.kind(), term)
             }

@@ -106,10 +106,16 @@ pub fn install(define: &mut Define) {
             trace.read_now(Read::Forward(field), &[rows])
         })
     });
+    // For rows, and then models in turn with their key columns.
     define("below", |store, args| {
-        store.along(args, |trace, field, rows| {
-            trace.read_now(Read::Below(field), &[rows])
-        })
+        let keys = args.values[1..].chunks_exact(2).filter_map(|it| {
+            Cell::of(store.models, store.entity(&it[0])?, it[1].name()?)?
+                .column
+                .role
+                .field()
+        });
+        let (fields, rows) = (keys.collect(), store.rows(args.at(0)));
+        Ok(Value::Term(store.machine.trace.below(fields, rows)))
     });
     define("stale", |store, args| {
         store.along(args, |trace, field, _| {

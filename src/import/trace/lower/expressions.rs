@@ -240,8 +240,9 @@ impl<'t> Names<'t> {
             (Op::Read(Read::All(entity)), _) => SetExpr::All(entity),
             (Op::Read(Read::Forward(field)), &[_, from]) => follow(from, Step::Forward(field)),
             (Op::Read(Read::Backward(field)), &[_, from]) => follow(from, Step::Backward(field)),
-            (Op::Read(Read::Below(field)), &[_, from]) => {
-                SetExpr::Closure(Box::new(self.set(from)), vec![Step::Backward(field)])
+            (Op::Read(Read::Below(fields)), &[_, from]) => {
+                let steps = trace.fields(fields).iter().copied().map(Step::Backward);
+                SetExpr::Closure(Box::new(self.set(from)), steps.collect())
             }
             (Op::Read(Read::Stale(field)), _) => SetExpr::Stale(field),
             (Op::Member(value), _) => SetExpr::Enum(value),

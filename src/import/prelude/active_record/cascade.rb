@@ -1,0 +1,125 @@
+# Destroying many rows at once, table by table, where that is the same as one by one: no code of
+# the application runs, nothing can refuse, and the order makes no difference to a foreign key.
+#
+# A tree has to be destroyed so, as it may have any depth. Its leaves may have callbacks that only read.
+module ActiveRecord
+  module Cascade
+    def self.plain?(model) = model.instance_variable_get(:@__is_plain) == true
+    def self.may_refuse?(model) = __outward(model).any? { |step| __destroys?(step) && !plain?(step.klass) }
+
+    def self.survey(model)
+      steps = []
+      return false unless __steps(model, steps, true)
+
+      tables = [model, *steps.map(&:klass)].map(&:table_name)
+      followed = steps.map { |step| [step.klass.table_name, step.foreign_key] }
+      tables.flat_map { |table| Coexec.restricting(table) }
+            .all? { |key| followed.include?(key) || !tables.include?(key[0]) }
+    end
+
+    def self.dependents(model)
+      model.__callbacks_for(:destroy).filter_map(&:association).select { |each| each.options[:dependent] }
+    end
+
+    def self.__destroys?(step) = step.options[:dependent] == :destroy
+
+    # The models that a destroy of this one goes on to.
+    def self.__reach(model, found = [])
+      known = model.instance_variable_get(:@__reach)
+      return known if known && found.empty?
+
+      dependents(model).each do |step|
+        next if !__destroys?(step) || !step.direct? || found.include?(step.klass)
+
+        __reach(step.klass, found << step.klass)
+      end
+      found
+    end
+
+    # The model, and those whose destroy it leads to and comes back from.
+    def self.__tree(model)
+      model.instance_variable_get(:@__tree) ||
+        ([model] | __reach(model).select { |each| __reach(each).include?(model) })
+    end
+
+    def self.__inward?(step, tree) = __destroys?(step) && tree.include?(step.klass)
+    def self.__outward(model) = __tree(model).then { |tree| __all(tree).reject { |step| __inward?(step, tree) } }
+    def self.__all(tree) = tree.flat_map { |each| dependents(each) }
+
+    def self.settle(model)
+      model.instance_variable_set(:@__reach, __reach(model))
+      model.instance_variable_set(:@__tree, __tree(model))
+    end
+
+    def self.__steps(model, steps, may_refuse)
+      tree = __tree(model)
+      return false unless tree.all? { |each| Coexec.known?(each.table_name) && __quiet?(each) && __simple?(each) }
+
+      inward, outward = __all(tree).partition { |step| __inward?(step, tree) }
+      steps.concat(inward, outward)
+      return false if inward.any? { |it| it.scope || !it.klass.__default_scopes.empty? || !it.klass.base_class? }
+
+      outward.select { |step| __destroys?(step) }.all? do |step|
+        __steps(step.klass, steps, false) || (may_refuse && !inward.empty? && __leaf?(step.klass))
+      end
+    end
+
+    def self.__simple?(model)
+      dependents(model).all? do |step|
+        step.direct? && %i[destroy delete delete_all nullify].include?(step.options[:dependent]) &&
+          model.reflect_on_association(step.name) == step &&
+          !(step.has_one? && (step.scope || !step.klass.__default_scopes.empty?))
+      end
+    end
+
+    def self.__leaf?(model)
+      model.descendants.empty? && !model.__waits_for?(:destroy) && !Coexec.overrides?(model, :destroy) &&
+        model.__callbacks_for(:destroy).all? do |each|
+          !each.association && each.filter.is_a?(Proc) && !Coexec.can_write?(each.filter)
+        end
+    end
+
+    def self.__quiet?(model)
+      [model, *model.descendants].all? do |each|
+        own = each.__callbacks_for(:destroy)
+        own == model.__callbacks_for(:destroy) &&
+          own.all? { |callback| callback.association && callback.conditions.empty? } &&
+          %i[destroy destroy! readonly?].none? { |name| Coexec.overrides?(each, name) } &&
+          !each.__waits_for?(:destroy) &&
+          each.__callbacks_for(:find).empty? && !each.has_attribute?("lock_version") &&
+          each.__reflections.values.none?(&:affects_parent?) &&
+          dependents(model).all? { |step| each.reflect_on_association(step.name) == step }
+      end
+    end
+
+    def self.destroy_each(model, rows)
+      # Each is a transaction of its own, so one that fails leaves those before it done.
+      tables = [model, *__reach(model)].flat_map { |each| [each, *dependents(each).map(&:klass)] }
+      return destroy(model, rows) if Transaction.current || tables.none? { |each| Coexec.may_block?(each) }
+
+      Coexec.each_row(rows) { |row| Transaction.run { destroy(model, row) } }
+    end
+
+    def self.destroy(model, rows)
+      tree = __tree(model)
+      keys = __all(tree).select { |step| __inward?(step, tree) }.flat_map { |step| [step.klass, step.foreign_key] }
+      rows = Coexec.union(rows, Coexec.below(rows, *keys)) unless keys.empty?
+      tree.each do |member|
+        own = tree.size == 1 ? rows : Coexec.intersection(Coexec.rows(member), rows)
+        Coexec.destroying(Coexec.record(member, own))
+        Coexec.touch(member)
+        dependents(member).each { |step| Coexec.at(step.at) { __follow(step, own) } unless __inward?(step, tree) }
+      end
+      Coexec.delete(model, rows)
+    end
+
+    def self.__follow(step, rows)
+      children = step.scope_of_rows(rows)
+      case step.options[:dependent]
+      when :destroy then plain?(step.klass) ? destroy(step.klass, children.__rows) : children.each(&:destroy!)
+      when :nullify then children.update_all(step.nullified)
+      else children.delete_all
+      end
+    end
+  end
+end
