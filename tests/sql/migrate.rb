@@ -11,6 +11,8 @@ if engine == "prelude"
   require "active_support/core_ext/string/inflections"
 
   module Coexec
+    Statement = Class.new
+
     @known = []
 
     def self.unknown = { unknown: true }

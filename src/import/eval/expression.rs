@@ -484,18 +484,11 @@ impl Machine {
     }
 
     fn defined(&mut self, node: &Node) -> Eval {
-        let is_set = |this: &mut Self, value: Value| {
-            this.test(&value, |_, it| Term::truth(*it != Value::Unset))
-        };
         let holds = match &node.kind {
-            Kind::Ivar(name) => {
-                let value = self.slot(&self.scope.this.clone(), *name);
-                is_set(self, value)
-            }
+            Kind::Ivar(name) => self.has_ivar(&self.scope.this.clone(), *name),
             Kind::ClassVariable(name) => {
                 let holder = self.holder(*name);
-                let value = self.slot(&holder, *name);
-                is_set(self, value)
+                self.has_ivar(&holder, *name)
             }
             Kind::Constant(..) => match self.eval(node)? {
                 Value::Class(class) if self.classes[class].origin == super::Origin::Outside => {

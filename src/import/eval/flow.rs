@@ -310,6 +310,35 @@ impl Machine {
         result
     }
 
+    /// Runs `body`, or undoes it if that takes more than so many steps.
+    pub(super) fn within(
+        &mut self,
+        steps: u64,
+        body: impl FnOnce(&mut Self) -> Eval,
+    ) -> Option<Eval> {
+        let (state, exits, notes, events) = (
+            self.state(),
+            self.run.exits.len(),
+            self.run.notes.len(),
+            self.trace.len(),
+        );
+        let outer = self.deadline;
+        self.deadline = outer.min(self.steps() + steps);
+        let result = body(self);
+        let is_done = !self.is_overdue();
+        // It is 0 once the ids of objects have run out.
+        self.deadline = if self.deadline == 0 { 0 } else { outer };
+        if is_done {
+            return Some(result);
+        }
+        self.resume(state);
+        self.run.exits.truncate(exits);
+        self.run.notes.truncate(notes);
+        self.run.raising.last = None;
+        self.trace.truncate(events);
+        None
+    }
+
     /// What `body` would note and emit, with the state left as it is.
     pub fn attempt(&mut self, body: impl FnOnce(&mut Self) -> Eval) -> (Vec<super::Note>, bool) {
         let (state, exits, notes, events) = (

@@ -258,6 +258,15 @@ impl Machine {
         self.unless_unset(value, |_| Value::Nil)
     }
 
+    /// One that is removed is left nil, so such a nil may mean either.
+    pub(super) fn has_ivar(&mut self, owner: &Value, slot: Sym) -> Term {
+        let (value, is_removable) = (self.slot(owner, slot), self.writers.is_removable(slot));
+        self.test(&value, |this, it| match it {
+            Value::Nil if is_removable => this.unknown_truth(),
+            _ => Term::truth(*it != Value::Unset),
+        })
+    }
+
     pub fn set_slot(&mut self, owner: &Value, slot: Sym, value: Value) {
         let owner = self.narrow(owner);
         if let Some(id) = owner.object() {

@@ -66,6 +66,7 @@ impl Machine {
             return self.unread("calls that are nested too deeply");
         }
         if depth > DEEPEST_RECURSION || unknown > 1 {
+            tracing::debug!(at = %self.whereabouts(), "cut");
             self.note(NoteKind::Cut(key));
             return Ok(Value::Unset);
         }

@@ -22,6 +22,8 @@ use crate::import::trace::{
 
 /// In steps.
 const COSTLY: u64 = 800;
+/// What a method gets that has once been too long, as it may be short for this caller.
+const SECOND_CHANCE: u64 = 60_000;
 const MOST_SHAPES: usize = 16;
 const PATIENCE: i32 = 3;
 /// How many conditions are kept of those on which a method that writes nothing ends in some way.
@@ -29,16 +31,10 @@ const MOST_CONJUNCTS: usize = 16;
 
 /// A summary that took more terms than this to make is abridged, to this limit.
 const MOST_TERMS: usize = 1_500;
-const LIMIT: Limit = Limit {
-    size: 20,
-    height: 3,
-};
+const LIMIT: Limit = Limit::new(20, 3);
 
 /// One that writes nothing always is, to this limit.
-const LIMIT_IF_READING: Limit = Limit {
-    size: 48,
-    height: 3,
-};
+const LIMIT_IF_READING: Limit = Limit::new(48, 3);
 
 /// A method by its address, and the class of its receiver.
 type Key = (*const Method, super::ClassId);
@@ -53,7 +49,7 @@ pub struct Summaries {
     covered: u64,
     /// How many more calls have fitted a summary than have needed a new one.
     credit: FxHashMap<Key, i32>,
-    /// Those that have taken most of a run's steps and not ended. They are not tried again.
+    /// Those that have taken most of a run's steps and not ended.
     endless: FxHashSet<Key>,
 }
 
@@ -116,8 +112,11 @@ impl Machine {
             .map_or(self.builtin.object, |it| self.class_of(it.1));
         let (key, steps) = ((Rc::as_ptr(method), class), self.steps());
         if self.summaries.endless.contains(&key) {
-            self.may_raise()?;
-            return self.unread(super::TOO_LONG);
+            let call = |this: &mut Self| this.directly_or_by_summary(method, receiver, args, key);
+            return self.within(SECOND_CHANCE, call).unwrap_or_else(|| {
+                self.may_raise()?;
+                self.unread(super::TOO_LONG)
+            });
         }
         let result = self.directly_or_by_summary(method, receiver, args, key);
         let is_own = method
@@ -157,10 +156,36 @@ impl Machine {
             }
             return result;
         };
+        if let Some(result) = self.for_each_object(method, receiver, args) {
+            return result;
+        }
         let (steps, covered) = (self.steps, self.summaries.covered);
         let result = self.by_summary(method, receiver, args, key, &known);
         self.summaries.covered = covered + self.steps - steps;
         result
+    }
+
+    /// A summary for a choice among objects is seldom of use again, and loses track of which is which.
+    fn for_each_object(
+        &mut self,
+        method: &Rc<Method>,
+        receiver: &Value,
+        args: &Args,
+    ) -> Option<Eval> {
+        let mut is_several = |value: &Value| {
+            let value = self.narrow(value);
+            let objects = value.alternatives().filter_map(|it| it.1.object());
+            objects.count() > 1
+        };
+        if is_several(receiver) {
+            return Some(self.each_case(receiver, |this, one| this.summarised(method, one, args)));
+        }
+        let at = args.values.iter().position(is_several)?;
+        Some(self.each_case(&args.values[at], |this, one| {
+            let mut args = args.clone();
+            args.values[at] = one.clone();
+            this.summarised(method, receiver, &args)
+        }))
     }
 
     fn by_summary(

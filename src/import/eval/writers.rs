@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ClassId, DataKind, Machine, ObjId, Origin, Value};
-use crate::import::ruby::{Call, Kind, Line, Node, Sym, sym};
+use crate::import::ruby::{Argument, Call, Kind, Line, Node, Sym, sym};
 
 /// A macro that is not known, with the blocks and the names that it is given.
 pub struct Declaration {
@@ -20,7 +20,8 @@ pub struct Writers {
     pub primitive: FxHashSet<Sym>,
     /// Those that arrays and hashes have too.
     pub ambiguous: FxHashSet<Sym>,
-    /// The names of associations that hold many.
+    /// The names by which an ambiguous one writes: of models, associations that hold many, the
+    /// connection, and the variables that are given any of those.
     pub collections: FxHashSet<Sym>,
     /// The methods by which a gem's own rows give the application's.
     pub leading_back: FxHashSet<Sym>,
@@ -30,6 +31,8 @@ pub struct Writers {
     pub defined: FxHashSet<Sym>,
     /// The application's methods that may reach either.
     derived: FxHashSet<Sym>,
+    /// What `remove_instance_variable` is given. `None` stands for a name that is computed.
+    removed: FxHashSet<Option<Sym>>,
     /// The calls of primitive and ambiguous names that some run has got to.
     reached: FxHashSet<Line>,
 }
@@ -45,18 +48,59 @@ impl Writers {
         self.primitive.contains(&name) || self.derived.contains(&name)
     }
 
+    pub fn is_removable(&self, variable: Sym) -> bool {
+        self.removed.contains(&Some(variable))
+            || self.removed.contains(&None) && !variable.text().starts_with("@__")
+    }
+
+    fn is_stored(&self, node: &Node) -> bool {
+        match &node.kind {
+            Kind::This => true,
+            Kind::Call(call) => self.collections.contains(&call.name),
+            Kind::Constant(_, name) | Kind::Local(name, _) | Kind::Ivar(name) => {
+                self.collections.contains(name)
+            }
+            _ => false,
+        }
+    }
+
+    fn survey_variables(&mut self, tree: &Node) {
+        tree.walk(&mut |node| {
+            if let Kind::Call(call) = &node.kind
+                && call.name.is("remove_instance_variable")
+            {
+                self.removed.insert(match &call.arguments[..] {
+                    [
+                        Argument::Plain(Node {
+                            kind: Kind::Sym(name),
+                            ..
+                        }),
+                    ] => Some(*name),
+                    _ => None,
+                });
+            }
+            if let Kind::Assign(parts) = &node.kind
+                && let Kind::Local(name, _) | Kind::Ivar(name) = parts[0].kind
+                && self.is_stored(&parts[1])
+            {
+                self.collections.insert(name);
+            }
+        });
+    }
+
     /// Whether it writes, to judge by its text alone.
     fn is_write(&self, call: &Call) -> bool {
-        let is_stored = |node: &Node| match &node.kind {
-            Kind::Call(inner) => self.collections.contains(&inner.name) || inner.name.is("where"),
+        let by_symbol = call.block.iter().any(|it| matches!(it.kind, Kind::Sym(name) if self.primitive.contains(&name) || name.is("delete")));
+        let is_bare = match &*call.name.text() {
+            "update" => true,
+            "delete" => call.arguments.is_empty(),
+            "execute" | "exec_query" => !call.arguments.is_empty(),
             _ => false,
         };
-        let by_symbol = call.block.iter().any(|it| matches!(it.kind, Kind::Sym(name) if self.primitive.contains(&name) || name.is("delete")));
-        let is_bare = call.name.is("update") || call.name.is("delete") && call.arguments.is_empty();
         by_symbol
             || self.primitive.contains(&call.name)
             || self.ambiguous.contains(&call.name)
-                && (is_bare || call.receiver.as_ref().is_none_or(is_stored))
+                && (is_bare || call.receiver.as_ref().is_none_or(|it| self.is_stored(it)))
     }
 
     fn calls_a_writer(&self, body: &Node, is_exempt: impl Fn(&Call) -> bool) -> bool {
@@ -89,6 +133,9 @@ impl Machine {
     }
 
     pub(super) fn survey_writers(&mut self) {
+        for tree in self.loaded_trees() {
+            self.writers.survey_variables(&tree);
+        }
         let core = [
             self.builtin.array,
             self.builtin.hash,

@@ -36,7 +36,7 @@ fn failure(app: &Path, excluded: &[String]) -> String {
 fn each_file_has_the_role_that_its_root_gives_it() {
     use Role::*;
     let expected = [
-        ("app/assets/build.rb", Some(Other)),
+        ("app/assets/build.rb", None),
         ("app/models/.#user.rb", None),
         ("app/models/.old/user.rb", None),
         ("app/models/billing/package.yml", None),
@@ -57,7 +57,7 @@ fn each_file_has_the_role_that_its_root_gives_it() {
         ("db/structure.sql", Some(Structure)),
         ("extras/markdown.rb", Some(Other)),
         ("lib/generators/gem/templates/a.gemspec", None),
-        ("lib/generators/gem/templates/app/a.rb", Some(Other)),
+        ("lib/generators/gem/templates/app/a.rb", None),
         ("lib/money.rb", Some(Library)),
         ("lib/plugins/tree/init.rb", Some(Initializer)),
         ("lib/plugins/tree/lib/tree.rb", Some(Library)),

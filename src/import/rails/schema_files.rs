@@ -7,7 +7,7 @@ use super::json::to_json;
 use super::store::Host;
 use crate::import::eval::{Machine, Origin, Value};
 use crate::import::layout::Role;
-use crate::import::schema::{Change, OnDelete};
+use crate::import::schema::{Change, ColumnKind, OnDelete};
 use crate::import::sql::read_schema;
 use crate::source::{Diagnostic, Diagnostics};
 
@@ -42,6 +42,28 @@ pub fn install(machine: &mut Machine, host: &Rc<Host>) {
             .and_then(|name| schema.tables.get(&*name.text()));
         Ok(table.map_or(Value::Nil, |table| {
             m.array_of(table.columns.iter().map(|it| Value::string(&it.name)))
+        }))
+    });
+    let own = host.clone();
+    // What Rails may call a column's type, if that is known, and whether it allows NULL.
+    machine.primitive("column", move |m, args| {
+        let schema = own.schema.borrow();
+        let found = args.name_at(0).zip(args.name_at(1));
+        let found = found.and_then(|(table, name)| {
+            let columns = &schema.tables.get(&*table.text())?.columns;
+            columns.iter().find(|it| name.is(&it.name))
+        });
+        Ok(found.map_or(Value::Nil, |column| {
+            let types: &[&str] = match column.kind {
+                ColumnKind::Boolean => &["boolean"],
+                ColumnKind::Integer => &["integer"],
+                ColumnKind::Number => &["decimal", "float"],
+                ColumnKind::Text => &["string", "text", "citext"],
+                ColumnKind::Time => &["datetime", "date", "time"],
+                ColumnKind::Uuid | ColumnKind::Enum(_) | ColumnKind::Other => &[],
+            };
+            let types = m.array_of(types.iter().map(|it| Value::symbol(it)));
+            m.array_of([types, Value::truth(!column.is_not_null)])
         }))
     });
     let own = host.clone();

@@ -13,8 +13,14 @@ const SMALL: u32 = 8;
 
 #[derive(Clone, Copy)]
 pub struct Limit {
-    pub size: u32,
-    pub height: u32,
+    size: u32,
+    height: u32,
+}
+
+impl Limit {
+    pub const fn new(size: u32, height: u32) -> Self {
+        Self { size, height }
+    }
 }
 
 #[derive(Clone, Copy, Default)]

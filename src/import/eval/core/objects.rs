@@ -7,7 +7,7 @@ use crate::import::eval::exceptions::Handler;
 use crate::import::eval::flow::ExitKind;
 use crate::import::eval::heap::Object;
 use crate::import::eval::value::Closure;
-use crate::import::eval::{Args, ClassId, DataKind, Dead, Eval, Machine, Origin, Value};
+use crate::import::eval::{Args, ClassId, Classes, DataKind, Dead, Eval, Machine, Origin, Value};
 use crate::import::ruby::{ParamKind, Sym, sym};
 use crate::import::trace::{Op, Question, Term};
 
@@ -50,11 +50,8 @@ pub fn install(machine: &mut Machine) {
         })
     });
     machine.native_on_choice(object, "instance_variable_defined?", |m, this, args| {
-        let held = args.name_at(0).map(|name| m.slot(this, name));
-        Ok(Value::Bool(
-            held.map(|held| m.test(&held, |_, it| Term::truth(*it != Value::Unset)))
-                .unwrap_or_else(|| m.unknown_truth()),
-        ))
+        let has = args.name_at(0).map(|name| m.has_ivar(this, name));
+        Ok(Value::Bool(has.unwrap_or_else(|| m.unknown_truth())))
     });
     machine.native_on_choice(object, "instance_exec", |m, this, args| {
         exec(m, this, args.clone(), args)
@@ -68,7 +65,7 @@ pub fn install(machine: &mut Machine) {
     machine.native_on_choice(object, "tap", |m, this, args| {
         m.yield_to(args, [this.clone()]).map(|_| this.clone())
     });
-    machine.native(object, "__copy", copy);
+    machine.native_on_choice(object, "__copy", copy);
     machine.native(object, "instance_variables", |m, this, _| {
         let names = this
             .object()
@@ -203,20 +200,44 @@ fn exec(machine: &mut Machine, this: &Value, given: Args, args: &Args) -> Eval {
     )
 }
 
+/// A choice among objects of one class gives one copy. Otherwise each step of a chain such as
+/// `query = query.where(…) if …` would double the choice.
 fn copy(machine: &mut Machine, this: &Value, _: &Args) -> Eval {
-    let Value::Object(id, classes) = *this else {
-        return Ok(this.clone());
-    };
-    let names = machine
-        .slot_names(id)
-        .into_iter()
-        .filter(|&it| it != machine.slots.prototype)
-        .collect::<Vec<_>>();
-    let slots = names
-        .into_iter()
-        .map(|slot| (slot, machine.get(id, slot)))
-        .collect();
-    Ok(Value::Object(machine.allocate(Object(slots)), classes))
+    let mut groups: Vec<(Option<Classes>, Vec<(Term, Value)>)> = Vec::new();
+    for (when, value) in machine.narrow(this).alternatives() {
+        let classes = match *value {
+            Value::Object(_, classes) => Some(classes),
+            _ => None,
+        };
+        match groups.iter_mut().find(|it| it.0 == classes) {
+            Some(group) => group.1.push((when, value.clone())),
+            None => groups.push((classes, vec![(when, value.clone())])),
+        }
+    }
+    let copies = groups.into_iter().map(|(classes, all)| {
+        let when = machine
+            .trace
+            .either(&Vec::from_iter(all.iter().map(|it| it.0)));
+        let ids = Vec::from_iter(all.iter().filter_map(|it| it.1.object()));
+        let originals = machine.choice(all);
+        let Some(classes) = classes else {
+            return (when, originals);
+        };
+        let mut names = Vec::from_iter(ids.into_iter().flat_map(|id| machine.slot_names(id)));
+        names.retain(|&it| it != machine.slots.prototype);
+        names.sort();
+        names.dedup();
+        let slots = names
+            .into_iter()
+            .map(|slot| (slot, machine.slot(&originals, slot)))
+            .collect();
+        (
+            when,
+            Value::Object(machine.allocate(Object(slots)), classes),
+        )
+    });
+    let copies = copies.collect();
+    Ok(machine.combine(copies))
 }
 
 fn send(machine: &mut Machine, this: &Value, args: &Args) -> Eval {

@@ -1,5 +1,24 @@
 # A model: its table, its place among its relatives, and what the spec is told of it.
 module ActiveRecord
+  class Column
+    attr_reader :name
+
+    #: (String, String) -> void
+    def initialize(table, name)
+      @name = name
+      @types, @null = Coexec.column(table, name)
+    end
+
+    #: () -> untyped
+    def type = @types.nil? || @types.empty? ? Coexec.unknown : Coexec.any_of(@types)
+
+    #: () -> bool
+    def null = @types ? @null : Coexec.maybe
+
+    #: (*untyped) -> untyped
+    def method_missing(*) = Coexec.unknown
+  end
+
   class Base
     include Coexec::Handle
     extend Coexec::Handle
@@ -66,6 +85,8 @@ module ActiveRecord
       def quoted_table_name = table_name
       def table_exists? = Coexec.schema_has?(table_name)
       def column_names = (Coexec.columns(table_name) || Coexec.unknown.to_a) - ignored_columns.map(&:to_s)
+      def columns = column_names.map { |name| Column.new(table_name, name) }
+      def columns_hash = Coexec.booting? ? columns.to_h { |each| [each.name, each] } : Coexec.unknown
       def attribute_names = column_names
       def has_attribute?(name) = column_names.include?(name.to_s)
       def __history? = false
@@ -137,6 +158,7 @@ module ActiveRecord
 
       # What is worked out once all is loaded.
       def __settle
+        Coexec.writers(:collections, name.demodulize)
         @__is_plain = Cascade.survey(self) == true
         @__watches_loads = [self, *descendants].any? do |each|
           %i[find initialize].any? { |event| !each.__callbacks_for(event).empty? }
@@ -163,7 +185,7 @@ module ActiveRecord
             :implicit_order_column=, :filter_attributes=, :filter_attributes, :include_root_in_json=, :sequence_name=,
             :cache_versioning=, :logger=, :record_timestamps=, :record_timestamps, :store_full_sti_class=,
             :time_zone_aware_attributes=, :lock_optimistically=, :attributes_for_inspect=, :partial_writes=,
-            :partial_inserts=, :query_constraints, :default_timezone, :encrypts, :columns, :columns_hash,
+            :partial_inserts=, :query_constraints, :default_timezone, :encrypts,
             :content_columns, :column_defaults, :type_for_attribute, :attribute_types, :arel_table,
             :connection_db_config, :configurations, :connection_config, :connected?, :sanitize_sql_like,
             :signed_id_verifier, :sanitize_sql_for_order, :generates_token_for, :lookup_ancestors,
@@ -203,5 +225,6 @@ module Coexec
           :find_or_create_by, :find_or_create_by!, :create_or_find_by, :create_or_find_by!, :first_or_create,
           :first_or_create!, :mark_for_destruction, :exec_delete, :exec_update, :exec_insert, :assign_attributes,
           :write_attribute
-  writers :ambiguous, :delete, :update, :insert, :clear, :<<, :push, :concat, :replace, :execute
+  writers :ambiguous, :delete, :update, :insert, :clear, :<<, :push, :concat, :replace, :execute, :exec_query
+  writers :collections, :where, :all, :unscoped, :class, :connection, :lease_connection
 end

@@ -380,8 +380,9 @@ module Coexec
 
     def execute(sql, _name = nil)
       sql = sql.text if sql.is_a?(Coexec::Statement)
-      is_about_rows = Coexec.beginning(sql).downcase.match?(/\A\s*(insert|update|delete|select)\s[^;]*;?\s*\z/)
-      Coexec.change_schema({ op: :execute, sql: sql }) unless is_about_rows
+      keeps_tables = Coexec.beginning(sql).downcase
+                           .match?(/\A\s*(insert|update|delete|select|alter\s+database)\s[^;]*;?\s*\z/)
+      Coexec.change_schema({ op: :execute, sql: sql }) unless keeps_tables
       Coexec.unknown
     end
 

@@ -81,11 +81,15 @@ module ActiveRecord
 
     def validate!(context = nil) = valid?(context) || raise(RecordInvalid.new(self))
 
-    def save(validate: true, context: nil, **, &block)
+    # Each record that `self` may be is taken apart, or what it has been assigned would be lost among them.
+    def save(validate: true, context: nil, **, &block) = Coexec.cases(self) { _1.__save(validate, context, &block) }
+    def save!(validate: true, context: nil, **, &block) = Coexec.cases(self) { _1.__save!(validate, context, &block) }
+
+    def __save(validate, context, &block)
       __with_status { (validate == false || valid?(context)) && __save_unless_invalid(&block) }
     end
 
-    def save!(validate: true, context: nil, **, &block)
+    def __save!(validate, context, &block)
       __with_status do
         raise RecordInvalid.new(self) unless validate == false || valid?(context)
 
@@ -190,7 +194,9 @@ module ActiveRecord
     end
     alias decrement! increment!
 
-    def touch(*names, **)
+    def touch(*names, **) = Coexec.cases(self) { _1.__touch(names) }
+
+    def __touch(names)
       raise ActiveRecordError unless persisted?
 
       __with_status do

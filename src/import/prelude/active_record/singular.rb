@@ -59,6 +59,7 @@ module ActiveRecord
         return if values.any?(&:nil?)
 
         Coexec.cases(klass) do |model|
+          next if model.nil? && @reflection.polymorphic? && !Coexec.target_classes(@owner, keys[0]).empty?
           next (Coexec.anything if Coexec.maybe) unless model.is_a?(Class) && model < Base
 
           __first_of(__keyed(model, values))&.tap { |record| set_inverse(record) }

@@ -149,10 +149,16 @@ class Array
   def to(position) = self[0..position]
 
   def compact_blank! = __replace(compact_blank)
-  def in_groups_of(size, _fill = nil, &block) = each_slice(size, &block)
 
-  #: (*untyped) ?{ (*untyped) -> untyped } -> untyped
-  def in_groups(*, &block) = each_slice(Coexec.positive, &block)
+  #: (untyped, ?untyped) ?{ (*untyped) -> untyped } -> untyped
+  def in_groups_of(size, fill = nil, &block)
+    groups = block ? [].tap { |all| each_slice(size) { |group| all << group } } : each_slice(size)
+    groups = groups.map { |group| group + [fill].__some } unless fill == false
+    block ? groups.each(&block) : groups
+  end
+
+  #: (untyped, ?untyped) ?{ (*untyped) -> untyped } -> untyped
+  def in_groups(_count, fill = nil, &block) = in_groups_of(Coexec.positive, fill, &block)
 
   def extract!(&block) = partition(&block).then { |taken, left| __replace(left) && taken }
 end

@@ -175,7 +175,9 @@ module AASM
         { "may_#{method}?" => :possible?, method => :change, "#{method}!" => :save,
           "#{method}_without_validation!" => :save_without_validation }.each do |full, how|
           owner.define_method(full) do |*arguments, &after|
-            __machine(machine) { |found| Firing.new(found, found.event_named(own), self, arguments, after).send(how) }
+            Coexec.cases(self) do |one|
+              one.__machine(machine) { Firing.new(_1, _1.event_named(own), one, arguments, after).send(how) }
+            end
           end
         end
         Coexec.writers(:primitive, "#{method}!", "#{method}_without_validation!")

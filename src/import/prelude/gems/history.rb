@@ -30,6 +30,7 @@ class ActiveRecord::Base
     def has_paper_trail(versions: {}, class_name: nil, **)
       own = versions.is_a?(Hash) ? versions : { name: versions }
       __keep_history(own[:name] || :versions, own[:class_name] || class_name || "PaperTrail::Version")
+      define_singleton_method(:versions_association_name) { own[:name] || :versions }
       attr_accessor :paper_trail_event
 
       inert :paper_trail, gives: :anything

@@ -64,9 +64,11 @@ module Coexec
     #: () -> untyped
     def permit! = self
 
-    # Leaving keys out only narrows what it may hold.
+    #: (*untyped) -> Param
+    def except(*keys) = __as_copy.tap { keys.flatten.each { |key| self[key] = nil if Coexec.known?(key) } }
+
     %i[to_unsafe_h to_unsafe_hash to_hash dup deep_dup with_indifferent_access symbolize_keys
-       deep_symbolize_keys stringify_keys except compact compact_blank].each do |name|
+       deep_symbolize_keys stringify_keys compact compact_blank].each do |name|
       define_method(name) { |*| __as_copy }
     end
 

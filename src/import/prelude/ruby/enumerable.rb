@@ -217,6 +217,7 @@ module Enumerable
     if all.__known? && Coexec.known?(size)
       0.upto((all.size - 1) / size) { |index| slices << all.__slice(index * size, size) }
     elsif !all.empty?
+      slices << all.__some if !block && Coexec.maybe
       slices << all
       Coexec.any_times { slices << all.__some }
     end

@@ -43,6 +43,18 @@ class String
   def =~(pattern) = __known? ? (Coexec.number if match?(pattern)) : Coexec.unknown
   def match(pattern) = __known? ? __groups(pattern) || nil : (Coexec::Match.new if Coexec.maybe)
   def __splat = [self]
+
+  # Only `%s` is followed.
+  #: (untyped) -> String
+  def %(given)
+    values = !Coexec.data?(given) && given.is_a?(Array) ? given : [given]
+    return Coexec.string unless __known? && values.__known? && !gsub("%s", "").include?("%")
+
+    parts = "#{self}.".split("%s")
+    return Coexec.string unless parts.size == values.size + 1
+
+    Coexec.join([*parts.take(values.size).zip(values.map(&:to_s)).flatten, parts.last.chop])
+  end
 end
 
 class Symbol
@@ -60,8 +72,10 @@ end
 class Regexp
   attr_reader :source
 
-  def initialize(source, *)
-    @source = source
+  # Options are not followed, and leave it any pattern.
+  #: (untyped, ?untyped, **untyped) -> void
+  def initialize(source, options = nil, **)
+    @source = options ? Coexec.string : source
   end
 
   def match?(text) = !text.nil? && text.to_s.match?(self)

@@ -6,27 +6,9 @@ use crate::import::trace::{Abridger, Event, Limit, Trace};
 
 /// Each limit, and how many terms an action must have for it to apply.
 const LIMITS: [(usize, Limit); 3] = [
-    (
-        600,
-        Limit {
-            size: 120,
-            height: 5,
-        },
-    ),
-    (
-        1_000,
-        Limit {
-            size: 40,
-            height: 4,
-        },
-    ),
-    (
-        1_400,
-        Limit {
-            size: 12,
-            height: 3,
-        },
-    ),
+    (600, Limit::new(120, 5)),
+    (1_000, Limit::new(40, 4)),
+    (1_400, Limit::new(12, 3)),
 ];
 
 pub fn abridge(trace: &mut Trace) {

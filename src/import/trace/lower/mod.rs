@@ -1,11 +1,13 @@
 //! From a trace to the statements of an action.
 //!
 //! `plan` turns guards into `require`s where a run can stop, `loosen` takes out the unknowns that
-//! say nothing, `place` finds where each term must be worked out, and `emit` writes it all down.
+//! say nothing, `factor` shortens long guards, `place` finds where each term must be worked out,
+//! and `emit` writes it all down.
 
 mod abridge;
 mod emit;
 mod expressions;
+mod factor;
 mod loosen;
 mod nest;
 mod place;
@@ -32,6 +34,7 @@ pub fn lower(trace: &mut Trace, site: Site, locate: &dyn Fn(Line) -> Place) -> L
     rewrite_events(trace, Substitution::default());
     let mut plan = plan::plan(trace, site);
     loosen::loosen(trace, &mut plan.steps);
+    factor::factor(trace, &mut plan.steps);
     let placed = place::place(trace, &plan.steps);
     emit::emit(trace, &plan, &placed, locate)
 }
