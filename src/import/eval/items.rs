@@ -5,6 +5,8 @@ use super::{DataKind, Item, Machine, Many, Value};
 use crate::import::ruby::Sym;
 use crate::import::trace::{Op, Read, Sort, Term};
 
+const LONGEST_RUN: usize = 8;
+
 impl Machine {
     pub fn array(&mut self, items: Vec<Item>) -> Value {
         items.iter().for_each(|item| self.escape(&item.value));
@@ -66,7 +68,41 @@ impl Machine {
         possible.collect()
     }
 
+    /// A long run of data that may or may not be there becomes any number of unknowns.
+    fn condensed(&mut self, items: Vec<Item>) -> Vec<Item> {
+        if items.len() <= LONGEST_RUN || self.is_booting {
+            return items;
+        }
+        let kind_of = |item: Item| {
+            let value = match item.many {
+                Some(_) => self.element_of(&item),
+                None => item.value.clone(),
+            };
+            match value {
+                Value::Data(kind, _) if item.key.is_none() && !item.is_certain() => (
+                    Some(kind).filter(|_| item.many.is_none_or(|it| it.rows.is_none())),
+                    item,
+                ),
+                _ => (None, item),
+            }
+        };
+        let kinds: Vec<_> = items.into_iter().map(kind_of).collect();
+        let mut all = Vec::new();
+        for run in kinds.chunk_by(|a, b| a.0 == b.0) {
+            let own = Vec::from_iter(run.iter().map(|it| it.1.clone()));
+            match run[0].0.filter(|_| run.len() > LONGEST_RUN) {
+                Some(kind) => {
+                    let is_there = self.unknown_truth();
+                    all.push(self.unknown_items(kind, false, is_there));
+                }
+                None => all.extend(own),
+            }
+        }
+        all
+    }
+
     pub fn set_items(&mut self, collection: &Value, items: Vec<Item>) {
+        let items = self.condensed(items);
         self.set_slot(collection, self.slots.items, Value::Items(items.into()));
     }
 
@@ -80,11 +116,8 @@ impl Machine {
             Value::Items(items) => items,
             _ => [].into(),
         };
-        self.set(
-            id,
-            self.slots.items,
-            Value::Items(known.iter().cloned().chain(more).collect()),
-        );
+        let items = self.condensed(known.iter().cloned().chain(more).collect());
+        self.set(id, self.slots.items, Value::Items(items.into()));
     }
 
     /// Whether it stands for at least one element.

@@ -52,11 +52,6 @@ impl Machine {
             return self.repeat(Turns::Any(Term::EMPTY), Some(item), name, body);
         };
         let (has_lost_rows, events) = (self.has_lost_rows(many), self.trace.len());
-        self.repeat(Turns::Each(rows), Some(item), name, body)?;
-        let inserts = self.trace.events()[events as usize..]
-            .iter()
-            .any(|it| matches!(it.kind, EventKind::Insert { .. }));
-        // A spec's loop skips the rows that are gone, and takes each of the others once.
         let some = Item {
             many: Some(Many {
                 is_whole: false,
@@ -64,6 +59,16 @@ impl Machine {
             }),
             ..item.clone()
         };
+        // A spec's loop skips the rows that are gone, and takes each of the others once.
+        let taken = if has_lost_rows == Term::FALSE {
+            item
+        } else {
+            &some
+        };
+        self.repeat(Turns::Each(rows), Some(taken), name, body)?;
+        let inserts = self.trace.events()[events as usize..]
+            .iter()
+            .any(|it| matches!(it.kind, EventKind::Insert { .. }));
         for (is_needed, turns) in [
             (has_lost_rows, Turns::Gone(rows)),
             (Term::truth(many.repeats && inserts), Turns::Any(rows)),

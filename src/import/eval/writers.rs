@@ -97,7 +97,11 @@ impl Writers {
             "execute" | "exec_query" => !call.arguments.is_empty(),
             _ => false,
         };
+        let is_sent = matches!(&*call.name.text(), "send" | "public_send" | "try" | "try!")
+            && matches!(call.arguments.first(), Some(Argument::Plain(Node { kind: Kind::Sym(name), .. }))
+                if self.primitive.contains(name) || self.ambiguous.contains(name));
         by_symbol
+            || is_sent
             || self.primitive.contains(&call.name)
             || self.ambiguous.contains(&call.name)
                 && (is_bare || call.receiver.as_ref().is_none_or(|it| self.is_stored(it)))

@@ -15,6 +15,9 @@ pub enum Role {
     Code,
     /// Under `lib`. It is loaded only if something names or requires it.
     Library,
+    /// Under `lib`, where generators keep theirs. It is code only if it has the constant that its
+    /// path names.
+    Sample,
     Task,
     Template,
     Schema,
@@ -77,6 +80,7 @@ pub fn role(parts: &[&str], is_main: bool) -> Option<Role> {
         ["init.rb"] if !is_main => Role::Initializer,
         ["config", "routes.rb"] => Role::Routes,
         ["config", "routes", ..] => Role::RoutesPart,
+        ["lib", ..] if holds_samples(parts) => Role::Sample,
         _ if holds_samples(parts) => return None,
         ["app", ..] => Role::Code,
         ["lib", "tasks", ..] => Role::Task,

@@ -57,7 +57,7 @@ fn each_file_has_the_role_that_its_root_gives_it() {
         ("db/structure.sql", Some(Structure)),
         ("extras/markdown.rb", Some(Other)),
         ("lib/generators/gem/templates/a.gemspec", None),
-        ("lib/generators/gem/templates/app/a.rb", None),
+        ("lib/generators/gem/templates/app/a.rb", Some(Sample)),
         ("lib/money.rb", Some(Library)),
         ("lib/plugins/tree/init.rb", Some(Initializer)),
         ("lib/plugins/tree/lib/tree.rb", Some(Library)),

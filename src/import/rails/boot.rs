@@ -11,6 +11,7 @@ use super::{entries, models, prelude, schema_files, templates};
 use crate::import::ImportOptions;
 use crate::import::eval::{Args, Machine, Source, Sources, Value};
 use crate::import::inflect::camelize;
+use crate::import::inflect::underscore;
 use crate::import::layout::{self, Layout, Role};
 use crate::import::place::Place;
 use crate::import::ruby::{FileId, Kind, Line, Sym, SyntaxError, parse, sym};
@@ -146,7 +147,13 @@ pub fn boot(root: &Path, options: &ImportOptions) -> Result<App, Diagnostics> {
         }
     }
     let views = templates::parse_into(&files, &mut sources);
-    let autoloaded = autoloaded(&files, &sources);
+    let mut autoloaded = autoloaded(&files, &sources);
+    // Components, which are classes, are kept among the templates.
+    autoloaded.extend(
+        views
+            .iter()
+            .filter(|&&it| sources[it].path.ends_with(".rb")),
+    );
     let (mut machine, host) = (Machine::new(sources), Rc::new(Host::default()));
     install(&mut machine, &files);
     store::install(&mut machine, &host);
@@ -229,8 +236,14 @@ fn autoloaded(files: &Files, sources: &Sources) -> Vec<FileId> {
             .iter()
             .any(|it| sources[file].path.contains(it))
     };
+    let has_own_constant = |file: FileId| {
+        let path = &sources[file].path;
+        let own = |name: &Sym| path.ends_with(&format!("lib/{}.rb", underscore(&name.text())));
+        sources.constants(file).iter().any(own)
+    };
     let wanted = files.roles.iter().filter(|&&(file, role)| {
         matches!(role, Role::Code | Role::Library)
+            || role == Role::Sample && has_own_constant(file)
             || role == Role::Other && (is_named(file) || is_of_engine(file))
     });
     wanted.map(|it| it.0).collect()

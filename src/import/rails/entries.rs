@@ -265,7 +265,9 @@ fn evaluate(machine: &mut Machine, host: &Host, name: &str, entry: &Entry) -> Ev
             .iter()
             .all(|it| !matches!(it.kind, NoteKind::Arrival | NoteKind::Gap(_)));
     let shut = is_shut.then(|| Note::gap(Some(site), "an action that no request seems to get to"));
-    let notes: Vec<_> = notes.into_iter().chain(shut).collect();
+    let left_out =
+        (!lowered.is_whole).then(|| Note::gap(Some(site), "a value that a spec can't express"));
+    let notes: Vec<_> = notes.into_iter().chain(shut).chain(left_out).collect();
     let (mut unread, mut tables, mut loops, mut labels) =
         (BTreeMap::new(), BTreeSet::new(), Vec::new(), Vec::new());
     let mut before_arrival = BTreeMap::new();

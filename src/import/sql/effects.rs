@@ -8,7 +8,7 @@ use super::names;
 
 /// Built-in functions that change no row.
 const HARMLESS: &str = "abs acos age array array_agg array_append array_cat array_length \
-    array_position array_remove array_to_string ascii asin atan atan2 avg bit_and bit_or bool_and \
+    array_position array_remove array_to_json array_to_string ascii asin atan atan2 avg bit_and bit_or bool_and \
     bool_or btrim cardinality ceil ceiling char_length chr clock_timestamp coalesce concat concat_ws \
     convert_tz cos count cume_dist curdate current_catalog current_database current_date \
     current_schema current_setting current_time current_timestamp current_user currval database date \

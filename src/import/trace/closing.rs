@@ -53,7 +53,17 @@ impl Trace {
                     when,
                     rows: Some(each.current),
                 };
-                return self.tally(each, tally, self.sort(each.domain));
+                let entities = self.entities_of(each.domain).to_vec();
+                let sort = match self.sort(each.domain) {
+                    Sort::Rows { .. } => self.rows_sort(&entities, false),
+                    other => other,
+                };
+                let gathered = self.tally(each, tally, sort);
+                // A spec gathers into a set, which is single only by its form.
+                return match self.is_single(each.domain) {
+                    true => self.intersection(each.domain, gathered),
+                    false => gathered,
+                };
             }
             _ => {}
         }

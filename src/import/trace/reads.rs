@@ -386,22 +386,32 @@ impl Trace {
         }
     }
 
-    /// The rows whose key is now the id of one of `rows`, which may have been deleted.
-    pub fn referrers(&mut self, field: FieldId, rows: Term) -> Term {
+    /// The rows whose key is now the id of one of `rows`, which may have been deleted. A term
+    /// doesn't say when a set was read, as its rows drop out anyway; `since` does.
+    pub fn referrers(&mut self, field: FieldId, rows: Term, since: Option<Term>) -> Term {
         let linked = self.read_now(Read::Backward(field), &[rows]);
         let owner = &self.tables.document.fields[field];
-        if owner.on_delete != OnDelete::Dangle {
+        let (dangles, owner) = (owner.on_delete == OnDelete::Dangle, owner.owner);
+        let (sort, now) = (self.rows_sort(&[owner], false), self.now());
+        if !dangles {
             return linked;
         }
-        let (sort, now) = (self.rows_sort(&[owner.owner], false), self.now());
-        let orphans = self.node(Op::Orphans(field), sort, &[now, rows]);
+        let args = Vec::from_iter([now, rows].into_iter().chain(since));
+        let orphans = self.node(Op::Orphans(field), sort, &args);
         self.union(&[linked, orphans])
     }
 
     /// A spec forgets which row a stale key named, so this looks just before each delete. It needs
     /// all loops to have ended.
-    pub(super) fn orphans(&mut self, field: FieldId, now: Term, rows: Term) -> Term {
-        let (born, at) = (self.summary(rows).born, self.summary(now).born);
+    pub(super) fn orphans(
+        &mut self,
+        field: FieldId,
+        now: Term,
+        rows: Term,
+        since: Option<Term>,
+    ) -> Term {
+        let read_at = since.and_then(|it| self.span(it)).map_or(0, |it| it.0);
+        let (born, at) = (self.summary(rows).born.max(read_at), self.summary(now).born);
         let deletes = self.tables.deletions(self.entities_of(rows));
         let rewrites = Effects::from(Effect::Write(field));
         let first = self.moment(born);

@@ -81,7 +81,7 @@ pub enum Op {
     Read(Read),
     /// Whether something had this effect between two moments, other than on a loop's own member.
     Changed(Effect),
-    /// The rows whose key has outlived a row, given the moment and that row.
+    /// The rows whose key has outlived a row, given the moment, that row, and perhaps when it was read.
     Orphans(FieldId),
     Bound(u8),
     Filter(u8),
@@ -434,8 +434,9 @@ impl Trace {
                 if !is_single {
                     return self.read(Read::Subset, moment, &[all, seed]);
                 }
-                let is_there = self.node(Op::Arbitrary, Sort::Bool, &[seed, all]);
                 let one = self.read(Read::Pick, moment, &[all, seed]);
+                // It is chosen anew whenever the row is, as that may have been deleted since.
+                let is_there = self.node(Op::Arbitrary, Sort::Bool, &[seed, one]);
                 self.ite(is_there, one, Term::EMPTY)
             }
             _ => self.node(Op::Arbitrary, sort, &[seed]),

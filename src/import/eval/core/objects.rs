@@ -203,7 +203,7 @@ fn exec(machine: &mut Machine, this: &Value, given: Args, args: &Args) -> Eval {
 /// A choice among objects of one class gives one copy. Otherwise each step of a chain such as
 /// `query = query.where(…) if …` would double the choice.
 fn copy(machine: &mut Machine, this: &Value, _: &Args) -> Eval {
-    let mut groups: Vec<(Option<Classes>, Vec<(Term, Value)>)> = Vec::new();
+    let mut groups: Vec<(Option<Classes>, Vec<_>)> = Vec::new();
     for (when, value) in machine.narrow(this).alternatives() {
         let classes = match *value {
             Value::Object(_, classes) => Some(classes),

@@ -350,17 +350,39 @@ module ActiveRecord
       Coexec.gap_in("a change that is forgotten before it is saved", self) if is_lost
     end
 
-    def method_missing(name, *arguments, **options)
-      general = Attributes.general(name)
-      column = Coexec.classes(self).first.__column_for(Attributes.column(name)) if general
-      return send(general, column, **options) if general && has_attribute?(column)
+    # The column that a method such as `title_was` is for.
+    #: (Symbol | String) -> String?
+    def __column_in(name)
+      return unless Coexec.known?(name) && Attributes.general(name)
 
-      super
+      Coexec.classes(self).first.__column_for(Attributes.column(name)).then { |own| own if has_attribute?(own) }
+    end
+
+    #: (Symbol | String, ?bool) -> bool
+    def respond_to?(name, counts_private = false)
+      super || Coexec.cases(name) { |own| !!__column_in(own) }
+    end
+
+    def method_missing(name, *arguments, **options)
+      (column = __column_in(name)) ? send(Attributes.general(name), column, **options) : super
     end
   end
 
   module Enum
     def defined_enums = Coexec.setting(self, :@__enums) || {}
+
+    # A write that skips the setter stores what a request gives, even if the enum has no such value.
+    #: (Hash[untyped, untyped]) -> void
+    def __doubt_enums(pairs)
+      return if defined_enums.empty?
+
+      pairs.each do |name, value|
+        next unless Coexec.known?(name) && (stored = defined_enums[name.to_s]) && Coexec.opaque?(value)
+        next unless stored.values.any?(String) || (Coexec.not_null?(self, name.to_s) && !value.nil? && value.blank?)
+
+        Coexec.gap_in("an enum that may be given none of its values", self)
+      end
+    end
 
     def enum(name = nil, values = nil, **options)
       return __enum(name, values || options.except(*OPTIONS), values ? options : options.slice(*OPTIONS)) if name

@@ -148,6 +148,8 @@ module ActiveRecord
       end
 
       def remove(given, how)
+        raise AssociationTypeMismatch if given.any?(&:nil?)
+
         unless Coexec.without(given, [])
           records = given.inject([]) do |all, each|
             all + Array(Coexec.data?(each) || Coexec.known?(each) ? scope.find(each) : each)
@@ -214,6 +216,8 @@ module ActiveRecord
 
       def remove_all_rows(how, rows = scope)
         how == :delete_all ? rows.delete_all : rows.update_all(@reflection.nullified)
+        # The owner's counter is then lowered, which one that is destroyed refuses.
+        raise FrozenError if @owner.destroyed? && __counted? && Coexec.maybe
       end
 
       def remove_rows(records, how)

@@ -177,6 +177,7 @@ module ActiveRecord
       raise ActiveRecordError unless persisted?
 
       pairs = attributes.__pairs.transform_keys { |name| Coexec.classes(self).first.__column_for(name) }
+      Coexec.classes(self).first.__doubt_enums(pairs)
       pairs.each { |name, value| __write_key(name) { Coexec.write_saved(self, name, value) } }
       Coexec.update(self, @__row, pairs)
       Coexec.some?(@__row)
@@ -188,6 +189,8 @@ module ActiveRecord
     def toggle!(name) = toggle(name).update_attribute(name, self[name])
 
     def increment!(name, _by = 1, touch: nil)
+      raise FrozenError if destroyed?
+
       Coexec.update(self, __row, { name => Coexec.write_saved(self, name.to_s, Coexec.number) })
       run_callbacks(:touch) if touch
       self

@@ -79,6 +79,7 @@ module ActiveRecord
 
     #: (untyped, Hash[String, untyped]) -> void
     def __update_rows(rows, pairs)
+      klass.__doubt_enums(pairs)
       sql = pairs.select { |_, value| !Coexec.data?(value) && value.is_a?(Coexec::Fragment) }
       return Coexec.update(klass, rows, pairs) if sql.empty?
 
@@ -164,7 +165,9 @@ module ActiveRecord
       shared = __spawn.__attributes
       shared = shared.merge(klass.inheritance_column => klass.sti_name) unless klass.base_class?
       Coexec.touch(klass)
-      Coexec.transaction(false) { rows.each { |pairs| yield klass.__stored(pairs.__pairs).merge(shared) } }
+      Coexec.transaction(false) do
+        rows.each { |pairs| yield klass.__stored(pairs.__pairs).merge(shared).tap { |all| klass.__doubt_enums(all) } }
+      end
       reset
       Coexec.unknown
     end

@@ -172,7 +172,7 @@ module ActiveSupport
     def __rescuing(is_last = true)
       rescuers = Coexec.setting(self, :@__rescuers) || []
       return yield if rescuers.empty?
-      return yield if is_last && rescuers.none? { |_, handler| Coexec.writer?(handler) || Coexec.can_write?(handler) }
+      return yield if is_last && rescuers.none? { |_, handler| __may_write?(handler) }
 
       begin
         yield
@@ -190,6 +190,12 @@ module ActiveSupport
         classes.any? { |each| error.is_a?(each) } || (error.is_a?(Coexec::OutsideError) && Coexec.maybe)
       end
       __handle(handler, error).then { error } if handler
+    end
+
+    # Its text tells what it may do with state that only the action sets, and a trial what its text hides.
+    #: (Symbol | Proc) -> bool
+    def __may_write?(handler)
+      Coexec.writer?(handler) || Coexec.can_write?(handler) || Coexec.writes? { __handle(handler, Coexec.unknown) }
     end
 
     def __handle(handler, error) = handler.is_a?(Symbol) ? send(handler, error) : instance_exec(error, &handler)

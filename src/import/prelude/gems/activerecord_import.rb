@@ -3,7 +3,7 @@
 module ActiveRecord
   class Import
     OPTIONS = %i[validate validate_uniqueness validate_with_context raise_error all_or_none ignore timestamps returning
-                 on_duplicate_key_ignore batch_size track_validation_failures no_returning].freeze
+                 on_duplicate_key_ignore on_duplicate_key_update batch_size track_validation_failures no_returning].freeze
 
     #: (Class, Array[untyped], Hash[Symbol, untyped]) -> void
     def initialize(model, given, options)
@@ -82,9 +82,20 @@ module ActiveRecord
       Coexec.transaction(false) { records.each { |record| insert(record) } }
     end
 
+    #: (Base, untyped) -> void
+    def upsert(record, how)
+      columns = how.is_a?(Hash) ? how[:columns] : how
+      return Coexec.gap_in("an import that updates in a way that is not followed", @model) unless
+        columns.is_a?(Array) && !(how.is_a?(Hash) && how.except(:columns, :conflict_target).any?)
+
+      pairs = Coexec.changes(record).merge(columns.to_h { |name| [name.to_s, record[name]] })
+      @model.unscoped.upsert_all([pairs], unique_by: (how[:conflict_target] if how.is_a?(Hash)), update_only: columns)
+    end
+
     #: (Base) -> void
     def insert(record)
       return Coexec.gap_in("an import of a record that has been saved", @model) unless record.new_record?
+      return upsert(record, @options[:on_duplicate_key_update]) if @options[:on_duplicate_key_update]
       return record.__insert unless @options[:ignore] || @options[:on_duplicate_key_ignore]
 
       @model.unscoped.__insert_unless_taken(Coexec.changes(record))

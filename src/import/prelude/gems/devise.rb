@@ -1,4 +1,4 @@
-# Gems: devise
+# Gems: devise devise-two-factor
 # Whoever is signed in is any row. Of Devise's own actions, only what signing in and out writes is followed.
 module Warden
   # It stands for a `throw`, which a plain `rescue` lets by.
@@ -26,7 +26,7 @@ module Devise
   extend Coexec::Quiet
 
   MODULES = %i[database_authenticatable registerable recoverable rememberable validatable confirmable lockable
-               timeoutable trackable omniauthable encryptable].freeze
+               timeoutable trackable omniauthable encryptable two_factor_authenticatable].freeze
 
   # The model of each name such as `user`.
   SCOPES = {}
@@ -241,6 +241,18 @@ module Devise
     end
   end
 
+  module TwoFactor
+    attr_accessor :otp_attempt
+
+    #: (Class) -> void
+    def self.included(model) = model.singleton_class.inert(:generate_otp_secret, gives: :text)
+
+    #: (*untyped) -> boolish
+    def validate_and_consume_otp!(*) = Coexec.maybe && update_attribute(:consumed_timestep, Coexec.number)
+
+    inert :otp_provisioning_uri, :current_otp, gives: :text
+  end
+
   module ClassMethods
     #: (*untyped) -> untyped
     def find_first_by_auth_conditions(*) = all.having.take
@@ -261,6 +273,7 @@ module Devise
       if modules.include?(:recoverable)
         before_update { __set_columns(reset_password_token: nil, reset_password_sent_at: nil) if Coexec.maybe }
       end
+      include TwoFactor if modules.include?(:two_factor_authenticatable)
       validate { errors.add if __invalid_credentials? } if modules.include?(:validatable)
     end
 

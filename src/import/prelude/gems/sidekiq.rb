@@ -79,5 +79,24 @@ module Sidekiq
 
   Worker = Job
 
+  class Client
+    class << self
+      #: (Hash[String, untyped]) -> void
+      def push(job) = enqueue(job["class"], *job["args"])
+
+      #: (Hash[String, untyped]) -> void
+      def push_bulk(jobs) = jobs["args"].each { |arguments| enqueue(jobs["class"], *arguments) }
+
+      #: (untyped, *untyped) -> void
+      def enqueue(named, *arguments)
+        Coexec.cases(named.is_a?(String) ? named.constantize : named) do |job|
+          next Coexec.gap("a job whose class is not known") if Coexec.data?(job)
+
+          job.perform_async(*arguments) if job.respond_to?(:perform_async)
+        end
+      end
+    end
+  end
+
   Coexec.lists_entries { Coexec.own(Object).each { |each| Coexec.job(each, :__perform) if each < Job } }
 end

@@ -222,9 +222,11 @@ module Coexec
   end
 
   @routes = {}
+  @actions = {}
 
   def self.route(verb, path, controller, action)
     key = [controller, action].map { |part| known?(part) ? part.to_s : "*" }.join("#")
+    (@actions[controller.to_s] ||= []) << action.to_s if known?(controller) && known?(action) && known?(verb)
     (@routes[key] ||= []) << "#{verb} #{known?(path) ? path : '…'}" if known?(verb)
   end
 
@@ -233,12 +235,11 @@ module Coexec
   end
 
   lists_entries do
-    routed = @routes.keys.map { |key| key.split("#") }.group_by(&:first)
     controllers = ActionController::Metal.descendants.select { |each| each.name && !each.__prelude? }
     each_alone(controllers + outside_controllers) do |controller|
       path = controller.name.delete_suffix("Controller").underscore
       own = public_methods_of(controller).select { |name, _| required_arguments(controller, name) == 0 }
-      (own.keys | (routed[path] || []).map(&:last) - ["*"]).each do |action|
+      (own.keys | (@actions[path] || []) - ["*"]).each do |action|
         routes = routes_to(path, action)
         way = !@has_routes || !routes.empty? ? :request : :unrouted
         next if way == :unrouted && controller.superclass.method_defined?(action) &&

@@ -1,4 +1,6 @@
 class Exception
+  include Coexec::Sealed
+
   def self.exception(...) = new(...)
 
   def initialize(message = nil, *)

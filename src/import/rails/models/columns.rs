@@ -131,7 +131,8 @@ impl<'a> Builder<'a> {
         known.unwrap_or_else(|| self.models.enum_values.push(name))
     }
 
-    /// Gives a column a field, if it can have one. `tells_blank` is whether NULL and blank must differ.
+    /// Gives a column a field, if it can have one. `tells_blank` is whether NULL and blank must differ,
+    /// as they always must under `NOT NULL`.
     fn keep(&mut self, entity: EntityId, name: Sym, tells_blank: bool) -> Option<FieldId> {
         let column = self.column_mut(entity, name)?.clone();
         let (field, is_blank) = match column.role {
@@ -143,7 +144,8 @@ impl<'a> Builder<'a> {
         };
         let can_be_blank = matches!(column.kind, ColumnKind::Text | ColumnKind::Other);
         let is_blank = is_blank.or_else(|| {
-            (tells_blank && can_be_blank).then(|| self.add_companion(entity, name, "blank"))
+            ((tells_blank || column.is_not_null) && can_be_blank)
+                .then(|| self.add_companion(entity, name, "blank"))
         });
         self.set_role(entity, name, Role::Value(field, is_blank));
         Some(field)

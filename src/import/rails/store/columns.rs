@@ -233,10 +233,14 @@ impl<'a> Cell<'a> {
         let is_absent = match value {
             Value::Bool(_) => Term::FALSE,
             _ if is_text || self.column.kind == ColumnKind::Other => machine.is_nil(value),
-            Value::Data(kind, term)
-                if kind.may_be_nil() && self.column.kind == ColumnKind::Boolean =>
+            // `false` is blank too.
+            &Value::Data(kind, term)
+                if kind >= DataKind::Param && self.column.kind == ColumnKind::Boolean =>
             {
-                machine.trace.ask(Question::IsNil, &[*term])
+                let is_false = machine.trace.ask(Question::IsFalse, &[term]);
+                let (is_nil, is_blank) = (machine.is_nil(value), machine.is_blank(value));
+                let is_empty = machine.trace.and(is_blank, !is_false);
+                machine.trace.or(is_nil, is_empty)
             }
             _ => machine.is_blank(value),
         };

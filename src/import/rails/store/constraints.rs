@@ -8,7 +8,7 @@ use crate::import::eval::{Eval, Machine, Value};
 use crate::import::rails::models::{Index, Models, Role};
 use crate::import::ruby::{Sym, sym};
 use crate::import::schema::IndexKey;
-use crate::import::trace::{EventKind, Read, Term};
+use crate::import::trace::{EventKind, Read, Sort, Term};
 use crate::model::{EntityId, FieldId};
 
 impl Store<'_> {
@@ -205,8 +205,14 @@ fn collision(
                 let shared = trace.intersection(held[0], held[1]);
                 if trace.tables.dangles(field) {
                     let stale = trace.read_now(Read::Stale(field), &[]);
-                    let stale = trace.intersection(rows, stale);
-                    doubts.push(trace.some(stale));
+                    let others = if is_single {
+                        trace.difference(stale, rows)
+                    } else {
+                        stale
+                    };
+                    let own = trace.intersection(rows, stale);
+                    let both = [own, others].map(|it| trace.some(it));
+                    doubts.push(trace.all(&both));
                 }
                 let nulls = [row, other].map(|it| !trace.read_now(Read::HasKey(field), &[it]));
                 let (is_shared, are_null) = (trace.some(shared), trace.all(&nulls));
@@ -260,6 +266,8 @@ fn collision(
         let found = trace.filter(2, rows, collides);
         collides = trace.some(found);
     }
-    let (doubt, happens) = (trace.either(&doubts), machine.unknown_truth());
-    [collides, machine.trace.and(doubt, happens)]
+    // Two stale keys may be the same.
+    let (doubt, happens) = (trace.either(&doubts), trace.unknown(Sort::Bool));
+    let share_stale = trace.and(doubt, happens);
+    [trace.or(collides, share_stale), Term::FALSE]
 }

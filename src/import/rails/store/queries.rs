@@ -141,7 +141,11 @@ pub fn install(define: &mut Define) {
         })
     });
     define("referrers", |store, args| {
-        store.along(args, |trace, field, rows| trace.referrers(field, rows))
+        // Several rows come straight from a query, and one may be a record's that has gone since.
+        store.along(args, |trace, field, rows| match trace.is_single(rows) {
+            true => trace.referrers(field, rows, None),
+            false => trace.read_now(Read::Backward(field), &[rows]),
+        })
     });
     define("joined", |store, args| {
         let Some((field, is_forward)) = store.join(args) else {
@@ -330,7 +334,7 @@ impl Store<'_> {
                 continue;
             }
             let row = self.own_rows(&[Item::one(None, item.value.clone())])?;
-            let mut reasons = vec![self.refers(row, None, rows_of_many)];
+            let mut reasons = vec![self.refers(row, None, rows_of_many, None)];
             let machine = &mut *self.machine;
             // A row that is gone may have been among them.
             let was_among = if many.is_empty() || row == Term::EMPTY {
@@ -423,7 +427,10 @@ impl Store<'_> {
                     only_table(cell.models, store.machine.trace.entities_of(rows))
                         == Some(cell.models.root(table))
                 }) {
-                    Some((rows, (field, _))) => store.refers(row, field, rows),
+                    Some((rows, (field, _))) => {
+                        let since = item.many.and_then(|it| Some(it.rows?[1]));
+                        store.refers(row, field, rows, since)
+                    }
                     None => {
                         let (models, host, found) =
                             (store.models, store.host, store.machine.array(Vec::new()));
@@ -453,9 +460,15 @@ impl Store<'_> {
     }
 
     /// Whether a row's key, or with no field the row itself, is one of `rows`.
-    pub(super) fn refers(&mut self, row: Term, field: Option<FieldId>, rows: Term) -> Term {
+    pub(super) fn refers(
+        &mut self,
+        row: Term,
+        field: Option<FieldId>,
+        rows: Term,
+        since: Option<Term>,
+    ) -> Term {
         let trace = &mut self.machine.trace;
-        let rows = field.map_or(rows, |field| trace.referrers(field, rows));
+        let rows = field.map_or(rows, |field| trace.referrers(field, rows, since));
         let shared = trace.intersection(row, rows);
         trace.some(shared)
     }
@@ -500,7 +513,7 @@ impl Store<'_> {
                 }
             });
             let is_null = self.is_null(cell, row);
-            let holds = self.refers(row, field, rows);
+            let holds = self.refers(row, field, rows, None);
             let is_nil = if is_record {
                 self.machine.is_nil(&id)
             } else {
@@ -515,7 +528,11 @@ impl Store<'_> {
             return machine.unknown_truth();
         }
         let (value, held) = (cell.cast(machine, value), cell.now(machine, row));
-        machine.same_in_store(&held, &value)
+        // What only its cast makes nil is compared by `=` in some versions, and then matches nothing.
+        let (becomes_nil, still_matches) = (machine.is_nil(&value), machine.unknown_truth());
+        let can_match = machine.trace.either(&[is_nil, !becomes_nil, still_matches]);
+        let is_same = machine.same_in_store(&held, &value);
+        machine.trace.and(is_same, can_match)
     }
 
     pub(super) fn is_null(&mut self, cell: Cell, row: Term) -> Term {

@@ -67,6 +67,7 @@ pub fn emit(
         params: names.params,
         body,
         is_atomic: plan.is_atomic,
+        is_whole: !names.has_left_out,
     }
 }
 

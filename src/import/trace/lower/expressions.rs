@@ -17,6 +17,7 @@ pub struct Names<'t> {
     pub results: FxHashMap<(Op, u32), VarId>,
     /// How often each variable is read.
     pub reads: FxHashMap<VarId, usize>,
+    pub has_left_out: bool,
     pool: Option<VarId>,
 }
 
@@ -43,6 +44,7 @@ impl<'t> Names<'t> {
             trace,
             variables: Table::default(),
             params: Vec::new(),
+            has_left_out: false,
             bound: FxHashMap::default(),
             results: FxHashMap::default(),
             reads: FxHashMap::default(),
@@ -272,7 +274,12 @@ impl<'t> Names<'t> {
             (Op::Only(entity), &[set]) => {
                 binary(SetOp::Intersection, self.set(set), SetExpr::All(entity))
             }
-            _ => SetExpr::Empty,
+            (Op::Empty, _) => SetExpr::Empty,
+            (op, _) => {
+                tracing::debug!(?op, "left out");
+                self.has_left_out = true;
+                SetExpr::Empty
+            }
         }
     }
 }

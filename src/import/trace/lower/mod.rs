@@ -15,7 +15,7 @@ mod plan;
 mod propagate;
 mod step;
 
-use super::{EventKind, Op, Site, Substitution, Term, Trace};
+use super::{EventKind, Op, Site, Sort, Substitution, Term, Trace};
 use crate::import::document::{Param, Statement, Variable};
 use crate::import::place::Place;
 use crate::import::ruby::Line;
@@ -26,10 +26,13 @@ pub struct Lowered {
     pub params: Vec<Param>,
     pub body: Vec<Statement>,
     pub is_atomic: bool,
+    /// False if some term had no form in a spec, and was written as nothing.
+    pub is_whole: bool,
 }
 
 /// `site` is where the action is, and `locate` says where a line is.
 pub fn lower(trace: &mut Trace, site: Site, locate: &dyn Fn(Line) -> Place) -> Lowered {
+    fill_holes(trace);
     abridge::abridge(trace);
     rewrite_events(trace, Substitution::default());
     let mut plan = plan::plan(trace, site);
@@ -43,7 +46,38 @@ pub fn lower(trace: &mut Trace, site: Site, locate: &dyn Fn(Line) -> Place) -> L
 pub fn formula(trace: &Trace, condition: Term) -> Option<Formula> {
     let mut names = expressions::Names::new(trace);
     let formula = trace.is_exact(condition).then(|| names.formula(condition));
-    formula.filter(|_| names.variables.len() == 0)
+    formula.filter(|_| names.variables.len() == 0 && !names.has_left_out)
+}
+
+/// Code may have read from the pattern for a collection's elements. That stands for any of them,
+/// and at each event for another.
+fn fill_holes(trace: &mut Trace) {
+    for position in 0..trace.len() {
+        let (event, now) = (
+            trace.events[position as usize].clone(),
+            trace.moment(position),
+        );
+        let (mut filled, depth) = (Substitution::default(), trace.depth_of(now));
+        let mut fill = |trace: &mut Trace, part| match (trace.op(part), trace.sort(part)) {
+            _ if !trace.has_holes(part) => Some(part),
+            (Op::Since | Op::Hole(_), Sort::Moment) => {
+                let start = trace.moment(0);
+                Some(trace.node(Op::During, Sort::Moment, &[start, now]))
+            }
+            (Op::Hole(_), sort @ (Sort::Bool | Sort::Data)) => {
+                Some(trace.unknown_within(sort, depth))
+            }
+            (Op::Hole(_) | Op::Element, sort) => {
+                let seed = trace.unknown_within(Sort::Data, depth);
+                Some(trace.arbitrary(sort, seed, now))
+            }
+            _ => None,
+        };
+        let mut map = |term| filled.apply(trace, term, &mut fill);
+        let (guard, kind) = (map(event.guard), event.kind.mapped(0, &mut map));
+        let own = &mut trace.events[position as usize];
+        (own.guard, own.kind) = (guard, kind);
+    }
 }
 
 /// Builds each term again, now that it is known what every loop writes.
@@ -56,7 +90,9 @@ fn rewrite_events(trace: &mut Trace, mut again: Substitution) {
                 trace.op(built),
                 trace.args(built),
             ) {
-                (Op::Orphans(field), &[now, rows]) => trace.orphans(field, now, rows),
+                (Op::Orphans(field), args @ &[now, rows, ..]) => {
+                    trace.orphans(field, now, rows, args.get(2).copied())
+                }
                 _ => built,
             })
         };

@@ -1,9 +1,13 @@
 # frozen_string_literal: true
 
+require 'timeout'
+
 module Conformance
   # Runs one request, and notes its SQL and how it ended.
   class Recorder
     MOST_STATEMENTS = 400
+    # For a loop that adds to what it goes over, and runs no SQL.
+    MOST_SECONDS = 10
     VIOLATIONS = { ActiveRecord::RecordNotUnique => :unique_index, ActiveRecord::NotNullViolation => :not_null,
                    ActiveRecord::InvalidForeignKey => :restrict }.freeze
 
@@ -18,9 +22,9 @@ module Conformance
     end
 
     # Nil if callbacks set each other off without end.
-    def record
+    def record(&)
       @sql = []
-      yield
+      Timeout.timeout(MOST_SECONDS, Runaway, &)
       { sql: @sql } unless runaway?
     rescue StandardError => e
       { sql: @sql, exception: describe(e), violation: violation(e) } unless runaway?
