@@ -97,7 +97,7 @@ struct Instantiator {
 
 impl Mapper for Instantiator {
     fn term(&mut self, machine: &mut Machine, term: Term) -> Term {
-        if !self.is_direct {
+        if !self.is_direct || !machine.trace.has_holes(term) {
             return term;
         }
         let (row, unknowns) = (self.row, &mut self.instance.unknowns);
@@ -105,6 +105,11 @@ impl Mapper for Instantiator {
             &mut machine.trace,
             term,
             &mut |trace, part| match trace.op(part) {
+                // With no row to start from, a spec can only now choose what was read back then.
+                Op::Moment { .. } if row == Term::EMPTY && part != trace.now() => {
+                    let span = [part, trace.now()];
+                    Some(trace.node(Op::During, Sort::Moment, &span))
+                }
                 _ if !trace.has_holes(part) => Some(part),
                 Op::Element => Some(row),
                 Op::Since => {

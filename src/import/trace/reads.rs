@@ -164,7 +164,14 @@ impl Trace {
             Read::Some | Read::Count(..) => {
                 return self.counting_the_gone(read, exact, span, args[0]);
             }
-            Read::Pick | Read::Subset => return exact,
+            Read::Pick => {
+                let [since, now] = span.map(|index| self.moment(index));
+                let was_deleted = self.deleted_between(since, now, args[0]);
+                let is_it = self.node(Op::Arbitrary, Sort::Bool, &[exact]);
+                let is_gone = self.and(was_deleted, is_it);
+                return self.ite(is_gone, Term::EMPTY, exact);
+            }
+            Read::Subset => return exact,
         };
         let [since, now] = span.map(|index| self.moment(index));
         let row = args.first().copied().unwrap_or(Term::EMPTY);

@@ -7,7 +7,9 @@ use crate::import::eval::exceptions::Handler;
 use crate::import::eval::flow::ExitKind;
 use crate::import::eval::heap::Object;
 use crate::import::eval::value::Closure;
-use crate::import::eval::{Args, ClassId, Classes, DataKind, Dead, Eval, Machine, Origin, Value};
+use crate::import::eval::{
+    Args, ClassId, Classes, DataKind, Dead, Eval, Machine, ObjId, Origin, Value,
+};
 use crate::import::ruby::{ParamKind, Sym, sym};
 use crate::import::trace::{Op, Question, Term};
 
@@ -356,15 +358,14 @@ impl Machine {
                 "Date" | "DateTime" | "Time" | "ActiveSupport::TimeWithZone",
             ) => true,
             _ if self.classes.is_a(class, wanted) => return Term::TRUE,
+            (Value::Data(DataKind::Param, _), "Hash") => {
+                let flag = self.get(ObjId::GLOBALS, sym("$__has_plain_params"));
+                self.truth(&flag) != Term::FALSE
+            }
             (Value::Data(DataKind::Param, _), name) => {
                 matches!(
                     name,
-                    "String"
-                        | "Array"
-                        | "Hash"
-                        | "Integer"
-                        | "Numeric"
-                        | "ActionController::Parameters"
+                    "String" | "Array" | "Integer" | "Numeric" | "ActionController::Parameters"
                 ) || origin == Origin::Outside
             }
             (&Value::Data(kind, _), _) => {

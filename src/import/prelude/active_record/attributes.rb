@@ -372,13 +372,14 @@ module ActiveRecord
     def defined_enums = Coexec.setting(self, :@__enums) || {}
 
     # A write that skips the setter stores what a request gives, even if the enum has no such value.
-    #: (Hash[untyped, untyped]) -> void
-    def __doubt_enums(pairs)
+    # A value that is cast becomes some number, where the enum is of numbers.
+    #: (Hash[untyped, untyped], ?is_cast: bool) -> void
+    def __doubt_enums(pairs, is_cast: true)
       return if defined_enums.empty?
 
       pairs.each do |name, value|
         next unless Coexec.known?(name) && (stored = defined_enums[name.to_s]) && Coexec.opaque?(value)
-        next unless stored.values.any?(String) || (Coexec.not_null?(self, name.to_s) && !value.nil? && value.blank?)
+        next if value.nil? || (is_cast && stored.values.none?(String))
 
         Coexec.gap_in("an enum that may be given none of its values", self)
       end

@@ -142,7 +142,7 @@ module ActiveRecord
       return __by_id(Coexec.one_id(id)).take! unless Coexec.list?(id)
 
       found = __by_id(id)
-      raise RecordNotFound if (Coexec.data?(id) || !id.empty?) && (!found.exists? || Coexec.maybe)
+      raise RecordNotFound if Coexec.data?(id) ? Coexec.maybe : !id.empty? && (!found.exists? || Coexec.maybe)
 
       found.to_a
     end

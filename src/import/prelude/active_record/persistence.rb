@@ -177,7 +177,7 @@ module ActiveRecord
       raise ActiveRecordError unless persisted?
 
       pairs = attributes.__pairs.transform_keys { |name| Coexec.classes(self).first.__column_for(name) }
-      Coexec.classes(self).first.__doubt_enums(pairs)
+      Coexec.classes(self).first.__doubt_enums(pairs, is_cast: Coexec.rails_version >= 70)
       pairs.each { |name, value| __write_key(name) { Coexec.write_saved(self, name, value) } }
       Coexec.update(self, @__row, pairs)
       Coexec.some?(@__row)

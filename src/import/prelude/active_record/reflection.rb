@@ -207,7 +207,8 @@ module ActiveRecord
       model = klass
       keys = __keys_in(model)
       found = if macro == :has_and_belongs_to_many
-                -> { Coexec.joined(active_record, name, rows) }
+                # The rows of a join table may outlive an end, which a spec's links don't.
+                -> { Coexec.joined(active_record, name, rows) if !is_own || owner.new_record? || Coexec.some?(rows) }
               elsif belongs_to?
                 -> { Coexec.follow(active_record, foreign_key, rows) }
               elsif options[:primary_key] && borrows_key?

@@ -145,7 +145,10 @@ module Coexec
 
   # Data that is sent beside `params`.
   #: (Symbol) -> untyped
-  def self.part_of_request(name) = param(request, name) || ActionController::Parameters.new
+  def self.part_of_request(name)
+    $__has_plain_params = true
+    param(request, name) || ActionController::Parameters.new
+  end
 
   # What `helpers` gives. Only those of the application's helpers that may write are followed.
   class View

@@ -1,5 +1,7 @@
 # What a request sends. One path into it is one value, wherever it is read.
 module Coexec
+  $__has_plain_params = false
+
   # It may be a string, a list or a hash.
   class Param
     include Enumerable
@@ -59,7 +61,13 @@ module Coexec
     def merge!(other) = tap { other.each { |key, value| self[key] = value } }
 
     #: () ?{ (*untyped) -> untyped } -> untyped
-    def to_h(&block) = block ? super : __as_copy
+    def to_h(&block) = block ? super : to_unsafe_h
+
+    # From then on, any part of the request may be a plain hash.
+    #: () -> Param
+    def to_unsafe_h = __as_copy.tap { $__has_plain_params = true }
+    alias to_unsafe_hash to_unsafe_h
+    alias to_hash to_unsafe_h
 
     #: () -> untyped
     def permit! = self
@@ -67,7 +75,7 @@ module Coexec
     #: (*untyped) -> Param
     def except(*keys) = __as_copy.tap { keys.flatten.each { |key| self[key] = nil if Coexec.known?(key) } }
 
-    %i[to_unsafe_h to_unsafe_hash to_hash dup deep_dup with_indifferent_access symbolize_keys
+    %i[dup deep_dup with_indifferent_access symbolize_keys
        deep_symbolize_keys stringify_keys compact compact_blank].each do |name|
       define_method(name) { |*| __as_copy }
     end
@@ -148,7 +156,7 @@ module ActionController
     def permit! = self
 
     #: () ?{ (*untyped) -> untyped } -> untyped
-    def to_h(&block) = block ? super : dup
+    def to_h(&block) = block ? super : dup.tap { $__has_plain_params = true }
     alias to_unsafe_h to_h
     alias to_unsafe_hash to_h
 
