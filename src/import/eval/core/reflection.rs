@@ -2,7 +2,7 @@
 
 use super::primitives::line_value;
 use crate::import::eval::{Args, ClassId, Eval, Item, Machine, Origin, Value};
-use crate::import::ruby::{Kind, Line, ParamKind, Routine, Sym, sym};
+use crate::import::ruby::{Kind, Line, Node, ParamKind, Routine, Sym, sym};
 use crate::import::trace::{Op, Term};
 
 pub fn install(machine: &mut Machine) {
@@ -92,18 +92,32 @@ pub fn install(machine: &mut Machine) {
     });
     // The names of the methods that a block's text calls.
     machine.primitive("calls_in", |m, args| {
-        let mut names = Vec::new();
-        if let Value::Proc(closure) = args.at(0) {
-            closure.routine.body.walk(&mut |node| {
-                names.extend(if let Kind::Call(call) = &node.kind {
-                    Some(Value::Sym(call.name))
-                } else {
-                    None
-                })
-            });
-        }
+        let names = match args.at(0) {
+            Value::Proc(closure) => calls_in(&closure.routine.body),
+            _ => Vec::new(),
+        };
         Ok(m.array_of(names))
     });
+    // The same for each statement of one of the application's methods.
+    of_class(machine, "calls_by_statement", |m, class, args| {
+        let routine = args.name_at(1).and_then(|name| own_routine(m, class, name));
+        let statements = routine.iter().flat_map(|it| match &it.body.kind {
+            Kind::Sequence(parts) => &parts[..],
+            _ => std::slice::from_ref(&it.body),
+        });
+        let each = Vec::from_iter(statements.map(|it| m.array_of(calls_in(it))));
+        Ok(m.array_of(each))
+    });
+}
+
+fn calls_in(code: &Node) -> Vec<Value> {
+    let mut names = Vec::new();
+    code.walk(&mut |node| {
+        if let Kind::Call(call) = &node.kind {
+            names.push(Value::Sym(call.name));
+        }
+    });
+    names
 }
 
 fn of_class(machine: &mut Machine, name: &str, body: fn(&mut Machine, ClassId, &Args) -> Eval) {

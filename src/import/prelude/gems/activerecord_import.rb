@@ -3,7 +3,8 @@
 module ActiveRecord
   class Import
     OPTIONS = %i[validate validate_uniqueness validate_with_context raise_error all_or_none ignore timestamps returning
-                 on_duplicate_key_ignore on_duplicate_key_update batch_size track_validation_failures no_returning].freeze
+                 on_duplicate_key_ignore on_duplicate_key_update batch_size track_validation_failures
+                 no_returning].freeze
 
     #: (Class, Array[untyped], Hash[Symbol, untyped]) -> void
     def initialize(model, given, options)
