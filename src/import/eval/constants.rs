@@ -160,11 +160,25 @@ impl Machine {
             Ok(match *outer {
                 Value::Class(class) => this
                     .inherited_constant(class, name)
+                    .or_else(|| this.lazy_constant(class, name))
                     .unwrap_or_else(|| this.outside_constant(class, name, line)),
                 Value::Data(kind, _) => this.unknown(kind.derived()),
                 _ => this.unknown(DataKind::Unknown),
             })
         })
+    }
+
+    /// One that the prelude defines only once it is named, since it builds on the application's classes.
+    fn lazy_constant(&mut self, outer: ClassId, name: Sym) -> Option<Value> {
+        let singleton = self.classes.singleton(outer);
+        self.classes
+            .find(singleton, sym("__autoload"))
+            .filter(|_| self.is_booting)?;
+        self.at_top_level(|this| {
+            this.site = None;
+            this.call(&Value::Class(outer), "__autoload", [Value::Sym(name)])
+        });
+        self.own_constant(outer, name)
     }
 
     /// What a name that nothing here defines stands for.

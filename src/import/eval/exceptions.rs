@@ -66,6 +66,15 @@ impl Machine {
         })
     }
 
+    pub(super) fn is_exception(&mut self, value: &Value) -> bool {
+        self.class_named("Exception").is_some_and(|exception| {
+            value.alternatives().any(|(_, one)| {
+                let class = self.class_of(one);
+                self.classes.is_a(class, exception)
+            })
+        })
+    }
+
     /// `None` if it depends on classes that were not read.
     fn is_kind(&mut self, raised: ClassId, rescued: ClassId) -> Option<bool> {
         let is_general = |this: &Self, class: ClassId| {

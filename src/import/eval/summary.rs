@@ -181,6 +181,10 @@ impl Machine {
             return Some(self.each_case(receiver, |this, one| this.summarised(method, one, args)));
         }
         let at = args.values.iter().position(is_several)?;
+        // A handler is given an exception from each place that raises, and does the same for most.
+        if self.is_exception(&args.values[at]) {
+            return Some(self.run_method(method, receiver, args));
+        }
         Some(self.each_case(&args.values[at], |this, one| {
             let mut args = args.clone();
             args.values[at] = one.clone();

@@ -199,3 +199,25 @@ fn a_reference_may_be_allowed_to_dangle() {
     let report = project.coexec("check mine.yaml");
     assert_eq!(report.code, 0, "{}{}", report.stderr, report.stdout);
 }
+
+#[test]
+fn a_handler_is_followed_once_however_many_places_raise() {
+    let project = copy_of("forum");
+    let raises: String = (0..12)
+        .map(|number| format!("    raise Refused if params[:a{number}]\n"))
+        .collect();
+    let controller = format!(
+        "class UsersController < ActionController::Base
+  class Refused < StandardError; end
+  rescue_from(Refused) {{ 400.times.to_a.sum; [*1..99].each {{ |it| it + 1 }}; Post.create!(user: User.first) }}
+  def create\n{raises}  end
+  def update\n{raises}  end
+end\n"
+    );
+    project.write(CONTROLLER, &controller);
+    import(&project);
+    let spec = project.read("shop.yaml");
+    assert!(spec.contains("UsersController#update"), "{spec}");
+    assert!((1..=2).contains(&spec.matches("- new:").count()), "{spec}");
+    assert!(spec.matches("- call:").count() <= 2, "{spec}");
+}

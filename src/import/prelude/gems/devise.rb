@@ -1,5 +1,6 @@
 # Gems: devise devise-two-factor
-# Whoever is signed in is any row. Of Devise's own actions, only what signing in and out writes is followed.
+# Whoever is signed in is any row. Unless the application inherits from a controller of Devise's, only what signing in
+# and out writes is followed of its actions.
 module Warden
   # It stands for a `throw`, which a plain `rescue` lets by.
   class Halt < Exception; end
@@ -32,7 +33,13 @@ module Devise
   SCOPES = {}
 
   class << self
-    attr_writer :case_insensitive_keys, :strip_whitespace_keys
+    attr_writer :case_insensitive_keys, :strip_whitespace_keys, :authentication_keys, :parent_controller
+
+    #: () -> (Array[Symbol] | Hash[Symbol, bool])
+    def authentication_keys = @authentication_keys ||= [:email]
+
+    #: () -> String
+    def parent_controller = @parent_controller ||= "ApplicationController"
 
     #: () { (singleton(Devise)) -> void } -> void
     def setup = yield(self)
@@ -264,6 +271,37 @@ module Devise
     #: (untyped) -> untyped
     def find_for_database_authentication(conditions) = find_for_authentication(conditions)
 
+    #: (untyped, untyped) -> ActiveRecord::Base
+    def new_with_session(given, _session) = new(given)
+
+    %w[reset_password confirmation unlock].each do |kind|
+      define_method("send_#{kind}_instructions") do |*|
+        __with_found { |record| Coexec.maybe ? record.send("send_#{kind}_instructions") : record.errors.add }
+      end
+    end
+
+    #: (untyped) -> ActiveRecord::Base
+    def reset_password_by_token(given)
+      __with_found do |record|
+        Coexec.maybe ? record.reset_password(given[:password], given[:password_confirmation]) : record.errors.add
+      end
+    end
+
+    #: (untyped) -> ActiveRecord::Base
+    def confirm_by_token(_token) = __with_found(&:confirm)
+
+    #: (untyped) -> ActiveRecord::Base
+    def unlock_access_by_token(_token) = __with_found(&:unlock_access!)
+
+    # Where no row is found, the answer is a new record with an error.
+    #: () { (ActiveRecord::Base) -> void } -> ActiveRecord::Base
+    def __with_found(&) = find_first_by_auth_conditions({})&.tap(&) || new.tap { |record| record.errors.add }
+
+    attr_writer :authentication_keys
+
+    #: () -> (Array[Symbol] | Hash[Symbol, bool])
+    def authentication_keys = Coexec.setting(self, :@authentication_keys) || Devise.authentication_keys
+
     #: (Array[Symbol]) -> void
     def __devise_callbacks(modules)
       if modules.include?(:confirmable)
@@ -277,13 +315,13 @@ module Devise
       validate { errors.add if __invalid_credentials? } if modules.include?(:validatable)
     end
 
-    inert :password_length, :email_regexp, :omniauth_providers, :authentication_keys, :reconfirmable
+    inert :password_length, :email_regexp, :omniauth_providers, :reconfirmable
   end
 end
 
 class ActiveRecord::Base
-  #: (*Symbol, **untyped) -> void
-  def self.devise(*modules, **)
+  #: (*Symbol, ?authentication_keys: untyped, **untyped) -> void
+  def self.devise(*modules, authentication_keys: nil, **)
     Coexec.gap("a module of Devise that is not known") unless (modules - Devise::MODULES).empty?
     unless self < Devise::Model
       include Devise::Model
@@ -293,6 +331,7 @@ class ActiveRecord::Base
       Devise.add_entry(self)
     end
     self.devise_modules += modules
+    self.authentication_keys = authentication_keys if authentication_keys
     Devise.add_scope(name.underscore.tr("/", "_"), self)
     __devise_callbacks(modules)
   end
@@ -345,11 +384,8 @@ class ActionController::Metal
   def sign_out_and_redirect(who) = sign_out((who if Coexec.maybe)).then { head :found }
 
   #: () -> untyped
-  def devise_parameter_sanitizer = Coexec::Silent.new
-
-  #: () -> untyped
   def warden = Coexec.anything
 
-  inert :devise_controller?, :signed_in?, :is_navigational_format?, :is_flashing_format?, gives: :maybe
+  inert :signed_in?, :is_navigational_format?, :is_flashing_format?, gives: :maybe
   inert :store_location_for, :stored_location_for, :after_sign_in_path_for, :after_sign_out_path_for
 end

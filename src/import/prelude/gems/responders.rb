@@ -1,4 +1,4 @@
-# Gems: responders
+# Gems: responders devise
 class ActionController::Metal
   # The block for the request's format runs, if there is one. What it leaves unanswered is rendered.
   #: (*untyped) ?{ (untyped) -> void } -> void

@@ -242,7 +242,8 @@ module Coexec
     each_alone(controllers + outside_controllers) do |controller|
       path = controller.name.delete_suffix("Controller").underscore
       own = public_methods_of(controller).select { |name, _| required_arguments(controller, name) == 0 }
-      (own.keys | (@actions[path] || []) - ["*"]).each do |action|
+      inherited = controller < ActionController::Metal ? controller.__gem_actions : []
+      (own.keys | inherited | (@actions[path] || []) - ["*"]).each do |action|
         routes = routes_to(path, action)
         way = !@has_routes || !routes.empty? ? :request : :unrouted
         next if way == :unrouted && controller.superclass.method_defined?(action) &&
@@ -289,6 +290,9 @@ module ActionController
       def helpers = Coexec::View.new(nil)
 
       def logger = Rails.logger
+
+      #: () -> Array[String]
+      def __gem_actions = []
 
       def __has_outside_actions?
         ancestors.any? { |each| each.__outside? && each.name.match?(/Actions?\z|Resources?|Controller\z/) }

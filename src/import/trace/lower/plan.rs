@@ -337,9 +337,10 @@ impl Planner<'_> {
         }
         self.loops += 1;
         self.block(start + 1, end, goes_on);
-        if self.guard(goes_on, end, goes_on).is_none() {
-            // No iteration ends in any other way.
-            self.stop_unless(Vec::new(), end, Term::FALSE);
+        let left = self.guard(goes_on, end, goes_on);
+        let left = left.map_or(Term::FALSE, |left| self.trace.all(&left));
+        if left != Term::TRUE {
+            self.stop_unless(Vec::new(), end, left);
         }
         self.site = site;
         for (number, tally) in tallies.into_iter().enumerate() {

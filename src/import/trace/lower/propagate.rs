@@ -7,6 +7,9 @@ use crate::import::trace::{Term, Trace};
 /// How many disjunctions are looked into, to see whether one condition follows.
 const EFFORT: usize = 12;
 
+/// After so many looks at a clause nothing more is deduced, so that no action takes long to plan.
+const MOST_LOOKS: usize = 30_000_000;
+
 /// Twice a variable's number, plus one if it is negated.
 type Literal = usize;
 
@@ -16,12 +19,14 @@ pub struct Propagator {
     terms: Vec<Term>,
     /// For each literal.
     holds: Vec<bool>,
-    /// For each literal, the clauses that have it.
+    /// For each literal, the clauses to look at when it becomes false.
     watchers: Vec<Vec<usize>>,
+    /// Each is watched by its first two literals.
     clauses: Vec<Vec<Literal>>,
     /// The clauses that `forbid` added, and that an undo takes back.
     learnt: Vec<usize>,
     trail: Vec<Literal>,
+    looks: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -63,8 +68,11 @@ impl Propagator {
         number * 2 + usize::from(term.is_negated())
     }
 
-    fn add(&mut self, clause: Vec<Literal>) {
-        for &literal in &clause {
+    fn add(&mut self, mut clause: Vec<Literal>) {
+        // Guards share their oldest conditions, so the newest are the least often assumed.
+        clause.reverse();
+        clause.sort_by_key(|&it| self.holds[it ^ 1]);
+        for &literal in clause.iter().take(2) {
             self.watchers[literal].push(self.clauses.len());
         }
         self.clauses.push(clause);
@@ -105,16 +113,37 @@ impl Propagator {
         if !self.set(first) {
             return false;
         }
-        while let Some(&literal) = self.trail.get(next) {
+        while let Some(&literal) = self.trail.get(next).filter(|_| self.looks < MOST_LOOKS) {
             next += 1;
-            for at in 0..self.watchers[literal ^ 1].len() {
-                let clause = &self.clauses[self.watchers[literal ^ 1][at]];
-                let mut open = clause.iter().filter(|&&it| !self.holds[it ^ 1]);
-                match (open.next(), open.next()) {
-                    (None, _) if !clause.is_empty() => return false,
-                    (Some(&only), None) => _ = self.set(only),
-                    _ => {}
-                }
+            if !self.deny(literal ^ 1) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Follows up the clauses that watch a literal which has become false.
+    fn deny(&mut self, literal: Literal) -> bool {
+        let mut at = 0;
+        while let Some(&number) = self.watchers[literal].get(at) {
+            self.looks += 1;
+            let (clause, holds) = (&mut self.clauses[number], &self.holds);
+            if clause.len() < 2 {
+                self.watchers[literal].swap_remove(at);
+                continue;
+            }
+            if clause[0] == literal {
+                clause.swap(0, 1);
+            }
+            let other = clause[0];
+            if holds[other] {
+                at += 1;
+            } else if let Some(open) = (2..clause.len()).find(|&it| !holds[clause[it] ^ 1]) {
+                clause.swap(1, open);
+                self.watchers[literal].swap_remove(at);
+                self.watchers[clause[1]].push(number);
+            } else if !self.set(other) {
+                return false;
             }
         }
         true
