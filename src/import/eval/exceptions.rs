@@ -51,7 +51,11 @@ impl Machine {
         if !self.may_be_caught(class) {
             return self.leave(ExitKind::Fatal, Value::Nil);
         }
-        let exception = self.instance(class);
+        let shared = self.classes[class].constants.get(&sym("SHARED")).cloned();
+        let is_prelude = self.classes[class].origin == Origin::Prelude;
+        let exception = shared
+            .filter(|_| is_prelude)
+            .unwrap_or_else(|| self.instance(class));
         self.leave(ExitKind::Raise(class.into()), exception)
     }
 

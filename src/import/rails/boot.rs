@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::store::{self, Host};
-use super::{entries, models, prelude, schema_files, templates};
+use super::{entries, models, prelude, schema_files, settings, templates};
 use crate::import::ImportOptions;
 use crate::import::eval::{Args, Machine, Source, Sources, Value};
 use crate::import::inflect::camelize;
@@ -156,6 +156,7 @@ pub fn boot(root: &Path, options: &ImportOptions) -> Result<App, Diagnostics> {
     );
     let (mut machine, host) = (Machine::new(sources), Rc::new(Host::default()));
     install(&mut machine, &files);
+    settings::install(&mut machine, root);
     store::install(&mut machine, &host);
     schema_files::install(&mut machine, &host);
     entries::install(&mut machine, &host);

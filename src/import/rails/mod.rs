@@ -10,6 +10,7 @@ mod models;
 mod prelude;
 mod rules;
 mod schema_files;
+mod settings;
 mod sketch;
 mod store;
 mod templates;

@@ -154,6 +154,7 @@ module Rails
     def application = Application.instance
     def configuration = application.config
     def env = Coexec::Environment.new
+    def root = Coexec.booting? ? Coexec::SourcePath.new([]) : Coexec.unknown
     def logger = Coexec::Silent.new
     def cache = Coexec::Cache.new
     def error = Coexec::Reporter
