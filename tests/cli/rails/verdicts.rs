@@ -221,3 +221,17 @@ end\n"
     assert!((1..=2).contains(&spec.matches("- new:").count()), "{spec}");
     assert!(spec.matches("- call:").count() <= 2, "{spec}");
 }
+
+#[test]
+fn an_inherited_action_with_no_route_can_be_named() {
+    let project = copy_of("forum");
+    let heir = "class AdminsController < UsersController\nend\n";
+    project.write("shop/app/controllers/admins_controller.rb", heir);
+    let routes = "Rails.application.routes.draw { resources :users }\n";
+    project.write("shop/config/routes.rb", routes);
+    import(&project);
+    let name = "AdminsController#destroy";
+    assert!(!violations(&checks(&project, "check shop.yaml")).contains_key(name));
+    let named = checks(&project, &format!("check shop.yaml --action {name}"));
+    assert!(violations(&named)[name].is_empty());
+}

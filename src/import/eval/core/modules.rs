@@ -39,8 +39,10 @@ pub fn install(machine: &mut Machine) {
         Ok(m.array_of(all.iter().copied().map(Value::Class)))
     });
     method(machine, "descendants", |m, class, _| {
+        // A migration's file is dropped once it has run, and its classes are not the application's.
         let is_below = |it: &ClassId| {
             m.classes[*it].attached.is_none()
+                && m.sources[m.classes[*it].line.file].tree.is_some()
                 && m.classes.lineage(*it).skip(1).any(|up| up == class)
         };
         let all: Vec<_> = m.classes.ids().filter(is_below).map(Value::Class).collect();

@@ -246,14 +246,21 @@ module Coexec
       (own.keys | inherited | (@actions[path] || []) - ["*"]).each do |action|
         routes = routes_to(path, action)
         way = !@has_routes || !routes.empty? ? :request : :unrouted
-        next if way == :unrouted && controller.superclass.method_defined?(action) &&
-                !controller.instance_methods(false).include?(action.to_sym)
+        next if way == :unrouted && common?(controller, action)
 
         entry(way, "#{controller.name}##{action}", own[action] || line(controller), routes) do
           process(controller, action, own.key?(action))
         end
       end
     end
+  end
+
+  # Whether a controller has a method only because all the application's have.
+  #: (Class, String) -> bool
+  def self.common?(controller, action)
+    line = controller.ancestors.select { |each| each.is_a?(Class) }
+    own = line.take_while { |each| each == controller || !each.name&.end_with?("ApplicationController") }
+    line[own.size]&.method_defined?(action) && own.none? { |each| each.instance_methods(false).include?(action.to_sym) }
   end
 
   # Those that inherit from a gem's controller.

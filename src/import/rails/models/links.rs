@@ -10,7 +10,7 @@ use super::{Builder, Role, Rule, RuleKind};
 use crate::import::document::{Field, Members, Type};
 use crate::import::place::Place;
 use crate::import::ruby::{Sym, sym};
-use crate::import::schema::{self, ForeignKey};
+use crate::import::schema::{self, ColumnKind, ForeignKey};
 use crate::model::{EntityId, FieldId, OnDelete};
 
 /// A column that refers to rows.
@@ -88,6 +88,25 @@ impl<'a> Builder<'a> {
             self.add_join(entity, model, each, &mut joins);
         }
         holders
+    }
+
+    /// A primary key such as `code` is a column like any other, as long as no field leads to its rows.
+    pub(super) fn free_natural_keys(&mut self) {
+        let models = &self.models;
+        let ends = models.fields.iter().flat_map(|(id, field)| {
+            let owner = field.ty.is_set.then_some(field.owner);
+            models.targets(id).iter().copied().chain(owner)
+        });
+        let linked: BTreeSet<_> = ends.map(|it| models.root(it)).collect();
+        for (entity, table) in &mut self.models.tables {
+            let name = table.primary_key.filter(|it| !it.is("id"));
+            if let Some(column) = name.and_then(|it| table.columns.get_mut(&it))
+                && column.kind == ColumnKind::Text
+                && !linked.contains(entity)
+            {
+                (column.role, column.is_identity) = (Role::Plain, false);
+            }
+        }
     }
 
     fn add_key(

@@ -43,6 +43,8 @@ pub struct Models {
 
 pub struct Table {
     pub name: Sym,
+    /// The column that `id` reads, unless the key has several.
+    pub primary_key: Option<Sym>,
     pub columns: IndexMap<Sym, Column>,
     pub indexes: Vec<Index>,
     /// Those that some rule which is not modelled is about, so that a write to one may be rejected.
@@ -169,6 +171,7 @@ pub fn build(
         builder.add_entity(model, &mut names);
     }
     let keys = builder.read_links(found);
+    builder.free_natural_keys();
     builder.read_columns();
     builder.name_inverses();
     builder.add_has_one_rules(&keys);
@@ -328,6 +331,10 @@ impl<'a> Builder<'a> {
         let columns: IndexMap<_, _> = columns.collect();
         Table {
             name: sym(&model.table),
+            primary_key: columns
+                .iter()
+                .find(|it| it.1.role == Role::Id)
+                .map(|it| *it.0),
             guarded: if rejecting.is_empty() {
                 checked.map(|it| sym(&it)).collect()
             } else {

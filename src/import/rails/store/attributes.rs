@@ -186,13 +186,8 @@ pub fn install(define: &mut Define) {
     });
     define("id_column", |store, args| {
         store.each_table(args.at(0), |store, entity, _| {
-            let id = store
-                .models
-                .table(entity)
-                .columns
-                .iter()
-                .find(|it| it.1.role == Role::Id);
-            Ok(Value::Str(id.map_or(sym(""), |it| *it.0)))
+            let id = store.models.table(entity).primary_key;
+            Ok(Value::Str(id.unwrap_or(sym(""))))
         })
     });
     define("kept?", |store, args| {
