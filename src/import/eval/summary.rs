@@ -156,6 +156,9 @@ impl Machine {
             }
             return result;
         };
+        if self.reads_text(method, args) {
+            return self.run_method(method, receiver, args);
+        }
         if let Some(result) = self.for_each_object(method, receiver, args) {
             return result;
         }
@@ -163,6 +166,16 @@ impl Machine {
         let result = self.by_summary(method, receiver, args, key, &known);
         self.summaries.covered = covered + self.steps - steps;
         result
+    }
+
+    /// The prelude reads SQL from the known parts of a computed text, which a summary would not see.
+    fn reads_text(&self, method: &Method, args: &Args) -> bool {
+        let is_joined = |value: &Value| matches!(*value, Value::Data(_, term) if self.trace.op(term) == Op::Joined);
+        let mut given = args.values.iter().flat_map(Value::alternatives);
+        given.any(|it| is_joined(it.1))
+            && method
+                .routine()
+                .is_some_and(|it| self.sources[it.line.file].is_prelude)
     }
 
     /// A summary for a choice among objects is seldom of use again, and loses track of which is which.

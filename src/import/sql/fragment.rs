@@ -1,5 +1,6 @@
 //! SQL that an application holds in strings, with binds in it.
 
+use sqlparser::ast;
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
 use super::operand::Scope;
@@ -26,9 +27,20 @@ pub fn parse_condition(text: &str) -> Condition {
 /// What follows `SET`. Each operand is about the row as it was.
 pub fn parse_assignments(text: &str) -> Option<Vec<(String, Operand)>> {
     let tokens = tokenize(text)?;
-    let parsed = Tokens::new(&tokens, Dialect::Any)
-        .parse(|parser| parser.parse_comma_separated(|it| it.parse_assignment()));
-    statement::assignments(&parsed.ok()?, &Scope::Open)
+    let items = Tokens::new(&tokens, Dialect::Any).items();
+    let parsed: Option<Vec<_>> = items.into_iter().map(assignment).collect();
+    statement::assignments(&parsed?, &Scope::Open)
+}
+
+/// A value that can't be parsed is unknown, unless a computed part of it may be further assignments.
+fn assignment(mut item: Tokens) -> Option<ast::Assignment> {
+    let whole = item.parse(|parser| parser.parse_assignment());
+    whole.ok().or_else(|| {
+        let target = ast::AssignmentTarget::ColumnName(item.name().ok()?);
+        let value = ast::Expr::value(ast::Value::Placeholder("?".to_owned()));
+        let is_one = item.eat_token(&Token::Eq) && !item.has("where") && !item.has_outer_bind();
+        is_one.then_some(ast::Assignment { target, value })
+    })
 }
 
 pub fn parse_statements(text: &str, reading_functions: &[String]) -> Option<Vec<Statement>> {

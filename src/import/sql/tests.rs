@@ -128,6 +128,7 @@ fn assignments_are_about_the_old_row() {
         ("(a, b) = (1, c)", "a = 1, b = c"),
         ("(a, b) = (SELECT 1, 2)", "a = ?, b = ?"),
         ("a = b, b = a", "a = b, b = ?"),
+        ("a = LATER(`b`, BY :n WEEKS), c = 1", "a = ?, c = 1"),
     ] {
         assert_eq!(
             assigned(&parse_assignments(text).unwrap()),
@@ -136,6 +137,8 @@ fn assignments_are_about_the_old_row() {
         );
     }
     assert_eq!(parse_assignments("a = 1, ?"), None);
+    assert_eq!(parse_assignments("a = 1 :more"), None);
+    assert_eq!(parse_assignments("a = 1 WHERE b"), None);
 }
 
 fn summary(statement: &Statement) -> String {

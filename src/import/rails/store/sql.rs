@@ -51,7 +51,8 @@ pub fn install(define: &mut Define) {
     define("sql_update", |store, args| {
         store.each_table(args.at(0), |store, table, model| {
             store.touch(table, model);
-            store.each_case(args.at(2), |store, text| {
+            let texts = variants(store.machine, args.at(2));
+            store.each_case(&texts, |store, text| {
                 let (rows, (text, holes)) = (store.rows(args.at(1)), template(store.machine, text));
                 let sql = Sql {
                     binds: args.at(3).clone(),
@@ -66,8 +67,28 @@ pub fn install(define: &mut Define) {
         })
     });
     define("sql_execute", |store, args| {
-        store.each_case(args.at(0), |store, text| execute(store, text, args))
+        let texts = variants(store.machine, args.at(0));
+        store.each_case(&texts, |store, text| execute(store, text, args))
     });
+}
+
+/// A computed text that differs between branches, as a choice of the text of each.
+fn variants(machine: &mut Machine, text: &Value) -> Value {
+    let each = text.alternatives().map(|(when, it)| (when, it.clone()));
+    let (mut pending, mut found) = (Vec::from_iter(each), Vec::new());
+    while let Some((when, text)) = pending.pop() {
+        if let Value::Data(kind, term) = text
+            && let (Op::Ite, &[condition, a, b]) =
+                (machine.trace.op(term), machine.trace.args(term))
+        {
+            for (holds, branch) in [(condition, a), (!condition, b)] {
+                pending.push((machine.trace.and(when, holds), Value::Data(kind, branch)));
+            }
+        } else {
+            found.push((when, text));
+        }
+    }
+    machine.choice(found)
 }
 
 /// The text, with a named bind for each part that is computed.
