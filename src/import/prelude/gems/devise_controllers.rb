@@ -83,11 +83,13 @@ module Devise
         respond_with(resource)
       end
 
-      #: (String) ?{ (untyped) -> void } -> void
+      #: (String, Symbol) ?{ (untyped) -> void } -> void
       def __send_instructions(kind, hook)
         self.resource = resource_class.send("send_#{kind}_instructions", resource_params)
         yield resource if block_given?
-        successfully_sent?(resource) ? __go_on(hook, kind == "unlock" ? resource : resource_name) : respond_with(resource)
+        return respond_with(resource) unless successfully_sent?(resource)
+
+        __go_on(hook, kind == "unlock" ? resource : resource_name)
       end
     end
 
