@@ -5,6 +5,7 @@ mod columns;
 mod constraints;
 mod queries;
 mod sql;
+mod sql_text;
 mod writes;
 
 use std::cell::RefCell;

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::columns::{Cell, literal};
 use super::queries::select;
+use super::sql_text::{HOLE, template, variants};
 use super::writes::Assignment;
 use super::{Define, Host, Store};
 use crate::import::document::Written;
@@ -16,9 +17,6 @@ use crate::import::sql::{
 };
 use crate::import::trace::{Op, Read, Term};
 use crate::model::EntityId;
-
-/// What stands in a text for a part that is computed, before its number.
-const HOLE: &str = "coexec_hole_";
 
 /// A statement or a fragment about one table.
 #[derive(Clone)]
@@ -34,7 +32,8 @@ pub struct Sql<'a> {
 pub fn install(define: &mut Define) {
     define("sql_matches?", |store, args| {
         store.each_table(args.at(0), |store, table, _| {
-            store.each_case(args.at(2), |store, text| {
+            let texts = variants(store.machine, args.at(2));
+            store.each_case(&texts, |store, text| {
                 let (row, (text, holes)) = (store.rows(args.at(1)), template(store.machine, text));
                 let sql = Sql {
                     binds: args.at(3).clone(),
@@ -70,50 +69,6 @@ pub fn install(define: &mut Define) {
         let texts = variants(store.machine, args.at(0));
         store.each_case(&texts, |store, text| execute(store, text, args))
     });
-}
-
-/// A computed text that differs between branches, as a choice of the text of each.
-fn variants(machine: &mut Machine, text: &Value) -> Value {
-    let each = text.alternatives().map(|(when, it)| (when, it.clone()));
-    let (mut pending, mut found) = (Vec::from_iter(each), Vec::new());
-    while let Some((when, text)) = pending.pop() {
-        if let Value::Data(kind, term) = text
-            && let (Op::Ite, &[condition, a, b]) =
-                (machine.trace.op(term), machine.trace.args(term))
-        {
-            for (holds, branch) in [(condition, a), (!condition, b)] {
-                pending.push((machine.trace.and(when, holds), Value::Data(kind, branch)));
-            }
-        } else {
-            found.push((when, text));
-        }
-    }
-    machine.choice(found)
-}
-
-/// The text, with a named bind for each part that is computed.
-fn template(machine: &mut Machine, text: &Value) -> (String, Rc<[Term]>) {
-    let whole = machine.data_term(text);
-    let parts = if machine.trace.op(whole) == Op::Joined {
-        machine.trace.args(whole).to_vec()
-    } else {
-        vec![whole]
-    };
-    let (mut text, mut holes) = (String::new(), Vec::new());
-    for part in parts {
-        match machine.trace.op(part) {
-            Op::Literal(known) if !known.is("?") => text += &known.text(),
-            _ => {
-                text += &format!(":{HOLE}{}", holes.len());
-                holes.push(part);
-            }
-        }
-    }
-    // One between quotes is a value like any other.
-    for number in 0..holes.len() {
-        text = text.replace(&format!("':{HOLE}{number}'"), &format!(":{HOLE}{number}"));
-    }
-    (text, holes.into())
 }
 
 fn unread(store: &mut Store, what: &str, tables: Option<Vec<EntityId>>) -> Eval {
