@@ -235,3 +235,25 @@ fn an_inherited_action_with_no_route_can_be_named() {
     let named = checks(&project, &format!("check shop.yaml --action {name}"));
     assert!(violations(&named)[name].is_empty());
 }
+
+#[test]
+fn before_rails_7_a_bulk_insert_stores_any_text_in_an_enum() {
+    let project = copy_of("forum");
+    let schema = "ActiveRecord::Schema.define(version: 1) do
+  create_table(:users) { |t| t.integer :status }
+  create_table(:posts) { |t| t.integer :user_id }
+end\n";
+    project.write("shop/db/schema.rb", schema);
+    let user = "class User < ActiveRecord::Base\n  enum status: %i[draft live]\nend\n";
+    project.write("shop/app/models/user.rb", user);
+    let controller = "class UsersController < ActionController::Base
+  def create = User.insert_all([{ status: params[:status] }])
+end\n";
+    project.write(CONTROLLER, controller);
+    for (version, is_gap) in [("6.1.7", true), ("7.1.0", false)] {
+        let lock = format!("GEM\n  specs:\n    rails ({version})\n");
+        project.write("shop/Gemfile.lock", &lock);
+        let stderr = import(&project).stderr;
+        assert_eq!(stderr.contains("none of its values"), is_gap, "{stderr}");
+    }
+}

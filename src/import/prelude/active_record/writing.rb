@@ -166,7 +166,11 @@ module ActiveRecord
       shared = shared.merge(klass.inheritance_column => klass.sti_name) unless klass.base_class?
       Coexec.touch(klass)
       Coexec.transaction(false) do
-        rows.each { |pairs| yield klass.__stored(pairs.__pairs).merge(shared).tap { |all| klass.__doubt_enums(all) } }
+        rows.each do |pairs|
+          all = klass.__stored(pairs.__pairs).merge(shared)
+          klass.__doubt_enums(all, is_cast: Coexec.rails_version >= 70)
+          yield all
+        end
       end
       reset
       Coexec.unknown
