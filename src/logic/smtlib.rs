@@ -24,6 +24,9 @@ pub enum Style {
 
 /// The largest formula or term that is written out again at each use.
 const REPEAT_LIMIT: u32 = 8;
+/// A formula that would expand to more quantifiers than this is never a macro. Z3 pulls each copy
+/// of a nested quantifier out, and can't be interrupted while it does.
+const MOST_QUANTIFIERS: u32 = 64;
 /// Z3 adds this to the age of the terms that an instance brings. It puts off instances older than
 /// 10, and drops those older than 20.
 const TRIGGERED_WEIGHT: u32 = 5;
@@ -35,6 +38,7 @@ pub(super) fn script(arena: &Arena, assertions: &[Prop], style: Style) -> Script
         reached: &reached,
         text: String::new(),
         assertions: 0,
+        quantifiers: BTreeMap::new(),
     };
     writer.declarations();
     writer.definitions(style);
@@ -116,6 +120,8 @@ struct Writer<'a> {
     reached: &'a Reached,
     text: String,
     assertions: usize,
+    /// How many each node expands to.
+    quantifiers: BTreeMap<Prop, u32>,
 }
 
 impl Writer<'_> {
@@ -161,30 +167,63 @@ impl Writer<'_> {
             }
         }
         for &prop in reached.uses.keys() {
+            let mut count = self.count_quantifiers(prop, style);
             if let Some(name) = self.shared_prop(prop) {
-                self.open_macro(&name, &arena.prop(prop).free, "Bool");
-                self.prop_node(prop);
-                self.push(")\n");
+                let is_named = count > MOST_QUANTIFIERS;
+                self.define(&name, &arena.prop(prop).free, is_named, |it| {
+                    it.prop_node(prop)
+                });
+                count = if is_named { 0 } else { count };
             }
+            self.quantifiers.insert(prop, count);
             for &definition in reached.definitions.get(&prop).into_iter().flatten() {
-                self.definition(definition, style);
+                let defined = &arena.definitions[definition.index()];
+                let is_named = self.is_named(defined.body, style);
+                self.define(&defined.name, &defined.params, is_named, |it| {
+                    it.prop(defined.body)
+                });
             }
         }
     }
 
-    fn definition(&mut self, definition: Definition, style: Style) {
-        let arena = self.arena;
-        let defined = &arena.definitions[definition.index()];
-        let (name, params) = (&defined.name, &*defined.params);
-        if style == Style::Inlined || !arena.prop(defined.body).quantified {
+    fn quantifiers_in(&self, prop: Prop) -> u32 {
+        self.quantifiers.get(&prop.positive()).copied().unwrap_or(0)
+    }
+
+    fn count_quantifiers(&self, prop: Prop, style: Style) -> u32 {
+        match &self.arena.prop(prop).node {
+            Node::Call(definition, _) => match self.arena.definitions[definition.index()].body {
+                body if self.is_named(body, style) => 0,
+                body => self.quantifiers_in(body),
+            },
+            node => {
+                let own = u32::from(matches!(node, Node::Exists(..)));
+                let parts = node.parts().map(|it| self.quantifiers_in(it));
+                parts.fold(own, u32::saturating_add)
+            }
+        }
+    }
+
+    /// Whether the definition with this body gets an axiom.
+    fn is_named(&self, body: Prop, style: Style) -> bool {
+        style == Style::Named && self.arena.prop(body).quantified
+            || self.quantifiers_in(body) > MOST_QUANTIFIERS
+    }
+
+    /// As a predicate with a defining axiom, or else as a macro.
+    fn define(&mut self, name: &str, params: &[Var], is_named: bool, body: impl FnOnce(&mut Self)) {
+        if !is_named {
             self.open_macro(name, params, "Bool");
-            self.prop(defined.body);
+            body(self);
             return self.push(")\n");
         }
-        let sorts = params.iter().map(|var| arena.vars[var.index()]).collect();
+        let sorts = params
+            .iter()
+            .map(|var| self.arena.vars[var.index()])
+            .collect();
         self.declare(
             &Signature {
-                name: name.clone(),
+                name: name.into(),
                 params: sorts,
             },
             "Bool",
@@ -192,12 +231,12 @@ impl Writer<'_> {
         self.assertions += 1;
         if params.is_empty() {
             self.push(&format!("(assert (= {name} "));
-            self.prop(defined.body);
+            body(self);
             return self.push("))\n");
         }
         let (binders, head) = (self.binders(params), self.applied_to_vars(name, params));
         self.push(&format!("(assert (forall {binders} (! (= {head} "));
-        self.prop(defined.body);
+        body(self);
         self.push(&format!(") :pattern ({head}))))\n"));
     }
 

@@ -14,6 +14,8 @@ use super::workers::Worker;
 pub const MEMORY_CEILING: u64 = 4 << 30;
 /// Where Z3's allocator itself refuses, which is all that ends an abandoned job's growth.
 const ALLOCATOR_CEILING: u64 = 2 * MEMORY_CEILING;
+/// No job begins above this, since Z3's parser ends the process if the allocator refuses it.
+const MOST_AT_THE_START: u64 = MEMORY_CEILING;
 /// How often the limits are looked at, and an interrupt is repeated: one between checks is lost.
 const TICK: Duration = Duration::from_millis(10);
 /// How long an interrupted job has to return before it is abandoned.
@@ -74,6 +76,7 @@ pub fn run<T: Send + Sync + 'static>(
     job: impl FnOnce(&Control) -> T + Send + Sync + 'static,
 ) -> Result<T, Stop> {
     configure_z3();
+    wait_for_room(deadline, memory_in_use)?;
     let most_memory = memory_in_use()
         .saturating_add(memory_ceiling)
         .min(ALLOCATOR_CEILING);
@@ -115,6 +118,17 @@ pub fn run<T: Send + Sync + 'static>(
             }
         }
     }
+}
+
+/// Waits for an abandoned job that has filled the memory to give it back.
+pub(super) fn wait_for_room(deadline: Instant, in_use: impl Fn() -> u64) -> Result<(), Stop> {
+    while in_use() > MOST_AT_THE_START {
+        if Instant::now() >= deadline {
+            return Err(Stop::Memory);
+        }
+        std::thread::sleep(TICK);
+    }
+    Ok(())
 }
 
 /// Interrupts an abandoned job until it ends, so that it frees its core as soon as Z3 listens.

@@ -60,6 +60,25 @@ fn named_definitions_get_an_axiom_with_a_pattern() {
 }
 
 #[test]
+fn a_formula_that_would_expand_to_many_quantifiers_is_no_macro() {
+    let axioms = |depth| {
+        let logic = Logic::default();
+        let sort = logic.sort("A");
+        let x = logic.var(sort);
+        let fresh = |name| logic.holds(logic.predicate(name, &[sort]), &[logic.term(x)]);
+        let mut prop = logic.exists(&[x], fresh("r"));
+        for _ in 0..depth {
+            let [p, q] = ["p", "q"].map(|name| logic.holds(logic.predicate(name, &[]), &[]));
+            prop = logic.or([logic.iff(prop, p), logic.iff(prop, q)]);
+        }
+        let script = logic.smtlib(&[prop], Style::Inlined);
+        assert_eq!(script.text.matches("(assert ").count(), script.assertions);
+        script.assertions - 1
+    };
+    assert_eq!([axioms(7), axioms(8)], [0, 1]);
+}
+
+#[test]
 fn text_and_grounding_grow_with_the_graph_and_not_the_tree() {
     let logic = Logic::default();
     let sort = logic.sort("A");

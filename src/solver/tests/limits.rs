@@ -187,3 +187,13 @@ fn fixed_cost_of_a_request() {
         );
     }
 }
+
+#[test]
+fn no_job_begins_while_the_memory_is_nearly_full() {
+    let gibibytes = std::cell::Cell::new(8_u64);
+    let shrinking = || gibibytes.replace(gibibytes.get() - 1) << 30;
+    assert_eq!(supervisor::wait_for_room(far_off(), shrinking), Ok(()));
+    assert_eq!(gibibytes.get(), 3);
+    let full = || 2 * MEMORY_CEILING;
+    assert_eq!(supervisor::wait_for_room(soon(), full), Err(Stop::Memory));
+}
