@@ -206,6 +206,7 @@ fn a_handler_is_followed_once_however_many_places_raise() {
     let raises: String = (0..12)
         .map(|number| format!("    raise Refused if params[:a{number}]\n"))
         .collect();
+    // The sums make the handler costly, so that the second action would get a summary of it.
     let controller = format!(
         "class UsersController < ActionController::Base
   class Refused < StandardError; end
@@ -217,9 +218,8 @@ end\n"
     project.write(CONTROLLER, &controller);
     import(&project);
     let spec = project.read("shop.yaml");
-    assert!(spec.contains("UsersController#update"), "{spec}");
-    assert!((1..=2).contains(&spec.matches("- new:").count()), "{spec}");
-    assert!(spec.matches("- call:").count() <= 2, "{spec}");
+    assert_eq!(spec.matches("- create:").count(), 2, "{spec}");
+    assert!(!spec.contains("- call:"), "{spec}");
 }
 
 #[test]
