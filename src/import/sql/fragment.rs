@@ -32,14 +32,17 @@ pub fn parse_assignments(text: &str) -> Option<Vec<(String, Operand)>> {
     statement::assignments(&parsed?, &Scope::Open)
 }
 
-/// A value that can't be parsed is unknown, unless a computed part of it may be further assignments.
+/// A value that can't be parsed is unknown if it is one call or one pair of parentheses.
+/// Anything after those might write more, or fewer rows.
 fn assignment(mut item: Tokens) -> Option<ast::Assignment> {
     let whole = item.parse(|parser| parser.parse_assignment());
     whole.ok().or_else(|| {
         let target = ast::AssignmentTarget::ColumnName(item.name().ok()?);
         let value = ast::Expr::value(ast::Value::Placeholder("?".to_owned()));
-        let is_one = item.eat_token(&Token::Eq) && !item.has("where") && !item.has_outer_bind();
-        is_one.then_some(ast::Assignment { target, value })
+        let is_enclosed = item.eat_token(&Token::Eq)
+            && (item.parenthesized().is_ok()
+                || item.name().is_ok() && item.parenthesized().is_ok());
+        (is_enclosed && item.is_empty()).then_some(ast::Assignment { target, value })
     })
 }
 

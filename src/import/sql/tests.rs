@@ -137,6 +137,8 @@ fn assignments_are_about_the_old_row() {
         );
     }
     assert_eq!(parse_assignments("a = 1, ?"), None);
+    assert_eq!(parse_assignments("a = 1; DELETE FROM b"), None);
+    assert_eq!(parse_assignments("a = NOW() LIMIT 1"), None);
     assert_eq!(parse_assignments("a = 1 WEEKS :more"), None);
     assert_eq!(parse_assignments("a = 1 WHERE b"), None);
 }

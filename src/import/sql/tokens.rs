@@ -121,12 +121,6 @@ impl<'a> Tokens<'a> {
         self.split_at(phrase).is_some()
     }
 
-    /// Whether there is a `?` or a `:name` outside brackets.
-    pub fn has_outer_bind(&self) -> bool {
-        self.outer()
-            .any(|it| matches!(self.rest[it].token, Token::Colon | Token::Placeholder(_)))
-    }
-
     /// The parts between the commas that are outside brackets.
     pub fn items(&self) -> Vec<Self> {
         if self.is_empty() {
