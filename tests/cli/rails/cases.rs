@@ -15,7 +15,8 @@ use super::source;
 use crate::support::{Project, files_under};
 
 /// Cases that may come out as [`Outcome::Flagged`], by their path under `cases`.
-const MAY_BE_FLAGGED: [&str; 4] = [
+const MAY_BE_FLAGGED: [&str; 5] = [
+    "gems/devise_override.txt",
     "keys/referenced_column_changed.txt",
     "calls/macro_of_plain_class.txt",
     "idioms/model_without_table.txt",

@@ -378,10 +378,14 @@ class ActionController::Metal
   def sign_out_all_scopes(*) = sign_out
 
   #: (*untyped, **untyped) -> void
-  def sign_in_and_redirect(*given, **) = sign_in(*given).then { head :found }
+  def sign_in_and_redirect(*given, **) = sign_in(*given).then { redirect_to after_sign_in_path_for(given.last) }
 
   #: (untyped) -> void
-  def sign_out_and_redirect(who) = sign_out((who if Coexec.maybe)).then { head :found }
+  def sign_out_and_redirect(who)
+    path = after_sign_out_path_for(Coexec.any_of(Devise::SCOPES.keys).to_sym)
+    sign_out((who if Coexec.maybe))
+    redirect_to path
+  end
 
   #: () -> untyped
   def warden = Coexec.anything

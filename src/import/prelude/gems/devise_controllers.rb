@@ -25,6 +25,26 @@ module Devise
 
   module Actions
     module Shared
+      # Devise calls these along the way, and this model doesn't.
+      PASSED_OVER = %i[
+        all_signed_out? allow_params_authentication! assert_is_devise_resource! assert_reset_token_passed auth_options
+        clean_up_passwords devise_i18n_options devise_mapping expire_data_after_sign_in! failed_strategy
+        failure_message find_message is_flashing_format? is_navigational_format? navigational_formats
+        respond_with_navigational serialize_options set_flash_message set_flash_message! set_flash_message_for_update
+        set_minimum_password_length sign_in_after_change_password? sign_in_after_reset_password? signed_in_root_path
+        stored_location_for translation_scope unlockable? update_needs_confirmation?
+      ].freeze
+
+      #: (String) -> untyped
+      def __process(action)
+        PASSED_OVER.each do |name|
+          next unless Coexec.writer?(name) && Coexec.overrides?(self.class, name)
+
+          Coexec.gap("`#{name}`, which Devise calls and which may write")
+        end
+        super
+      end
+
       #: () -> true
       def devise_controller? = true
 
@@ -50,7 +70,10 @@ module Devise
       def resource_params = params.fetch(resource_name, {})
 
       #: () -> void
-      def require_no_authentication = (head :found if Coexec.maybe)
+      def require_no_authentication
+        record = signed_in_resource if Coexec.maybe
+        redirect_to after_sign_in_path_for(record) if record
+      end
 
       #: () ?{ (untyped) -> void } -> void
       def new = self.resource = resource_class.new
@@ -97,6 +120,15 @@ module Devise
       NEEDS = nil
       ACTIONS = %w[new create destroy].freeze
 
+      #: (Class) -> void
+      def self.included(base)
+        base.prepend_before_action(:require_no_authentication, only: %i[new create])
+        base.prepend_before_action(:verify_signed_out_user, only: :destroy)
+      end
+
+      #: () -> void
+      def verify_signed_out_user = (respond_to_on_destroy if Coexec.maybe)
+
       #: () ?{ (untyped) -> void } -> void
       def new
         self.resource = resource_class.new(sign_in_params)
@@ -134,7 +166,10 @@ module Devise
       ACTIONS = %w[new create edit update destroy cancel].freeze
 
       #: (Class) -> void
-      def self.included(base) = base.prepend_before_action(:authenticate_scope!, only: %i[edit update destroy])
+      def self.included(base)
+        base.prepend_before_action(:require_no_authentication, only: %i[new create cancel])
+        base.prepend_before_action(:authenticate_scope!, only: %i[edit update destroy])
+      end
 
       #: () ?{ (untyped) -> void } -> void
       def new
@@ -206,6 +241,9 @@ module Devise
       NEEDS = :recoverable
       ACTIONS = %w[new create edit update].freeze
 
+      #: (Class) -> void
+      def self.included(base) = base.prepend_before_action(:require_no_authentication)
+
       #: () ?{ (untyped) -> void } -> void
       def create(&) = __send_instructions("reset_password", :after_sending_reset_password_instructions_path_for, &)
 
@@ -245,6 +283,9 @@ module Devise
     module Unlocks
       NEEDS = :lockable
       ACTIONS = %w[new create show].freeze
+
+      #: (Class) -> void
+      def self.included(base) = base.prepend_before_action(:require_no_authentication)
 
       #: () ?{ (untyped) -> void } -> void
       def create(&) = __send_instructions("unlock", :after_sending_unlock_instructions_path_for, &)
