@@ -106,7 +106,7 @@ impl<'a> Encoder<'a> {
     fn exhausted(&self) -> bool {
         let work = self.work.get() + 1;
         self.work.set(work);
-        if work.is_multiple_of(1024) && Instant::now() >= self.deadline {
+        if work.is_multiple_of(16) && Instant::now() >= self.deadline {
             self.give_up();
         }
         self.work.get() > WORK_LIMIT

@@ -1,14 +1,15 @@
 //! Symbolic sets, and quantifying over them.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::Encoder;
 use super::reference::{Origin, Ref};
 use crate::logic::{Definition, Prop, Var};
 
-/// The union of its parts, which may overlap.
+/// The union of its parts, which may overlap. Each statement copies all the variables' sets.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Set(Vec<Part>);
+pub struct Set(Rc<Vec<Part>>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Part {
@@ -36,13 +37,23 @@ impl Part {
 
 impl Set {
     pub fn of(member: Ref) -> Self {
-        Self(vec![Part::One(Prop::TRUE, member)])
+        Self(vec![Part::One(Prop::TRUE, member)].into())
     }
 
     pub fn add_one(&mut self, guard: Prop, member: Ref) {
         if guard != Prop::FALSE {
-            self.0.push(Part::One(guard, member));
+            self.parts_mut().push(Part::One(guard, member));
         }
+    }
+
+    fn parts_mut(&mut self) -> &mut Vec<Part> {
+        Rc::make_mut(&mut self.0)
+    }
+
+    /// Its members of one origin.
+    fn only(&self, origin: &Origin) -> Self {
+        let own = self.0.iter().filter(|part| part.origin() == origin);
+        Self(Rc::new(own.cloned().collect()))
     }
 
     pub fn origins(&self) -> Vec<Origin> {
@@ -77,7 +88,7 @@ impl Encoder<'_> {
             set.add_one(guard, member);
         } else {
             let definition = self.logic.define("set", &vars, guard);
-            set.0.push(Part::Many(member.origin, definition));
+            set.parts_mut().push(Part::Many(member.origin, definition));
         }
     }
 
@@ -153,15 +164,15 @@ impl Encoder<'_> {
 
     /// Parts of one origin are fused, since a quantifier repeats its body for each part.
     pub(super) fn union(&self, sets: impl IntoIterator<Item = Set>) -> Set {
-        let all = Set(sets.into_iter().flat_map(|set| set.0).collect());
+        let parts = sets.into_iter().flat_map(|set| Rc::unwrap_or_clone(set.0));
+        let all = Set(Rc::new(parts.collect()));
         let mut fused = Set::default();
         for origin in all.origins() {
-            let mut parts: Vec<Part> = all.0.clone();
-            parts.retain(|part| *part.origin() == origin);
-            if parts.len() > 1 {
-                parts = self.comprehension(&[origin], |m| self.contains(&all, m)).0;
+            let mut own = all.only(&origin);
+            if own.0.len() > 1 {
+                own = self.comprehension(&[origin], |m| self.contains(&all, m));
             }
-            fused.0.extend(parts);
+            fused.parts_mut().extend(Rc::unwrap_or_clone(own.0));
         }
         fused
     }
@@ -172,8 +183,7 @@ impl Encoder<'_> {
         let mut totals = vec![Prop::FALSE; count + 1];
         totals[0] = Prop::TRUE;
         for origin in set.origins() {
-            let mut parts = set.clone();
-            parts.0.retain(|part| *part.origin() == origin);
+            let parts = set.only(&origin);
             let own: Vec<Prop> = (0..=count).map(|n| self.at_least_of(&parts, n)).collect();
             let sum = |n: usize| logic.or((0..=n).map(|k| logic.and([own[k], totals[n - k]])));
             totals = (0..=count).map(sum).collect();

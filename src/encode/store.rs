@@ -194,6 +194,9 @@ impl Encoder<'_> {
             });
         }
         for (&var, value) in &mut store.variables {
+            if then.variables.get(&var) == Some(value) {
+                continue;
+            }
             let taken = then.variable(var);
             if taken != *value {
                 let skipped = self.filter(value, |_| self.logic.not(condition));

@@ -1,6 +1,8 @@
 //! Warns where a `set` or a `for` goes through a variable that a `delete` has shrunk.
 //!
-//! Only small stores are searched, so silence is no proof.
+//! Only small stores are searched, within one time limit for the action, so silence is no proof.
+
+use std::time::Instant;
 
 use super::action::Subject;
 use super::loops::Loops;
@@ -18,21 +20,30 @@ const REPLAY_STEPS: u64 = 20_000;
 /// Adds to the spec's `warnings`, in which a procedure's statement may have one already.
 pub fn check(subject: &Subject, loops: &Loops, warnings: &mut Vec<Warning>) {
     let (model, action) = (subject.session.model, subject.action);
+    let deadline = subject.session.options.deadline();
     for stmt in statements(&action.body) {
+        if Instant::now() >= deadline {
+            return;
+        }
         let is_here = |warning: &Warning| {
             warning.kind == WarningKind::UseAfterDelete
                 && warning.location == model.sources.origin(stmt.span)
         };
         if !stmt.allows_use_after_delete
             && !warnings.iter().any(is_here)
-            && let Some(found) = search(subject, loops, stmt)
+            && let Some(found) = search(subject, loops, stmt, deadline)
         {
             warnings.push(explain::use_after_delete(model, action, stmt, &found));
         }
     }
 }
 
-fn search(subject: &Subject, loops: &Loops, stmt: &Stmt) -> Option<UseAfterDelete> {
+fn search(
+    subject: &Subject,
+    loops: &Loops,
+    stmt: &Stmt,
+    deadline: Instant,
+) -> Option<UseAfterDelete> {
     let (model, action) = (subject.session.model, subject.action);
     let suspects = model.shrinkable(action, stmt);
     if suspects.is_empty() {
@@ -40,9 +51,10 @@ fn search(subject: &Subject, loops: &Loops, stmt: &Stmt) -> Option<UseAfterDelet
     }
     let goal = Goal::HoldsDeleted(stmt.id, suspects);
     let mut inquiry = Inquiry::new(subject, goal, "use_after_delete");
+    inquiry.deadline = deadline;
     let budget = Budget {
         steps: REPLAY_STEPS,
-        deadline: Some(inquiry.deadline),
+        deadline: Some(deadline),
     };
     let confirm =
         |start: &Start| interpreter::find_use_after_delete(model, action, start, stmt, budget);
