@@ -16,6 +16,7 @@ mod lower;
 mod names;
 mod outline;
 mod pairs;
+mod relink;
 mod renumber;
 mod shapes;
 mod spelling;
@@ -28,6 +29,7 @@ mod write;
 mod yaml;
 
 pub use names::fresh;
+pub use relink::Moves;
 pub use tree::{
     Action, Claim, Document, Entity, Field, Kind, Members, Note, Param, Statement, Type, Unread,
     Variable, Written,

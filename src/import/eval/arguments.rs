@@ -96,9 +96,10 @@ impl Machine {
                         true => value,
                         false => self.call(&value, "__splat", [])?,
                     };
-                    self.items(&array)
-                        .into_iter()
-                        .for_each(|item| args.push(item));
+                    for item in self.items(&array) {
+                        self.hold(&item.value);
+                        args.push(item);
+                    }
                 }
             }
         }
@@ -126,11 +127,12 @@ impl Machine {
             .filter(|it| it.kind == ParamKind::Positional && it.default.is_none())
             .count();
         let takes_keywords = count(ParamKind::Keyword) + count(ParamKind::KeywordRest) > 0;
-        let mut args =
-            match takes_keywords && (args.values.len() >= required || !args.spread.is_empty()) {
-                true => args.clone(),
-                false => self.without_keywords(args),
-            };
+        let keeps_keywords = args.keywords.is_none()
+            || takes_keywords && (args.values.len() >= required || !args.spread.is_empty());
+        let mut args = match keeps_keywords {
+            true => Cow::Borrowed(args),
+            false => Cow::Owned(self.without_keywords(args)),
+        };
         // Keywords that went through a `*args` come as a hash.
         if takes_keywords
             && args.keywords.is_none()
@@ -145,17 +147,19 @@ impl Machine {
                 .last()
                 .cloned()
                 .filter(|last| self.is_hash(last));
-            args.keywords = last.inspect(|_| _ = args.values.pop());
+            if last.is_some() {
+                args.to_mut().keywords = args.to_mut().values.pop();
+            }
         }
         if is_block
             && args.values.len() == 1
             && args.spread.is_empty()
             && positional + usize::from(has_rest) > 1
         {
-            args = Args {
-                block: args.block.take(),
+            args = Cow::Owned(Args {
+                block: args.block.clone(),
                 ..self.taken_apart(&args.values[0], positional, has_rest)
-            };
+            });
         }
         let mut bound = Bound {
             frame: Object(Vec::with_capacity(routine.params.len() + 4)),

@@ -1,5 +1,6 @@
 //! Sending messages, and running methods and blocks.
 
+use std::borrow::Cow;
 use std::mem;
 use std::rc::Rc;
 
@@ -33,6 +34,7 @@ impl Machine {
         values: [Value; N],
     ) -> Eval {
         self.send(receiver, sym(name), &Args::of(values))
+            .inspect(|value| self.hold(value))
     }
 
     pub fn send(&mut self, receiver: &Value, name: Sym, args: &Args) -> Eval {
@@ -127,13 +129,17 @@ impl Machine {
                 Ok(value)
             }
             Body::Native(native, takes_choices) => {
-                let mut args = self.without_keywords(args);
-                for value in args
-                    .values
-                    .iter_mut()
-                    .filter(|it| matches!(it, Value::Choice(_) | Value::Bool(_)))
-                {
-                    *value = self.narrow(value);
+                let mut args = match args.keywords {
+                    Some(_) => Cow::Owned(self.without_keywords(args)),
+                    None => Cow::Borrowed(args),
+                };
+                for at in 0..args.values.len() {
+                    if matches!(args.values[at], Value::Choice(_) | Value::Bool(_)) {
+                        args.to_mut().values[at] = self.narrow(&args.values[at]);
+                    }
+                }
+                for value in args.values.iter().chain([receiver]) {
+                    self.hold(value);
                 }
                 match takes_choices {
                     true => native(self, receiver, &args),
@@ -191,6 +197,7 @@ impl Machine {
         context: Rc<Context>,
     ) -> Eval {
         bound.frame.0.push((self.slots.this, this.clone()));
+        self.hold(&this);
         let (frame, site) = (self.allocate(bound.frame), self.site);
         let outer = mem::replace(
             &mut self.scope,

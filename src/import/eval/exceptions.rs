@@ -51,11 +51,7 @@ impl Machine {
         if !self.may_be_caught(class) {
             return self.leave(ExitKind::Fatal, Value::Nil);
         }
-        let shared = self.classes[class].constants.get(&sym("SHARED")).cloned();
-        let is_prelude = self.classes[class].origin == Origin::Prelude;
-        let exception = shared
-            .filter(|_| is_prelude)
-            .unwrap_or_else(|| self.instance(class));
+        let exception = self.instance(class);
         self.leave(ExitKind::Raise(class.into()), exception)
     }
 
@@ -326,6 +322,7 @@ impl Machine {
             ![ExitKind::Fatal, ExitKind::Throw(sym(SUSPENDED))].contains(&kind)
         }) {
             self.resume(exit.edge.state);
+            self.hold(&exit.edge.value);
             let is_raising = matches!(exit.kind, ExitKind::Raise(_));
             self.rescuing
                 .extend(is_raising.then(|| exit.edge.value.clone()));

@@ -4,19 +4,9 @@ use std::rc::Rc;
 
 use super::flow::ExitKind;
 use super::value::Closure;
-use super::{Args, DataKind, Dead, Eval, Item, Machine, ObjId, Value};
-use crate::import::ruby::{Argument, Call, Kind, Line, Node, Sym, sym};
+use super::{DataKind, Dead, Eval, Item, Machine, ObjId, Value};
+use crate::import::ruby::{Kind, Line, Node, Sym, sym};
 use crate::import::trace::Term;
-
-/// Strings are values here, so a method that changes one in place is an assignment.
-fn changes_string(name: Sym) -> bool {
-    let name = name.text();
-    name.ends_with('!') && name.len() > 1
-        || matches!(
-            &*name,
-            "<<" | "concat" | "prepend" | "insert" | "replace" | "clear" | "[]="
-        )
-}
 
 impl Machine {
     pub(super) fn eval(&mut self, node: &Node) -> Eval {
@@ -24,6 +14,15 @@ impl Machine {
         if self.is_overdue() {
             return Err(Dead);
         }
+        let held = self.run.held.len();
+        let result = self.eval_form(node, held);
+        self.run.held.truncate(held);
+        result.inspect(|value| self.hold(value))
+    }
+
+    /// `held` is how many values were in hand before it.
+    #[inline]
+    fn eval_form(&mut self, node: &Node, held: usize) -> Eval {
         Ok(match &node.kind {
             Kind::Nil => Value::Nil,
             Kind::Bool(value) => Value::truth(*value),
@@ -50,9 +49,10 @@ impl Machine {
             },
             Kind::Constant(outer, name) => self.constant(outer.as_deref(), *name, node.line)?,
             Kind::Call(call) => self.eval_call(call, node.line, None)?,
-            Kind::Sequence(parts) => parts
-                .iter()
-                .try_fold(Value::Nil, |_, part| self.eval(part))?,
+            Kind::Sequence(parts) => parts.iter().try_fold(Value::Nil, |_, part| {
+                self.run.held.truncate(held);
+                self.eval(part)
+            })?,
             Kind::If(parts) => {
                 let condition = self.condition(&parts[0])?;
                 self.branch(
@@ -66,6 +66,7 @@ impl Machine {
                 let goes_on = self
                     .truth(&first)
                     .negated_if(matches!(node.kind, Kind::Or(_)));
+                self.run.held.truncate(held);
                 self.branch(
                     goes_on,
                     |this| this.eval(&parts[1]),
@@ -156,7 +157,9 @@ impl Machine {
     }
 
     pub(super) fn condition(&mut self, node: &Node) -> Eval<Term> {
+        let held = self.run.held.len();
         let value = self.eval(node)?;
+        self.run.held.truncate(held);
         Ok(self.truth(&value))
     }
 
@@ -172,7 +175,11 @@ impl Machine {
         }
     }
 
-    fn closure(&self, routine: &Rc<crate::import::ruby::Routine>, is_lambda: bool) -> Value {
+    pub(super) fn closure(
+        &self,
+        routine: &Rc<crate::import::ruby::Routine>,
+        is_lambda: bool,
+    ) -> Value {
         let (frame, context) = (self.scope.frame, self.scope.context.clone());
         Value::Proc(Rc::new(Closure {
             routine: routine.clone(),
@@ -182,14 +189,14 @@ impl Machine {
         }))
     }
 
-    fn frame_at(&mut self, depth: u32) -> ObjId {
+    pub(super) fn frame_at(&mut self, depth: u32) -> ObjId {
         (0..depth).fold(self.scope.frame, |frame, _| {
             self.frame_above(frame).unwrap_or(frame)
         })
     }
 
     /// The class that has a class variable, or else the one that is to have it.
-    fn holder(&mut self, name: Sym) -> Value {
+    pub(super) fn holder(&mut self, name: Sym) -> Value {
         let mut nesting = self.scope.context.nesting.iter().rev().copied();
         let class = nesting
             .find(|&it| self.classes[it].attached.is_none())
@@ -261,226 +268,6 @@ impl Machine {
             }
         }
         Ok(self.hash(items))
-    }
-
-    /// Evaluates a block argument, then runs `call` so that a `break` from that block ends it.
-    fn with_block(
-        &mut self,
-        block: Option<&Node>,
-        mut args: Args,
-        call: impl FnOnce(&mut Self, &Args) -> Eval,
-    ) -> Eval {
-        match block.map(|node| (node, &node.kind)) {
-            Some((_, Kind::Closure(routine, false))) => {
-                args.block = Some(self.closure(routine, false));
-                self.catching(ExitKind::Break(self.scope.frame, routine.line), |this| {
-                    call(this, &args)
-                })
-            }
-            Some((node, _)) => {
-                let block = self.eval(node)?;
-                args.block = match self.narrow(&block) {
-                    Value::Nil => None,
-                    block @ Value::Object(..) => Some(self.call(&block, "to_proc", [])?),
-                    block => Some(block),
-                };
-                call(self, &args)
-            }
-            None => call(self, &args),
-        }
-    }
-
-    /// `assigned` is the last argument of a writer, and then the result.
-    fn eval_call(&mut self, call: &Call, line: Line, assigned: Option<&Node>) -> Eval {
-        let receiver = match &call.receiver {
-            Some(node) => self.eval(node)?,
-            None => self.scope.this.clone(),
-        };
-        // Something that was not read may have set it.
-        let receiver = match call.receiver.as_ref().map(|it| &it.kind) {
-            Some(Kind::Ivar(name))
-                if receiver == Value::Nil
-                    && !call.is_safe
-                    && self.is_never_set(*name, call.name, line) =>
-            {
-                self.unknown(DataKind::Unknown)
-            }
-            _ => receiver,
-        };
-        let send = |this: &mut Self| {
-            let mut args = this.arguments(&call.arguments)?;
-            let assigned = assigned.map(|node| this.eval(node)).transpose()?;
-            if let Some(value) = &assigned {
-                args = this.without_keywords(&args);
-                args.push(Item::one(None, value.clone()));
-            }
-            let result = this.with_block(call.block.as_ref(), args, |this, args| {
-                this.visit(line);
-                this.writers.reach(line, call.name);
-                this.send(&receiver, call.name, args)
-            })?;
-            this.keep_changed_string(call, &receiver, &result)?;
-            Ok(assigned.unwrap_or(result))
-        };
-        if !call.is_safe {
-            return send(self);
-        }
-        let is_nil = self.is_nil(&receiver);
-        self.when(!is_nil, send)
-    }
-
-    /// Whether a call would raise only because nothing has set an instance variable of the application.
-    fn is_never_set(&mut self, variable: Sym, method: Sym, line: Line) -> bool {
-        !self.sources[line.file].is_prelude
-            && self.classes.find(self.builtin.nil, method).is_none()
-            && self.slot(&self.scope.this.clone(), variable) == Value::Unset
-            && self.is_exposed()
-    }
-
-    /// Whether code that was not read may have had its hands on `self`.
-    fn is_exposed(&mut self) -> bool {
-        let (this, mark) = (self.scope.this.clone(), sym(super::outside::EXPOSED));
-        let class = self.class_of(&this);
-        let class = self.classes[class].attached.unwrap_or(class);
-        let holders = self
-            .classes
-            .lineage(class)
-            .map(Value::Class)
-            .chain([this])
-            .collect::<Vec<_>>();
-        self.classes.outside_ancestor(class).is_some()
-            || holders.iter().any(|it| {
-                it.object()
-                    .is_some_and(|id| self.peek(id, mark) != Value::Unset)
-            })
-    }
-
-    fn keep_changed_string(&mut self, call: &Call, receiver: &Value, result: &Value) -> Eval<()> {
-        let is_string =
-            |value: &Value| matches!(value, Value::Str(_) | Value::Data(DataKind::Text, _));
-        let Some(node) = call.receiver.as_ref().filter(|_| {
-            receiver.alternatives().any(|it| is_string(it.1)) && changes_string(call.name)
-        }) else {
-            return Ok(());
-        };
-        match &node.kind {
-            Kind::Local(..) | Kind::Ivar(_) | Kind::ClassVariable(_) => self.assign(node, result),
-            Kind::Call(reader) if self.is_path(node) => {
-                let owner = reader
-                    .receiver
-                    .as_ref()
-                    .map_or(Ok(self.scope.this.clone()), |it| self.eval(it))?;
-                self.call(
-                    &owner,
-                    "__changed_in_place",
-                    [Value::Sym(reader.name), result.clone()],
-                )
-                .map(drop)
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// Whether evaluating it again gives the same object, and does nothing else.
-    fn is_path(&self, node: &Node) -> bool {
-        let Kind::Call(call) = &node.kind else {
-            return true;
-        };
-        call.arguments.is_empty()
-            && call.block.is_none()
-            && !self.writers.may_write(call.name)
-            && call.receiver.iter().all(|it| self.is_path(it))
-    }
-
-    fn eval_super(
-        &mut self,
-        arguments: Option<&[Argument]>,
-        block: Option<&Node>,
-        line: Line,
-    ) -> Eval {
-        let Some((name, owner, routine)) = self.scope.context.method.clone() else {
-            return self.unread("`super` outside a method");
-        };
-        let mut args = match arguments {
-            Some(arguments) => self.arguments(arguments)?,
-            None => self.own_arguments(&routine),
-        };
-        args.block = self.given_block();
-        self.with_block(block, args, |this, args| {
-            this.visit(line);
-            this.send_super(name, owner, args)
-        })
-    }
-
-    pub(super) fn assign(&mut self, target: &Node, value: &Value) -> Eval<()> {
-        match &target.kind {
-            Kind::Local(name, depth) => {
-                let frame = self.frame_at(*depth);
-                self.overwrite(frame, *name, value.clone());
-            }
-            Kind::Ivar(name) => self.set_slot(&self.scope.this.clone(), *name, value.clone()),
-            Kind::ClassVariable(name) => {
-                let holder = self.holder(*name);
-                self.set_slot(&holder, *name, value.clone());
-            }
-            Kind::Global(name) => self.set(ObjId::GLOBALS, *name, value.clone()),
-            Kind::Constant(..) => {
-                if let Some((outer, name)) =
-                    self.place_of_constant(target)?.filter(|_| self.is_booting)
-                {
-                    let value = match self.classes[outer].constants.get(&name).cloned() {
-                        Some(earlier) => self.choose(self.guard(), value, &earlier),
-                        None => value.clone(),
-                    };
-                    self.classes.define_constant(outer, name, value);
-                }
-            }
-            Kind::Call(call) => {
-                let receiver = call
-                    .receiver
-                    .as_ref()
-                    .map_or(Ok(self.scope.this.clone()), |it| self.eval(it))?;
-                let mut args = self.arguments(&call.arguments)?;
-                args.push(Item::one(None, value.clone()));
-                self.visit(target.line);
-                self.send(&receiver, call.name, &args)?;
-            }
-            Kind::Array(targets) => self.assign_each(targets, value)?,
-            _ => _ = self.unread("this assignment")?,
-        }
-        Ok(())
-    }
-
-    fn assign_each(&mut self, targets: &[Argument], value: &Value) -> Eval<()> {
-        let value = match value {
-            Value::Object(..) if !self.is_array(value) => self.call(value, "__parts", [])?,
-            _ => value.clone(),
-        };
-        let splat = targets
-            .iter()
-            .position(|it| matches!(it, Argument::Splat(_)));
-        let items = self
-            .taken_apart(&value, targets.len(), splat.is_some())
-            .items();
-        for (index, target) in targets.iter().enumerate() {
-            let after = targets.len() - index - 1;
-            let part = match splat {
-                Some(at) if at == index && items.iter().all(Item::is_certain) => {
-                    let rest = items
-                        .get(index..items.len().saturating_sub(after))
-                        .unwrap_or_default();
-                    self.array(rest.to_vec())
-                }
-                Some(at) if at == index => {
-                    let rest = self.some_of(&items);
-                    self.array(rest)
-                }
-                Some(at) if at < index => self.item_at(&items, -1 - after as i64, Value::Nil),
-                _ => self.item_at(&items, index as i64, Value::Nil),
-            };
-            self.assign(target.node(), &part)?;
-        }
-        Ok(())
     }
 
     fn defined(&mut self, node: &Node) -> Eval {

@@ -52,6 +52,7 @@ pub enum ExitKind {
 pub struct Start {
     path: Path,
     pub exits: usize,
+    held: usize,
 }
 
 impl Machine {
@@ -71,6 +72,7 @@ impl Machine {
         Start {
             path: self.run.paths.current.clone(),
             exits: self.run.exits.len(),
+            held: self.run.held.len(),
         }
     }
 
@@ -151,8 +153,12 @@ impl Machine {
         self.join(&start, edges)
     }
 
+    pub(super) fn merge_edges(&mut self, edges: Vec<Edge>) -> Option<Edge> {
+        self.merge_in_pairs(edges, false)
+    }
+
     /// Neighbours first, as they differ least.
-    pub(super) fn merge_edges(&mut self, mut edges: Vec<Edge>) -> Option<Edge> {
+    fn merge_in_pairs(&mut self, mut edges: Vec<Edge>, fuses: bool) -> Option<Edge> {
         if edges.len() <= 1 || self.is_overdue() {
             return edges.pop().filter(|_| edges.is_empty());
         }
@@ -161,7 +167,11 @@ impl Machine {
         } else {
             1
         });
-        let (later, earlier) = (self.merge_edges(rest)?, self.merge_edges(edges)?);
+        let mut later = self.merge_in_pairs(rest, fuses)?;
+        let mut earlier = self.merge_in_pairs(edges, fuses)?;
+        if fuses {
+            self.fuse([&mut earlier, &mut later]);
+        }
         let selector = self.join_paths(&earlier.state.path, &later.state.path);
         let heap = self.merge_heaps(selector, &earlier.state.heap, &later.state.heap);
         let value = self.choose(selector, &earlier.value, &later.value);
@@ -176,7 +186,10 @@ impl Machine {
 
     pub(super) fn join(&mut self, start: &Start, edges: Vec<Edge>) -> Eval {
         let has_escapes = self.run.exits.len() > start.exits;
-        let Edge { mut state, value } = self.merge_edges(edges).ok_or(Dead)?;
+        self.run.held.truncate(start.held);
+        let merged = self.merge_in_pairs(edges, !self.is_booting);
+        let Edge { mut state, value } = merged.ok_or(Dead)?;
+        self.hold(&value);
         if !has_escapes && self.conditions_since(&start.path, &state.path) != Term::TRUE {
             state.path = start.path.clone();
         }
@@ -202,11 +215,27 @@ impl Machine {
         }
         self.settle_boot();
         let (start, before) = (self.start(), self.state());
-        self.assume(condition);
+        if !self.assume(condition) {
+            self.resume(before);
+            self.learn(&[!condition]);
+            return otherwise(self);
+        }
+        let path = self.run.paths.current.clone();
+        self.run.paths.switch(before.path.clone());
+        if !self.assume(!condition) {
+            self.resume(before);
+            self.learn(&[condition]);
+            return then(self);
+        }
+        let other = self.run.paths.current.clone();
+        self.run.paths.switch(path);
         let result = then(self).map(|value| self.narrow(&value));
         let first = self.edge(result);
-        self.resume(before);
-        self.assume(!condition);
+        self.resume(State {
+            path: other,
+            ..before
+        });
+        self.run.held.truncate(start.held);
         let result = otherwise(self).map(|value| self.narrow(&value));
         let edges = first.into_iter().chain(self.edge(result)).collect();
         self.join(&start, edges)
@@ -214,6 +243,11 @@ impl Machine {
 
     pub fn when(&mut self, condition: Term, body: impl FnOnce(&mut Self) -> Eval) -> Eval {
         self.branch(condition, body, |_| Ok(Value::Nil))
+    }
+
+    /// Ends the runs on which a condition holds, as no real run is among them.
+    pub fn rule_out(&mut self, condition: Term) -> Eval {
+        self.when(condition, |this| this.leave(ExitKind::Fatal, Value::Nil))
     }
 
     /// Runs `body` for the first case whose condition holds, or else for the last.

@@ -45,6 +45,23 @@ pub struct Heap {
     pub changes: Trie,
 }
 
+impl Heap {
+    /// Whether this run has made it.
+    pub fn has(&self, id: ObjId) -> bool {
+        self.own.get(id).is_some()
+    }
+
+    /// What has been written to an object's slots, and then what they began with.
+    pub fn slots(&self, id: ObjId) -> impl Iterator<Item = &(Sym, Value)> {
+        let versions = self.changes.get(id).into_iter().chain(self.own.get(id));
+        versions.flat_map(|object| &object.0)
+    }
+
+    pub fn slot(&self, id: ObjId, slot: Sym) -> Option<&Value> {
+        self.slots(id).find(|it| it.0 == slot).map(|it| &it.1)
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Trie(Option<Rc<Node>>);
 
@@ -120,6 +137,31 @@ impl Trie {
             }
         }
         found
+    }
+
+    /// Visits the objects that both have, and that may differ.
+    pub fn differences(&self, other: &Self, visit: &mut impl FnMut(ObjId, &Object, &Object)) {
+        self.differences_below(other, 0, visit);
+    }
+
+    fn differences_below(
+        &self,
+        other: &Self,
+        prefix: u32,
+        visit: &mut impl FnMut(ObjId, &Object, &Object),
+    ) {
+        match [self, other].map(|it| it.0.as_deref()) {
+            [Some(a), Some(b)] if std::ptr::eq(a, b) => {}
+            [Some(Node::Leaf(a)), Some(Node::Leaf(b))] => visit(ObjId(prefix), a, b),
+            [Some(Node::Branch(ours)), Some(Node::Branch(theirs))] => {
+                for (at, (a, b)) in ours.iter().zip(theirs).enumerate() {
+                    if a.0.is_some() {
+                        a.differences_below(b, prefix << BITS | at as u32, visit);
+                    }
+                }
+            }
+            _ => {}
+        }
     }
 
     /// Joins the objects that differ. One that only one side has is joined with an empty object if

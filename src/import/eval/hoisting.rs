@@ -5,7 +5,7 @@
 //! change like any other. Its owner keeps it as a *spare*, for the runs that have not loaded it yet.
 
 use super::carried::{Change, Effects, Pass};
-use super::heap::Object;
+use super::heap::{Heap, Object};
 use super::memory::Slot;
 use super::pattern::Mapper;
 use super::{Classes, Item, Machine, Many, ObjId, Value};
@@ -27,22 +27,27 @@ impl Machine {
         matches!(value, Value::Object(_, Classes::One(class)) if *class == self.builtin.spare)
     }
 
+    /// Keeps a spare from being used again.
+    pub(super) fn retire(&self, heap: &mut Heap, spare: ObjId) {
+        if heap.own.get(spare).is_some_and(|it| self.is_hoisted(it)) {
+            heap.own.set(spare, self.slots.hoisted, Value::Nil);
+        }
+    }
+
     /// An object with these slots. If `keeper` is given, no run here may have had one from it before.
     pub fn loaded(&mut self, keeper: Option<(ObjId, Sym)>, slots: &[(Sym, Value)]) -> ObjId {
         let Some((owner, name)) = keeper else {
             return self.allocate(Object(slots.to_vec()));
         };
         if let Some(spare) = self.peek(owner, name).object() {
-            if self.peek(spare, self.slots.hoisted) == FOR_THE_LOOP {
+            let mark = self.peek(spare, self.slots.hoisted);
+            if mark == FOR_THE_LOOP {
                 return spare;
             }
-            if self
-                .run
-                .watches
-                .last()
-                .is_none_or(|watch| spare.0 >= watch.floor)
-            {
-                for (slot, value) in slots {
+            let floor = self.run.watches.last().map_or(0, |watch| watch.floor);
+            if mark == Value::TRUE && spare.0 >= floor {
+                // An unknown that no run here has used is as good as a new one.
+                for (slot, value) in slots.iter().filter(|it| !matches!(it.1, Value::Data(..))) {
                     if self.peek(spare, *slot) != *value {
                         self.set(spare, *slot, value.clone());
                     }

@@ -6,6 +6,8 @@ use crate::import::ruby::Sym;
 use crate::import::trace::{Op, Read, Sort, Term};
 
 const LONGEST_RUN: usize = 8;
+/// How far into arrays and hashes a value is searched, to see that it is only data.
+const DEEPEST_DATA: usize = 5;
 
 impl Machine {
     pub fn array(&mut self, items: Vec<Item>) -> Value {
@@ -99,6 +101,51 @@ impl Machine {
             }
         }
         all
+    }
+
+    /// A hash's items. Many pairs with unknown keys, such as a cache has, become any number of them.
+    pub fn pairs(&mut self, hash: &Value) -> Vec<Item> {
+        let all = self.items(hash);
+        let is_open = |it: &Item| it.many.is_none() && matches!(it.key, Some(Value::Data(..)));
+        if all.iter().filter(|it| is_open(it)).count() <= LONGEST_RUN || self.is_booting {
+            return all;
+        }
+        let (open, mut rest): (Vec<_>, Vec<_>) = all.iter().cloned().partition(is_open);
+        let kinds = open.iter().map(|it| self.kind_of(&it.value, DEEPEST_DATA));
+        let Some(kind) = kinds
+            .collect::<Option<Vec<_>>>()
+            .and_then(|it| it.into_iter().max())
+        else {
+            return all;
+        };
+        let is_there = self.unknown_truth();
+        rest.push(self.unknown_items(kind, true, is_there));
+        self.set_items(hash, rest.clone());
+        rest
+    }
+
+    /// The kind of data that covers a value, unless it has other objects than arrays and hashes in it.
+    fn kind_of(&mut self, value: &Value, depth: usize) -> Option<DataKind> {
+        value
+            .alternatives()
+            .try_fold(DataKind::Plain, |most, (_, one)| {
+                let kind = match *one {
+                    Value::Data(kind, _) => kind,
+                    Value::Object(..) if self.is_array(one) || self.is_hash(one) => {
+                        let depth = depth.checked_sub(1)?;
+                        self.items(one).iter().try_fold(most, |most, item| {
+                            let element = match item.many {
+                                Some(_) => self.element_of(item),
+                                None => item.value.clone(),
+                            };
+                            Some(most.max(self.kind_of(&element, depth)?))
+                        })?
+                    }
+                    Value::Object(..) | Value::Class(_) | Value::Proc(_) => return None,
+                    _ => most,
+                };
+                Some(most.max(kind))
+            })
     }
 
     pub fn set_items(&mut self, collection: &Value, items: Vec<Item>) {

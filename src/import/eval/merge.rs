@@ -135,9 +135,14 @@ impl Machine {
         let is_like = |a: &Item, b: &Item| match a.key {
             Some(_) if a.many.is_none() => a.key == b.key && b.many.is_none(),
             _ => {
-                a.value == b.value
-                    && a.many.map(Many::form) == b.many.map(Many::form)
-                    && a.key == b.key
+                let form = |it: Many| {
+                    Many {
+                        is_whole: false,
+                        ..it
+                    }
+                    .form()
+                };
+                a.value == b.value && a.many.map(form) == b.many.map(form) && a.key == b.key
             }
         };
         // Those of `otherwise` before this one have had their turn.
@@ -177,9 +182,16 @@ impl Machine {
             let rows = rows.map(|(ours, theirs)| {
                 [0, 1].map(|part| self.trace.ite(condition, ours[part], theirs[part]))
             });
+            let is_whole = [item, &otherwise[at]]
+                .iter()
+                .all(|it| it.many.is_some_and(|many| many.is_whole));
             let (value, many) = (
                 self.choose(condition, &item.value, &otherwise[at].value),
-                item.many.map(|it| Many { rows, ..it }),
+                item.many.map(|it| Many {
+                    rows,
+                    is_whole,
+                    ..it
+                }),
             );
             merged.push(Item {
                 when,

@@ -6,7 +6,9 @@
 //! of what it reads.
 
 mod arguments;
+mod assignment;
 mod call;
+mod call_site;
 mod carried;
 mod classes;
 mod constant_calls;
@@ -17,9 +19,12 @@ mod exceptions;
 mod expression;
 mod flow;
 mod frames;
+mod fusion;
 mod heap;
 mod hoisting;
 mod items;
+mod liveness;
+mod loop_end;
 mod loops;
 mod memory;
 mod merge;
@@ -30,10 +35,13 @@ mod pattern;
 mod recursion;
 mod shape;
 mod sources;
+mod subtypes;
 mod summary;
+mod summary_use;
 mod value;
 mod writers;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -43,7 +51,7 @@ pub use classes::{ClassId, Classes, Origin};
 pub use core::{last_key, line_of};
 pub use flow::{Dead, Eval};
 pub use heap::ObjId;
-pub use notes::{Gap, Note, NoteKind};
+pub use notes::{Gap, Label, Note, NoteKind};
 pub use sources::{Source, Sources};
 pub use value::{DataKind, Item, Many, Value};
 
@@ -75,7 +83,7 @@ pub struct Machine {
     /// For data that has been looked for in a list: each string there, and whether it is that one.
     listed: FxHashMap<Term, Vec<(Term, Value)>>,
     regexes: FxHashMap<Sym, Option<regex::Regex>>,
-    label: Option<Sym>,
+    label: Option<Label>,
     base: Base,
     run: Run,
     /// The runs that wait for a summary, the outermost first.
@@ -106,10 +114,14 @@ struct Run {
     paths: Paths,
     /// The ways out that nothing has taken up yet.
     exits: Vec<Exit>,
+    /// The values that the expressions under way have got, and may yet use.
+    held: Vec<Value>,
     watches: Vec<Watch>,
     notes: Vec<Note>,
     inputs: Option<shape::Inputs>,
     raising: exceptions::Raising,
+    /// What the primitives have said that its result rests on.
+    premises: BTreeSet<Sym>,
 }
 
 #[derive(Clone)]
@@ -232,6 +244,17 @@ impl Machine {
             notes.push(Note::gap(Some(site), TOO_LONG));
         }
         notes
+    }
+
+    /// Notes that the run rests on something which a primitive knows, and may come to know better.
+    pub fn rest_on(&mut self, premise: Sym) {
+        self.constant_calls.impurities += 1;
+        self.run.premises.insert(premise);
+    }
+
+    /// Those of the last run.
+    pub fn premises(&self) -> &BTreeSet<Sym> {
+        &self.run.premises
     }
 
     /// Whether the last run was cut short by a method that later runs will pass over.

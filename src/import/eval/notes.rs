@@ -13,8 +13,17 @@ pub struct Note {
     pub guard: Term,
     pub site: Option<Site>,
     pub kind: NoteKind,
-    /// What the prelude has called the code that it is in.
-    pub label: Option<Sym>,
+    /// In a summary, `None` stands for its caller's.
+    pub label: Option<Label>,
+}
+
+/// Whose code a note is about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Label {
+    /// That of the way in alone.
+    Own,
+    /// That which many have from the class with this name.
+    Shared(Sym),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -119,8 +128,8 @@ impl Machine {
         }
     }
 
-    pub fn labelling(&mut self, label: Option<Sym>, body: impl FnOnce(&mut Self) -> Eval) -> Eval {
-        let outer = std::mem::replace(&mut self.label, label);
+    pub fn labelling(&mut self, label: Label, body: impl FnOnce(&mut Self) -> Eval) -> Eval {
+        let outer = self.label.replace(label);
         let result = body(self);
         self.label = outer;
         result

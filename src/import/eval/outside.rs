@@ -184,11 +184,13 @@ impl Machine {
     /// That is far likelier to be a slip, or a path that no run takes, than a method of a gem.
     fn is_misplaced(&mut self, receiver: &Value, name: Sym, args: &Args) -> bool {
         let class = self.class_of(receiver);
-        if self.is_booting
-            || self.classes[class].entity.is_none()
-            || args.block.is_some()
-            || self.classes.find(class, name).is_some()
-        {
+        if self.is_booting || args.block.is_some() || self.classes.find(class, name).is_some() {
+            return false;
+        }
+        if let Value::Class(model) = *receiver {
+            return self.classes[model].entity.is_some() && self.is_of_other_models(name);
+        }
+        if self.classes[class].entity.is_none() {
             return false;
         }
         let is_known = name.text().ends_with('=')
@@ -198,6 +200,16 @@ impl Machine {
         is_known
             && !self.writers.primitive.contains(&name)
             && !self.writers.ambiguous.contains(&name)
+    }
+
+    /// Whether some models have a scope or a method of this name, which doesn't write.
+    fn is_of_other_models(&mut self, name: Sym) -> bool {
+        let mut models = self.classes.ids();
+        !self.writers.may_write(name)
+            && models.any(|it| {
+                let own = self.classes.singleton(it);
+                self.classes[it].entity.is_some() && self.classes.find(own, name).is_some()
+            })
     }
 
     /// Why a call may write.

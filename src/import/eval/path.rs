@@ -10,6 +10,9 @@ use crate::import::trace::{Term, Trace};
 /// How many parts of a condition are looked at to decide it.
 const EFFORT: usize = 16;
 
+/// How many of the latest facts are looked at again when a condition is assumed.
+const MOST_REVISITED: usize = 12;
+
 /// Of a choice, only so many are worth learning about.
 const MOST_ALTERNATIVES: usize = 8;
 
@@ -137,41 +140,67 @@ impl Paths {
         })
     }
 
-    fn learn(&mut self, trace: &Trace, term: Term, found: &mut Vec<Term>) {
-        let mut pending = vec![term];
+    /// False if that contradicts what is known.
+    fn learn(&mut self, trace: &Trace, term: Term, found: &mut Vec<Term>) -> bool {
+        let (mut pending, mut is_possible) = (vec![term], true);
         while let Some(fact) = pending.pop() {
-            if self.fact(fact).is_some() {
+            if let Some(holds) = self.fact(fact) {
+                is_possible &= holds;
                 continue;
             }
-            if let Some(parts) = trace.parts(fact.positive()) {
-                let mut open = parts
-                    .iter()
-                    .filter(|&&it| self.decide(trace, it, &mut 3) != Some(true));
-                match (fact.is_negated(), open.next(), open.next()) {
-                    (false, ..) => pending.extend(parts),
-                    (true, Some(&only), None) => pending.push(!only),
-                    _ => {}
-                }
+            match trace.parts(fact) {
+                Some(parts) => pending.extend(parts),
+                None => pending.extend(self.consequence(trace, fact)),
             }
             *self.facts.of(fact) = Some(!fact.is_negated());
             found.push(fact);
         }
+        is_possible
     }
 
-    fn extend(&mut self, trace: &Trace, condition: Term, conjunction: Term, known: &[Term]) {
-        self.facts.first.get_or_insert(trace.term_count());
-        let mut facts = Vec::new();
-        for &term in [condition].iter().chain(known) {
-            self.learn(trace, term, &mut facts);
+    /// Of a disjunction: its one part that can still hold, or false if none can.
+    fn consequence(&self, trace: &Trace, fact: Term) -> Option<Term> {
+        let denied = trace.parts(!fact)?.iter();
+        let mut open = denied.filter(|&&it| self.decide(trace, it, &mut 3) != Some(true));
+        match (open.next(), open.next()) {
+            (None, _) => Some(Term::FALSE),
+            (Some(&only), None) => Some(!only),
+            _ => None,
         }
-        let (before, length) = (self.current.clone(), self.current.len() + 1);
+    }
+
+    /// False if no run can take the longer path.
+    fn extend(
+        &mut self,
+        trace: &Trace,
+        condition: Term,
+        conjunction: Term,
+        known: &[Term],
+    ) -> bool {
+        self.facts.first.get_or_insert(trace.term_count());
+        let (mut facts, mut is_possible) = (Vec::new(), true);
+        for &term in [condition].iter().chain(known) {
+            is_possible &= self.learn(trace, term, &mut facts);
+        }
+        let before = self.current.clone();
+        if condition != Term::TRUE {
+            // What is new may settle a disjunction that was learnt before it.
+            let steps = std::iter::successors(before.0.as_deref(), |it| it.before.0.as_deref());
+            let recent = steps.flat_map(|step| &step.facts).take(MOST_REVISITED);
+            for fact in facts.clone().into_iter().chain(recent.copied()) {
+                if let Some(next) = self.consequence(trace, fact) {
+                    is_possible &= self.learn(trace, next, &mut facts);
+                }
+            }
+        }
         self.current = Path(Some(Rc::new(Step {
+            length: before.len() + 1,
             before,
-            length,
             condition,
             conjunction,
             facts,
         })));
+        is_possible
     }
 }
 
@@ -214,12 +243,13 @@ impl Machine {
         self.run.paths.current.conjunction()
     }
 
-    pub(super) fn assume(&mut self, condition: Term) {
-        if condition != Term::TRUE {
+    /// False if it turns out that it can't hold here.
+    pub(super) fn assume(&mut self, condition: Term) -> bool {
+        condition == Term::TRUE || {
             let conjunction = self.trace.and(self.guard(), condition);
             self.run
                 .paths
-                .extend(&self.trace, condition, conjunction, &[]);
+                .extend(&self.trace, condition, conjunction, &[])
         }
     }
 

@@ -51,7 +51,11 @@ pub trait Mapper {
                     match self.term(machine, *when) {
                         Term::FALSE => {}
                         Term::TRUE => return self.value(machine, value),
-                        when => mapped.push((when, self.value(machine, value))),
+                        when => match self.value(machine, value) {
+                            // An object that has no counterpart here is on no run.
+                            Value::Nil if *value != Value::Nil => {}
+                            value => mapped.push((when, value)),
+                        },
                     }
                 }
                 machine.choice(mapped)

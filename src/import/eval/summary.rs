@@ -2,6 +2,7 @@
 //! any caller, and the result is copied into each call that fits.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::mem;
 use std::rc::Rc;
 
@@ -10,25 +11,22 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::classes::Method;
 use super::exceptions::{Handler, Raising};
 use super::flow::{Exit, ExitKind};
-use super::heap::{Heap, Object};
+use super::heap::Heap;
 use super::memory::Slot;
-use super::pattern::Mapper;
 use super::recursion::Recursion;
 use super::shape::{Bloom, Fit, Inputs, Probe};
-use super::{Args, Eval, Machine, Note, NoteKind, ObjId, Run, Value};
-use crate::import::trace::{
-    Abridger, Event, EventKind, Limit, Op, Sort, Substitution, Term, Trace,
-};
+use super::{Args, Eval, Machine, Note, NoteKind, Run, Value};
+use crate::import::ruby::Sym;
+use crate::import::trace::{Abridger, Event, Limit, Op, Term};
 
 /// In steps.
 const COSTLY: u64 = 800;
 /// What a method gets that has once been too long, as it may be short for this caller.
 const SECOND_CHANCE: u64 = 60_000;
 const MOST_SHAPES: usize = 16;
+/// How many summaries may go unused: of a method on one class, and on all of them.
 const PATIENCE: i32 = 3;
-/// How many conditions are kept of those on which a method that writes nothing ends in some way.
-const MOST_CONJUNCTS: usize = 16;
-
+const SHARED_PATIENCE: i32 = 12;
 /// A summary that took more terms than this to make is abridged, to this limit.
 const MOST_TERMS: usize = 1_500;
 const LIMIT: Limit = Limit::new(20, 3);
@@ -49,32 +47,35 @@ pub struct Summaries {
     covered: u64,
     /// How many more calls have fitted a summary than have needed a new one.
     credit: FxHashMap<Key, i32>,
+    /// The same over all of a method's receivers.
+    shared_credit: FxHashMap<*const Method, i32>,
     /// Those that have taken most of a run's steps and not ended.
     endless: FxHashSet<Key>,
 }
 
-struct Summary {
-    arguments: Vec<Value>,
-    handlers: Vec<Handler>,
-    probes: Vec<Probe>,
-    constants: Bloom,
+pub struct Summary {
+    pub arguments: Vec<Value>,
+    pub handlers: Vec<Handler>,
+    pub probes: Vec<Probe>,
+    pub constants: Bloom,
+    pub premises: BTreeSet<Sym>,
     /// The calls that it left out, which must be under way again.
-    cuts: Vec<Recursion>,
+    pub cuts: Vec<Recursion>,
     /// The objects and the unknowns from these on are its own.
-    floors: [u32; 2],
-    events: Vec<Event>,
-    notes: Vec<Note>,
-    outcomes: Vec<Outcome>,
-    coarse: RefCell<FxHashMap<Term, Term>>,
-    abridger: Option<RefCell<Abridger>>,
+    pub floors: [u32; 2],
+    pub events: Vec<Event>,
+    pub notes: Vec<Note>,
+    pub outcomes: Vec<Outcome>,
+    pub coarse: RefCell<FxHashMap<Term, Term>>,
+    pub abridger: Option<RefCell<Abridger>>,
 }
 
-struct Outcome {
+pub struct Outcome {
     /// `None` for a return.
-    exit: Option<ExitKind>,
-    value: Value,
-    heap: Heap,
-    when: Term,
+    pub exit: Option<ExitKind>,
+    pub value: Value,
+    pub heap: Heap,
+    pub when: Term,
 }
 
 impl Summaries {
@@ -84,16 +85,13 @@ impl Summaries {
             known.retain(|summary| !summary.constants.may_have(slot));
         }
     }
-
-    pub fn clear(&mut self) {
-        self.costly.values_mut().flatten().for_each(Vec::clear);
-    }
 }
 
 impl Machine {
     /// For when what the primitives know has changed.
     pub fn forget_summaries(&mut self) {
-        self.summaries.clear();
+        let all = self.summaries.costly.values_mut();
+        all.flatten().for_each(Vec::clear);
         self.constant_calls.clear();
     }
 
@@ -224,14 +222,16 @@ impl Machine {
         for summary in known.iter().rev().filter(|it| it.handlers == handlers) {
             if let Some(fit) = self.fit(summary, &given) {
                 *self.summaries.credit.entry(key).or_default() += 1;
+                *self.summaries.shared_credit.entry(key.0).or_default() += 1;
                 return self.apply(summary, fit);
             }
         }
         let credit = self.summaries.credit.entry(key).or_default();
-        if *credit < -PATIENCE {
+        let shared = self.summaries.shared_credit.entry(key.0).or_default();
+        if *credit < -PATIENCE || *shared < -SHARED_PATIENCE {
             return self.run_method(method, receiver, args);
         }
-        *credit -= 1;
+        (*credit, *shared) = (*credit - 1, *shared - 1);
         let unsettled = self.summaries.unsettled.len();
         let Some(summary) = self.summarise(method, &given, handlers).map(Rc::new) else {
             self.summaries.costly.insert(key, None);
@@ -325,8 +325,8 @@ impl Machine {
         let mut seen = Vec::new();
         notes.retain(|note| {
             !matches!(note.kind, NoteKind::Write(_) | NoteKind::Loop(_))
-                || !seen.contains(&(note.site, note.kind.clone())) && {
-                    seen.push((note.site, note.kind.clone()));
+                || !seen.contains(&(note.site, note.kind.clone(), note.label)) && {
+                    seen.push((note.site, note.kind.clone(), note.label));
                     true
                 }
         });
@@ -360,6 +360,7 @@ impl Machine {
             handlers,
             probes: inputs.probes,
             constants: inputs.constants,
+            premises: run.premises,
             cuts: notes
                 .iter()
                 .filter_map(|it| {
@@ -376,184 +377,5 @@ impl Machine {
             outcomes,
             coarse: RefCell::default(),
         })
-    }
-
-    fn apply(&mut self, summary: &Summary, fit: Fit) -> Eval {
-        if let Some(inputs) = &mut self.run.inputs {
-            inputs.constants.extend(&summary.constants);
-        }
-        let (shift, depth, guard) = (self.trace.len(), self.trace.depth(), self.guard());
-        let writes = summary
-            .events
-            .iter()
-            .any(|it| !matches!(it.kind, EventKind::Begin | EventKind::End { .. }));
-        let mut copier = Copier {
-            summary,
-            fit,
-            shift,
-            depth,
-            writes,
-            terms: Substitution::default(),
-            heap: None,
-            copies: FxHashMap::default(),
-        };
-        let mut loops = 0;
-        for event in summary.events.iter().filter(|_| writes) {
-            loops -= usize::from(matches!(event.kind, EventKind::LoopEnd { .. }));
-            let own = copier.term(self, event.guard);
-            let guard = if loops == 0 {
-                self.trace.and(guard, own)
-            } else {
-                own
-            };
-            let kind = event
-                .kind
-                .mapped(shift, &mut |term| copier.term(self, term));
-            self.trace.push(guard, event.site.or(self.site), kind);
-            loops += usize::from(matches!(event.kind, EventKind::Loop { .. }));
-        }
-        self.steps += summary.events.len() as u64 + 1;
-        for note in &summary.notes {
-            let own = if matches!(
-                note.kind,
-                NoteKind::Gap(_) | NoteKind::Cut(_) | NoteKind::Arrival
-            ) {
-                copier.term(self, note.guard)
-            } else {
-                Term::TRUE
-            };
-            if own != Term::FALSE {
-                let guard = self.trace.and(guard, own);
-                self.run.notes.push(Note {
-                    guard,
-                    site: note.site.or(self.site),
-                    kind: note.kind.clone(),
-                    label: note.label.or(self.label),
-                });
-            }
-        }
-        let mut cases: Vec<_> = summary
-            .outcomes
-            .iter()
-            .map(|it| (copier.outcome(self, it.when), it))
-            .collect();
-        cases.retain(|it| it.0 != Term::FALSE);
-        let known = copier.terms.clone();
-        self.cases(&cases, &mut |this, outcome| {
-            // What is known on one way out is not known on the others.
-            (copier.terms, copier.heap) = (known.clone(), Some(&outcome.heap));
-            copier.copies.clear();
-            copier.write_back(this, outcome);
-            let value = copier.value(this, &outcome.value);
-            match outcome.exit {
-                None => Ok(value),
-                Some(kind) => this.leave(kind, value),
-            }
-        })
-    }
-}
-
-struct Copier<'a> {
-    summary: &'a Summary,
-    fit: Fit,
-    shift: u32,
-    depth: u8,
-    writes: bool,
-    terms: Substitution,
-    heap: Option<&'a Heap>,
-    copies: FxHashMap<ObjId, ObjId>,
-}
-
-impl Copier<'_> {
-    fn write_back(&mut self, machine: &mut Machine, outcome: &Outcome) {
-        for (id, object) in outcome.heap.changes.objects() {
-            let Some(own) = self.object(machine, id) else {
-                continue;
-            };
-            for (slot, value) in &object.0 {
-                let value = self.value(machine, value);
-                let value = machine.unless_unset(value, |machine| machine.peek(own, *slot));
-                machine.set(own, *slot, value);
-            }
-        }
-    }
-
-    /// The condition on which it ends in some way.
-    fn outcome(&mut self, machine: &mut Machine, when: Term) -> Term {
-        if self.writes {
-            return self.term(machine, when);
-        }
-        let known = self.summary.coarse.borrow().get(&!when).copied();
-        let coarse = known.unwrap_or_else(|| {
-            let mut all = machine.trace.conjuncts(when);
-            if all.len() > MOST_CONJUNCTS {
-                all.sort_by_key(|&it| machine.trace.size(it));
-                all.truncate(MOST_CONJUNCTS);
-                all.push(machine.trace.unknown_within(Sort::Bool, 0));
-            }
-            machine.trace.all(&all)
-        });
-        if when.known().is_none() {
-            self.summary.coarse.borrow_mut().insert(!when, coarse);
-        }
-        self.term(machine, coarse)
-    }
-}
-
-impl Mapper for Copier<'_> {
-    fn term(&mut self, machine: &mut Machine, term: Term) -> Term {
-        let term = self.summary.abridger.as_ref().map_or(term, |it| {
-            it.borrow_mut().abridged(&mut machine.trace, term)
-        });
-        let (paths, inputs, floor) = (&machine.run.paths, &self.fit.terms, self.summary.floors[1]);
-        let (shift, depth, writes) = (self.shift, self.depth, self.writes);
-
-        let decided = |trace: &mut Trace, term: Term| match trace.sort(term) {
-            Sort::Bool => paths.known(trace, term).map_or(term, Term::truth),
-            _ => term,
-        };
-        let replace = &mut |trace: &mut Trace, part: Term| {
-            let sort = trace.sort(part);
-            Some(match trace.op(part) {
-                Op::Input(_) | Op::Hole(_) if inputs.contains_key(&part) => {
-                    decided(trace, inputs[&part])
-                }
-                Op::Input(_) => trace.nothing(sort),
-                Op::Hole(id) if id > floor => trace.hole(sort),
-                Op::Unknown { id, depth: own } if id > floor => {
-                    trace.unknown_within(sort, depth + own)
-                }
-                Op::Moment { index, .. } => trace.moment(shift + if writes { index } else { 0 }),
-                _ => return None,
-            })
-        };
-        self.terms
-            .apply_then(&mut machine.trace, term, replace, &mut { decided })
-    }
-
-    fn object(&mut self, machine: &mut Machine, id: ObjId) -> Option<ObjId> {
-        if id.0 < machine.base.objects {
-            return Some(id);
-        }
-        if id.0 < self.summary.floors[0] {
-            return self.fit.objects.get(&id).copied();
-        }
-        if let Some(&copy) = self.copies.get(&id) {
-            return Some(copy);
-        }
-        let copy = machine.new_id();
-        self.copies.insert(id, copy);
-        let original = self
-            .heap
-            .and_then(|heap| heap.own.get(id))
-            .cloned()
-            .unwrap_or_default();
-        let slots = original
-            .0
-            .iter()
-            .map(|(slot, value)| (*slot, self.value(machine, value)));
-        let object = Object(slots.collect());
-        machine.insert_copy(copy, object);
-        Some(copy)
     }
 }

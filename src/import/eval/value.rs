@@ -166,6 +166,43 @@ impl Value {
         }
     }
 
+    #[inline]
+    pub fn may_hold_objects(&self) -> bool {
+        matches!(
+            self,
+            Self::Object(..) | Self::Proc(_) | Self::Items(_) | Self::Choice(_)
+        )
+    }
+
+    /// Visits the objects and the frames that it names, other than under a condition that is ruled out.
+    pub fn each_object(
+        &self,
+        is_possible: &mut impl FnMut(Term) -> bool,
+        visit: &mut impl FnMut(ObjId),
+    ) {
+        match self {
+            Self::Object(id, _) => visit(*id),
+            Self::Proc(closure) => visit(closure.frame),
+            Self::Items(items) => {
+                for item in items.iter() {
+                    for part in item.key.iter().chain([&item.value]) {
+                        if part.may_hold_objects() && is_possible(item.when) {
+                            part.each_object(is_possible, visit);
+                        }
+                    }
+                }
+            }
+            Self::Choice(all) => {
+                for (when, value) in all.iter() {
+                    if value.may_hold_objects() && is_possible(*when) {
+                        value.each_object(is_possible, visit);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
     pub fn term(&self) -> Option<Term> {
         match self {
             Self::Term(term) => Some(*term),

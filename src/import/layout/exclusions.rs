@@ -7,6 +7,7 @@ use globset::{GlobBuilder, GlobSet};
 use super::tidy;
 use crate::source::Diagnostic;
 
+#[derive(Clone, Debug, Default)]
 pub struct Exclusions {
     /// A path may hold what a glob takes for a pattern.
     paths: Vec<String>,

@@ -12,7 +12,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use crate::source::{Diagnostic, Diagnostics};
-use exclusions::Exclusions;
+pub use exclusions::Exclusions;
 pub use roles::Role;
 
 #[derive(Clone, Debug, Default)]
@@ -23,6 +23,7 @@ pub struct Layout {
     pub files: Vec<SourceFile>,
     /// Each name with its version, which is empty where there is no lock file.
     pub gems: BTreeMap<String, String>,
+    pub exclusions: Exclusions,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,6 +51,7 @@ pub fn survey(app_dir: &Path, excluded: &[String]) -> Result<Layout, Diagnostics
         roots: roots.into_iter().map(Rc::from).collect(),
         files: files.into_iter().map(file).collect(),
         gems: bundle.versions,
+        exclusions,
     })
 }
 

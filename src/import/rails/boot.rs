@@ -156,7 +156,7 @@ pub fn boot(root: &Path, options: &ImportOptions) -> Result<App, Diagnostics> {
     );
     let (mut machine, host) = (Machine::new(sources), Rc::new(Host::default()));
     install(&mut machine, &files);
-    settings::install(&mut machine, root);
+    settings::install(&mut machine, &files);
     store::install(&mut machine, &host);
     schema_files::install(&mut machine, &host);
     entries::install(&mut machine, &host);

@@ -8,11 +8,11 @@ use rustc_hash::FxHashMap;
 
 use super::boot::App;
 use super::sketch::{Deferred, Sketch};
-use super::store::Host;
+use super::store::{Host, Widening};
 use crate::import::document::{Action, Unread};
-use crate::import::eval::{Args, ClassId, Eval, Machine, Note, NoteKind, Value, line_of};
+use crate::import::eval::{Args, ClassId, Eval, Label, Machine, Note, NoteKind, Value, line_of};
 use crate::import::place::Place;
-use crate::import::ruby::{Line, sym};
+use crate::import::ruby::{Line, Sym, sym};
 use crate::import::trace::{Site, lower};
 use crate::import::{ImportOptions, ImportProgress};
 use crate::model::EntityId;
@@ -20,7 +20,7 @@ use crate::model::EntityId;
 /// For one action. It halves with each so many that the import has taken, down to the least, so
 /// that the largest application is done in a few minutes.
 const MOST_STEPS: u64 = 1_000_000;
-const STEPS_PER_HALVING: u64 = 15_000_000;
+const STEPS_PER_HALVING: u64 = 20_000_000;
 const MOST_HALVINGS: u64 = 2;
 /// A job whose arguments are still growing after so many evaluations may be given anything.
 const MOST_TURNS: usize = 12;
@@ -48,6 +48,7 @@ pub struct Entry {
 struct Evaluated {
     action: Action,
     writes: bool,
+    premises: BTreeSet<Sym>,
     /// The controller whose filters make all its writes, if they do.
     shared_by: Option<String>,
     loops: Vec<(Line, bool)>,
@@ -130,7 +131,9 @@ pub fn install(machine: &mut Machine, host: &Rc<Host>) {
     });
     // The notes that a block makes are those of a filter that many actions share, or with nil, not.
     machine.primitive("filter_of", |m, args| {
-        m.labelling(args.name_at(0), |m| m.yield_to(args, []))
+        m.labelling(args.name_at(0).map_or(Label::Own, Label::Shared), |m| {
+            m.yield_to(args, [])
+        })
     });
 }
 
@@ -161,8 +164,8 @@ pub fn read(app: &mut App, options: &ImportOptions) -> Read {
     read
 }
 
-/// A job is evaluated again when it gets further arguments, and everything is when a polymorphic
-/// key gets further targets.
+/// A job is evaluated again when it gets further arguments, and whatever uses a polymorphic key
+/// when that gets further targets.
 struct Agenda<'a> {
     host: &'a Host,
     options: &'a ImportOptions,
@@ -189,10 +192,16 @@ impl Agenda<'_> {
                 deferred.arguments = Sketch::anything();
             }
             let evaluated = evaluate(machine, self.host, &name, &entry);
-            if self.host.widen(machine) {
-                self.done.clear();
-            } else if !machine.has_given_up_a_method() || is_last {
+            if !machine.has_given_up_a_method() || is_last {
                 self.done.insert(name, (entry.way, evaluated));
+            }
+            if let Some(Widening { premises, moves }) = self.host.widen(machine) {
+                self.done.retain(|_, (_, it)| {
+                    let moves = moves
+                        .as_ref()
+                        .filter(|_| it.premises.is_disjoint(&premises));
+                    moves.map(|moves| moves.apply(&mut it.action)).is_some()
+                });
             }
         }
     }
@@ -273,10 +282,14 @@ fn evaluate(machine: &mut Machine, host: &Host, name: &str, entry: &Entry) -> Ev
     let mut before_arrival = BTreeMap::new();
     for note in notes {
         let line = note.site.unwrap_or(site).line;
+        let sharer = match note.label {
+            Some(Label::Shared(class)) => Some(class),
+            Some(Label::Own) | None => None,
+        };
         match note.kind {
             NoteKind::Gap(gap) => {
                 let key = (machine.sources.place(line), gap.what.to_string());
-                if note.label.is_none() || machine.trace.is_compatible(note.guard, arrives) {
+                if sharer.is_none() || machine.trace.is_compatible(note.guard, arrives) {
                     before_arrival.insert(key.clone(), false);
                 } else {
                     before_arrival.entry(key.clone()).or_insert(true);
@@ -290,7 +303,7 @@ fn evaluate(machine: &mut Machine, host: &Host, name: &str, entry: &Entry) -> Ev
             }
             NoteKind::Cut(_) | NoteKind::Arrival => continue,
         }
-        labels.push(note.label);
+        labels.push(sharer);
     }
     let destroys: Option<EntityId> = if let Way::Destroy(class) = entry.way {
         machine.classes[class].entity
@@ -326,6 +339,7 @@ fn evaluate(machine: &mut Machine, host: &Host, name: &str, entry: &Entry) -> Ev
     Evaluated {
         action,
         writes: !labels.is_empty(),
+        premises: machine.premises().clone(),
         shared_by,
         loops,
         turning_away: before_arrival
@@ -355,6 +369,7 @@ fn gather(done: IndexMap<String, (Way, Evaluated)>, read: &mut Read) {
             shared_by,
             loops: own,
             turning_away,
+            ..
         },
     ) in all
     {

@@ -5,17 +5,20 @@ use std::path::{Component, Path};
 use indexmap::IndexMap;
 use serde::de::IgnoredAny;
 
+use super::boot::Files;
 use crate::import::eval::{Item, Machine, Value};
 
 /// Ruby reads these as something other than strings.
 const SPECIAL: [&str; 7] = ["true", "false", "yes", "no", "on", "off", "null"];
 
-pub fn install(machine: &mut Machine, root: &Path) {
-    let root = root.to_owned();
+pub fn install(machine: &mut Machine, files: &Files) {
+    let (root, exclusions) = (files.root.to_owned(), files.layout.exclusions.clone());
     machine.primitive("settings_in", move |m, args| {
         let keys = args
             .name_at(0)
-            .and_then(|path| keys_in(&root, Path::new(&*path.text())));
+            .map(|path| path.text())
+            .filter(|path| !exclusions.cover(path))
+            .and_then(|path| keys_in(&root, Path::new(&*path)));
         Ok(keys.map_or(Value::Nil, |keys| {
             let items = keys.iter().map(|key| Item::one(None, Value::string(key)));
             m.array(items.collect())

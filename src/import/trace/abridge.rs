@@ -10,16 +10,31 @@ use super::{Event, EventKind, Op, Sort, Term, Trace};
 
 /// A conjunct of this size says something plain, such as that a value is there.
 const SMALL: u32 = 8;
+/// A condition is mostly unknown if no more than one part in so many is about the store.
+const FACTS_ARE_FEW: u32 = 5;
 
 #[derive(Clone, Copy)]
 pub struct Limit {
     size: u32,
     height: u32,
+    spares_facts: bool,
 }
 
 impl Limit {
     pub const fn new(size: u32, height: u32) -> Self {
-        Self { size, height }
+        Self {
+            size,
+            height,
+            spares_facts: false,
+        }
+    }
+
+    /// Only for conditions that are mostly made of unknowns already.
+    pub const fn of_unknowns(self) -> Self {
+        Self {
+            spares_facts: true,
+            ..self
+        }
     }
 }
 
@@ -27,6 +42,8 @@ impl Limit {
 struct Weight {
     size: u32,
     height: u32,
+    /// How often it asks about the store.
+    facts: u32,
     is_cut: bool,
 }
 
@@ -95,8 +112,10 @@ impl Abridger {
     }
 
     fn weight(&mut self, trace: &Trace, term: Term) -> Weight {
+        let is_fact = matches!(trace.op(term), Op::Read(_) | Op::Same | Op::Filled);
         let small = Weight {
             size: 1,
+            facts: is_fact.into(),
             ..Weight::default()
         };
         let Some(parts) = trace.parts(term).filter(|_| !self.guards.contains(&term)) else {
@@ -111,17 +130,22 @@ impl Abridger {
                 true => small,
                 false => self.weight(trace, part.positive()),
             };
+            weight.facts = weight.facts.saturating_add(own.facts);
             weight.size = weight.size.saturating_add(own.size);
             weight.height = weight
                 .height
                 .max(own.height + u32::from(trace.parts(part).is_none()));
         }
-        let is_heavy = weight.size > self.limit.size && weight.height >= self.limit.height;
+        let is_heavy = weight.size > self.limit.size
+            && weight.height >= self.limit.height
+            && (!self.limit.spares_facts
+                || weight.facts.saturating_mul(FACTS_ARE_FEW) <= weight.size);
         if is_heavy && trace.is_closed(term) {
             weight = Weight {
                 is_cut: true,
                 size: SMALL + 1,
                 height: 1,
+                facts: 0,
             };
         }
         self.weights.insert(term, weight);

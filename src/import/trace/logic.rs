@@ -66,7 +66,9 @@ impl Trace {
         match self.simpler(&parts) {
             Some(parts) => self.all(&parts),
             None if parts.len() == 1 => parts[0],
-            None => self.node(Op::And, Sort::Bool, &parts),
+            None => self
+                .without_idle_atoms(&parts)
+                .unwrap_or_else(|| self.node(Op::And, Sort::Bool, &parts)),
         }
     }
 

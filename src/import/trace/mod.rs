@@ -12,21 +12,24 @@ mod event;
 mod logic;
 mod lower;
 mod nodes;
+mod op;
 mod reads;
 mod sets;
 mod substitute;
 mod tables;
 mod term;
+mod truth_tables;
 
 pub use abridge::{Abridger, Limit};
 pub use closing::Leaving;
 pub use data::Question;
 pub use event::{Event, EventKind, Site, Tally};
 pub use lower::{formula, lower};
+pub use op::{Op, Read};
 pub use reads::compares;
 pub use substitute::Substitution;
 pub use tables::{Effect, Effects, Tables};
-pub use term::{Op, Read, Sort, Term};
+pub use term::{Sort, Term};
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};

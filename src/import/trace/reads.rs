@@ -61,6 +61,15 @@ impl Trace {
 
     fn dated(&mut self, read: Read, moment: Term, args: &[Term]) -> Term {
         let args = match read {
+            Read::Inhabited(otherwise) => {
+                return match (self.op(args[0]), self.args(args[0])) {
+                    (Op::Input(_), _) => self.node(Op::Read(read), Sort::Bool, &[moment, args[0]]),
+                    (Op::Ite, sides) if !sides.contains(&Term::EMPTY) => {
+                        self.read(Read::Count(Comparison::Ge, 1), moment, args)
+                    }
+                    _ => Term::truth(otherwise),
+                };
+            }
             Read::Below(fields) => {
                 let all = self
                     .fields(fields)
@@ -85,6 +94,15 @@ impl Trace {
             _ if sort == Sort::Nothing => return Term::EMPTY,
             (Read::Pick, Some(&set)) if self.is_single(set) => return set,
             _ => {}
+        }
+        // An object that stands for two has a row and a moment for each.
+        if let (Op::Ite, &[condition, first, second], Some(&rows)) =
+            (self.op(moment), self.args(moment), args.first())
+            && let (Op::Ite, &[same, a, b], 1) = (self.op(rows), self.args(rows), args.len())
+            && condition == same
+        {
+            let sides = [self.read(read, first, &[a]), self.read(read, second, &[b])];
+            return self.ite(condition, sides[0], sides[1]);
         }
         if let Some(sides) = self.across(moment, |this, side| this.read(read, side, &args)) {
             return sides;
@@ -161,7 +179,7 @@ impl Trace {
             Read::Backward(field) => {
                 vec![Effect::Write(field), self.insertion(field)]
             }
-            Read::Some | Read::Count(..) => {
+            Read::Some | Read::Inhabited(_) | Read::Count(..) => {
                 return self.counting_the_gone(read, exact, span, args[0]);
             }
             Read::Pick => {
@@ -291,7 +309,6 @@ impl Trace {
                     is_open = true;
                     false
                 }
-                EventKind::LoopEnd { .. } | EventKind::End { .. } => true,
                 EventKind::Update { rows, .. } | EventKind::Dangle { rows, .. } => rows == row,
                 EventKind::Delete { rows, .. } => {
                     let comes_back = |&it| self.tables.reach(it).comes_back;
@@ -301,10 +318,11 @@ impl Trace {
                 }
                 _ => false,
             };
-            let is_summary = matches!(
-                event.kind,
-                EventKind::LoopEnd { .. } | EventKind::End { .. }
-            );
+            // A rollback also undoes what was done before `since`.
+            let is_summary = match event.kind {
+                EventKind::End { start, .. } => start >= from,
+                ref kind => matches!(kind, EventKind::LoopEnd { .. }),
+            };
             let is_exempt = is_summary || is_own && own_loop.is_some() && position >= at;
             if !is_exempt && event.effects.meets(effect.into()) {
                 return Term::TRUE;
@@ -338,7 +356,9 @@ impl Trace {
                     .into_iter()
                     .fold(deletions, |all, it| all | it.into())
             }
-            Read::Some | Read::Count(..) | Read::Pick | Read::Subset => sources,
+            Read::Some | Read::Inhabited(_) | Read::Count(..) | Read::Pick | Read::Subset => {
+                sources
+            }
         }
     }
 
@@ -386,7 +406,7 @@ impl Trace {
                 Members::Enum(_) => Sort::Enum(id),
             },
             Read::Backward(id) | Read::Stale(id) => self.rows_sort(&[fields[id].owner], false),
-            Read::HasKey(_) | Read::Some | Read::Count(..) => Sort::Bool,
+            Read::HasKey(_) | Read::Some | Read::Inhabited(_) | Read::Count(..) => Sort::Bool,
             Read::Below(fields) => self.rows_sort(&self.owners(fields), false),
             Read::Pick => self.member_sort(args[0]),
             Read::Subset => self.sort(args[0]),

@@ -2,11 +2,9 @@
 
 use std::ops::Not;
 
-use super::data::Question;
-use super::tables::Effect;
-use super::{Tables, Trace};
-use crate::import::ruby::Sym;
-use crate::model::{Comparison, EntityId, EnumId, FieldId};
+use super::truth_tables::MOST_LITERALS;
+use super::{Op, Read, Tables, Trace};
+use crate::model::{EntityId, FieldId};
 
 /// The lowest bit negates a condition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,106 +37,6 @@ pub enum Sort {
     Data,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Op {
-    True,
-    Empty,
-    And,
-    Ite,
-    /// Anything of its sort, chosen anew in each iteration of so many loops.
-    Unknown {
-        id: u32,
-        depth: u8,
-    },
-    /// Anything of its sort, but the same wherever its arguments are.
-    Arbitrary,
-    /// What the caller of a summarised method supplies.
-    Input(u32),
-    /// In the pattern for a collection's elements: anything, for each element anew.
-    Hole(u32),
-    /// There: the element's own row.
-    Element,
-    /// There: some moment since its argument.
-    Since,
-    /// After so many events, inside so many loops.
-    Moment {
-        index: u32,
-        depth: u8,
-    },
-    /// Some moment between two.
-    During,
-    /// The member of a loop, given the moment at which its body begins.
-    Current,
-    /// The row of the insert that ends at a moment.
-    Created,
-    /// Whether a foreign key stopped the delete that ends at a moment.
-    Blocked,
-    /// One of the tallies of the loop that ends at a moment.
-    Tally(u32),
-    /// The domain of a loop that runs any number of times.
-    Turns,
-    /// Its first argument is the moment.
-    Read(Read),
-    /// Whether something had this effect between two moments, other than on a loop's own member.
-    Changed(Effect),
-    /// The rows whose key has outlived a row, given the moment, that row, and perhaps when it was read.
-    Orphans(FieldId),
-    Bound(u8),
-    Filter(u8),
-    Union,
-    Intersection,
-    Difference,
-    /// The members of this type.
-    Only(EntityId),
-    Member(EnumId),
-    /// Whether two values, or two enum members, are the same.
-    Same,
-    /// Whether a value or an enum member is there.
-    Filled,
-    /// What the request has at a path.
-    Param(Sym),
-    Literal(Sym),
-    /// The id of a row, which may be gone or never have been.
-    Key,
-    /// What a `value` field held, which is not blank.
-    Stored,
-    /// The number of rows in a set at a moment.
-    Size,
-    /// A number above zero.
-    Positive,
-    /// The whole number that data begins with.
-    Number,
-    /// Strings, one after the other.
-    Joined,
-    /// What a method that keeps blanks blank, and others not, makes of a string.
-    Tidied(Sym),
-    Ask(Question),
-    AsValue,
-    /// The row that has an id, given the moment and the id.
-    AsRow(EntityId),
-    /// The row that the action is given.
-    Given,
-    /// The row that a parameter names when the action begins.
-    Named(EntityId),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Read {
-    All(EntityId),
-    Forward(FieldId),
-    Backward(FieldId),
-    /// One step backwards or more, each along any of some fields.
-    Below(Fields),
-    /// Whether a row's key is other than NULL.
-    HasKey(FieldId),
-    Stale(FieldId),
-    Some,
-    Count(Comparison, u8),
-    /// Given the set, and a term that tells this choice from others. Empty if the set is.
-    Pick,
-    Subset,
-}
-
 /// What holds of a term through all that it is made of.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Summary {
@@ -159,6 +57,9 @@ pub(super) struct Summary {
     pub open_size: u16,
     /// How many `ite`s it begins with, as a tree.
     pub branches: u16,
+    /// Of a condition: a bit for each of its atoms, which two may share, and how often they occur in all.
+    pub atoms: u64,
+    pub literals: u16,
 }
 
 impl Term {
@@ -228,7 +129,10 @@ impl Trace {
     pub fn node(&mut self, op: Op, sort: Sort, args: &[Term]) -> Term {
         let (index, is_new) = self.nodes.insert(op, sort, args);
         if is_new {
-            let summary = self.summarise(op, args);
+            let mut summary = self.summarise(op, args);
+            if op != Op::And || summary.literals > MOST_LITERALS {
+                (summary.atoms, summary.literals) = (1 << (index % 61), 1);
+            }
             self.summaries.push(summary);
         }
         Term(index as u32 * 2)
@@ -246,6 +150,8 @@ impl Trace {
             all.filters = all.filters.max(part.filters);
             all.born = all.born.max(part.born);
             all.has_holes |= part.has_holes;
+            all.atoms |= part.atoms;
+            all.literals = all.literals.saturating_add(part.literals);
             all.size = all.size.saturating_add(part.size);
             all.open_size =
                 all.open_size

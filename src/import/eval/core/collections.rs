@@ -4,6 +4,12 @@ use crate::import::eval::{Args, DataKind, Eval, Item, Machine, Many, Value};
 use crate::import::ruby::{ParamKind, Sym, sym};
 use crate::import::trace::Term;
 
+/// An array with more parts that may or may not be there is not searched element by element. A part
+/// that stands for many counts double, or treble if they have no rows.
+const TANGLED: usize = 5;
+/// Nor does `uniq` compare each pair of more elements than this.
+const MOST_COMPARED: usize = 10;
+
 pub fn install(machine: &mut Machine) {
     let (array, hash) = (machine.builtin.array, machine.builtin.hash);
     for class in [array, hash] {
@@ -65,6 +71,9 @@ pub fn install(machine: &mut Machine) {
                 _ => m.any_item(&items, Value::Nil, *index != Value::Nil)[1].clone(),
             })
         })
+    });
+    machine.native_on_choice(array, "__tangled?", |m, this, _| {
+        Ok(Value::truth(is_tangled(&m.items(this))))
     });
     machine.native_on_choice(array, "__slice", slice);
     machine.native_on_choice(array, "reverse", |m, this, _| {
@@ -128,7 +137,7 @@ pub fn install(machine: &mut Machine) {
         Ok(this.clone())
     });
     machine.native_on_choice(hash, "__fetch", |m, this, args| {
-        let pairs = m.items(this);
+        let pairs = m.pairs(this);
         let found = m.lookup(&pairs, args.at(0), Value::Unset);
         let is_absent = m.test(&found, |_, it| Term::truth(*it == Value::Unset));
         m.branch(
@@ -187,6 +196,14 @@ pub fn install(machine: &mut Machine) {
         Ok(this.clone())
     });
     machine.native_on_choice(machine.builtin.object, "__elements", elements);
+}
+
+fn is_tangled(items: &[Item]) -> bool {
+    let weights = items.iter().map(|it| match it.many {
+        Some(many) => 2 + usize::from(many.rows.is_none()),
+        None => usize::from(!it.is_certain() && !it.value.is_constant()),
+    });
+    weights.sum::<usize>() > TANGLED
 }
 
 /// Whether it isn't known which keys a pair of a hash may have.
@@ -262,8 +279,12 @@ fn slice(machine: &mut Machine, this: &Value, args: &Args) -> Eval {
 
 /// `uniq`. Elements that stand for many are kept, as they may all differ.
 fn distinct(machine: &mut Machine, this: &Value, _: &Args) -> Eval {
-    let mut kept: Vec<Item> = Vec::new();
-    for mut item in machine.items(this) {
+    let (mut kept, items) = (Vec::<Item>::new(), machine.items(this));
+    if is_tangled(&items) && items.len() > MOST_COMPARED {
+        let some = machine.some_of(&items);
+        return Ok(machine.array(some));
+    }
+    for mut item in items {
         if let Some(many) = item.many {
             let is_by_row = item
                 .value

@@ -27,6 +27,11 @@ pub fn install(machine: &mut Machine) {
     machine.primitive("known?", |_, args| {
         Ok(Value::truth(args.at(0).is_constant()))
     });
+    // Whether it is true on every run that gets here, so that an `if` on this takes one way only.
+    machine.primitive("surely?", |m, args| {
+        let truth = m.truth(args.at(0));
+        Ok(Value::truth(m.decide(truth) == Some(true)))
+    });
     machine.primitive("data?", |m, args| {
         Ok(Value::Bool(m.test(args.at(0), |_, it| {
             Term::truth(matches!(it, Value::Data(..)))

@@ -89,7 +89,7 @@ module ActiveRecord
         holder = @__association_methods || self
         is_single = !reflection.collection?
         holder.define_method(name) do
-          if is_single && instance_variable_get(reflection.loaded_slot)
+          if is_single && Coexec.surely?(instance_variable_get(reflection.loaded_slot))
             instance_variable_get(reflection.target_slot)
           else
             association(name).reader

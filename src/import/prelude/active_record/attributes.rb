@@ -223,15 +223,26 @@ module ActiveRecord
     def __columns = Coexec.classes(self).first.column_names.select { |name| Coexec.kept?(self, name) }
     def __writers = (__columns + __association_writers + super).uniq
 
-    def id = Coexec.read(self, Coexec.id_column(self)) { Coexec.key(@__row) }
+    def id
+      Coexec.vouch_for(self)
+      Coexec.read(self, Coexec.id_column(self)) { Coexec.key(@__row) }
+    end
 
     def id=(value)
       Coexec.write(self, Coexec.id_column(self), value) { nil }
     end
 
     def id? = !id.nil?
-    def id_in_database = Coexec.key(@__row)
-    alias id_was id_in_database
+
+    def id_in_database
+      Coexec.vouch_for(self)
+      Coexec.key(@__row)
+    end
+
+    # A primary key that no field leads to is a column like any other.
+    #: () -> untyped
+    def id_was = Coexec.id_column(self).then { |name| Coexec.kept?(self, name) ? attribute_was(name) : id_in_database }
+
     def has_attribute?(name)
       Coexec.read(self, name.to_s) { return (Coexec.setting(self, :@__virtual) || []).include?(name.to_s) }
             .then { true }

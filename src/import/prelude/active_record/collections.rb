@@ -33,6 +33,7 @@ module ActiveRecord
 
         rows = scope.__rows
         return self.target = target unless Coexec.some?(rows)
+        return self.target = scope.__fetch(Coexec.subset(rows)) + target.__some if target.__tangled?
 
         kept = target.select { |record| record.new_record? || Coexec.some?(Coexec.intersection(record.__row, rows)) }
         known = Coexec.rows_of(kept)
@@ -62,7 +63,11 @@ module ActiveRecord
         record.is_a?(klass) && (record.new_record? || loaded? ? target.include?(record) : scope.include?(record))
       end
 
-      def from_memory? = loaded? || @owner.new_record? || target.any? { |record| record.new_record? || record.changed? }
+      def from_memory?
+        return true if loaded? || @owner.new_record?
+
+        target.__tangled? ? Coexec.maybe : target.any? { |record| record.new_record? || record.changed? }
+      end
 
       def build(attributes = nil, &block)
         return attributes.map { |each| build(each, &block) } if attributes.is_a?(Array) && !Coexec.data?(attributes)
@@ -151,9 +156,7 @@ module ActiveRecord
         raise AssociationTypeMismatch if given.any?(&:nil?)
 
         unless Coexec.without(given, [])
-          records = given.inject([]) do |all, each|
-            all + Array(Coexec.data?(each) || Coexec.known?(each) ? scope.find(each) : each)
-          end
+          records = given.flat_map { |each| Array(Coexec.data?(each) || Coexec.known?(each) ? scope.find(each) : each) }
         end
         records ||= given
         __remove(records, how).tap { __hold(target - records) if used? }
@@ -277,9 +280,14 @@ module ActiveRecord
         when :nullify then links.update_all(source.foreign_key => nil)
         else links.delete_all
         end
-        if middle.used? && middle.reflection.collection?
-          middle.__hold(middle.target.reject { |link| saved.any? { |record| link[source.foreign_key] == record.id } })
-        end
+        middle.__hold(__other_links(middle.target, saved)) if middle.used? && middle.reflection.collection?
+      end
+
+      #: (Array[Base], Array[Base]) -> Array[Base]
+      def __other_links(links, records)
+        return links.__some if links.__tangled? || records.__tangled?
+
+        links.reject { |link| records.any? { |record| link[source.foreign_key] == record.id } }
       end
     end
 

@@ -8,6 +8,9 @@ module ActiveRecord
       def attributes = {}
       def pairs_for(_table) = {}
 
+      #: () -> Hash[String, untyped]
+      def equalities = {}
+
       # What is left of it once some parts of the query are taken away.
       #: (Array[Symbol]) -> Condition?
       def dropping(parts) = (self unless parts.include?(:where))
@@ -90,6 +93,9 @@ module ActiveRecord
         @pairs = pairs
       end
 
+      #: () -> Hash[String, untyped]
+      def equalities = @pairs
+
       def columns = @pairs.keys
       def pairs_for(table) = @pairs[table].is_a?(Hash) ? @pairs[table].stringify_keys : {}
       def without(columns) = self.class.new(@pairs.except(*columns))
@@ -140,6 +146,7 @@ module ActiveRecord
     class Denied < Pairs
       def pairs_for(_table) = {}
       def attributes = {}
+      alias equalities attributes
 
       # One about several columns is about none of them alone.
       #: () -> Array[String]

@@ -98,7 +98,20 @@ module ActiveRecord
 
       row = Coexec.pick(rows)
       Coexec.lock(row) if @locks
-      __prepare(Coexec.record(klass, row, owner, slot))
+      record = Coexec.record(klass, row, owner, slot)
+      __show_enums(record) unless klass.defined_enums.empty?
+      __prepare(record)
+    end
+
+    # A record that is found by an enum's label has that label.
+    #: (Base) -> void
+    def __show_enums(record)
+      __conditions.each do |each|
+        each.equalities.each do |name, value|
+          labels = klass.defined_enums[name] if Coexec.known?(name) && Coexec.known?(value)
+          Coexec.found_with(record, name, value) if labels&.key?(value)
+        end
+      end
     end
 
     # A relation keeps the record that `take` or `first` has found.

@@ -52,8 +52,32 @@ module ActiveRecord
         )
       end
 
+      #: () -> bool
+      def __by_row? = @reflection.plain? && Coexec.key?(@owner, @reflection.foreign_key)
+
+      #: () -> untyped
+      def __row = Coexec.row_named(klass, Coexec.read(@owner, @reflection.foreign_key))
+
+      alias __keep target=
+
+      #: (untyped) -> void
+      def target=(parent)
+        @owner.instance_variable_set(@reflection.slots[4], true)
+        __keep(parent)
+      end
+
+      # A parent that was only ever loaded follows from the key, on whichever runs that has happened.
+      #: () -> untyped
+      def load_target
+        is_plain = !Coexec.known?(loaded?) && Coexec.surely?(!@owner.instance_variable_get(@reflection.slots[4]))
+        found = loaded? ? target : find_target.tap { |parent| __keep(parent) }
+        return found unless is_plain && Coexec.surely?(__by_row?)
+
+        Coexec.restated(found, __row, @owner).tap { |parent| __keep(parent) }
+      end
+
       def find_target
-        return __find_by_row if @reflection.plain? && Coexec.key?(@owner, @reflection.foreign_key)
+        return __find_by_row if __by_row?
 
         values = keys.map { |name| @owner.read_attribute(name) }
         return if values.any?(&:nil?)
@@ -67,7 +91,7 @@ module ActiveRecord
       end
 
       def __find_by_row
-        row = Coexec.row_named(klass, Coexec.read(@owner, @reflection.foreign_key))
+        row = __row
         return unless Coexec.some?(row)
 
         Coexec.record(klass, row, (@owner unless used?), @reflection.target_slot)

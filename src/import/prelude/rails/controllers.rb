@@ -438,6 +438,26 @@ module ActionController
      DataStreaming].each do |name|
     const_set(name, Module.new)
   end
+
+  module RequestForgeryProtection
+    module ProtectionMethods
+      class ResetSession
+        #: (Metal) -> void
+        def initialize(controller)
+          @controller = controller
+        end
+
+        #: () -> void
+        def handle_unverified_request = @controller.__request.reset_session
+      end
+
+      # The request goes on with no session and no cookies.
+      class NullSession < ResetSession
+        #: () -> void
+        def handle_unverified_request = super.then { @controller.__request.cookie_jar.clear }
+      end
+    end
+  end
 end
 
 module ActionView

@@ -101,7 +101,9 @@ class Array
     return found unless found.nil?
 
     left = Coexec.without([wanted], self) unless __known?
-    left ? left.empty? : any? { |item| item == wanted }
+    return left.empty? if left
+
+    __tangled? ? !empty? && Coexec.maybe : any? { |item| item == wanted }
   end
 
   def index(*wanted, &block)
@@ -135,7 +137,8 @@ class Array
   def union(*others) = others.inject(self, :|)
 
   def -(other)
-    other.to_a.then { |all| Coexec.without(self, all) || reject { |item| all.include?(item) } }
+    all = other.to_a
+    Coexec.without(self, all) || (__tangled? && !all.empty? ? __some : reject { |item| all.include?(item) })
   end
 
   def difference(*others) = others.inject(self, :-)

@@ -48,6 +48,3 @@ module Coexec
   # Whatever outside code raises.
   class OutsideError < StandardError; end
 end
-
-# Nearly any call may raise one of these, and a handler can't tell them apart.
-[Coexec::OutsideError, NoMethodError].__each { |kind| kind.const_set(:SHARED, kind.new) }

@@ -4,17 +4,17 @@
 
 use super::columns::{Cell, INVALID, key};
 use super::{Define, Store};
-use crate::import::eval::{Args, Classes, DataKind, Eval, Item, Machine, ObjId, Value};
+use crate::import::eval::{Args, DataKind, Eval, Item, Value};
 use crate::import::rails::models::Role;
 use crate::import::ruby::{Sym, sym};
 use crate::import::schema::{ColumnKind, Default};
-use crate::import::trace::{Effect, Op, Sort, Term};
+use crate::import::trace::{Effect, Sort, Term};
 use crate::model::EntityId;
 
 /// Holds the names of the attributes that have slots.
 const ASSIGNED: &str = "@__assigned";
 /// Stands for the columns that the spec leaves out.
-const SEED: &str = "@__seed";
+pub(super) const SEED: &str = "@__seed";
 /// In a slot: as if it had none.
 const CLEARED: Value = Value::Term(Term::EMPTY);
 
@@ -95,6 +95,12 @@ pub fn install(define: &mut Define) {
             )
         })
     });
+    // For what a query has shown a record to hold.
+    define("found_with", |store, args| {
+        store.each_attribute(args, |store, record, cell| {
+            store.write(record, cell, args.at(2), &[Version::Saved])
+        })
+    });
     define("unsave", |store, args| {
         store.each_table(args.at(0), |store, entity, record| {
             store.shift(record, entity, &[[Version::Saved, Version::Earlier]])
@@ -141,8 +147,6 @@ pub fn install(define: &mut Define) {
             store.changes(record, entity)
         })
     });
-    define("record", record);
-    define("records", records);
     define("load", |store, args| {
         store.each_table(args.at(0), |store, entity, record| {
             let row = store.rows(args.at(1));
@@ -202,89 +206,7 @@ pub fn install(define: &mut Define) {
     });
 }
 
-/// A record for a row of a model, or of any of its subclasses.
-fn record(store: &mut Store, args: &Args) -> Eval {
-    store.each_load(args, |machine, row, classes, keeper| {
-        let slots = [
-            (machine.slots.row, Value::Term(row)),
-            (machine.slots.read_at, Value::Term(machine.trace.now())),
-            (sym(SEED), machine.unknown(DataKind::Plain)),
-        ];
-        Value::Object(
-            machine.loaded(keeper.map(|(owner, names)| (owner, names[0])), &slots),
-            classes,
-        )
-    })
-}
-
-/// An array of them.
-fn records(store: &mut Store, args: &Args) -> Eval {
-    store.each_load(args, |machine, rows, classes, keepers| {
-        if rows == Term::EMPTY {
-            return machine.array(Vec::new());
-        }
-        let (element, seed) = (
-            machine
-                .trace
-                .node(Op::Element, machine.trace.member_sort(rows), &[]),
-            machine.trace.hole(Sort::Data),
-        );
-        let slots = [
-            (machine.slots.row, Value::Term(element)),
-            (machine.slots.read_at, Value::Term(machine.trace.now())),
-            (sym(SEED), Value::Data(DataKind::Plain, seed)),
-        ];
-        machine.loaded_array(keepers, rows, classes, &slots)
-    })
-}
-
 impl<'a> Store<'a> {
-    /// For a model, some rows, and the owner and the slot of an association that nothing has used yet.
-    fn each_load(
-        &mut self,
-        args: &Args,
-        load: impl Fn(&mut Machine, Term, Classes, Option<(ObjId, [Sym; 3])>) -> Value,
-    ) -> Eval {
-        self.each_table(args.at(0), |store, entity, model| {
-            let (rows, Some(own)) = (store.rows(args.at(1)), store.class(model)) else {
-                return Ok(Value::Nil);
-            };
-            let family = store
-                .models
-                .family(entity)
-                .into_iter()
-                .map(|it| store.models.classes[it]);
-            let classes = family
-                .filter(|&it| store.machine.classes.lineage(it).any(|up| up == own))
-                .chain([own])
-                .collect();
-            let classes = store.machine.classes.set_of(classes);
-            let names = args
-                .name_at(3)
-                .map(|slot| [0, 1, 2].map(|part| sym(&format!("%{slot} {own:?} {part}"))));
-            store.each_case(args.at(2), |store, owner| {
-                Ok(load(
-                    store.machine,
-                    rows,
-                    classes,
-                    owner.object().zip(names),
-                ))
-            })
-        })
-    }
-
-    fn attach(&mut self, record: &Value, row: Term) {
-        let machine = &mut *self.machine;
-        let (now, seed) = (machine.trace.now(), machine.unknown(DataKind::Plain));
-        for (slot, value) in [
-            (machine.slots.row, Value::Term(row)),
-            (machine.slots.read_at, Value::Term(now)),
-            (sym(SEED), seed),
-        ] {
-            machine.set_slot(record, slot, value);
-        }
-    }
-
     /// For a record and the name of a column. A name that is none goes to the block.
     fn each_attribute(
         &mut self,

@@ -84,6 +84,7 @@ impl<'a> Cell<'a> {
                 &Value::Nil,
             )
         };
+        self.rest_on_targets(machine);
         match self.column.role {
             Role::Id => key(machine, row),
             Role::Plain if self.column.is_identity => {

@@ -3,7 +3,10 @@
 mod attributes;
 mod columns;
 mod constraints;
+mod fields;
+mod matching;
 mod queries;
+mod records;
 mod sql;
 mod sql_text;
 mod writes;
@@ -19,6 +22,7 @@ pub use sql::Sql;
 use super::entries::Entry;
 use super::models::{self, Described, Models};
 use super::sketch::Deferred;
+use crate::import::document::Moves;
 use crate::import::eval::{Args, ClassId, Eval, Machine, Value};
 use crate::import::ruby::Sym;
 use crate::import::schema::Schema;
@@ -37,9 +41,18 @@ pub struct Host {
     pub destroyed: RefCell<BTreeSet<ClassId>>,
     models: RefCell<Rc<Models>>,
     described: RefCell<Vec<Described>>,
-    /// The targets that the code gives polymorphic keys, by table and column, and how many of
-    /// them the models have.
-    targets: RefCell<(Targets, usize)>,
+    /// The targets that the code gives polymorphic keys, by table and column.
+    targets: RefCell<Targets>,
+    /// Those that the models don't have yet.
+    new_targets: RefCell<Targets>,
+}
+
+/// What has changed in the models.
+pub struct Widening {
+    /// The columns and the tables, by name.
+    pub premises: BTreeSet<Sym>,
+    /// `None` if nothing that was evaluated can be kept.
+    pub moves: Option<Moves>,
 }
 
 /// What one primitive works with.
@@ -59,7 +72,7 @@ impl Host {
             machine,
             &self.schema.borrow(),
             &described,
-            &self.targets.borrow().0,
+            &self.targets.borrow(),
         );
         machine.trace.tables = Tables::new(models.document());
         machine.forget_summaries();
@@ -67,14 +80,22 @@ impl Host {
         self.described.replace(described);
     }
 
-    /// Builds the models again if a polymorphic key has turned out to have further targets.
-    pub fn widen(&self, machine: &mut Machine) -> bool {
-        let found = self.targets.borrow().0.len();
-        let has_grown = std::mem::replace(&mut self.targets.borrow_mut().1, found) < found;
-        if has_grown {
-            self.build(machine, self.described.take());
+    /// Builds the models again if some polymorphic keys have turned out to have further targets.
+    pub fn widen(&self, machine: &mut Machine) -> Option<Widening> {
+        let mut found = self.new_targets.take();
+        found.retain(|&target| self.targets.borrow_mut().insert(target));
+        found.first()?;
+        let old = self.models();
+        self.build(machine, self.described.take());
+        let new = self.models();
+        let mut premises = BTreeSet::from_iter(found.iter().map(|it| it.1));
+        // A key's first target gives it a field, and may give its table's other columns theirs.
+        if new.fields.len() != old.fields.len() {
+            premises.extend(found.iter().map(|it| new.table(it.0).name));
         }
-        has_grown
+        tracing::info!(?premises, "widened");
+        let moves = Moves::between(&old.fields, &new.fields);
+        Some(Widening { premises, moves })
     }
 }
 
@@ -93,6 +114,7 @@ pub fn install(machine: &mut Machine, host: &Rc<Host>) {
         });
     };
     attributes::install(&mut define);
+    records::install(&mut define);
     queries::install(&mut define);
     writes::install(&mut define);
     sql::install(&mut define);

@@ -2,29 +2,57 @@
 
 use rustc_hash::FxHashSet;
 
+use super::regroup::Regrouper;
+use super::rewrite_events;
 use crate::import::trace::{Abridger, Event, Limit, Trace};
 
-/// Each limit, and how many terms an action must have for it to apply.
-const LIMITS: [(usize, Limit); 3] = [
-    (600, Limit::new(120, 5)),
-    (1_000, Limit::new(40, 4)),
-    (1_400, Limit::new(12, 3)),
+/// With no more terms than this, an action is written out as it is.
+const SMALL: usize = 150;
+
+#[derive(Clone, Copy)]
+enum Measure {
+    Regroup,
+    Cut(Limit),
+    Pick,
+}
+
+/// Each, and how many terms an action must still have for it to apply.
+const MEASURES: [(usize, Measure); 7] = [
+    (SMALL, Measure::Regroup),
+    (SMALL, Measure::Cut(Limit::new(12, 3).of_unknowns())),
+    (400, Measure::Cut(Limit::new(120, 5))),
+    (600, Measure::Cut(Limit::new(40, 4))),
+    (800, Measure::Cut(Limit::new(12, 3))),
+    (1_200, Measure::Pick),
+    (1_200, Measure::Cut(Limit::new(8, 2))),
 ];
 
-pub fn abridge(trace: &mut Trace) {
-    for (most, limit) in LIMITS {
+/// Returns whether it was large.
+pub fn abridge(trace: &mut Trace) -> bool {
+    let is_large = count_terms(trace) > SMALL;
+    for (most, measure) in MEASURES.into_iter().filter(|_| is_large) {
         let terms = count_terms(trace);
         tracing::debug!(terms, "abridging");
         if terms <= most {
-            return;
+            break;
         }
-        let mut abridger = Abridger::new(trace, trace.events(), &[], limit);
-        for position in 0..trace.events.len() {
-            let Event { guard, kind, .. } = trace.events[position].clone();
-            let mut map = |term| abridger.abridged(trace, term);
-            let (guard, kind) = (map(guard), kind.mapped(0, &mut map));
-            (trace.events[position].guard, trace.events[position].kind) = (guard, kind);
+        let mut chains = Regrouper::default();
+        match measure {
+            Measure::Regroup => rewrite_events(trace, &mut |trace, it| chains.regrouped(trace, it)),
+            Measure::Pick => rewrite_events(trace, &mut |trace, it| chains.picked(trace, it)),
+            Measure::Cut(limit) => cut(trace, limit),
         }
+    }
+    is_large
+}
+
+fn cut(trace: &mut Trace, limit: Limit) {
+    let mut abridger = Abridger::new(trace, trace.events(), &[], limit);
+    for position in 0..trace.events.len() {
+        let Event { guard, kind, .. } = trace.events[position].clone();
+        let mut map = |term| abridger.abridged(trace, term);
+        let (guard, kind) = (map(guard), kind.mapped(0, &mut map));
+        (trace.events[position].guard, trace.events[position].kind) = (guard, kind);
     }
 }
 

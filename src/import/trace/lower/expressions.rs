@@ -6,7 +6,7 @@ use super::place::is_argument;
 use crate::import::document::{Members, Param, Type, Variable};
 use crate::import::inflect::underscore;
 use crate::import::trace::{Op, Question, Read, Sort, Term, Trace};
-use crate::model::{BoundId, Formula, SetExpr, SetOp, Step, Table, VarId};
+use crate::model::{BoundId, Comparison, Formula, SetExpr, SetOp, Step, Table, VarId};
 
 pub struct Names<'t> {
     pub trace: &'t Trace,
@@ -192,7 +192,8 @@ impl<'t> Names<'t> {
                 Formula::And(parts.iter().map(|&part| self.formula(part)).collect())
             }
             (Op::Same, &[a, b]) => Formula::Equal(self.set(a), self.set(b)),
-            (Op::Filled, &[set]) | (Op::Read(Read::Some), &[_, set]) => {
+            (Op::Filled, &[set])
+            | (Op::Read(Read::Some | Read::Count(Comparison::Ge, 1)), &[_, set]) => {
                 Formula::Some(self.set(set))
             }
             (Op::Read(Read::Count(comparison, n)), &[_, set]) => {

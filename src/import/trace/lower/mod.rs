@@ -13,7 +13,9 @@ mod nest;
 mod place;
 mod plan;
 mod propagate;
+mod regroup;
 mod step;
+mod weaken;
 
 use super::{EventKind, Op, Site, Sort, Substitution, Term, Trace};
 use crate::import::document::{Param, Statement, Variable};
@@ -33,10 +35,14 @@ pub struct Lowered {
 /// `site` is where the action is, and `locate` says where a line is.
 pub fn lower(trace: &mut Trace, site: Site, locate: &dyn Fn(Line) -> Place) -> Lowered {
     fill_holes(trace);
-    abridge::abridge(trace);
-    rewrite_events(trace, Substitution::default());
+    let is_large = abridge::abridge(trace);
+    rewrite_events(trace, &mut |_, built| built);
     let mut plan = plan::plan(trace, site);
     loosen::loosen(trace, &mut plan.steps);
+    if is_large {
+        weaken::weaken(trace, &mut plan.steps);
+        loosen::loosen(trace, &mut plan.steps);
+    }
     factor::factor(trace, &mut plan.steps);
     let placed = place::place(trace, &plan.steps);
     emit::emit(trace, &plan, &placed, locate)
@@ -80,9 +86,9 @@ fn fill_holes(trace: &mut Trace) {
     }
 }
 
-/// Builds each term again, now that it is known what every loop writes.
-fn rewrite_events(trace: &mut Trace, mut again: Substitution) {
-    let mut settled = Vec::new();
+/// Builds each term again, now that it is known what every loop writes, and passes it through `finish`.
+fn rewrite_events(trace: &mut Trace, finish: &mut dyn FnMut(&mut Trace, Term) -> Term) {
+    let (mut again, mut settled) = (Substitution::default(), Vec::new());
     for position in 0..trace.len() {
         let event = trace.events[position as usize].clone();
         let mut map = |term| {
@@ -93,7 +99,7 @@ fn rewrite_events(trace: &mut Trace, mut again: Substitution) {
                 (Op::Orphans(field), args @ &[now, rows, ..]) => {
                     trace.orphans(field, now, rows, args.get(2).copied())
                 }
-                _ => built,
+                _ => finish(trace, built),
             })
         };
         let (guard, kind) = (map(event.guard), event.kind.mapped(0, &mut map));

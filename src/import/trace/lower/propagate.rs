@@ -8,7 +8,7 @@ use crate::import::trace::{Term, Trace};
 const EFFORT: usize = 12;
 
 /// After so many looks at a clause nothing more is deduced, so that no action takes long to plan.
-const MOST_LOOKS: usize = 30_000_000;
+const MOST_LOOKS: usize = 10_000_000;
 
 /// Twice a variable's number, plus one if it is negated.
 type Literal = usize;

@@ -9,7 +9,7 @@ module Conformance
 
     # A record that no variable holds yet.
     def other_record(model = nil)
-      produce({ linked_record: 6, found_record: 9, member_record: 3, current_record: 1 }, model)
+      produce({ linked_record: 6, found_record: 9, member_record: 3, current_record: 1, either_record: 3 }, model)
     end
 
     def bind_record(model = nil)
@@ -58,6 +58,14 @@ module Conformance
       message = chance(20) ? "detect #{predicate(rows.model)}" : one_of('first', 'last')
       message = one_of('take', 'first!') if rows.kind != :array && chance(15)
       Expr.record("#{rows}.#{message}", rows.model, nullable: message != 'first!')
+    end
+
+    def either_record(model)
+      first = record(model)
+      second = record(first.model)
+      return Expr.record("(#{first} || #{second})", first.model, nullable: second.nullable) if first.nullable
+
+      Expr.record("((#{condition}) ? #{first} : #{second})", first.model, nullable: second.nullable)
     end
 
     def current_record(model)

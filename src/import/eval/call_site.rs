@@ -1,0 +1,166 @@
+//! A call as it is written: its receiver, its arguments and its block.
+
+use super::flow::ExitKind;
+use super::{Args, DataKind, Eval, Item, Machine, Value};
+use crate::import::ruby::{Argument, Call, Kind, Line, Node, Sym, sym};
+
+/// Strings are values here, so a method that changes one in place is an assignment.
+fn changes_string(name: Sym) -> bool {
+    let name = name.text();
+    name.ends_with('!') && name.len() > 1
+        || matches!(
+            &*name,
+            "<<" | "concat" | "prepend" | "insert" | "replace" | "clear" | "[]="
+        )
+}
+
+impl Machine {
+    /// Evaluates a block argument, then runs `call` so that a `break` from that block ends it.
+    fn with_block(
+        &mut self,
+        block: Option<&Node>,
+        mut args: Args,
+        call: impl FnOnce(&mut Self, &Args) -> Eval,
+    ) -> Eval {
+        match block.map(|node| (node, &node.kind)) {
+            Some((_, Kind::Closure(routine, false))) => {
+                args.block = Some(self.closure(routine, false));
+                self.catching(ExitKind::Break(self.scope.frame, routine.line), |this| {
+                    call(this, &args)
+                })
+            }
+            Some((node, _)) => {
+                let block = self.eval(node)?;
+                args.block = match self.narrow(&block) {
+                    Value::Nil => None,
+                    block @ Value::Object(..) => Some(self.call(&block, "to_proc", [])?),
+                    block => Some(block),
+                };
+                call(self, &args)
+            }
+            None => call(self, &args),
+        }
+    }
+
+    /// `assigned` is the last argument of a writer, and then the result.
+    pub(super) fn eval_call(&mut self, call: &Call, line: Line, assigned: Option<&Node>) -> Eval {
+        let receiver = match &call.receiver {
+            Some(node) => self.eval(node)?,
+            None => self.scope.this.clone(),
+        };
+        // Something that was not read may have set it.
+        let receiver = match call.receiver.as_ref().map(|it| &it.kind) {
+            Some(Kind::Ivar(name))
+                if receiver == Value::Nil
+                    && !call.is_safe
+                    && self.is_never_set(*name, call.name, line) =>
+            {
+                self.unknown(DataKind::Unknown)
+            }
+            _ => receiver,
+        };
+        let send = |this: &mut Self| {
+            let mut args = this.arguments(&call.arguments)?;
+            let assigned = assigned.map(|node| this.eval(node)).transpose()?;
+            if let Some(value) = &assigned {
+                args = this.without_keywords(&args);
+                args.push(Item::one(None, value.clone()));
+            }
+            let result = this.with_block(call.block.as_ref(), args, |this, args| {
+                this.visit(line);
+                this.writers.reach(line, call.name);
+                this.send(&receiver, call.name, args)
+            })?;
+            this.keep_changed_string(call, &receiver, &result)?;
+            Ok(assigned.unwrap_or(result))
+        };
+        if !call.is_safe {
+            return send(self);
+        }
+        let is_nil = self.is_nil(&receiver);
+        self.when(!is_nil, send)
+    }
+
+    /// Whether a call would raise only because nothing has set an instance variable of the application.
+    fn is_never_set(&mut self, variable: Sym, method: Sym, line: Line) -> bool {
+        !self.sources[line.file].is_prelude
+            && self.classes.find(self.builtin.nil, method).is_none()
+            && self.slot(&self.scope.this.clone(), variable) == Value::Unset
+            && self.is_exposed()
+    }
+
+    /// Whether code that was not read may have had its hands on `self`.
+    fn is_exposed(&mut self) -> bool {
+        let (this, mark) = (self.scope.this.clone(), sym(super::outside::EXPOSED));
+        let class = self.class_of(&this);
+        let class = self.classes[class].attached.unwrap_or(class);
+        let holders = self
+            .classes
+            .lineage(class)
+            .map(Value::Class)
+            .chain([this])
+            .collect::<Vec<_>>();
+        self.classes.outside_ancestor(class).is_some()
+            || holders.iter().any(|it| {
+                it.object()
+                    .is_some_and(|id| self.peek(id, mark) != Value::Unset)
+            })
+    }
+
+    fn keep_changed_string(&mut self, call: &Call, receiver: &Value, result: &Value) -> Eval<()> {
+        let is_string =
+            |value: &Value| matches!(value, Value::Str(_) | Value::Data(DataKind::Text, _));
+        let Some(node) = call.receiver.as_ref().filter(|_| {
+            receiver.alternatives().any(|it| is_string(it.1)) && changes_string(call.name)
+        }) else {
+            return Ok(());
+        };
+        match &node.kind {
+            Kind::Local(..) | Kind::Ivar(_) | Kind::ClassVariable(_) => self.assign(node, result),
+            Kind::Call(reader) if self.is_path(node) => {
+                let owner = reader
+                    .receiver
+                    .as_ref()
+                    .map_or(Ok(self.scope.this.clone()), |it| self.eval(it))?;
+                self.call(
+                    &owner,
+                    "__changed_in_place",
+                    [Value::Sym(reader.name), result.clone()],
+                )
+                .map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether evaluating it again gives the same object, and does nothing else.
+    fn is_path(&self, node: &Node) -> bool {
+        let Kind::Call(call) = &node.kind else {
+            return true;
+        };
+        call.arguments.is_empty()
+            && call.block.is_none()
+            && !self.writers.may_write(call.name)
+            && call.receiver.iter().all(|it| self.is_path(it))
+    }
+
+    pub(super) fn eval_super(
+        &mut self,
+        arguments: Option<&[Argument]>,
+        block: Option<&Node>,
+        line: Line,
+    ) -> Eval {
+        let Some((name, owner, routine)) = self.scope.context.method.clone() else {
+            return self.unread("`super` outside a method");
+        };
+        let mut args = match arguments {
+            Some(arguments) => self.arguments(arguments)?,
+            None => self.own_arguments(&routine),
+        };
+        args.block = self.given_block();
+        self.with_block(block, args, |this, args| {
+            this.visit(line);
+            this.send_super(name, owner, args)
+        })
+    }
+}
