@@ -176,7 +176,7 @@ impl Machine {
                 ..
             }) => {
                 let has_rows = self.trace.read(Read::Some, at, &[rows]);
-                let had_rows = if has_lost_rows && matches!(self.trace.op(rows), Op::Tally(_)) {
+                let had_rows = if has_lost_rows {
                     self.trace.node(Op::Arbitrary, Sort::Bool, &[rows])
                 } else {
                     Term::FALSE

@@ -1,9 +1,7 @@
 //! The class of a value, where a stored object may have any of several.
 
-use super::{DataKind, Machine, ObjId, Value};
+use super::{ClassId, Classes, DataKind, Machine, ObjId, Value};
 use crate::import::trace::{Read, Term};
-
-use super::{ClassId, Classes};
 
 impl Machine {
     /// For a value that is neither a choice nor an object of several classes.

@@ -4,11 +4,10 @@ use super::heap::{Heap, Object};
 use super::memory::Slot;
 use super::pattern::Mapper;
 use super::shape::Fit;
+use super::summary::{Outcome, Summary};
 use super::{Eval, Machine, Note, NoteKind, ObjId, Value};
 use crate::import::trace::{EventKind, Op, Sort, Substitution, Term, Trace};
 use rustc_hash::FxHashMap;
-
-use super::summary::{Outcome, Summary};
 
 /// How many conditions are kept of those on which a method that writes nothing ends in some way.
 const MOST_CONJUNCTS: usize = 16;

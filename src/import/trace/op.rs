@@ -2,10 +2,9 @@
 
 use super::data::Question;
 use super::tables::Effect;
+use super::term::Fields;
 use crate::import::ruby::Sym;
 use crate::model::{Comparison, EntityId, EnumId, FieldId};
-
-use super::term::Fields;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {

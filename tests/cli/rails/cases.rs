@@ -15,7 +15,8 @@ use super::source;
 use crate::support::{Project, files_under};
 
 /// Cases that may come out as [`Outcome::Flagged`], by their path under `cases`.
-const MAY_BE_FLAGGED: [&str; 5] = [
+const MAY_BE_FLAGGED: [&str; 6] = [
+    "control/array_shrunk_in_loop.txt",
     "gems/devise_override.txt",
     "keys/referenced_column_changed.txt",
     "calls/macro_of_plain_class.txt",
@@ -163,6 +164,18 @@ fn every_case_gets_its_true_verdicts() {
         "{}\n{count} of {total} cases are not right",
         wrong.join("\n")
     );
+}
+
+#[test]
+fn a_file_of_settings_that_is_excluded_is_not_read() {
+    let project = unpack(&source("cases").join("layout/methods_from_settings.txt"));
+    let is_partial = |flags: &str| {
+        let output = project.coexec(&format!("import rails . -o app.yaml {flags}"));
+        assert_eq!(output.code, 0, "{}", output.stderr);
+        output.stderr.contains("not read:")
+    };
+    assert!(!is_partial(""));
+    assert!(is_partial("--exclude config/settings.yml"));
 }
 
 fn imports_into_a_small_spec(name: &str) {

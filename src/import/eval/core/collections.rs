@@ -9,6 +9,9 @@ use crate::import::trace::Term;
 const TANGLED: usize = 5;
 /// Nor does `uniq` compare each pair of more elements than this.
 const MOST_COMPARED: usize = 10;
+/// How many times `each` goes on to what has been added, in an action and while classes load.
+const ROUNDS: usize = 2;
+const BOOT_ROUNDS: usize = 100;
 
 pub fn install(machine: &mut Machine) {
     let (array, hash) = (machine.builtin.array, machine.builtin.hash);
@@ -43,16 +46,7 @@ pub fn install(machine: &mut Machine) {
         if args.block.is_none() {
             return m.call(this, "__enumerator", []);
         }
-        let items = m.items(this);
-        let name = if items.iter().any(|it| it.many.is_some()) {
-            loop_name(m, args)
-        } else {
-            m.slots.items
-        };
-        m.each_item(&items, name, &mut |m, [_, value]| {
-            m.yield_to(args, [value.clone()])
-        })?;
-        Ok(this.clone())
+        each(m, this, args)
     });
     machine.native(array, "<<", |m, this, args| {
         m.append(this, args.items());
@@ -214,6 +208,45 @@ fn is_open(pair: &Item) -> bool {
             .iter()
             .flat_map(Value::alternatives)
             .any(|it| matches!(it.1, Value::Data(..)))
+}
+
+/// Ruby goes on to the elements that the block adds.
+fn each(machine: &mut Machine, array: &Value, args: &Args) -> Eval {
+    let mut known = machine.items(array);
+    let mut due = known.clone();
+    let rounds = if machine.is_booting() {
+        BOOT_ROUNDS
+    } else {
+        ROUNDS
+    };
+    for _ in 0..rounds {
+        let name = if due.iter().any(|it| it.many.is_some()) {
+            loop_name(machine, args)
+        } else {
+            machine.slots.items
+        };
+        let before = machine.slot(array, machine.slots.items);
+        machine.each_item(&due, name, &mut |m, [_, value]| {
+            m.yield_to(args, [value.clone()])
+        })?;
+        if machine.slot(array, machine.slots.items) == before {
+            return Ok(array.clone());
+        }
+        if machine.slot(array, sym("@__has_moved")) != Value::Unset {
+            break;
+        }
+        let now = machine.items(array);
+        let is_new = |(at, it): &(usize, &Item)| {
+            *at >= known.len() || it.many.is_some() && known.iter().all(|old| old.value != it.value)
+        };
+        due = Vec::from_iter(now.iter().enumerate().filter(is_new).map(|it| it.1.clone()));
+        if due.is_empty() {
+            return Ok(array.clone());
+        }
+        known = now;
+    }
+    machine.gap("a loop that changes the array that it walks", None);
+    Ok(array.clone())
 }
 
 /// What the application calls the elements: the first parameter of its nearest block.

@@ -153,7 +153,9 @@ module ActiveRecord
       def __touch_parent(reflection)
         is_counted = reflection.options[:counter_cache]
         (is_counted ? %i[after_update] : %i[after_create after_update]).each do |event|
-          send(event, association: reflection, if: -> { reflection.affects_parent? && saved_changes? }) do
+          send(event, association: reflection, if: -> { saved_changes? }) do
+            next __load_touched(reflection) unless reflection.affects_parent?
+
             parent = association(reflection.name)
             parent.touch(parent.key_before_save) unless is_counted && saved_change_to_attribute?(parent.keys[0])
           end
@@ -235,7 +237,16 @@ module ActiveRecord
     end
 
     def __touch_through(reflection)
-      association(reflection.name).then { |parent| parent.touch(parent.unsaved_old_key) } if reflection.affects_parent?
+      return __load_touched(reflection) unless reflection.affects_parent?
+
+      association(reflection.name).then { |parent| parent.touch(parent.unsaved_old_key) }
+    end
+
+    # A touch that changes nothing in the spec still leaves the parents loaded.
+    def __load_touched(reflection)
+      parent = association(reflection.name).load_target
+      further = Coexec.setting(reflection.klass, :@__touched)
+      Coexec.recursive(parent, nil) { further.each { |each| parent.__load_touched(each) } } if further && parent
     end
   end
 

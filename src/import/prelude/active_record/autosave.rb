@@ -102,7 +102,7 @@ module ActiveRecord
       is_new = @__saving_new
       __once(:saving, association.reflection) do
         held = association.target.dup
-        held.each { |record| association.__remove([record], :destroy) if record.marked_for_destruction? } if autosave
+        held.each { |record| association.remove([record], :destroy) if record.marked_for_destruction? } if autosave
         held.each do |record|
           next if record.destroyed? || (autosave && record.marked_for_destruction?)
           next unless __needs_saving?(record, association, is_new)

@@ -212,8 +212,16 @@ module ActiveRecord
     def __touch_row(names)
       return true if names.empty?
 
+      __mark_touched(names) unless @__is_late
       Coexec.update(self, @__row, names.to_h { |name| [name, Coexec.write_saved(self, name, Coexec.time)] })
       Coexec.some?(@__row).tap { |is_there| __done(:touch, is_there) }
+    end
+
+    # A touch becomes the last save, and leaves other changes waiting.
+    def __mark_touched(names)
+      names.each { |name| Coexec.write(self, name, Coexec.read(self, name)) }
+      Coexec.mark_touched(self)
+      @__has_saved = true
     end
 
     def delete

@@ -234,15 +234,18 @@ module ActiveRecord
       model = klass
       middle ||= through_reflection.scope_of_rows(rows, owner)
       found = if source.polymorphic?
-                -> { Coexec.follow(source.active_record, source.foreign_key, middle.__rows) }
+                -> { Coexec.follow(source.active_record, source.foreign_key, __joinable(middle.__rows)) }
               else
-                -> { source.scope_of_rows(middle.__rows, owner, false).__unlimited_rows }
+                -> { source.scope_of_rows(__joinable(middle.__rows), owner, false).__unlimited_rows }
               end
       relation = model.default_scoped.__with(Conditions::Among.new { found.call || Coexec.subset(Coexec.rows(model)) })
       # A record that is built from it gets what its source's scope asks for.
       relation = relation.create_with(source.scoped(model.unscoped, owner).__attributes) if source.scope
       scoped(relation, owner).__setting(:@repeats, true)
     end
+
+    # A key may name a row that is gone, which a join doesn't find.
+    def __joinable(rows) = !through_reflection.belongs_to? || Coexec.some?(rows) ? rows : Coexec.no_rows
 
     def describe
       key = foreign_key unless borrows_key?

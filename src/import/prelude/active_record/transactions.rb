@@ -54,7 +54,7 @@ module ActiveRecord
       due = @touched
       @touched = []
       # Another object for the same row may take its turn.
-      due.each { |record, names| record.touch(*names) if record.persisted? && Coexec.maybe }
+      due.each { |record, names| record.__touch_late(names) if record.persisted? && Coexec.maybe }
       @records.each { |record| record.run_callbacks(:before_commit) }
     end
 
@@ -131,6 +131,13 @@ module ActiveRecord
       Transaction.current.records << self if Coexec.setting(self, :@__waits)
       Transaction.current.touch_later(self, names) unless stamped.empty?
       Coexec.recursive(self, nil) { Coexec.setting(self, :@__touched)&.each { |each| __touch_through(each) } }
+    end
+
+    def __touch_late(names)
+      @__is_late = true
+      touch(*names)
+    ensure
+      @__is_late = false
     end
 
     # Runs a block in a transaction that a false result rolls back.

@@ -128,10 +128,13 @@ class Array
 
   def push(*items) = __concat(items)
   alias append push
-  def unshift(*items) = __replace(items + self)
+  # For a change after which a loop over it would skip or repeat elements.
+  def __move(items) = (@__has_moved = true) && __replace(items)
+
+  def unshift(*items) = __move(items + self)
   alias prepend unshift
-  def replace(other) = __replace(other.to_a)
-  def clear = __replace([])
+  def replace(other) = __move(other.to_a)
+  def clear = __move([])
   def +(other) = [].concat(self, other)
   def |(other) = (self + other).uniq
   def union(*others) = others.inject(self, :|)
@@ -165,7 +168,7 @@ class Array
   end
 
   def insert(index, *items)
-    return __replace(__slice(0, index) + items + __slice(index, nil)) if __known? && Coexec.known?(index) && index >= 0
+    return __move(__slice(0, index) + items + __slice(index, nil)) if __known? && Coexec.known?(index) && index >= 0
 
     @is_shuffled = true
     __concat(items)
@@ -193,29 +196,29 @@ class Array
 
   def shift(count = nil)
     taken = first(count)
-    __replace(@is_shuffled ? __some : __slice(count || 1, nil))
+    __move(@is_shuffled ? __some : __slice(count || 1, nil))
     taken
   end
 
   def pop(count = nil)
     taken = last(count)
-    __replace(@is_shuffled ? __some : reverse.__slice(count || 1, nil).reverse)
+    __move(@is_shuffled ? __some : reverse.__slice(count || 1, nil).reverse)
     taken
   end
 
   def delete(wanted)
     found = include?(wanted)
-    __replace(reject { |item| item == wanted })
+    __move(reject { |item| item == wanted })
     found ? wanted : (yield wanted if block_given?)
   end
 
   def delete_at(index)
     taken = self[index]
-    __replace(__known? && Coexec.known?(index) && index >= 0 ? __slice(0, index) + __slice(index + 1, nil) : __some)
+    __move(__known? && Coexec.known?(index) && index >= 0 ? __slice(0, index) + __slice(index + 1, nil) : __some)
     taken
   end
 
-  def slice!(*where) = self[*where].tap { __replace(__some) }
+  def slice!(*where) = self[*where].tap { __move(__some) }
 
   { map!: :map, collect!: :map, keep_if: :select, delete_if: :reject,
     sort!: :sort, sort_by!: :sort_by, reverse!: :reverse,
@@ -225,7 +228,7 @@ class Array
 
       result = send(plain, *arguments, &block)
       @is_shuffled = true if result.instance_variable_get(:@is_shuffled)
-      __replace(result)
+      __move(result)
     end
   end
 
@@ -233,7 +236,7 @@ class Array
   { select!: :select, filter!: :select, reject!: :reject,
     compact!: :compact, uniq!: :uniq, flatten!: :flatten }.__each do |name, plain|
     define_method(name) do |*arguments, &block|
-      __replace(send(plain, *arguments, &block))
+      __move(send(plain, *arguments, &block))
       self if Coexec.booting? || Coexec.maybe
     end
   end

@@ -118,6 +118,11 @@ pub fn install(define: &mut Define) {
             )
         })
     });
+    define("mark_touched", |store, args| {
+        store.each_table(args.at(0), |store, entity, record| {
+            store.shift(record, entity, &[[Version::Earlier, Version::Saved]])
+        })
+    });
     define("assigned", |store, args| {
         store.each_table(args.at(0), |store, entity, record| {
             let names = store

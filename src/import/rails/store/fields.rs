@@ -2,13 +2,12 @@
 
 use super::Store;
 use super::columns::Cell;
+use super::writes::Assignment;
 use crate::import::eval::{DataKind, Eval, Value};
 use crate::import::rails::models::Role;
 use crate::import::ruby::Sym;
 use crate::import::trace::{Op, Read, Sort, Term};
 use crate::model::{EntityId, FieldId};
-
-use super::writes::Assignment;
 
 /// What some assignments are to the spec.
 #[derive(Default)]

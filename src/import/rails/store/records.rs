@@ -1,11 +1,10 @@
 //! The objects that rows are loaded into.
 
+use super::attributes::SEED;
 use super::{Define, Store};
 use crate::import::eval::{Args, Classes, DataKind, Eval, Machine, ObjId, Value};
 use crate::import::ruby::{Sym, sym};
 use crate::import::trace::{Op, Read, Sort, Term};
-
-use super::attributes::SEED;
 
 pub fn install(define: &mut Define) {
     define("record", record);

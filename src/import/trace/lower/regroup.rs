@@ -13,6 +13,8 @@ type Cases = Rc<[(Term, Term)]>;
 const MOST_CASES: usize = 64;
 /// So does one with no more tests than this.
 const SHORT: usize = 3;
+/// A pick among more rows is from their whole tables, as a spec limits how deep a union nests.
+const MOST_LEAVES: usize = 24;
 
 #[derive(Default)]
 pub struct Regrouper {
@@ -49,8 +51,15 @@ impl Regrouper {
             return term;
         }
         let leaves = self.leaves_of(trace, term);
-        let (all, depth) = (trace.union(&leaves), trace.depth_of(term));
-        let moment = trace.moment(trace.summary(term).born);
+        let (moment, depth) = (trace.moment(trace.summary(term).born), trace.depth_of(term));
+        let all = if leaves.len() > MOST_LEAVES {
+            let entities = trace.entities_of(term).to_vec();
+            let whole = |it| trace.read(Read::All(it), moment, &[]);
+            let tables = Vec::from_iter(entities.into_iter().map(whole));
+            trace.union(&tables)
+        } else {
+            trace.union(&leaves)
+        };
         let seed = trace.unknown_within(Sort::Data, depth);
         let one = trace.read(Read::Pick, moment, &[all, seed]);
         let is_there = trace.unknown_within(Sort::Bool, depth);
