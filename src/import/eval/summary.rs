@@ -288,7 +288,7 @@ impl Machine {
         };
         self.waiting.push(mem::replace(&mut self.run, own));
         let outer = (
-            self.trace.replace_events(Vec::new()),
+            self.trace.open_summary(),
             self.site.take(),
             mem::take(&mut self.rescuing),
         );
@@ -318,7 +318,7 @@ impl Machine {
                 heap: edge.state.heap,
             });
         let outcomes: Vec<_> = outcomes.collect();
-        let events = self.trace.replace_events(outer.0);
+        let events = self.trace.close_summary(outer.0);
         (self.site, self.rescuing, self.label) = (outer.1, outer.2, label);
         let run = mem::replace(&mut self.run, self.waiting.pop()?);
         let (inputs, mut notes) = (run.inputs?, run.notes);

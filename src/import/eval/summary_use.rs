@@ -158,6 +158,7 @@ impl Mapper for Copier<'_> {
                 Op::Input(_) | Op::Hole(_) if inputs.contains_key(&part) => {
                     decided(trace, inputs[&part])
                 }
+                Op::ORIGIN => trace.origin(),
                 Op::Input(_) => trace.nothing(sort),
                 Op::Hole(id) if id > floor => trace.hole(sort),
                 Op::Unknown { id, depth: own } if id > floor => {

@@ -202,6 +202,26 @@ impl Trace {
         std::mem::replace(&mut self.events, events)
     }
 
+    /// Starts the events of a summary, and hands back its caller's.
+    pub fn open_summary(&mut self) -> Vec<Event> {
+        self.summaries_open += 1;
+        self.replace_events(Vec::new())
+    }
+
+    /// Goes back to the caller's events, and hands back the summary's.
+    pub fn close_summary(&mut self, callers: Vec<Event>) -> Vec<Event> {
+        self.summaries_open -= 1;
+        self.replace_events(callers)
+    }
+
+    /// When the action began, which a summary leaves to its caller.
+    pub fn origin(&mut self) -> Term {
+        match self.summaries_open {
+            0 => self.moment(0),
+            _ => self.node(Op::ORIGIN, Sort::Moment, &[]),
+        }
+    }
+
     pub fn depth(&self) -> u8 {
         self.events.last().map_or(0, |event| event.depth)
     }

@@ -48,4 +48,6 @@ pub struct Trace {
     /// What terms came to, where that takes work and holds until the events change.
     settled: FxHashMap<(Op, Sort, Box<[Term]>), Term>,
     unknowns: u32,
+    /// How many methods are being summarised, each with events of its own.
+    summaries_open: u32,
 }

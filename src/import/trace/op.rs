@@ -89,6 +89,11 @@ pub enum Op {
     Named(EntityId),
 }
 
+impl Op {
+    /// The input of every summary that is the moment when the action began.
+    pub const ORIGIN: Self = Self::Input(0);
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Read {
     All(EntityId),

@@ -137,11 +137,16 @@ impl Trace {
                 .span(a)
                 .zip(self.span(b))
                 .map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))),
-            (Op::During, &[from, to]) => {
+            (Op::During, &[from, to]) if !self.may_be_callers(from) => {
                 Some((self.span(from).map_or(0, |it| it.0), self.span(to)?.1))
             }
             _ => None,
         }
+    }
+
+    /// Whether a moment may be before the method that is being summarised, where there are no events yet.
+    fn may_be_callers(&self, moment: Term) -> bool {
+        self.summaries_open > 0 && self.span(moment).is_none()
     }
 
     fn exactly(&mut self, read: Read, sort: Sort, at: u32, born: u32, args: &[Term]) -> Term {

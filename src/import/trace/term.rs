@@ -316,7 +316,7 @@ impl Trace {
         match sort {
             Sort::Bool | Sort::Data => self.unknown(sort),
             Sort::Moment => {
-                let (start, now) = (self.moment(0), self.now());
+                let (start, now) = (self.origin(), self.now());
                 self.node(Op::During, sort, &[start, now])
             }
             _ => {
