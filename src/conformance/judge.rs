@@ -15,7 +15,8 @@ use crate::interpreter::{
 use crate::model::{Action, Failure, FieldId, Kind, Model, Property, StmtId, VarId};
 
 /// Values that neither store holds, for what a run compares or writes on its way.
-const FRESH_VALUES: u32 = 2;
+/// The second number is for a loop with more turns than the first leaves values for.
+const FRESH_VALUES: [u32; 2] = [2, 4];
 
 pub enum Verdict {
     /// It changed nothing that the spec has, and broke no constraint that the spec must report.
@@ -98,16 +99,25 @@ impl<'m> Judge<'m> {
         if wanted.is_satisfied() {
             return Verdict::Idle;
         }
-        let values = (0..translation.values() + FRESH_VALUES).map(Atom::Value);
-        let start = Start {
-            store: start.clone(),
-            arguments: vec![values.collect()],
+        let mut search_with = |fresh| {
+            let values = (0..translation.values() + fresh).map(Atom::Value);
+            let start = Start {
+                store: start.clone(),
+                arguments: vec![values.collect()],
+            };
+            search_guided(self.model, action, &start, &mut wanted, self.budget)
         };
-        let search = search_guided(self.model, action, &start, &mut wanted, self.budget);
+        // A search that gives up with more values doesn't excuse a run that was absent with fewer.
+        let search = match search_with(FRESH_VALUES[0]) {
+            Search::Absent if matches!(search_with(FRESH_VALUES[1]), Search::Found(())) => {
+                Search::Found(())
+            }
+            other => other,
+        };
         let lack = || match wanted.lacks_failure {
             Some(violation) if !wanted.lacks_end => Fault::NoSuchFailure(violation.kind),
             _ => {
-                let nearest = wanted.nearest.map_or(start.store, |(_, store)| store);
+                let nearest = wanted.nearest.map_or(start.clone(), |(_, store)| store);
                 Fault::NoSuchEnd(differences(&translation, &nearest, &end))
             }
         };

@@ -25,6 +25,8 @@ struct Member<'v> {
     classes: Classes,
     key: Option<&'v Value>,
     form: Option<[bool; 4]>,
+    /// Those that a population has an element for.
+    rows: Option<Term>,
 }
 
 /// What one place holds on each side.
@@ -58,12 +60,19 @@ fn members(value: &Value) -> Vec<Member<'_>> {
                 classes,
                 key: None,
                 form: None,
+                rows: None,
             }),
             Value::Items(ref items) => {
                 for item in items.iter() {
                     let (key, form) = (item.key.as_ref(), item.many.map(Many::form));
                     let own = members(&item.value).into_iter();
-                    found.extend(own.map(|it| Member { key, form, ..it }));
+                    let rows = item.many.and_then(|it| it.rows).map(|it| it[0]);
+                    found.extend(own.map(|it| Member {
+                        key,
+                        form,
+                        rows,
+                        ..it
+                    }));
                 }
             }
             _ => {}
@@ -219,7 +228,10 @@ impl Machine {
             return false;
         }
         if let Some([.., has_lost_rows]) = pair[0].form {
+            // A pattern over the rows of one table says nothing of another's.
+            let [ours, theirs] = pair.map(|it| it.rows.map(|rows| self.trace.entities_of(rows)));
             return !has_lost_rows
+                && ours == theirs
                 && match slot(self.slots.value) {
                     [Value::Object(_, a), Value::Object(_, b)] => a == b,
                     [Value::Data(a, _), Value::Data(b, _)] => a == b,

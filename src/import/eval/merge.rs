@@ -254,6 +254,12 @@ impl Machine {
         match *value {
             Value::Unset | Value::Nil => Term::FALSE,
             Value::Bool(term) => term,
+            // JSON can send `false`, which is one of the blank values.
+            Value::Data(DataKind::Param, term) => {
+                let both =
+                    [Question::IsBlank, Question::IsFalse].map(|it| self.trace.ask(it, &[term]));
+                !self.trace.all(&both)
+            }
             Value::Data(kind, term) if kind.may_be_nil() => {
                 let falsy =
                     [Question::IsNil, Question::IsFalse].map(|it| self.trace.ask(it, &[term]));

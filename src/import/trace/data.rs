@@ -14,6 +14,10 @@ pub enum Question {
     Method(Sym),
 }
 
+fn names_ids(path: &str) -> bool {
+    matches!(path.rsplit(['.', '_']).next(), Some("id" | "ids"))
+}
+
 impl Trace {
     pub fn literal(&mut self, text: Sym) -> Term {
         self.node(Op::Literal(text), Sort::Data, &[])
@@ -47,6 +51,9 @@ impl Trace {
                 sides.unwrap_or(Term::FALSE)
             }),
             (Question::Method(_), _) => self.node(op, Sort::Bool, args),
+            (Question::IsFalse, Op::Param(path)) if path.is("") || names_ids(&path.text()) => {
+                Term::FALSE
+            }
             (Question::IsBlank, Op::Literal(text)) => Term::truth(text.text().trim().is_empty()),
             (Question::IsBlank, Op::Tidied(_)) => self.ask(question, &[self.args(args[0])[0]]),
             (Question::IsBlank, Op::Joined) => {

@@ -119,7 +119,8 @@ impl Trace {
             .conjuncts(condition)
             .into_iter()
             .partition(|&it| is_about_it(self, it));
-        tests.retain(|&test| match self.satisfying(number, test) {
+        let since = self.summary(domain).born;
+        tests.retain(|&test| match self.satisfying(number, test, since) {
             Some(rows) => {
                 domain = self.narrowed(domain, rows);
                 false
@@ -159,11 +160,12 @@ impl Trace {
     }
 
     /// The rows that pass a test, where it asks whether the variable, or its key, is in some set.
-    fn satisfying(&mut self, number: u8, test: Term) -> Option<Term> {
+    /// They include those that were inserted before `since`.
+    fn satisfying(&mut self, number: u8, test: Term, since: u32) -> Option<Term> {
         if let Some(denied) = self.parts(!test).map(<[Term]>::to_vec) {
             let sets: Option<Vec<_>> = denied
                 .iter()
-                .map(|&it| self.satisfying(number, !it))
+                .map(|&it| self.satisfying(number, !it, since))
                 .collect();
             return Some(self.union(&sets?));
         }
@@ -182,7 +184,11 @@ impl Trace {
         match (self.op(own), self.args(own)) {
             (Op::Bound(it), _) if it == number => Some(fixed),
             (Op::Read(Read::Forward(field)), &[_, from]) if self.op(from) == Op::Bound(number) => {
-                let born = self.summary(moment).born.max(self.summary(shared).born);
+                let born = self
+                    .summary(moment)
+                    .born
+                    .max(self.summary(shared).born)
+                    .max(since);
                 let moment = self.is_current_at(own, born).then(|| self.moment(born))?;
                 Some(self.read(Read::Backward(field), moment, &[fixed]))
             }

@@ -285,6 +285,7 @@ impl Machine {
             Value::Nil => Term::TRUE,
             Value::Bool(term) => !term,
             Value::Int(_) | Value::Data(DataKind::Number | DataKind::Time, _) => Term::FALSE,
+            Value::Data(DataKind::Param, term) => this.trace.ask(Question::IsBlank, &[term]),
             Value::Str(_) | Value::Sym(_) | Value::Data(..) => {
                 let term = this.data_term(value);
                 let (is_blank, truth) = (

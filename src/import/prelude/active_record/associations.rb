@@ -43,6 +43,7 @@ module ActiveRecord
       def has_one(name, scope = nil, **options)
         reflection = __associate(:has_one, name, scope, options)
         __singular_methods(reflection)
+        __watch_middle(reflection)
         if options[:dependent] && !options[:through]
           before_destroy(association: reflection) { association(name).handle_dependency }
         end
@@ -122,6 +123,7 @@ module ActiveRecord
       def __collection(macro, name, scope, options, extension)
         options = options.merge(extend: [Module.new(&extension), *options[:extend]]) if extension
         reflection = __associate(macro, name, scope, options)
+        __watch_middle(reflection)
         ids = "#{name.to_s.singularize}_ids"
         (@__association_methods || self).define_method(ids) { association(name).ids }
         (@__association_methods || self).define_method("#{ids}=") { |given| association(name).ids = given }
@@ -135,11 +137,20 @@ module ActiveRecord
       end
 
       def __watch_key(reflection)
-        [*reflection.foreign_key, *(reflection.foreign_type if reflection.polymorphic?)].each do |column|
+        __keyed_by([*reflection.foreign_key, *(reflection.foreign_type if reflection.polymorphic?)], reflection)
+        @__counted = (Coexec.setting(self, :@__counted) || []) + [reflection] if reflection.options[:counter_cache]
+      end
+
+      def __watch_middle(reflection)
+        middle = reflection.through_reflection
+        __keyed_by(Array(middle.foreign_key), reflection) if middle&.belongs_to?
+      end
+
+      def __keyed_by(columns, reflection)
+        columns.each do |column|
           slot = "@__keyed_by_#{column}"
           instance_variable_set(slot, (Coexec.setting(self, slot) || []) + [reflection])
         end
-        @__counted = (Coexec.setting(self, :@__counted) || []) + [reflection] if reflection.options[:counter_cache]
       end
 
       # Since 7.1 a parent is looked for only if its key is empty or has changed.
@@ -189,7 +200,7 @@ module ActiveRecord
 
     def association_cached?(name) = association(name).loaded?
 
-    # A parent that was loaded is forgotten when its key changes.
+    # What was loaded by way of a key is forgotten when that changes.
     def __write_key(column)
       if Coexec.known?(column)
         held = Coexec.setting(self, Attributes.slot(:keyed_by, column))&.select do |each|

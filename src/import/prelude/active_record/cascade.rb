@@ -94,10 +94,16 @@ module ActiveRecord
 
     def self.destroy_each(model, rows)
       # Each is a transaction of its own, so one that fails leaves those before it done.
-      tables = [model, *__reach(model)].flat_map { |each| [each, *dependents(each).map(&:klass)] }
-      return destroy(model, rows) if Transaction.current || tables.none? { |each| Coexec.may_block?(each) }
+      return destroy(model, rows) if Transaction.current || [model, *__reach(model)].none? { |each| __may_fail?(each) }
 
       Coexec.each_row(rows) { |row| Transaction.run { destroy(model, row) } }
+    end
+
+    def self.__may_fail?(model)
+      Coexec.may_block?(model) || dependents(model).any? do |step|
+        Coexec.may_block?(step.klass) ||
+          (step.options[:dependent] == :nullify && step.nullified.keys.any? { Coexec.not_null?(step.klass, _1) })
+      end
     end
 
     def self.destroy(model, rows)

@@ -145,12 +145,15 @@ module ActiveRecord
         records = records.to_a
         old = load_target.dup
         change = lambda do
-          remove(old - records, options[:dependent])
-          raise RecordNotSaved unless concat(records - old)
+          again = __held_twice(old, records)
+          remove((old - records) + again, options[:dependent])
+          raise RecordNotSaved unless concat((records - old) + again)
         end
         @owner.new_record? ? change.call : Transaction.run(&change)
         self.target = records.dup
       end
+
+      def __held_twice(_old, _records) = []
 
       def remove(given, how)
         raise AssociationTypeMismatch if given.any?(&:nil?)
@@ -236,6 +239,9 @@ module ActiveRecord
       def __has_key? = middle.reflection.belongs_to?
       def __concat(records, _raises = true) = super(records, true)
       def remove_all_rows(how) = remove_rows(load_target, how)
+
+      # A record that stays, and that has several links, loses them all and gets one.
+      def __held_twice(old, records) = @owner.new_record? || old.empty? || Coexec.maybe ? [] : (old & records).__some
 
       def insert(record, validates = true, raises = false)
         return false if (record.new_record? || record.changed?) && !super
@@ -367,7 +373,7 @@ module ActiveRecord
     def delete_all(how = nil) = @association.delete_all(how)
     def destroy_all = @association.destroy_all
     def clear = tap { delete_all }
-    def update_all(changes) = scope.update_all(changes).tap { reset if Coexec.rails_version >= 70 }
+    def update_all(changes) = scope.update_all(changes).tap { reset if Coexec.rails_version >= 61 }
 
     %i[take first last].each do |name|
       define_method(name) do |count = nil|

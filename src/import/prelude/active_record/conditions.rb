@@ -214,8 +214,14 @@ module ActiveRecord
       def reaches?(names, is_joined) = @sides.flatten.any? { |each| each.reaches?(names, is_joined) }
 
       #: () -> Hash[String, untyped]
-      def attributes
-        left, right = @sides.map { |all| all.inject({}) { |pairs, each| pairs.merge(each.attributes) } }
+      def attributes = __common(:attributes)
+
+      #: () -> Array[String]
+      def columns = __common(:equalities).keys
+
+      #: (Symbol) -> Hash[String, untyped]
+      def __common(kind)
+        left, right = @sides.map { |all| all.inject({}) { |pairs, each| pairs.merge(each.send(kind)) } }
         left.select { |name, value| right.key?(name) && right[name] == value }
       end
 

@@ -317,7 +317,8 @@ module ActiveRecord
 
       def validate_each(record, name, value)
         model = @model.abstract_class? ? record.class.base_class : @model
-        takes_value = record.class.reflect_on_association(name) || !record.has_attribute?(name)
+        takes_value = record.class.reflect_on_association(name) || !record.has_attribute?(name) ||
+                      Coexec.overrides?(record.class, name)
         pairs = { name => takes_value ? value : record[name] }
         Array(options[:scope]).each do |other|
           pairs[other] = record.class.reflect_on_association(other) ? record.send(other) : record[other]

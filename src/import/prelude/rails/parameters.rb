@@ -39,7 +39,7 @@ module Coexec
     alias required require
 
     def fetch(key, *other)
-      return self[key] unless self[key].nil?
+      return self[key] if key?(key)
 
       value = block_given? ? yield(key) : other.empty? ? raise(ActionController::ParameterMissing) : other[0]
       value.is_a?(Hash) ? ActionController::Parameters.new(value) : value

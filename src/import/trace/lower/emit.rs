@@ -197,8 +197,10 @@ impl Emitter<'_> {
                     }
                     _ => Kind::PickOne(var, self.names.pool()),
                 };
-                let is_request = matches!(op, Op::Ask(Question::IsNil | Question::IsBlank))
-                    && matches!(trace.op(args[0]), Op::Param(_));
+                let is_request = matches!(
+                    op,
+                    Op::Ask(Question::IsNil | Question::IsFalse | Question::IsBlank)
+                ) && matches!(trace.op(args[0]), Op::Param(_));
                 let maybe = Kind::Maybe(vec![self.statement(chosen)], Vec::new());
                 vec![self.standing_for(
                     maybe,

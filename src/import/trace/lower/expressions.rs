@@ -115,6 +115,7 @@ impl<'t> Names<'t> {
             (Op::Param(text) | Op::Literal(text), _) => text.to_string(),
             (Op::Named(_) | Op::AsValue | Op::Tidied(_) | Op::Stored, _) => own(),
             (Op::Ask(Question::IsNil), _) => format!("{}_is_nil", own()),
+            (Op::Ask(Question::IsFalse), _) => format!("{}_is_false", own()),
             (Op::Ask(Question::IsBlank), _) => format!("{}_is_blank", own()),
             (Op::Read(Read::Forward(field)), _) => document.fields[field].name.clone(),
             (Op::Read(Read::Some) | Op::Filled, _) => format!("has_{}", last()),
