@@ -60,6 +60,8 @@ pub struct Reach {
     pub effects: Effects,
     /// The foreign keys that can stop it.
     pub restricts: Vec<FieldId>,
+    /// Those of them whose rows a cascade can take too.
+    pub contested: Vec<FieldId>,
     /// Whether a cascade can take other rows of the same table.
     pub comes_back: bool,
 }
@@ -110,6 +112,9 @@ impl Tables {
                 }
             }
         }
+        let is_taken =
+            |it: &FieldId| found[1..].contains(&self.root(self.document.fields[*it].owner));
+        reach.contested = reach.restricts.iter().copied().filter(is_taken).collect();
         reach
     }
 

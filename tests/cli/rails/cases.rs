@@ -15,7 +15,8 @@ use super::source;
 use crate::support::{Project, files_under};
 
 /// Cases that may come out as [`Outcome::Flagged`], by their path under `cases`.
-const MAY_BE_FLAGGED: [&str; 6] = [
+const MAY_BE_FLAGGED: [&str; 7] = [
+    "keys/restricted_and_cascaded.txt",
     "control/array_shrunk_in_loop.txt",
     "gems/devise_override.txt",
     "keys/referenced_column_changed.txt",

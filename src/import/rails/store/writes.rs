@@ -371,6 +371,15 @@ impl<'a> Store<'a> {
             let is_rejected = self.machine.unknown_truth();
             self.reject(is_rejected, "InvalidForeignKey", None)?;
         }
+        // A database may check such a key before it cascades, and a spec does so after.
+        let contested = &self.machine.trace.tables.reach(entity).contested;
+        if !contested.is_empty() {
+            let keys = contested.iter().map(|&it| Written::Field(it)).collect();
+            self.machine.gap(
+                "a foreign key that may stop a delete which also cascades to its rows",
+                Some(keys),
+            );
+        }
         let is_expected = self.is_expected("InvalidForeignKey");
         self.machine
             .emit(Term::TRUE, EventKind::Delete { rows, is_expected });
