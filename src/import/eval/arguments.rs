@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::heap::Object;
 use super::{DataKind, Eval, Item, Machine, Value};
-use crate::import::ruby::{Argument, ParamKind, Routine, Sym};
+use crate::import::ruby::{Argument, ParamKind, Routine, Sym, sym};
 
 #[derive(Clone, Default)]
 pub struct Args {
@@ -241,6 +241,11 @@ impl Machine {
                         self.item_at(&items, index as i64, Value::Nil)
                     }
                     Value::Data(kind, _) if kind >= DataKind::Param => self.unknown(kind),
+                    Value::Object(..)
+                        if (self.classes.find(self.class_of(it), sym("to_ary"))).is_some() =>
+                    {
+                        self.unknown(DataKind::Unknown)
+                    }
                     _ if index == 0 => it.clone(),
                     _ => Value::Nil,
                 };

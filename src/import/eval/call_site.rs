@@ -14,6 +14,13 @@ fn changes_string(name: Sym) -> bool {
         )
 }
 
+/// These give nil if they change nothing.
+#[rustfmt::skip]
+const NIL_IF_UNCHANGED: [&str; 16] = [
+    "strip!", "lstrip!", "rstrip!", "chomp!", "chop!", "downcase!", "upcase!", "capitalize!", "swapcase!", "sub!",
+    "gsub!", "tr!", "delete!", "squeeze!", "delete_prefix!", "delete_suffix!",
+];
+
 impl Machine {
     /// Evaluates a block argument, then runs `call` so that a `break` from that block ends it.
     fn with_block(
@@ -72,6 +79,12 @@ impl Machine {
                 this.send(&receiver, call.name, args)
             })?;
             this.keep_changed_string(call, &receiver, &result)?;
+            if matches!(result, Value::Data(DataKind::Text, _))
+                && NIL_IF_UNCHANGED.contains(&&*call.name.text())
+            {
+                let is_changed = this.unknown_truth();
+                return Ok(this.choose(is_changed, &result, &Value::Nil));
+            }
             Ok(assigned.unwrap_or(result))
         };
         if !call.is_safe {

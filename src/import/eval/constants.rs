@@ -27,7 +27,6 @@ impl Machine {
         let outer = (
             mem::take(&mut self.run),
             mem::take(&mut self.calls),
-            mem::take(&mut self.handlers),
             self.site,
         );
         let main = Value::Object(ObjId::GLOBALS, self.builtin.main.into());
@@ -49,7 +48,7 @@ impl Machine {
         self.commit();
         self.trace.replace_events(events);
         self.scope = scope;
-        (self.run, self.calls, self.handlers, self.site) = outer;
+        (self.run, self.calls, self.site) = outer;
     }
 
     fn full_name(&self, outer: ClassId, name: Sym) -> Sym {

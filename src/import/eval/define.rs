@@ -11,6 +11,14 @@ use crate::import::ruby::{Kind, Line, Node, Routine, Sym, sym};
 /// The slot of a body's frame that a bare `private` or its like sets.
 pub const VISIBILITY: &str = "%visibility";
 
+/// Ruby calls these, and the evaluator doesn't.
+const UNCALLED_HOOKS: [&str; 4] = [
+    "method_added",
+    "singleton_method_added",
+    "const_missing",
+    "const_added",
+];
+
 impl Machine {
     /// The statements of a file or of a class's body. One that surely raises here doesn't in a
     /// running application, so it was misread.
@@ -200,6 +208,10 @@ impl Machine {
             return self.unread(&format!(
                 "`{name}`, which is defined while the application runs"
             ));
+        }
+        let is_own = |it: &Rc<Routine>| !self.sources[it.line.file].is_prelude;
+        if method.routine().is_some_and(is_own) && UNCALLED_HOOKS.contains(&&*name.text()) {
+            self.gap(&format!("`{name}`, a hook that is not followed"), None);
         }
         if !self.is_certain()
             && let Some(earlier) = self.classes.find(class, name)

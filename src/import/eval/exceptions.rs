@@ -4,19 +4,10 @@
 //! raises only inside a `rescue` that could take what it raises.
 
 use super::flow::{Edge, ExitKind};
+use super::handlers::{Awaited, Handler};
 use super::{ClassId, Classes, DataKind, Eval, Machine, Origin, Value};
 use crate::import::ruby::{Node, Rescue, Sym, sym};
 use crate::import::trace::{EventKind, Term};
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Handler {
-    /// A `rescue` of this class, and whether outside code may raise it.
-    Rescue(ClassId, bool),
-    /// An `ensure`, or a `rescue` of a class that is computed.
-    Any,
-    /// A `catch` of this tag.
-    Catch(Sym),
-}
 
 /// Outside code need not raise where a handler would see just what it does if it raised earlier.
 #[derive(Default)]
@@ -48,16 +39,20 @@ impl Machine {
 
     fn raise_class<T>(&mut self, class: ClassId) -> Eval<T> {
         tracing::debug!(class = %self.classes[class].name, is_certain = self.is_certain(), at = %self.whereabouts(), "raised");
-        if !self.may_be_caught(class) {
+        if !self.awaits(Awaited::Exception(class)) {
             return self.leave(ExitKind::Fatal, Value::Nil);
         }
-        let exception = self.instance(class);
+        // One that has no state is always the same object, or a handler would get a choice of hundreds.
+        let exception = match self.classes[class].origin {
+            Origin::Prelude => Value::Object(self.classes.singleton(class).object(), class.into()),
+            Origin::Application | Origin::Outside => self.instance(class),
+        };
         self.leave(ExitKind::Raise(class.into()), exception)
     }
 
     pub(super) fn raise(&mut self, exception: &Value) -> Eval {
         self.each_case(exception, |this, exception| match *exception {
-            Value::Object(_, Classes::One(class)) if this.may_be_caught(class) => {
+            Value::Object(_, Classes::One(class)) if this.awaits(Awaited::Exception(class)) => {
                 this.leave(ExitKind::Raise(class.into()), exception.clone())
             }
             Value::Object(..) => this.leave(ExitKind::Fatal, Value::Nil),
@@ -75,55 +70,10 @@ impl Machine {
         })
     }
 
-    /// `None` if it depends on classes that were not read.
-    fn is_kind(&mut self, raised: ClassId, rescued: ClassId) -> Option<bool> {
-        let is_general = |this: &Self, class: ClassId| {
-            matches!(
-                &*this.classes[class].name.text(),
-                "Exception" | "StandardError"
-            )
-        };
-        let is_outside = self.classes[raised].name.is("Coexec::OutsideError")
-            || self.classes.outside_ancestor(raised).is_some();
-        match self.classes.is_a(raised, rescued) || is_general(self, rescued) && is_outside {
-            true => Some(true),
-            false if is_outside && self.can_come_from_outside(rescued) => None,
-            false => Some(false),
-        }
-    }
-
-    fn can_come_from_outside(&self, class: ClassId) -> bool {
-        let name = self.classes[class].name.text();
-        match self.classes[class].origin {
-            Origin::Application => false,
-            Origin::Prelude => !name.starts_with("Active") && !name.starts_with("Action"),
-            Origin::Outside => true,
-        }
-    }
-
-    fn may_be_caught(&mut self, class: ClassId) -> bool {
-        (0..self.handlers.len()).any(|at| match self.handlers[at] {
-            Handler::Rescue(rescued, _) => self.is_kind(class, rescued) != Some(false),
-            Handler::Any => true,
-            Handler::Catch(_) => false,
-        })
-    }
-
-    /// Whether a `rescue` that is under way names this very class.
-    pub fn is_expected(&self, class: ClassId) -> bool {
-        self.handlers
-            .iter()
-            .any(|it| matches!(it, Handler::Rescue(rescued, _) if *rescued == class))
-    }
-
     /// Lets outside code raise here, if something waits for that.
     pub fn may_raise(&mut self) -> Eval<()> {
         self.constant_calls.impurities += 1;
-        if !self
-            .handlers
-            .iter()
-            .any(|it| matches!(it, Handler::Rescue(_, true)))
-        {
+        if !self.awaits(Awaited::Outside) {
             return Ok(());
         }
         let events = self.trace.len();
@@ -168,14 +118,16 @@ impl Machine {
         }
         let items = self.arguments(&clause.classes)?.items().into_iter();
         Ok(items
-            .map(|item| {
-                if let Value::Class(class) = item.value {
-                    Some(class)
-                } else {
-                    None
-                }
+            .map(|item| match item.value {
+                Value::Class(class) if !self.has_own_matcher(class) => Some(class),
+                _ => None,
             })
             .collect())
+    }
+
+    fn has_own_matcher(&mut self, class: ClassId) -> bool {
+        let matcher = self.classes.find(self.classes.singleton(class), sym("==="));
+        matcher.is_some_and(|it| it.owner != self.builtin.module)
     }
 
     pub(super) fn rescue(
@@ -189,17 +141,17 @@ impl Machine {
             .iter()
             .map(|clause| self.rescued(clause))
             .collect::<Eval<_>>()?;
-        let (start, handlers, events) = (self.start(), self.handlers.len(), self.trace.len());
+        let (start, handlers, events) = (self.start(), self.run.handlers.len(), self.trace.len());
         let is_own = !self.sources[body.line.file].is_prelude;
         for class in classes.iter().flatten() {
             let handler = class.map(|class| {
                 Handler::Rescue(class, self.can_come_from_outside(class) && !self.is_booting)
             });
-            self.handlers.push(handler.unwrap_or(Handler::Any));
+            self.run.handlers.push(handler.unwrap_or(Handler::Any));
         }
         // So that no handler goes unread for want of something that raises.
         let fails_first = is_own
-            && self.handlers[handlers..]
+            && self.run.handlers[handlers..]
                 .iter()
                 .any(|it| matches!(it, Handler::Rescue(_, true)));
         let result = self.as_innermost_handler(is_own, |this| {
@@ -208,7 +160,7 @@ impl Machine {
             }
             this.eval(body)
         });
-        self.handlers.truncate(handlers);
+        self.run.handlers.truncate(handlers);
         let after_body = self.edge(result);
         let mut caught: Vec<Vec<Edge>> = vec![Vec::new(); clauses.len()];
         for exit in self.take_exits(&start, |kind| matches!(kind, ExitKind::Raise(_))) {
@@ -280,7 +232,7 @@ impl Machine {
                 edge = passed;
             }
         }
-        let kind = if self.may_be_caught(raised) {
+        let kind = if self.awaits(Awaited::Exception(raised)) {
             kind
         } else {
             ExitKind::Fatal
@@ -313,10 +265,10 @@ impl Machine {
     pub(super) fn ensure(&mut self, body: &Node, cleanup: &Node) -> Eval {
         // The prelude's own only put objects in order, which is nothing to a run that is ending.
         let is_own = !self.sources[body.line.file].is_prelude;
-        let (start, handlers) = (self.start(), self.handlers.len());
-        self.handlers.extend(is_own.then_some(Handler::Any));
+        let (start, handlers) = (self.start(), self.run.handlers.len());
+        self.run.handlers.extend(is_own.then_some(Handler::Any));
         let result = self.as_innermost_handler(is_own, |this| this.eval(body));
-        self.handlers.truncate(handlers);
+        self.run.handlers.truncate(handlers);
         let ended = self.edge(result);
         for exit in self.merged_exits(&start, |kind| {
             ![ExitKind::Fatal, ExitKind::Throw(sym(SUSPENDED))].contains(&kind)
@@ -362,14 +314,14 @@ impl Machine {
         handler: Handler,
         body: impl FnOnce(&mut Self) -> Eval,
     ) -> Eval {
-        self.handlers.push(handler);
+        self.run.handlers.push(handler);
         let result = body(self);
-        self.handlers.pop();
+        self.run.handlers.pop();
         result
     }
 
     pub(super) fn throw(&mut self, tag: Sym, value: Value) -> Eval {
-        match self.handlers.contains(&Handler::Catch(tag)) {
+        match self.awaits(Awaited::Throw(tag)) {
             true => self.leave(ExitKind::Throw(tag), value),
             false => self.raise_named("UncaughtThrowError"),
         }

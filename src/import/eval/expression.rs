@@ -306,6 +306,7 @@ impl Machine {
             Kind::Call(_) | Kind::Global(_) => self.unknown_truth(),
             _ => Term::TRUE,
         };
-        Ok(self.choose(holds, &Value::string("expression"), &Value::Nil))
+        let what = Value::Data(DataKind::Text, self.trace.unknown_text());
+        Ok(self.choose(holds, &what, &Value::Nil))
     }
 }

@@ -17,6 +17,8 @@ use crate::import::trace::Term;
 
 /// How far into arrays two objects are compared.
 const DEEPEST: usize = 3;
+/// Values that hold more pairs of objects than this are left as they are.
+const MOST_PAIRS: usize = 1_024;
 
 /// An object in a value, with how it is held there.
 #[derive(Clone, Copy)]
@@ -87,6 +89,9 @@ fn opposites(values: [&Value; 2]) -> Vec<[Member<'_>; 2]> {
         return Vec::new();
     }
     let all = values.map(members);
+    if all[0].len() * all[1].len() > MOST_PAIRS {
+        return Vec::new();
+    }
     let [ours, theirs] = [0, 1].map(|side| {
         let is_own = |it: &&Member| all[1 - side].iter().all(|other| other.id != it.id);
         Vec::from_iter(all[side].iter().filter(is_own).copied())

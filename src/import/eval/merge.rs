@@ -131,6 +131,7 @@ impl Machine {
     }
 
     fn merge_items(&mut self, condition: Term, then: &[Item], otherwise: &[Item]) -> Rc<[Item]> {
+        self.steps += (then.len() + otherwise.len()) as u64 / 8;
         let mut merged: Vec<Item> = Vec::new();
         let is_like = |a: &Item, b: &Item| match a.key {
             Some(_) if a.many.is_none() => a.key == b.key && b.many.is_none(),

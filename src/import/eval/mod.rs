@@ -20,6 +20,7 @@ mod expression;
 mod flow;
 mod frames;
 mod fusion;
+mod handlers;
 mod heap;
 mod hoisting;
 mod items;
@@ -50,6 +51,7 @@ pub use arguments::Args;
 pub use classes::{ClassId, Classes, Origin};
 pub use core::{last_key, line_of};
 pub use flow::{Dead, Eval};
+pub use handlers::Awaited;
 pub use heap::ObjId;
 pub use notes::{Gap, Label, Note, NoteKind};
 pub use sources::{Source, Sources};
@@ -66,6 +68,9 @@ use path::Paths;
 
 /// The innermost method that has taken more steps than this when a run is cut short is to blame.
 const PATIENCE: u64 = 600_000;
+
+/// Summaries keep the terms of earlier runs alive. Past this many, both go, which bounds the memory.
+const MOST_TERMS: usize = 6_000_000;
 
 const TOO_LONG: &str = "code that is too long to follow to its end";
 
@@ -94,10 +99,11 @@ pub struct Machine {
     loop_bodies: Vec<(ObjId, Line)>,
     /// The exceptions that are being handled.
     rescuing: Vec<Value>,
-    handlers: Vec<exceptions::Handler>,
     ending: exceptions::Ending,
     summaries: summary::Summaries,
     writers: writers::Writers,
+    /// Whether the latest call is in the application's code.
+    is_own_call: bool,
     is_booting: bool,
     objects: u32,
     frames: frames::Frames,
@@ -116,6 +122,7 @@ struct Run {
     exits: Vec<Exit>,
     /// The values that the expressions under way have got, and may yet use.
     held: Vec<Value>,
+    handlers: Vec<handlers::Handler>,
     watches: Vec<Watch>,
     notes: Vec<Note>,
     inputs: Option<shape::Inputs>,
@@ -146,6 +153,7 @@ pub struct Slots {
     population: Sym,
     prototype: Sym,
     hoisted: Sym,
+    is_shuffled: Sym,
 }
 
 impl Machine {
@@ -174,6 +182,7 @@ impl Machine {
                 population: sym("%population"),
                 prototype: sym("%prototype"),
                 hoisted: sym("%hoisted"),
+                is_shuffled: sym("@is_shuffled"),
             },
             site: None,
             boot_gaps: Vec::new(),
@@ -192,9 +201,9 @@ impl Machine {
             calls: Vec::new(),
             loop_bodies: Vec::new(),
             rescuing: Vec::new(),
-            handlers: Vec::new(),
             ending: exceptions::Ending::default(),
             summaries: summary::Summaries::default(),
+            is_own_call: false,
             is_booting: true,
             objects: ObjId::FIRST,
             frames: frames::Frames::default(),
@@ -220,6 +229,7 @@ impl Machine {
         self.survey_writers();
         self.doubt_declarations();
         self.unsettle_shared_state();
+        self.base.terms = self.trace.term_count();
         self.is_booting = false;
     }
 
@@ -244,6 +254,16 @@ impl Machine {
             notes.push(Note::gap(Some(site), TOO_LONG));
         }
         notes
+    }
+
+    /// For between runs, when the caller holds no term.
+    pub fn collect_garbage(&mut self) {
+        let young = self.trace.term_count() - self.base.terms;
+        if young > MOST_TERMS {
+            self.forget_summaries();
+            self.trace.forget_terms(self.base.terms);
+            self.steps += young as u64;
+        }
     }
 
     /// Notes that the run rests on something which a primitive knows, and may come to know better.

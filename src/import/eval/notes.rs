@@ -117,7 +117,8 @@ impl Machine {
 
     /// Notes that the code at a line is running.
     pub(super) fn visit(&mut self, line: Line) {
-        if !self.sources[line.file].is_prelude {
+        self.is_own_call = !self.sources[line.file].is_prelude;
+        if self.is_own_call {
             let method = self
                 .scope
                 .context

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::memory::Slot;
 use super::pattern::Mapper;
-use super::{Item, Machine, ObjId, Value};
+use super::{Awaited, Item, Machine, ObjId, Value};
 use crate::import::ruby::Sym;
 use crate::import::trace::{Op, Sort, Term};
 
@@ -19,6 +19,7 @@ pub struct Inputs {
     /// In the order in which they were read.
     pub probes: Vec<Probe>,
     pub constants: Bloom,
+    pub awaited: FxHashMap<Awaited, bool>,
     slots: FxHashMap<Slot, Value>,
     names: FxHashMap<ObjId, Vec<Sym>>,
     terms: FxHashMap<Term, Term>,
@@ -27,6 +28,7 @@ pub struct Inputs {
 pub enum Probe {
     Slot(Slot, Value),
     Names(ObjId, Vec<Sym>),
+    Awaits(Awaited, bool),
 }
 
 /// The slots that were taken to hold what they did at boot, and perhaps others.
@@ -110,7 +112,7 @@ impl Mapper for Inputs {
 
 impl Machine {
     /// Runs `read` in the caller's state.
-    fn in_caller<T: Default>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn in_caller<T: Default>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         let Some(caller) = self.waiting.pop() else {
             return T::default();
         };
@@ -188,27 +190,23 @@ pub struct Fit {
 
 impl Fit {
     pub fn probe(&mut self, machine: &mut Machine, probe: &Probe) -> bool {
-        let (Probe::Slot((id, _), _) | Probe::Names(id, _)) = *probe;
         machine.steps += 1;
         // An object that this call doesn't have is read only on paths that it doesn't take.
-        let Some(id) = self
-            .objects
-            .get(&id)
-            .copied()
-            .or((id.0 < machine.base.objects).then_some(id))
-        else {
-            return true;
+        let own = |id: &ObjId| {
+            let is_base = id.0 < machine.base.objects;
+            self.objects.get(id).copied().or(is_base.then_some(*id))
         };
         match probe {
-            Probe::Slot((_, slot), pattern) => {
+            Probe::Slot((id, slot), pattern) => own(id).is_none_or(|id| {
                 let value = machine.get(id, *slot);
                 let value = machine.sharpened(&value);
                 self.value(machine, pattern, &value)
-            }
-            Probe::Names(_, names) => {
+            }),
+            Probe::Names(id, names) => own(id).is_none_or(|id| {
                 let own = machine.slot_names(id);
                 own.len() == names.len() && own.iter().all(|it| names.contains(it))
-            }
+            }),
+            &Probe::Awaits(awaited, answer) => machine.awaits(awaited) == answer,
         }
     }
 

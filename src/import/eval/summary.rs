@@ -9,19 +9,20 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classes::Method;
-use super::exceptions::{Handler, Raising};
+use super::exceptions::Raising;
 use super::flow::{Exit, ExitKind};
 use super::heap::Heap;
 use super::memory::Slot;
 use super::recursion::Recursion;
 use super::shape::{Bloom, Fit, Inputs, Probe};
-use super::{Args, Eval, Machine, Note, NoteKind, Run, Value};
-use crate::import::ruby::Sym;
+use super::{Args, ClassId, Eval, Machine, Note, NoteKind, Run, Value};
+use crate::import::ruby::{Routine, Sym};
 use crate::import::trace::{Abridger, Event, Limit, Op, Term};
 
 /// In steps.
 const COSTLY: u64 = 800;
-/// What a method gets that has once been too long, as it may be short for this caller.
+/// What a method gets that has once been too long, as it may be short for this caller. It gets more
+/// if it has ended in more before.
 const SECOND_CHANCE: u64 = 60_000;
 const MOST_SHAPES: usize = 16;
 /// How many summaries may go unused: of a method on one class, and on all of them.
@@ -35,7 +36,7 @@ const LIMIT: Limit = Limit::new(20, 3);
 const LIMIT_IF_READING: Limit = Limit::new(48, 3);
 
 /// A method by its address, and the class of its receiver.
-type Key = (*const Method, super::ClassId);
+type Key = (*const Method, ClassId);
 
 #[derive(Default)]
 pub struct Summaries {
@@ -51,11 +52,12 @@ pub struct Summaries {
     shared_credit: FxHashMap<*const Method, i32>,
     /// Those that have taken most of a run's steps and not ended.
     endless: FxHashSet<Key>,
+    /// The most steps in which each has ended, where that is near a second chance or more.
+    longest: FxHashMap<Key, u64>,
 }
 
 pub struct Summary {
     pub arguments: Vec<Value>,
-    pub handlers: Vec<Handler>,
     pub probes: Vec<Probe>,
     pub constants: Bloom,
     pub premises: BTreeSet<Sym>,
@@ -92,6 +94,8 @@ impl Machine {
     pub fn forget_summaries(&mut self) {
         let all = self.summaries.costly.values_mut();
         all.flatten().for_each(Vec::clear);
+        self.summaries.credit.clear();
+        self.summaries.shared_credit.clear();
         self.constant_calls.clear();
     }
 
@@ -111,20 +115,24 @@ impl Machine {
         let (key, steps) = ((Rc::as_ptr(method), class), self.steps());
         if self.summaries.endless.contains(&key) {
             let call = |this: &mut Self| this.directly_or_by_summary(method, receiver, args, key);
-            return self.within(SECOND_CHANCE, call).unwrap_or_else(|| {
-                self.may_raise()?;
-                self.unread(super::TOO_LONG)
-            });
+            let longest = self.summaries.longest.get(&key).copied().unwrap_or(0);
+            return self
+                .within(SECOND_CHANCE.max(longest + longest / 2), call)
+                .unwrap_or_else(|| {
+                    self.may_raise()?;
+                    self.unread(super::TOO_LONG)
+                });
         }
         let result = self.directly_or_by_summary(method, receiver, args, key);
-        let is_own = method
-            .routine()
-            .is_some_and(|it| !self.sources[it.line.file].is_prelude);
-        if is_own
-            && self.is_overdue()
-            && !self.has_given_up_a_method
-            && self.steps() - steps > super::PATIENCE
-        {
+        let steps = self.steps() - steps;
+        let is_own = |it: &Rc<Routine>| !self.sources[it.line.file].is_prelude;
+        if steps < SECOND_CHANCE / 2 || !method.routine().is_some_and(is_own) {
+            return result;
+        }
+        if !self.is_overdue() {
+            let longest = self.summaries.longest.entry(key).or_default();
+            *longest = steps.max(*longest);
+        } else if !self.has_given_up_a_method && steps > super::PATIENCE {
             self.summaries.endless.insert(key);
             self.has_given_up_a_method = true;
         }
@@ -216,10 +224,7 @@ impl Machine {
             .chain(&args.values)
             .chain([args.keywords.as_ref().unwrap_or(&Value::Unset)]);
         let given: Vec<_> = given.map(|value| self.narrow(value)).collect();
-        let mut handlers = self.handlers.clone();
-        handlers.sort();
-        handlers.dedup();
-        for summary in known.iter().rev().filter(|it| it.handlers == handlers) {
+        for summary in known.iter().rev() {
             if let Some(fit) = self.fit(summary, &given) {
                 *self.summaries.credit.entry(key).or_default() += 1;
                 *self.summaries.shared_credit.entry(key.0).or_default() += 1;
@@ -233,7 +238,7 @@ impl Machine {
         }
         (*credit, *shared) = (*credit - 1, *shared - 1);
         let unsettled = self.summaries.unsettled.len();
-        let Some(summary) = self.summarise(method, &given, handlers).map(Rc::new) else {
+        let Some(summary) = self.summarise(method, &given).map(Rc::new) else {
             self.summaries.costly.insert(key, None);
             return self.run_method(method, receiver, args);
         };
@@ -268,12 +273,7 @@ impl Machine {
     }
 
     /// `None` if it jumps out of a block that its caller made.
-    fn summarise(
-        &mut self,
-        method: &Method,
-        given: &[Value],
-        handlers: Vec<Handler>,
-    ) -> Option<Summary> {
+    fn summarise(&mut self, method: &Method, given: &[Value]) -> Option<Summary> {
         let (floors, terms) = (
             [self.objects, self.trace.unknowns()],
             self.trace.term_count(),
@@ -357,7 +357,6 @@ impl Machine {
         outcomes.iter().all(is_local).then(|| Summary {
             abridger,
             arguments,
-            handlers,
             probes: inputs.probes,
             constants: inputs.constants,
             premises: run.premises,

@@ -7,7 +7,7 @@ use super::{ClassId, Classes, ObjId};
 use crate::import::ruby::{Routine, Sym, sym};
 use crate::import::trace::Term;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Value {
     /// In a slot: whatever it held when the run began, if anything.
     Unset,
@@ -56,7 +56,7 @@ pub struct Closure {
 }
 
 /// An element of an array or a pair of a hash, or any number of them.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Item {
     /// Whether it is there; for many, whether there is at least one.
     pub when: Term,
@@ -66,7 +66,7 @@ pub struct Item {
     pub many: Option<Many>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Many {
     /// The rows that there is one element for, and a moment at which they all existed.
     pub rows: Option<[Term; 2]>,
@@ -97,6 +97,8 @@ impl Many {
         ]
     }
 }
+
+impl Eq for Closure {}
 
 impl PartialEq for Closure {
     fn eq(&self, other: &Self) -> bool {

@@ -4,17 +4,16 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::autoload::{autoloaded, libraries_on_the_path, load_named};
 use super::store::{self, Host};
 use super::{entries, models, prelude, schema_files, settings, templates};
 use crate::import::ImportOptions;
 use crate::import::eval::{Args, Machine, Source, Sources, Value};
-use crate::import::inflect::camelize;
-use crate::import::inflect::underscore;
 use crate::import::layout::{self, Layout, Role};
 use crate::import::place::Place;
-use crate::import::ruby::{FileId, Kind, Line, Sym, SyntaxError, parse, sym};
+use crate::import::ruby::{FileId, Line, SyntaxError, parse};
 use crate::source::{Diagnostic, Diagnostics, SourceMap, Span};
 
 pub struct App {
@@ -209,47 +208,6 @@ pub fn boot(root: &Path, options: &ImportOptions) -> Result<App, Diagnostics> {
     })
 }
 
-/// The files whose constants can be named: those under `app` and `lib`, and in any folder that the
-/// configuration names.
-fn autoloaded(files: &Files, sources: &Sources) -> Vec<FileId> {
-    let mut named: Vec<String> = Vec::new();
-    for file in [Role::Application, Role::Environment, Role::Initializer]
-        .into_iter()
-        .flat_map(|role| files.with_role(role))
-    {
-        sources[file].tree.iter().for_each(|tree| {
-            tree.walk(&mut |node| {
-                if let Kind::Str(text) = node.kind {
-                    named.extend(text.text().split(['/', ' ']).map(str::to_owned));
-                }
-            })
-        });
-    }
-    let is_named = |file: FileId| {
-        sources[file]
-            .path
-            .split_once('/')
-            .is_some_and(|(folder, _)| folder != "config" && named.iter().any(|it| it == folder))
-    };
-    // An engine that nothing declares may still be on the load path.
-    let is_of_engine = |file: FileId| {
-        ["/lib/", "/app/"]
-            .iter()
-            .any(|it| sources[file].path.contains(it))
-    };
-    let has_own_constant = |file: FileId| {
-        let path = &sources[file].path;
-        let own = |name: &Sym| path.ends_with(&format!("lib/{}.rb", underscore(&name.text())));
-        sources.constants(file).iter().any(own)
-    };
-    let wanted = files.roles.iter().filter(|&&(file, role)| {
-        matches!(role, Role::Code | Role::Library)
-            || role == Role::Sample && has_own_constant(file)
-            || role == Role::Other && (is_named(file) || is_of_engine(file))
-    });
-    wanted.map(|it| it.0).collect()
-}
-
 fn load_application(machine: &mut Machine, files: &Files, autoloaded: &[FileId]) {
     let hook = |machine: &mut Machine, name| {
         machine.at_top_level(|m| m.call(&Value::Class(m.builtin.coexec), name, []))
@@ -278,6 +236,9 @@ fn load_application(machine: &mut Machine, files: &Files, autoloaded: &[FileId])
     load(machine, Role::Initializer);
     hook(machine, "initialized");
     load(machine, Role::Code);
+    for file in libraries_on_the_path(files, &machine.sources) {
+        machine.load(file);
+    }
     files
         .with_role(Role::Other)
         .into_iter()
@@ -288,59 +249,6 @@ fn load_application(machine: &mut Machine, files: &Files, autoloaded: &[FileId])
     load(machine, Role::Routes);
     load(machine, Role::Task);
     load_named(machine, autoloaded);
-}
-
-/// A file under `lib` is loaded once a file that is loaded names one of its constants.
-fn load_named(machine: &mut Machine, autoloaded: &[FileId]) {
-    let (mut named, mut seen) = (FxHashSet::<Sym>::default(), FxHashSet::default());
-    loop {
-        let sources = &machine.sources;
-        for file in sources
-            .ids()
-            .filter(|&it| sources[it].is_loaded && !sources[it].is_prelude && seen.insert(it))
-        {
-            sources[file].tree.iter().for_each(|tree| {
-                tree.walk(&mut |node| match node.kind {
-                    Kind::Constant(_, name) => _ = named.insert(name),
-                    Kind::Str(text) if text.text().starts_with(char::is_uppercase) => {
-                        named.extend(text.text().split("::").map(sym))
-                    }
-                    _ => {}
-                })
-            });
-        }
-        let is_named = |&file: &FileId| {
-            let stem = sources[file]
-                .path
-                .rsplit('/')
-                .next()
-                .unwrap_or_default()
-                .trim_end_matches(".rb");
-            let own = camelize(stem);
-            let defined = sources
-                .constants(file)
-                .into_iter()
-                .map(|it| it.text().rsplit("::").next().unwrap_or_default().to_owned());
-            let mut leaves: Vec<_> = defined.collect();
-            if leaves.iter().any(|it| it.eq_ignore_ascii_case(&own)) {
-                leaves.retain(|it| it.eq_ignore_ascii_case(&own));
-            }
-            leaves
-                .iter()
-                .chain([&own])
-                .any(|it| named.contains(&sym(it)))
-        };
-        let wanted: Vec<_> = autoloaded
-            .iter()
-            .copied()
-            .filter(|&it| !sources[it].is_loaded)
-            .filter(is_named)
-            .collect();
-        if wanted.is_empty() {
-            return;
-        }
-        wanted.into_iter().for_each(|file| machine.load(file));
-    }
 }
 
 fn install(machine: &mut Machine, files: &Files) {

@@ -7,21 +7,17 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::boot::App;
+use super::budget::Budget;
 use super::sketch::{Deferred, Sketch};
 use super::store::{Host, Widening};
 use crate::import::document::{Action, Unread};
 use crate::import::eval::{Args, ClassId, Eval, Label, Machine, Note, NoteKind, Value, line_of};
 use crate::import::place::Place;
 use crate::import::ruby::{Line, Sym, sym};
-use crate::import::trace::{Site, lower};
+use crate::import::trace::{Site, Term, lower};
 use crate::import::{ImportOptions, ImportProgress};
 use crate::model::EntityId;
 
-/// For one action. It halves with each so many that the import has taken, down to the least, so
-/// that the largest application is done in a few minutes.
-const MOST_STEPS: u64 = 1_000_000;
-const STEPS_PER_HALVING: u64 = 20_000_000;
-const MOST_HALVINGS: u64 = 2;
 /// A job whose arguments are still growing after so many evaluations may be given anything.
 const MOST_TURNS: usize = 12;
 
@@ -144,6 +140,8 @@ pub fn read(app: &mut App, options: &ImportOptions) -> Read {
         options,
         done: IndexMap::new(),
         turns: FxHashMap::default(),
+        for_controllers: Budget::default(),
+        for_others: Budget::default(),
     };
     agenda.evaluate_up_to(machine, Way::Job);
     let reached = host.destroyed.borrow().clone();
@@ -172,6 +170,9 @@ struct Agenda<'a> {
     done: IndexMap<String, (Way, Evaluated)>,
     /// How often each has been evaluated.
     turns: FxHashMap<String, usize>,
+    /// These are apart, as filters that are too long say nothing of jobs and models.
+    for_controllers: Budget,
+    for_others: Budget,
 }
 
 impl Agenda<'_> {
@@ -191,7 +192,11 @@ impl Agenda<'_> {
             {
                 deferred.arguments = Sketch::anything();
             }
-            let evaluated = evaluate(machine, self.host, &name, &entry);
+            let budget = match entry.way {
+                Way::Request | Way::Unrouted => &mut self.for_controllers,
+                Way::Other | Way::Job | Way::Destroy(_) => &mut self.for_others,
+            };
+            let evaluated = evaluate(machine, self.host, &name, &entry, budget);
             if !machine.has_given_up_a_method() || is_last {
                 self.done.insert(name, (entry.way, evaluated));
             }
@@ -245,7 +250,14 @@ fn run(machine: &mut Machine, host: &Host, name: &str, entry: &Entry) -> Eval {
     )
 }
 
-fn evaluate(machine: &mut Machine, host: &Host, name: &str, entry: &Entry) -> Evaluated {
+fn evaluate(
+    machine: &mut Machine,
+    host: &Host,
+    name: &str,
+    entry: &Entry,
+    budget: &mut Budget,
+) -> Evaluated {
+    machine.collect_garbage();
     let (site, steps) = (
         Site {
             line: entry.line,
@@ -253,13 +265,15 @@ fn evaluate(machine: &mut Machine, host: &Host, name: &str, entry: &Entry) -> Ev
         },
         machine.steps(),
     );
-    let budget = MOST_STEPS >> (steps / STEPS_PER_HALVING).min(MOST_HALVINGS);
-    let notes = machine.enter(site, budget, |machine| run(machine, host, name, entry));
+    let notes = machine.enter(site, budget.steps(), |machine| {
+        run(machine, host, name, entry)
+    });
     let (sources, events, steps) = (
         &machine.sources,
         machine.trace.len(),
         machine.steps() - steps,
     );
+    budget.charge(steps);
     let lowered = lower(&mut machine.trace, site, &|line| sources.place(line));
     tracing::info!(action = name, steps, events, "imported");
     let arrivals: Vec<_> = notes
@@ -287,6 +301,7 @@ fn evaluate(machine: &mut Machine, host: &Host, name: &str, entry: &Entry) -> Ev
             Some(Label::Own) | None => None,
         };
         match note.kind {
+            NoteKind::Gap(_) if !machine.trace.is_compatible(note.guard, Term::TRUE) => continue,
             NoteKind::Gap(gap) => {
                 let key = (machine.sources.place(line), gap.what.to_string());
                 if sharer.is_none() || machine.trace.is_compatible(note.guard, arrives) {

@@ -3,7 +3,9 @@
 //! `boot` runs its files over the prelude, `models` makes entities of what they declared, `store`
 //! gives the prelude its reads and writes, and `entries` evaluates each way in.
 
+mod autoload;
 mod boot;
+mod budget;
 mod entries;
 mod json;
 mod models;

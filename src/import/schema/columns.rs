@@ -11,6 +11,7 @@ impl Edit<'_> {
             place: self.place.clone(),
             kind,
             is_not_null: new.is_not_null,
+            may_be_not_null: false,
             default: new.default,
             is_generated: new.is_generated,
             may_be_absent: false,
@@ -61,6 +62,7 @@ impl Edit<'_> {
             "NOT NULL on `{table_name}.{}`, which is uncertain",
             new.name
         );
+        let name = new.name.clone();
         let is_null_uncertain = match table.column_mut(&new.name) {
             Some(old) if is_certain => {
                 *old = new;
@@ -78,7 +80,8 @@ impl Edit<'_> {
                 is_dropped
             }
         };
-        if is_null_uncertain {
+        if let Some(column) = table.column_mut(&name).filter(|_| is_null_uncertain) {
+            column.may_be_not_null = true;
             self.gap(Some(table_name), what, false);
         }
     }

@@ -61,6 +61,8 @@ pub struct Column {
     pub place: Place,
     pub kind: ColumnKind,
     pub is_not_null: bool,
+    /// Whether a change that may not have happened has left that in doubt.
+    pub may_be_not_null: bool,
     /// `None` for NULL.
     pub default: Option<Default>,
     /// The database sets it when the row changes.

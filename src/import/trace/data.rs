@@ -14,7 +14,8 @@ pub enum Question {
     Method(Sym),
 }
 
-fn names_ids(path: &str) -> bool {
+/// Whether a parameter is called `id`, `ids` or `something_id`, say.
+pub fn names_ids(path: &str) -> bool {
     matches!(path.rsplit(['.', '_']).next(), Some("id" | "ids"))
 }
 

@@ -22,7 +22,7 @@ mod truth_tables;
 
 pub use abridge::{Abridger, Limit};
 pub use closing::Leaving;
-pub use data::Question;
+pub use data::{Question, names_ids};
 pub use event::{Event, EventKind, Site, Tally};
 pub use lower::{formula, lower};
 pub use op::{Op, Read};

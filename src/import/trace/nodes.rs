@@ -26,6 +26,10 @@ pub struct Nodes {
     indexes: Vec<HashTable<[u32; 2]>>,
 }
 
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
 impl Nodes {
     pub fn len(&self) -> usize {
         self.nodes.len()
@@ -42,6 +46,19 @@ impl Nodes {
         &self.args[start as usize..end as usize]
     }
 
+    /// Keeps the oldest.
+    pub fn truncate(&mut self, length: usize) {
+        let Some(first) = self.nodes.get(length) else {
+            return;
+        };
+        self.args.truncate(first.args[0] as usize);
+        self.nodes.truncate(length);
+        for index in &mut self.indexes {
+            index.retain(|it| (it[0] as usize) < length);
+            index.shrink_to_fit(|it| spread(it[1]));
+        }
+    }
+
     /// Its position, and whether it is new.
     pub fn insert(&mut self, op: Op, sort: Sort, args: &[Term]) -> (usize, bool) {
         let age = match op {
@@ -53,7 +70,6 @@ impl Nodes {
             self.indexes.resize_with(generation + 1, HashTable::new);
         }
         let hash = FxBuildHasher.hash_one((op, sort, args)) as u32;
-        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let is_it = |&[at, own]: &[u32; 2]| {
             own == hash && {
                 let node = &self.nodes[at as usize];

@@ -231,6 +231,13 @@ impl Trace {
         self.nodes.len()
     }
 
+    /// Drops the events, and all but the oldest terms. Nothing may hold one of the others.
+    pub fn forget_terms(&mut self, kept: usize) {
+        self.truncate(0);
+        self.nodes.truncate(kept);
+        self.summaries.truncate(kept);
+    }
+
     /// How many unknowns there have been.
     pub fn unknowns(&self) -> u32 {
         self.unknowns

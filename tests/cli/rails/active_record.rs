@@ -1,8 +1,6 @@
 //! Each `Model.destroy` in the interpreter, held against the same model on ActiveRecord.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::env;
-use std::io::{self, Write};
 use std::process::Command;
 
 use coexec::findings::{Ending, Row};
@@ -11,7 +9,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::{imported, source};
+use super::{has_ruby_with, imported, source};
 use crate::support::{Output, items};
 
 /// One line from `destroy_each_row.rb`.
@@ -106,14 +104,7 @@ fn disagreement(real: Option<&BTreeSet<String>>, ours: Option<&[Row]>) -> Option
 }
 
 fn samples(app: &str, stores: usize) -> Option<Vec<Sample>> {
-    let mut probe = Command::new("ruby");
-    probe.args(["-ractive_record", "-rsqlite3", "-e", ""]);
-    if !probe.output().is_ok_and(|output| output.status.success()) {
-        let reason = "no `ruby` with the gems `activerecord` and `sqlite3`";
-        let required = env::var("COEXEC_REQUIRE_TOOLS").is_ok_and(|value| value == "1");
-        assert!(!required, "{reason}");
-        // The test harness would hide `eprintln!`.
-        writeln!(io::stderr(), "skipped `{app}` on ActiveRecord: {reason}").unwrap();
+    if !has_ruby_with(&["active_record", "sqlite3"]) {
         return None;
     }
     let mut ruby = Command::new("ruby");

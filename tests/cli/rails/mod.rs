@@ -3,11 +3,14 @@
 mod active_record;
 mod cases;
 mod command;
+mod expressions;
 mod routes;
 mod verdicts;
 
-use std::fs;
+use std::io::{self, Write};
 use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fs};
 
 use crate::support::{Output, Project, files_under, package};
 
@@ -15,6 +18,21 @@ const IMPORT: &str = "import rails shop -o shop.yaml";
 
 fn source(app: &str) -> PathBuf {
     package().join("tests/rails").join(app)
+}
+
+/// Says so if a test has to be skipped for want of them.
+fn has_ruby_with(libraries: &[&str]) -> bool {
+    let mut probe = Command::new("ruby");
+    probe.args(libraries.iter().map(|name| format!("-r{name}")));
+    let has = (probe.args(["-e", ""]).output()).is_ok_and(|output| output.status.success());
+    if !has {
+        let reason = format!("no `ruby` with {}", libraries.join(" and "));
+        let required = env::var("COEXEC_REQUIRE_TOOLS").is_ok_and(|value| value == "1");
+        assert!(!required, "{reason}");
+        // The test harness would hide `eprintln!`.
+        writeln!(io::stderr(), "skipped a test against Rails: {reason}").unwrap();
+    }
+    has
 }
 
 /// A project with a copy of an application in `shop/`.

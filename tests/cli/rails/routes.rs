@@ -1,13 +1,11 @@
 //! The importer's routing language, held against ActionPack's.
 
-use std::env;
 use std::ffi::OsStr;
-use std::io::{self, Write};
 use std::process::Command;
 
 use serde::Deserialize;
 
-use super::source;
+use super::{has_ruby_with, source};
 use crate::support::Output;
 
 /// One line from `routes_agree.rb`.
@@ -20,14 +18,7 @@ struct Comparison {
 }
 
 fn compare(arguments: &[&OsStr]) -> Option<Vec<Comparison>> {
-    let mut probe = Command::new("ruby");
-    probe.args(["-raction_controller", "-e", ""]);
-    if !probe.output().is_ok_and(|output| output.status.success()) {
-        let reason = "no `ruby` with the gem `actionpack`";
-        let required = env::var("COEXEC_REQUIRE_TOOLS").is_ok_and(|value| value == "1");
-        assert!(!required, "{reason}");
-        // The test harness would hide `eprintln!`.
-        writeln!(io::stderr(), "skipped routes on ActionPack: {reason}").unwrap();
+    if !has_ruby_with(&["action_controller"]) {
         return None;
     }
     let mut ruby = Command::new("ruby");

@@ -1,7 +1,7 @@
 //! Arrays and hashes.
 
 use crate::import::eval::{Args, DataKind, Eval, Item, Machine, Many, Value};
-use crate::import::ruby::{ParamKind, Sym, sym};
+use crate::import::ruby::{Sym, sym};
 use crate::import::trace::Term;
 
 /// An array with more parts that may or may not be there is not searched element by element. A part
@@ -9,9 +9,6 @@ use crate::import::trace::Term;
 const TANGLED: usize = 5;
 /// Nor does `uniq` compare each pair of more elements than this.
 const MOST_COMPARED: usize = 10;
-/// How many times `each` goes on to what has been added, in an action and while classes load.
-const ROUNDS: usize = 2;
-const BOOT_ROUNDS: usize = 100;
 
 pub fn install(machine: &mut Machine) {
     let (array, hash) = (machine.builtin.array, machine.builtin.hash);
@@ -42,12 +39,6 @@ pub fn install(machine: &mut Machine) {
             })
         });
     }
-    machine.native_on_choice(array, "__each each", |m, this, args| {
-        if args.block.is_none() {
-            return m.call(this, "__enumerator", []);
-        }
-        each(m, this, args)
-    });
     machine.native(array, "<<", |m, this, args| {
         m.append(this, args.items());
         Ok(this.clone())
@@ -56,6 +47,17 @@ pub fn install(machine: &mut Machine) {
         let more = m.items(args.at(0));
         m.append(this, more);
         Ok(this.clone())
+    });
+    machine.native_on_choice(array, "[] slice at", |m, this, args| {
+        match (this, &args.values[..]) {
+            (&Value::Object(id, _), &[Value::Int(index)])
+                if m.get(id, m.slots.is_shuffled) == Value::Unset =>
+            {
+                let items = m.items(this);
+                Ok(m.item_at(&items, index, Value::Nil))
+            }
+            _ => m.send(this, sym("__part"), args),
+        }
     });
     machine.native(array, "__at", |m, this, args| {
         let items = m.items(this);
@@ -119,16 +121,6 @@ pub fn install(machine: &mut Machine) {
             }
             m.trace.either(&each)
         })))
-    });
-    machine.native_on_choice(hash, "__each", |m, this, args| {
-        let items = m.items(this);
-        let name = if items.iter().any(|it| it.many.is_some()) {
-            loop_name(m, args)
-        } else {
-            m.slots.items
-        };
-        m.each_item(&items, name, &mut |m, pair| m.yield_to(args, pair.clone()))?;
-        Ok(this.clone())
     });
     machine.native_on_choice(hash, "__fetch", |m, this, args| {
         let pairs = m.pairs(this);
@@ -208,67 +200,6 @@ fn is_open(pair: &Item) -> bool {
             .iter()
             .flat_map(Value::alternatives)
             .any(|it| matches!(it.1, Value::Data(..)))
-}
-
-/// Ruby goes on to the elements that the block adds.
-fn each(machine: &mut Machine, array: &Value, args: &Args) -> Eval {
-    let mut known = machine.items(array);
-    let mut due = known.clone();
-    let rounds = if machine.is_booting() {
-        BOOT_ROUNDS
-    } else {
-        ROUNDS
-    };
-    for _ in 0..rounds {
-        let name = if due.iter().any(|it| it.many.is_some()) {
-            loop_name(machine, args)
-        } else {
-            machine.slots.items
-        };
-        let before = machine.slot(array, machine.slots.items);
-        machine.each_item(&due, name, &mut |m, [_, value]| {
-            m.yield_to(args, [value.clone()])
-        })?;
-        if machine.slot(array, machine.slots.items) == before {
-            return Ok(array.clone());
-        }
-        if machine.slot(array, sym("@__has_moved")) != Value::Unset {
-            break;
-        }
-        let now = machine.items(array);
-        let is_new = |(at, it): &(usize, &Item)| {
-            *at >= known.len() || it.many.is_some() && known.iter().all(|old| old.value != it.value)
-        };
-        due = Vec::from_iter(now.iter().enumerate().filter(is_new).map(|it| it.1.clone()));
-        if due.is_empty() {
-            return Ok(array.clone());
-        }
-        known = now;
-    }
-    machine.gap("a loop that changes the array that it walks", None);
-    Ok(array.clone())
-}
-
-/// What the application calls the elements: the first parameter of its nearest block.
-fn loop_name(machine: &mut Machine, args: &Args) -> Sym {
-    let mut block = args.block.clone();
-    while let Some(Value::Proc(closure)) = block.take() {
-        if !machine.sources[closure.routine.line.file].is_prelude {
-            let first = closure
-                .routine
-                .params
-                .first()
-                .filter(|it| it.kind == ParamKind::Positional);
-            return first
-                .map(|it| it.name)
-                .filter(|it| !it.text().starts_with('%'))
-                .unwrap_or(sym(""));
-        }
-        let frame = std::mem::replace(&mut machine.scope.frame, closure.frame);
-        block = machine.given_block();
-        machine.scope.frame = frame;
-    }
-    sym("")
 }
 
 /// `length` elements from `start`, or with no `length` all the rest.

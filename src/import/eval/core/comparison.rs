@@ -47,8 +47,8 @@ pub fn install(machine: &mut Machine) {
         ("+", i64::checked_add),
         ("-", i64::checked_sub),
         ("*", i64::checked_mul),
-        ("/", i64::checked_div_euclid),
-        ("%", i64::checked_rem_euclid),
+        ("/", |a, b| (b > 0).then(|| a.div_euclid(b))),
+        ("%", |a, b| (b > 0).then(|| a.rem_euclid(b))),
         ("|", |a, b| Some(a | b)),
         ("&", |a, b| Some(a & b)),
     ];
@@ -67,7 +67,7 @@ pub fn install(machine: &mut Machine) {
 }
 
 impl Machine {
-    /// Ruby's `==`, where no class has its own. Stored objects are equal if their rows are.
+    /// Ruby's `==`, as far as it is known without calling a class's own. Stored objects are equal if their rows are.
     pub fn equal(&mut self, a: &Value, b: &Value) -> Term {
         match (a, b) {
             _ if a == b => Term::TRUE,
@@ -79,6 +79,7 @@ impl Machine {
                 self.equals_data(kind, term, other)
             }
             (&Value::Object(first, _), &Value::Object(second, _)) if first == second => Term::TRUE,
+            _ if self.has_own_equality(a) || self.has_own_equality(b) => self.unknown_truth(),
             (Value::Object(..), Value::Object(..))
                 if self.is_array(a) && self.is_array(b) || self.is_hash(a) && self.is_hash(b) =>
             {
@@ -120,6 +121,21 @@ impl Machine {
             }
             _ => Term::FALSE,
         }
+    }
+
+    /// Whether Ruby would ask an object, and not just compare it by its identity or its row.
+    fn has_own_equality(&mut self, value: &Value) -> bool {
+        let Value::Object(_, classes) = *value else {
+            return false;
+        };
+        self.classes.members(classes).iter().any(|&class| {
+            let is_stored = self.classes[class].entity.is_some();
+            ["==", "eql?"].map(sym).into_iter().any(|name| {
+                let method = self.classes.find(class, name);
+                let routine = method.as_ref().and_then(|it| it.routine());
+                routine.is_some_and(|it| !is_stored || !self.sources[it.line.file].is_prelude)
+            })
+        })
     }
 
     /// Two rows that are gone may or may not have been one.

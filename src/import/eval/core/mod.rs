@@ -3,6 +3,7 @@
 mod code;
 mod collections;
 mod comparison;
+mod iteration;
 mod modules;
 mod objects;
 mod primitives;
@@ -25,6 +26,7 @@ pub fn install(machine: &mut Machine) {
     code::install(machine);
     comparison::install(machine);
     collections::install(machine);
+    iteration::install(machine);
     text::install(machine);
     primitives::install(machine);
     reflection::install(machine);

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use crate::import::eval::call::Binding;
-use crate::import::eval::exceptions::Handler;
 use crate::import::eval::flow::ExitKind;
+use crate::import::eval::handlers::Handler;
 use crate::import::eval::heap::Object;
 use crate::import::eval::value::Closure;
 use crate::import::eval::{
@@ -23,6 +23,9 @@ pub fn install(machine: &mut Machine) {
     machine.native_on_choice(object, "class", class);
     machine.native_on_choice(object, "is_a? kind_of?", |m, this, args| {
         Ok(Value::Bool(m.is_instance(this, args.at(0))))
+    });
+    machine.native_on_choice(machine.builtin.module, "===", |m, this, args| {
+        m.call(args.at(0), "is_a?", [this.clone()])
     });
     machine.native_on_choice(object, "respond_to?", |m, this, args| {
         Ok(Value::Bool(m.test(
@@ -82,7 +85,8 @@ pub fn install(machine: &mut Machine) {
     });
     machine.native(object, "singleton_class", |m, this, _| match *this {
         Value::Class(class) => Ok(Value::Class(m.classes.singleton(class))),
-        _ => Ok(m.unknown(DataKind::Unknown)),
+        _ if m.is_booting => Ok(m.unknown(DataKind::Unknown)),
+        _ => m.unread("the singleton class of an object"),
     });
     machine.native_on_choice(object, "block_given?", |m, _, _| {
         let block = m.given_block().unwrap_or(Value::Nil);
@@ -158,6 +162,7 @@ fn class(machine: &mut Machine, this: &Value, _: &Args) -> Eval {
                 (Value::Data(kind, _), _) if kind >= DataKind::Param => {
                     (when, machine.unknown(kind.derived()))
                 }
+                (Value::Bool(_), _) => (when, machine.unknown(DataKind::Plain)),
                 (_, Some(own)) => (
                     when,
                     Value::Class(if machine.classes[own].is_module {
@@ -348,7 +353,13 @@ impl Machine {
     fn instance_test(&mut self, class: ClassId, value: &Value, wanted: ClassId) -> Term {
         let (name, origin) = (self.classes[wanted].name, self.classes[wanted].origin);
         let is_ours = origin == Origin::Application || self.is_marked(wanted, "Handle");
+        let is_disguise = self.is_own_call
+            && wanted != class
+            && [self.builtin.array, self.builtin.hash].map(|it| self.classes.is_a(wanted, it))
+                != [false; 2]
+            && self.is_marked(class, "Disguised");
         let may_be = match (value, &*name.text()) {
+            _ if is_disguise => true,
             (&Value::Bool(term), "TrueClass") => return term,
             (&Value::Bool(term), "FalseClass") => return !term,
             (Value::Data(DataKind::Number, _), "Float" | "BigDecimal" | "Integer")
@@ -368,9 +379,11 @@ impl Machine {
                     "String" | "Array" | "Integer" | "Numeric" | "ActionController::Parameters"
                 ) || origin == Origin::Outside
             }
+            (Value::Data(..), "Comparable" | "ActiveSupport::Duration") => true,
             (&Value::Data(kind, _), _) => {
                 kind == DataKind::Unknown || kind >= DataKind::Plain && !is_ours
             }
+            (Value::Int(_) | Value::Str(_) | Value::Sym(_), "Comparable") => return Term::TRUE,
             (Value::Object(..), _) => {
                 origin == Origin::Outside && self.classes.outside_ancestor(class).is_some()
             }

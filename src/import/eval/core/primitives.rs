@@ -1,7 +1,8 @@
 //! What the prelude can say that Ruby can't.
 
-use crate::import::eval::exceptions::{Ending, Handler, SUSPENDED};
+use crate::import::eval::exceptions::{Ending, SUSPENDED};
 use crate::import::eval::flow::ExitKind;
+use crate::import::eval::handlers::Handler;
 use crate::import::eval::{Args, DataKind, Eval, Machine, Value};
 use crate::import::ruby::{FileId, Line, Sym, sym};
 use crate::import::trace::{Op, Site, Term};

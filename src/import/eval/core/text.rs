@@ -40,7 +40,9 @@ const COMPUTED: [(&str, Compute); 29] = [
     ("downcase", |_, it, _| text(it.to_lowercase())),
     ("upcase", |_, it, _| text(it.to_uppercase())),
     ("capitalize", |_, it, _| text(capitalized(it))),
-    ("strip", |_, it, _| text(it.trim())),
+    ("strip", |_, it, _| {
+        text(it.trim_matches([' ', '\t', '\n', '\r', '\x0b', '\x0c', '\0']))
+    }),
     ("squish", |_, it, _| {
         text(it.split_whitespace().collect::<Vec<_>>().join(" "))
     }),
@@ -67,10 +69,11 @@ const COMPUTED: [(&str, Compute); 29] = [
         Some(Value::Int(it.chars().count() as i64))
     }),
     ("chomp", |_, it, args| {
-        text(
-            it.strip_suffix(&*given(args, 0).unwrap_or("\n".into()))
-                .unwrap_or(it),
-        )
+        let endings = match args {
+            [] => vec!["\r\n".into(), "\n".into(), "\r".into()],
+            _ => vec![given(args, 0).filter(|it| !matches!(&**it, "" | "\n"))?],
+        };
+        text((endings.iter().find_map(|end| it.strip_suffix(&**end))).unwrap_or(it))
     }),
     ("chop", |_, it, _| {
         text(it.strip_suffix(|_| true).unwrap_or(it))
@@ -103,32 +106,40 @@ const COMPUTED: [(&str, Compute); 29] = [
     }),
     ("tr", |_, it, args| {
         let [from, to] = [given(args, 0)?, given(args, 1)?];
-        (to.chars().count() == 1 && (from.len() < 3 || !from.contains('-')))
-            .then(|| Value::string(&it.replace(|c| from.contains(c), &to)))
+        (to.chars().count() == 1
+            && (from.len() < 3 || !from.contains('-'))
+            && !from.starts_with('^'))
+        .then(|| Value::string(&it.replace(|c| from.contains(c), &to)))
     }),
     ("sub", |m, it, args| {
         text(
             m.regex(args.first()?)?
-                .replace(it, replacement(&given(args, 1)?)),
+                .replace(it, replacement(&given(args, 1)?)?),
         )
     }),
     ("gsub", |m, it, args| {
         text(
             m.regex(args.first()?)?
-                .replace_all(it, replacement(&given(args, 1)?)),
+                .replace_all(it, replacement(&given(args, 1)?)?),
         )
     }),
     ("split", |m, it, args| {
-        let limit = if let Some(&Value::Int(limit)) = args.get(1) {
-            usize::try_from(limit).ok()?
-        } else {
-            usize::MAX
+        let limit = match args.get(1) {
+            None | Some(Value::Int(0)) => None,
+            Some(&Value::Int(limit)) => Some(usize::try_from(limit).unwrap_or(usize::MAX)),
+            Some(_) => return None,
         };
-        let mut parts: Vec<_> = match args.first() {
-            None => it.split_whitespace().collect(),
-            Some(pattern) => m.regex(pattern)?.splitn(it, limit).collect(),
+        let pattern = args.first().filter(|it| **it != Value::string(" "));
+        let mut parts: Vec<_> = match pattern {
+            None if limit.is_none() => it.split_ascii_whitespace().collect(),
+            None => return None,
+            Some(pattern) => {
+                let plain = |it: &Regex| !it.is_match("") && it.captures_len() == 1;
+                let pattern = m.regex(pattern).filter(plain)?;
+                pattern.splitn(it, limit.unwrap_or(usize::MAX)).collect()
+            }
         };
-        while parts.last() == Some(&"") {
+        while parts.last() == Some(&"") && (limit.is_none() || it.is_empty()) {
             parts.pop();
         }
         Some(m.array_of(parts.into_iter().map(Value::string)))
@@ -150,11 +161,12 @@ const COMPUTED: [(&str, Compute); 29] = [
     }),
 ];
 
-/// Ruby's `\1` is `${1}`.
-fn replacement(text: &str) -> String {
-    (0..10).fold(text.replace('$', "$$"), |text, group| {
+/// Ruby's `\1` is `${1}`. `None` if it has any other escape.
+fn replacement(text: &str) -> Option<String> {
+    let text = (0..10).fold(text.replace('$', "$$"), |text, group| {
         text.replace(&format!("\\{group}"), &format!("${{{group}}}"))
-    })
+    });
+    (!text.contains('\\')).then_some(text)
 }
 
 pub fn install(machine: &mut Machine) {
@@ -271,7 +283,9 @@ impl Machine {
                 self.slot(pattern, sym("@source"))
                     .name()?
                     .text()
-                    .replace("\\Z", "\\z")
+                    .replace("\\Z", "(?:\\n?\\z)")
+                    .replace("\\w", "[[:word:]]")
+                    .replace("\\d", "[[:digit:]]")
             )),
         };
         self.regexes

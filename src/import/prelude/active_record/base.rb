@@ -194,7 +194,13 @@ module ActiveRecord
             :to_param
     end
 
-    def ==(other) = equal?(other) || (other.is_a?(Base) && !new_record? && Coexec.same?(self, other))
+    def ==(other)
+      return true if equal?(other)
+      return false unless other.is_a?(Base)
+
+      # One that isn't saved may have been given an id.
+      new_record? || other.new_record? ? !id.nil? && !other.id.nil? && Coexec.maybe : Coexec.same?(self, other)
+    end
     alias eql? ==
     def blank? = false
     def to_param = id&.to_s

@@ -195,7 +195,7 @@ module ActiveRecord
     inert :average, :calculate
 
     def ids = pluck(klass.primary_key)
-    def pick(*columns) = limit(1).pluck(*columns).first
+    def pick(*columns) = (loaded? ? self : limit(1)).pluck(*columns).first
 
     def pluck(*columns)
       names = columns.flatten.map { |name| klass.__column_for(name.to_s.delete_prefix("#{klass.table_name}.")) }

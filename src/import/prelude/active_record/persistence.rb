@@ -1,6 +1,8 @@
 # Making, saving and destroying one record.
 module ActiveRecord
   module Persistence
+    $__untouched = nil
+
     extend ActiveSupport::Concern
 
     module ClassMethods
@@ -42,7 +44,15 @@ module ActiveRecord
       def __any = unscoped.take!
       def instantiate(*) = __any
       def suppress = Coexec.gap("`suppress`").then { yield }
-      def no_touching = yield
+
+      #: () { () -> untyped } -> untyped
+      def no_touching
+        outer = $__untouched
+        $__untouched = [self, *outer]
+        yield
+      ensure
+        $__untouched = outer
+      end
     end
 
     def initialize(attributes = nil)
@@ -197,7 +207,10 @@ module ActiveRecord
     end
     alias decrement! increment!
 
-    def touch(*names, **) = Coexec.cases(self) { _1.__touch(names) }
+    def touch(*names, **) = (Coexec.cases(self) { _1.__touch(names) } unless no_touching?)
+
+    #: () -> boolish
+    def no_touching? = $__untouched&.any? { |model| is_a?(model) }
 
     def __touch(names)
       raise ActiveRecordError unless persisted?
@@ -260,6 +273,9 @@ module ActiveRecord
         __done(:destroy, was_there)
         Coexec.delete(self, @__row)
         __count_in_parents(:destroy) if was_there
+      elsif Coexec.setting(self, :@__waits) && Coexec.maybe
+        # What an earlier transaction has left may still call for its `after_commit`.
+        @__event = :destroy
       end
       @__destroyed = true
       self
@@ -290,6 +306,7 @@ module ActiveRecord
       (attribute_names - [Coexec.id_column(self), "created_at", "updated_at"]).each do |name|
         Coexec.write(copy, name, Coexec.read(self, name)) if Coexec.kept?(self, name) || Coexec.not_null?(self, name)
       end
+      (instance_variables - [:@errors]).each { |name| copy.instance_variable_set(name, instance_variable_get(name)) }
       copy.run_callbacks(:initialize)
       copy.initialize_dup(self)
       copy

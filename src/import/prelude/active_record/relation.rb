@@ -51,6 +51,7 @@ module ActiveRecord
 
     def where(*given)
       return WhereChain.new(self) if given.empty?
+      return self if @records && given.size == 1 && given[0].blank?
 
       absent = __absent(given[0]) if @outer
       absent ? where.missing(absent) : __with(*Conditions.from(klass, given[0], given.drop(1), false))

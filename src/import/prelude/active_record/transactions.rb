@@ -3,7 +3,7 @@ module ActiveRecord
   class Transaction
     $__transaction = nil
 
-    attr_reader :outer, :records, :hooks, :done
+    attr_reader :outer, :records, :hooks, :done, :touched
 
     def self.current = $__transaction
 
@@ -28,7 +28,14 @@ module ActiveRecord
     end
 
     def joins?(requires_new) = @is_joinable && !requires_new
-    def touch_later(record, names) = @outer ? @outer.touch_later(record, names) : @touched << [record, names]
+
+    # Whether its callbacks wait for the transaction round it, as they do unless that can't be joined.
+    #: () -> boolish
+    def waits? = @outer&.joins?(false)
+
+    #: () -> Transaction
+    def outermost = waits? ? @outer.outermost : self
+
     def after_commit(&block) = @hooks << block
 
     def run(&block)
@@ -41,7 +48,7 @@ module ActiveRecord
       $__transaction = self
       Coexec.transaction(Coexec.jumps_roll_back?) do
         result = yield self
-        __before_commit unless @outer
+        __before_commit unless waits?
         result
       end
     ensure
@@ -55,11 +62,12 @@ module ActiveRecord
       @touched = []
       # Another object for the same row may take its turn.
       due.each { |record, names| record.__touch_late(names) if record.persisted? && Coexec.maybe }
-      @records.each { |record| record.run_callbacks(:before_commit) }
+      @records.each { |record| record.__prepare_commit(self) if Coexec.setting(record, :@__on_before_commit) }
     end
 
     def __committed
-      return @outer.records.concat(@records) && @outer.hooks.concat(@hooks) && @outer.done.concat(@done) if @outer
+      @outer&.done&.concat(@done)
+      return @outer.records.concat(@records) && @outer.hooks.concat(@hooks) if waits?
 
       # Of several objects for one row, only one has its callbacks run.
       due = @records.select(&:__transaction_event)
@@ -71,7 +79,7 @@ module ActiveRecord
 
     def __rolled_back
       if Coexec.rollback_callbacks?
-        @records.select(&:__transaction_event).uniq.each { |record| record.__after_transaction(:rollback) }
+        @records.select(&:__transaction_event).uniq.each { |record| record.__after_rollback(@outer) }
       end
       # A savepoint resets only the records that have been through one save or destroy.
       @done.each { |record, event| record.__undo(event) if !@outer || Coexec.maybe }
@@ -124,13 +132,31 @@ module ActiveRecord
     def transaction(**options, &block) = Transaction.run(**options, &block)
 
     def touch_later(*names)
+      return if no_touching?
       return touch(*names) unless Transaction.current
 
       stamped = __stamped_by_touch(names)
       stamped.each { |name| Coexec.write_saved(self, name, Coexec.time) if Coexec.kept?(self, name) }
-      Transaction.current.records << self if Coexec.setting(self, :@__waits)
-      Transaction.current.touch_later(self, names) unless stamped.empty?
+      __enlist(Transaction.current)
+      __defer_touch(Transaction.current.outermost, names) unless stamped.empty?
       Coexec.recursive(self, nil) { Coexec.setting(self, :@__touched)&.each { |each| __touch_through(each) } }
+    end
+
+    # However often a transaction meets an object, that has its callbacks run once.
+    #: (Transaction) -> void
+    def __enlist(transaction)
+      return if !Coexec.setting(self, :@__waits) || @__enlisted_in.equal?(transaction)
+
+      @__enlisted_in = transaction
+      transaction.records << self
+    end
+
+    #: (Transaction, Array[Symbol | String]) -> void
+    def __defer_touch(transaction, names)
+      return if names.empty? && @__deferred_in.equal?(transaction)
+
+      @__deferred_in = transaction
+      transaction.touched << [self, names]
     end
 
     def __touch_late(names)
@@ -145,7 +171,7 @@ module ActiveRecord
       Coexec.touch(self)
       status = nil
       Transaction.run do |transaction|
-        transaction.records << self if Coexec.setting(self, :@__waits)
+        __enlist(transaction)
         status = yield
         raise Rollback unless status
       end
@@ -167,7 +193,24 @@ module ActiveRecord
     end
 
     def __transaction_event = (@__event unless @__destroyed && @__event != :destroy)
-    def __forget_transaction = @__event = nil
+    def __forget_transaction = @__event = @__enlisted_in = nil
+
+    # A savepoint may have enlisted it again.
+    #: (Transaction) -> void
+    def __prepare_commit(transaction)
+      return if @__prepared_in.equal?(transaction)
+
+      @__prepared_in = transaction
+      run_callbacks(:before_commit)
+    end
+
+    # What it did before a savepoint may still be committed.
+    #: (Transaction?) -> void
+    def __after_rollback(outer)
+      event = @__event
+      __after_transaction(:rollback)
+      @__event = event if outer && Coexec.maybe
+    end
 
     def __after_transaction(event)
       Coexec.recursive(self, nil) { run_callbacks(event) } if __transaction_event

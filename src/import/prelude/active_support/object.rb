@@ -10,6 +10,10 @@ class Object
   #: () -> untyped
   def __each_hash = self
 
+  # Itself, with what is in no hash or list replaced likewise.
+  #: () { (untyped) -> untyped } -> untyped
+  def __each_leaf = yield(self)
+
   def to_param = to_s
   def acts_like?(_kind) = Coexec.maybe
   def silence_warnings = yield
@@ -141,6 +145,9 @@ class Array
   #: () ?{ (*untyped) -> untyped } -> untyped
   def __each_hash(&block) = map { |each| each.__each_hash(&block) }
 
+  #: () { (untyped) -> untyped } -> untyped
+  def __each_leaf(&block) = map { |each| each.__each_leaf(&block) }
+
   def extract_options! = last.is_a?(Hash) ? pop : {}
   def deep_dup = map(&:deep_dup)
   def from(position) = drop(position)
@@ -195,11 +202,15 @@ class Hash
     end
   end
 
+  #: () { (untyped) -> untyped } -> Hash[untyped, untyped]
+  def deep_transform_values(&block) = transform_values { |value| value.__each_leaf(&block) }
+  alias __each_leaf deep_transform_values
+
   #: () { (Hash[untyped, untyped]) -> untyped } -> untyped
   def __each_hash = yield(self)
 
   %i[stringify_keys symbolize_keys deep_symbolize_keys deep_stringify_keys reverse_merge with_defaults deep_merge
-     compact_blank except deep_transform_keys to_options].each do |name|
+     compact_blank except deep_transform_keys deep_transform_values to_options].each do |name|
     define_method("#{name}!") { |*arguments, &block| __replace(send(name, *arguments, &block)) }
   end
   alias reverse_update reverse_merge!

@@ -11,6 +11,11 @@ module Authie
     end
 
     attr_reader :user
+
+    class ValidityError < StandardError; end
+    %w[InactiveSession ExpiredSession BrowserMismatch HostMismatch].each do |name|
+      const_set(name, Class.new(ValidityError))
+    end
   end
 
   module Controller

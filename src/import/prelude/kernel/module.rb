@@ -45,8 +45,7 @@ class Module
     end
   end
 
-  def ===(other) = other.is_a?(self)
-  def <(other) = self != other && self <= other
+  def <(other) = self != other && (self <= other || (false if other <= self))
   def >(other) = other < self
   def >=(other) = other <= self
   def include?(other) = self < other
@@ -56,6 +55,15 @@ class Module
   def included_modules = ancestors.reject { |each| each.is_a?(Class) }
   def define_singleton_method(name, body = nil, &block) = singleton_class.define_method(name, &block || body)
   def undef_method(*names) = remove_method(*names)
+
+  # `using` is not followed, so whatever uses the class is marked.
+  #: (Module) { () -> void } -> void
+  def refine(target, &block)
+    made = Module.new(&block)
+    hides = made.instance_methods(false).any? { |name| target.method_defined?(name) }
+    target.class_eval { Coexec.gap("a refinement") } if hides || Coexec.can_write?(made)
+  end
+
   def class_variable_get(name) = Coexec.setting(self, name)
   def class_variable_set(name, value) = instance_variable_set(name, value)
   def class_variable_defined?(name) = !class_variable_get(name).nil?
@@ -83,6 +91,8 @@ module Coexec
   module Declared; end
   # For objects that outside code can't write by, whatever they hold.
   module Sealed; end
+  # For objects that are an array or a hash here, and may be neither to the application.
+  module Disguised; end
 
   # A block that Rails or a gem calls when it likes.
   def self.run_unseen(name, block)

@@ -80,15 +80,19 @@ class Object
   alias abort exit
   alias exit! exit
 
-  def require(path) = Coexec.require(path, false)
+  # A library's own `require` or `load`, such as Bundler's or Marshal's, loads none of the application's files.
+  #: () -> bool
+  def __loads_files? = !Coexec.data?(self) && (self == Kernel || !is_a?(Module) || !(__outside? || __prelude?))
+
+  #: (*untyped) -> untyped
+  def require(*paths) = __loads_files? ? Coexec.require(paths[0], false) : method_missing(:require, *paths)
+
   def require_relative(path) = Coexec.require(path, true)
   alias require_dependency require_relative
 
-  # That of a library, such as `Marshal`, reads data.
   #: (*untyped) -> untyped
   def load(*arguments)
-    is_kernels = !Coexec.data?(self) && (self == Kernel || !is_a?(Module) || !(__outside? || __prelude?))
-    is_kernels && !arguments.empty? ? require_relative(arguments[0]) : method_missing(:load, *arguments)
+    __loads_files? && !arguments.empty? ? require_relative(arguments[0]) : method_missing(:load, *arguments)
   end
 
   def Array(value) = value.__splat
@@ -115,7 +119,10 @@ class Object
   inert :inspect, gives: :literal
   inert :sleep, :rand, :hash, :object_id, gives: :number
   inert :frozen?, :system, gives: :maybe
-  inert :caller, :caller_locations, :binding, :methods, :public_methods, :Pathname
+  inert :caller, :caller_locations, :methods, :public_methods, :Pathname
+
+  #: () -> Binding
+  def binding = Binding.new
 
   #: (untyped) -> untyped
   def URI(_text) = __converted(Coexec.unknown, true)
@@ -123,7 +130,7 @@ class Object
   # What the syntax needs.
 
   def __splat = respond_to?(:to_a) ? to_a : [self]
-  def __parts = is_a?(Enumerable) && respond_to?(:to_ary) ? to_ary : self
+  def __parts = self.class.method_defined?(:to_ary) ? to_ary : self
   def __pairs = to_hash
   def __some_items = __elements
   def __changed_in_place(reader, value) = (send("#{reader}=", value) if respond_to?("#{reader}=", true))
@@ -162,7 +169,19 @@ module Coexec
     def |(other) = self || !!other
     def ^(other) = self != !!other
     def to_s = self ? "true" : "false"
+
+    #: (Symbol, *untyped) -> untyped
+    def method_missing(*) = Coexec.booting? ? super : raise(NoMethodError)
   end
+end
+
+class Binding
+  include Coexec::Sealed
+
+  inert :local_variable_get, gives: :anything
+
+  #: (*untyped) -> untyped
+  def local_variable_set(*) = Coexec.gap("a variable that is set through a binding")
 end
 
 class TrueClass; end

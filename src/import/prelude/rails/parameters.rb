@@ -2,6 +2,10 @@
 module Coexec
   $__has_plain_params = false
 
+  # `false` is blank, and yet counts as sent.
+  #: (untyped) -> untyped
+  def self.required(value) = value.presence || (value == false ? false : raise(ActionController::ParameterMissing))
+
   # It may be a string, a list or a hash.
   class Param
     include Enumerable
@@ -33,7 +37,7 @@ module Coexec
       if key.is_a?(Array)
         key.map { |each| require(each) }
       else
-        self[key].presence || raise(ActionController::ParameterMissing)
+        Coexec.required(self[key])
       end
     end
     alias required require
@@ -83,8 +87,9 @@ module Coexec
     def permit(*filters, deep: false, **nested) = ActionController::Parameters.permitted(self, filters + [nested], deep)
 
     def expect(*filters, **nested)
-      values = filters.flatten.map { |key| require(key) } +
-               nested.map { |key, inner| ActionController::Parameters.inner(require(key), inner, true) }
+      values = filters.flatten.map { |key| require(key) } + nested.map do |key, inner|
+        ActionController::Parameters.inner(require(key) || raise(ActionController::ParameterMissing), inner, true)
+      end
       values.size == 1 ? values[0] : values
     end
     alias expect! expect
@@ -92,6 +97,8 @@ module Coexec
 
   # What is permitted under a plural key such as `settings`: a list, unless it is read as one hash.
   class PermittedList < Array
+    include Disguised
+
     attr_writer :source
 
     #: () -> ActionController::Parameters
@@ -118,6 +125,8 @@ module ActionController
 
   # What `permit` gives.
   class Parameters < ActiveSupport::HashWithIndifferentAccess
+    include Coexec::Disguised
+
     def self.permitted(source, filters, _deep = false)
       kept = new
       filters.flatten.each do |filter|
@@ -162,7 +171,7 @@ module ActionController
 
     #: (untyped) -> untyped
     def require(key)
-      key.is_a?(Array) ? key.map { |each| require(each) } : self[key].presence || raise(ParameterMissing)
+      key.is_a?(Array) ? key.map { |each| require(each) } : Coexec.required(self[key])
     end
 
     #: (untyped, *untyped) ?{ (untyped) -> untyped } -> untyped

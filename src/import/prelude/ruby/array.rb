@@ -3,10 +3,9 @@ class Array
 
   def self.[](*items) = items
 
-  def self.new(size = 0, value = nil)
-    return size.dup if size.is_a?(Array)
-
-    size.times.map { |index| block_given? ? yield(index) : value }.then { |items| allocate.concat(items) }
+  def initialize(size = 0, value = nil)
+    __replace(size.is_a?(Array) ? size : size.times.map { |index| block_given? ? yield(index) : value })
+    size.instance_variable_get(:@is_shuffled) ? __unordered : self
   end
 
   def __enumerator = Enumerator.new(self, :each)
@@ -49,7 +48,11 @@ class Array
   def first(count = nil) = count ? self[0, count] : self[0]
   def last(count = nil) = count ? reverse.first(count).reverse : self[-1]
   def second = self[1]
-  def third = self[2]
+
+  { third: 2, fourth: 3, fifth: 4, second_to_last: -2, third_to_last: -3 }.__each do |name, index|
+    define_method(name) { self[index] }
+  end
+
   def sample(count = nil) = count ? __some : Coexec.any_of(self)
   def shuffle(**) = __shuffled
   def rotate(*) = __shuffled
@@ -57,7 +60,7 @@ class Array
   #: (Integer, *untyped) ?{ (Integer) -> untyped } -> untyped
   def fetch(index, *other)
     found = self[index]
-    return found if !found.nil? || (index >= 0 && index < size)
+    return found if !found.nil? || (index >= 0 - size && index < size)
 
     block_given? ? yield(index) : other.fetch_first
   end
@@ -65,25 +68,29 @@ class Array
   def fetch_first = empty? ? raise(IndexError) : first
   def dig(index, *rest) = rest.empty? ? self[index] : self[index]&.dig(*rest)
   def values_at(*indexes) = indexes.map { |index| self[index] }
-  def each_index(&block) = size.times(&block) && self
+  def each_index = block_given? ? each_with_index { |_, index| yield index } : size.times
 
-  def [](index, length = nil)
+  # Whether a slice that starts there is nil.
+  #: (Integer) -> boolish
+  def __beyond?(start) = start != 0 && (start > 0 ? start : 0 - start) > size
+
+  # `[]`, but for one known position.
+  def __part(index, length = nil)
     return __at(index) if !length && !@is_shuffled && index.is_a?(Integer)
+    return if length && __beyond?(index)
     return @is_shuffled ? __some : __slice(index, length) if length
     unless index.is_a?(Range) || (@is_shuffled && [0, -1].include?(index))
       return __at(@is_shuffled ? Coexec.number : index)
     end
     return Coexec.any_of(self) unless index.is_a?(Range)
 
-    return if __known? && Coexec.known?(index.begin) && (index.begin || 0) > size
+    return if __beyond?(index.begin || 0)
     return __some if @is_shuffled
 
     last = index.end.nil? || (index.end == -1 && !index.exclude_end?) ? nil : index.end
     last += size if last && last < 0
     __slice(index.begin || 0, last && (last - (index.begin || 0) + (index.exclude_end? ? 0 : 1)))
   end
-  alias slice []
-  alias at []
 
   def []=(index, *rest)
     value = rest.last
@@ -128,13 +135,10 @@ class Array
 
   def push(*items) = __concat(items)
   alias append push
-  # For a change after which a loop over it would skip or repeat elements.
-  def __move(items) = (@__has_moved = true) && __replace(items)
-
-  def unshift(*items) = __move(items + self)
+  def unshift(*items) = __replace(items + self)
   alias prepend unshift
-  def replace(other) = __move(other.to_a)
-  def clear = __move([])
+  def replace(other) = __replace(other.to_a)
+  def clear = __replace([])
   def +(other) = [].concat(self, other)
   def |(other) = (self + other).uniq
   def union(*others) = others.inject(self, :|)
@@ -149,7 +153,7 @@ class Array
   alias intersection &
   def intersect?(other) = !(self & other).empty?
   def *(other) = other.is_a?(String) ? join(other) : other.times.flat_map { self }
-  def compact = reject(&:nil?)
+  def compact = reject { |item| nil.equal?(item) }
   def transpose = empty? ? [] : Coexec.any_of(self).map { flatten.__some }
   def assoc(key) = detect { |pair| pair[0] == key }
 
@@ -160,6 +164,13 @@ class Array
     block ? rows.each(&block) && self : rows
   end
 
+  %i[combination permutation repeated_combination repeated_permutation].__each do |name|
+    define_method(name) { |count = size, &block| each_cons(count, &block) }
+  end
+
+  #: () { (untyped) -> untyped } -> untyped
+  def bsearch(&block) = Coexec.any_of(__some.__after(block).__some)
+
   #: (*untyped) ?{ (Integer) -> untyped } -> Array[untyped]
   def fill(*given)
     is_whole = given.size == (block_given? ? 0 : 1)
@@ -168,7 +179,7 @@ class Array
   end
 
   def insert(index, *items)
-    return __move(__slice(0, index) + items + __slice(index, nil)) if __known? && Coexec.known?(index) && index >= 0
+    return __replace(__slice(0, index) + items + __slice(index, nil)) if __known? && Coexec.known?(index) && index >= 0
 
     @is_shuffled = true
     __concat(items)
@@ -196,39 +207,56 @@ class Array
 
   def shift(count = nil)
     taken = first(count)
-    __move(@is_shuffled ? __some : __slice(count || 1, nil))
+    __replace(@is_shuffled ? __some : __slice(count || 1, nil))
     taken
   end
 
   def pop(count = nil)
     taken = last(count)
-    __move(@is_shuffled ? __some : reverse.__slice(count || 1, nil).reverse)
+    __replace(@is_shuffled ? __some : reverse.__slice(count || 1, nil).reverse)
     taken
   end
 
   def delete(wanted)
     found = include?(wanted)
-    __move(reject { |item| item == wanted })
+    __replace(reject { |item| item == wanted })
     found ? wanted : (yield wanted if block_given?)
   end
 
   def delete_at(index)
     taken = self[index]
-    __move(__known? && Coexec.known?(index) && index >= 0 ? __slice(0, index) + __slice(index + 1, nil) : __some)
+    __replace(__known? && Coexec.known?(index) && index >= 0 ? __slice(0, index) + __slice(index + 1, nil) : __some)
     taken
   end
 
-  def slice!(*where) = self[*where].tap { __move(__some) }
+  def slice!(*where) = self[*where].tap { __replace(__some) }
 
-  { map!: :map, collect!: :map, keep_if: :select, delete_if: :reject,
-    sort!: :sort, sort_by!: :sort_by, reverse!: :reverse,
+  #: () ?{ (untyped) -> untyped } -> untyped
+  def map!
+    return Enumerator.new(self, :map!) unless block_given?
+    return each_index { |index| self[index] = yield(__at(index)) } if __known? && !@is_shuffled
+
+    made = []
+    __changing(-> { __replace(made + __some).__unordered }) { each { |item| made << yield(item) } && made }
+  end
+  alias collect! map!
+
+  # Takes the elements that a block gives. If that ends early, some of the work is done.
+  #: (?Proc) { () -> Array[untyped] } -> Array[untyped]
+  def __changing(interrupted = -> { __replace(__some) })
+    __replace(yield)
+  ensure
+    interrupted.call if Coexec.leaving
+  end
+
+  { keep_if: :select, delete_if: :reject, sort!: :sort, sort_by!: :sort_by, reverse!: :reverse,
     shuffle!: :shuffle, rotate!: :rotate }.__each do |name, plain|
     define_method(name) do |*arguments, &block|
-      next Enumerator.new(self, name) if !block && %i[map select reject sort_by].include?(plain)
+      next Enumerator.new(self, name) if !block && %i[select reject sort_by].include?(plain)
 
-      result = send(plain, *arguments, &block)
-      @is_shuffled = true if result.instance_variable_get(:@is_shuffled)
-      __move(result)
+      __changing do
+        send(plain, *arguments, &block).tap { |all| __unordered if all.instance_variable_get(:@is_shuffled) }
+      end
     end
   end
 
@@ -236,7 +264,7 @@ class Array
   { select!: :select, filter!: :select, reject!: :reject,
     compact!: :compact, uniq!: :uniq, flatten!: :flatten }.__each do |name, plain|
     define_method(name) do |*arguments, &block|
-      __move(send(plain, *arguments, &block))
+      __changing { send(plain, *arguments, &block) }
       self if Coexec.booting? || Coexec.maybe
     end
   end

@@ -1,12 +1,26 @@
 # All in terms of `each`. A method that is given no block gives an array, which stands for its enumerator.
 module Enumerable
+  # For the application's own collections, whose `each` may yield several values at a time.
+  module Own
+    #: () { (untyped) -> untyped } -> untyped
+    def __each_one
+      each { |*values| yield values.size > 1 ? Coexec.gap("an `each` that yields several values") : values[0] }
+    end
+  end
+
+  #: (Module) -> void
+  def self.included(base) = (base.include(Own) unless base.__prelude? || base.name.nil?)
+
+  #: () { (untyped) -> untyped } -> untyped
+  def __each_one(&block) = each(&block)
+
   def to_a
     all = []
-    each { |item| all << item }
+    __each_one { |item| all << item }
     all
   end
 
-  def entries = to_a
+  def entries = to_a.dup
 
   #: () -> untyped
   def lazy = Enumerator::Lazy.new(self, :each)
@@ -18,7 +32,7 @@ module Enumerable
     return Enumerator.new(self, :map) unless block_given?
 
     all = []
-    each { |item| all << yield(item) }
+    __each_one { |item| all << yield(item) }
     @is_shuffled ? all.__unordered : all
   end
   alias collect map
@@ -27,7 +41,7 @@ module Enumerable
     return Enumerator.new(self, :flat_map) unless block_given?
 
     all = []
-    each do |item|
+    __each_one do |item|
       part = yield(item)
       part.respond_to?(:to_ary) ? all.concat(part) : all << part
     end
@@ -39,7 +53,7 @@ module Enumerable
     return Enumerator.new(self, :select) unless block_given?
 
     all = []
-    each { |item| all << item if yield(item) }
+    __each_one { |item| all << item if yield(item) }
     @is_shuffled ? all.__unordered : all
   end
   alias filter select
@@ -49,7 +63,7 @@ module Enumerable
     return Enumerator.new(self, :reject) unless block_given?
 
     all = []
-    each { |item| all << item unless yield(item) }
+    __each_one { |item| all << item unless yield(item) }
     @is_shuffled ? all.__unordered : all
   end
 
@@ -57,7 +71,7 @@ module Enumerable
     return Enumerator.new(self, :filter_map) unless block_given?
 
     all = []
-    each do |item|
+    __each_one do |item|
       result = yield(item)
       all << result if result
     end
@@ -69,7 +83,7 @@ module Enumerable
 
     sides = [[], []]
     passed, failed = sides
-    each { |item| yield(item) ? passed << item : failed << item }
+    __each_one { |item| yield(item) ? passed << item : failed << item }
     sides
   end
 
@@ -78,18 +92,18 @@ module Enumerable
     return Enumerator.new(self, :detect) unless block_given?
 
     __some.each { |item| return item if yield(item) } if @is_shuffled
-    each { |item| return item if yield(item) }
+    __each_one { |item| return item if yield(item) }
     if_none&.call
   end
   alias find detect
 
   def any?(*pattern)
-    each { |item| return true if block_given? ? yield(item) : pattern.empty? ? item : pattern[0] === item }
+    __each_one { |item| return true if block_given? ? yield(item) : pattern.empty? ? item : pattern[0] === item }
     false
   end
 
   def all?(*pattern)
-    each { |item| return false unless block_given? ? yield(item) : pattern.empty? ? item : pattern[0] === item }
+    __each_one { |item| return false unless block_given? ? yield(item) : pattern.empty? ? item : pattern[0] === item }
     true
   end
 
@@ -124,18 +138,29 @@ module Enumerable
   def each_with_object(memo)
     return map { |item| [item, memo] } unless block_given?
 
-    each { |item| yield item, memo }
+    __each_one { |item| yield item, memo }
     memo
   end
 
-  def reverse_each(&block) = to_a.reverse.each(&block)
+  def reverse_each(&block) = Coexec.unchanging(self) { to_a.reverse.each(&block) }
+
+  #: () ?{ (untyped) -> untyped } -> untyped
+  def each_entry(&block) = to_a.each(&block)
+
+  #: (?Integer) ?{ (untyped) -> untyped } -> untyped
+  def cycle(count = nil, &block)
+    return to_enum(:cycle, count) unless block
+
+    all = to_a
+    (count ? count.times { all.each(&block) } : loop { all.each(&block) }).then { nil } unless all.empty?
+  end
 
   def inject(*given, &block)
     operator = block ? nil : given.last
     given = given.__slice(0, given.size - 1) unless block
     has_start = !given.empty?
     total = given.first
-    each do |item|
+    __each_one do |item|
       total = has_start ? (block ? block.call(total, item) : total.send(operator, item)) : item
       has_start = true
     end
@@ -155,7 +180,7 @@ module Enumerable
   def drop(count) = to_a.__slice(count, nil)
 
   #: () ?{ (*untyped) -> untyped } -> untyped
-  def take_while = [].tap { |all| each { |item| yield(item) ? all << item : break } }
+  def take_while = [].tap { |all| __each_one { |item| yield(item) ? all << item : break } }
 
   #: () ?{ (*untyped) -> untyped } -> untyped
   def drop_while = to_a.then { |all| all.all? { |item| yield item } ? [] : all.__some }
@@ -197,7 +222,7 @@ module Enumerable
 
   def to_h
     pairs = {}
-    each do |item|
+    __each_one do |item|
       key, value = block_given? ? yield(item) : item
       pairs[key] = value
     end
@@ -221,7 +246,7 @@ module Enumerable
       slices << all
       Coexec.any_times { slices << all.__some }
     end
-    block ? slices.each(&block) && self : slices
+    block ? Coexec.unchanging(self) { slices.each(&block) } && self : slices
   end
 
   def each_cons(size, &block)
@@ -230,12 +255,16 @@ module Enumerable
     unless all.empty?
       Coexec.any_times { runs << (Coexec.known?(size) ? size.times.map { Coexec.any_of(all) } : all.__some) }
     end
-    block ? runs.each(&block) && self : runs
+    block ? Coexec.unchanging(self) { runs.each(&block) } && self : runs
   end
 
   #: () ?{ (*untyped) -> untyped } -> untyped
   def chunk_while(&block) = __compared(block).each_slice(Coexec.positive)
   alias slice_when chunk_while
+
+  #: (?untyped) ?{ (untyped) -> boolish } -> untyped
+  def slice_before(_pattern = nil, &block) = __after(block).each_slice(Coexec.positive)
+  alias slice_after slice_before
 
   # A key may come again in a later run.
   #: () { (untyped) -> untyped } -> Array[untyped]

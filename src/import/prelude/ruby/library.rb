@@ -96,6 +96,11 @@ class Thread
   alias thread_variable_set []=
 end
 
+class Fiber
+  #: (*untyped) -> void
+  def initialize(*) = Coexec.gap("a fiber")
+end
+
 class Mutex
   def synchronize = yield
 end

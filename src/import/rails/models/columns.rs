@@ -72,6 +72,19 @@ impl<'a> Builder<'a> {
         })
     }
 
+    /// Users' rules may name these columns, as they were fields before the importer knew them for keys.
+    pub(super) fn add_mirrors(&mut self, columns: &[(EntityId, Sym)]) {
+        for &(entity, name) in columns {
+            let text = name.text();
+            if word(&text) == *text && !self.member_names(entity).contains(&*text) {
+                let field = self.add_column(entity, &text, Members::Value);
+                self.column_mut(entity, name)
+                    .into_iter()
+                    .for_each(|it| it.mirror = Some(field));
+            }
+        }
+    }
+
     fn add_companion(&mut self, entity: EntityId, column: Sym, what: &str) -> FieldId {
         let name = fresh_name(&mut self.member_names(entity), [format!("{column}_{what}")]);
         self.add_column(entity, &name, Members::Bool)
@@ -287,6 +300,11 @@ impl<'a> Builder<'a> {
                 self.column_mut(entity, name)
                     .into_iter()
                     .for_each(|it| it.not_null_name = Some(constraint));
+            }
+        }
+        for column in source.columns.iter().filter(|it| it.may_be_not_null) {
+            if column.default.is_none() && !TIMESTAMPS.contains(&&*column.name) {
+                self.keep(entity, sym(&column.name), false);
             }
         }
         let is_surrogate = matches!(&source.primary_key[..], [only] if self.models.table(entity).columns.get(&sym(only)).is_some_and(|it| it.role == Role::Id));

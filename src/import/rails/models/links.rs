@@ -29,10 +29,11 @@ type Keys = IndexMap<(EntityId, Sym), Key>;
 pub type Holder<'a> = (EntityId, EntityId, &'a Association);
 
 impl<'a> Builder<'a> {
+    /// It also gives the columns of the polymorphic keys for which no target is declared.
     pub(super) fn read_links(
         &mut self,
         found: &BTreeSet<(EntityId, Sym, EntityId)>,
-    ) -> Vec<Holder<'a>> {
+    ) -> (Vec<Holder<'a>>, Vec<(EntityId, Sym)>) {
         let all = self.described.clone().into_iter();
         let all: Vec<_> = all
             .flat_map(|(entity, model)| {
@@ -72,6 +73,13 @@ impl<'a> Builder<'a> {
             }
         }
         self.read_foreign_keys(&mut keys);
+        let undeclared = keys.iter().filter(|it| it.1.targets.is_empty());
+        let undeclared = Vec::from_iter(undeclared.flat_map(|(&(table, column), key)| {
+            [column]
+                .into_iter()
+                .chain(key.type_column)
+                .map(move |it| (table, it))
+        }));
         for (table, column, target) in found {
             keys.get_mut(&(*table, *column))
                 .into_iter()
@@ -87,26 +95,31 @@ impl<'a> Builder<'a> {
         {
             self.add_join(entity, model, each, &mut joins);
         }
-        holders
+        (holders, undeclared)
     }
 
     /// A primary key such as `code` is a column like any other, as long as no field leads to its rows.
-    pub(super) fn free_natural_keys(&mut self) {
+    /// It gives the others.
+    pub(super) fn free_natural_keys(&mut self) -> Vec<(EntityId, Sym)> {
         let models = &self.models;
         let ends = models.fields.iter().flat_map(|(id, field)| {
             let owner = field.ty.is_set.then_some(field.owner);
             models.targets(id).iter().copied().chain(owner)
         });
         let linked: BTreeSet<_> = ends.map(|it| models.root(it)).collect();
-        for (entity, table) in &mut self.models.tables {
-            let name = table.primary_key.filter(|it| !it.is("id"));
-            if let Some(column) = name.and_then(|it| table.columns.get_mut(&it))
+        let mut others = Vec::new();
+        for (&entity, table) in &mut self.models.tables {
+            if let Some(name) = table.primary_key.filter(|it| !it.is("id"))
+                && let Some(column) = table.columns.get_mut(&name)
                 && column.kind == ColumnKind::Text
-                && !linked.contains(entity)
             {
-                (column.role, column.is_identity) = (Role::Plain, false);
+                match linked.contains(&entity) {
+                    true => others.push((entity, name)),
+                    false => (column.role, column.is_identity) = (Role::Plain, false),
+                }
             }
         }
+        others
     }
 
     fn add_key(

@@ -65,6 +65,8 @@ pub struct Column {
     /// Whether keys refer to it.
     pub is_identity: bool,
     pub role: Role,
+    /// For a key, a field that gets its bare value at each write, and that the code never reads.
+    pub mirror: Option<FieldId>,
     pub place: Place,
 }
 
@@ -170,9 +172,10 @@ pub fn build(
     for model in described {
         builder.add_entity(model, &mut names);
     }
-    let keys = builder.read_links(found);
-    builder.free_natural_keys();
+    let (keys, mut mirrored) = builder.read_links(found);
+    mirrored.extend(builder.free_natural_keys());
     builder.read_columns();
+    builder.add_mirrors(&mirrored);
     builder.name_inverses();
     builder.add_has_one_rules(&keys);
     builder.models
@@ -314,6 +317,7 @@ impl<'a> Builder<'a> {
                 not_null_name: None,
                 is_identity: role == Role::Id,
                 role,
+                mirror: None,
                 place: column.place.clone(),
             };
             (sym(&column.name), own)

@@ -258,13 +258,14 @@ impl<'a> Cell<'a> {
             (Role::Key(..), _) => self.id(machine, None, value),
             (_, Value::Bool(_)) if self.column.kind == ColumnKind::Boolean => value.clone(),
             _ if self.column.kind == ColumnKind::Boolean => Value::Bool(truth(machine, value)),
+            (_, Value::Bool(_)) if is_text => {
+                Value::Data(DataKind::Text, machine.trace.unknown_text())
+            }
             (_, &Value::Sym(text)) => Value::Str(text),
             (_, &Value::Class(class)) if is_text => Value::Str(machine.classes[class].name),
             (_, &Value::Int(number)) if is_text => Value::string(&number.to_string()),
-            (_, Value::Str(text))
-                if self.kind() == DataKind::Number && text.text().parse::<i64>().is_ok() =>
-            {
-                text.text().parse().map_or(Value::Nil, Value::Int)
+            (_, Value::Str(text)) if self.kind() == DataKind::Number => {
+                (text.text().parse()).map_or_else(|_| machine.unknown(DataKind::Number), Value::Int)
             }
             (_, &Value::Data(DataKind::Number | DataKind::Time, term)) if is_text => {
                 Value::Data(DataKind::Text, machine.trace.written_out(term))
@@ -325,20 +326,8 @@ impl<'a> Cell<'a> {
                 vec![(field, held)]
             }
             Role::Value(field, blank) => {
-                let is_blank = |machine: &mut Machine, it: &Value| match it {
-                    Value::Object(..) if machine.is_array(it) || machine.is_hash(it) => {
-                        let items = machine.items(it);
-                        machine.is_empty(&items)
-                    }
-                    _ => machine.is_blank(it),
-                };
-                let held = machine.fold_terms(value, |machine, it| {
-                    let (is_blank, data) = (is_blank(machine, it), machine.data_term(it));
-                    let (is_blank, held) =
-                        (machine.simplify(is_blank), machine.trace.as_value(data));
-                    machine.trace.ite(is_blank, Term::EMPTY, held)
-                });
-                let is_blank = machine.test(value, is_blank);
+                let held = machine.as_field_value(value);
+                let is_blank = machine.test(value, Machine::is_stored_blank);
                 let is_blank = machine.trace.and(is_blank, !is_nil);
                 [(field, held)]
                     .into_iter()
@@ -346,6 +335,27 @@ impl<'a> Cell<'a> {
                     .collect()
             }
             _ => Vec::new(),
+        }
+    }
+}
+
+impl Machine {
+    /// What a `value` field holds for it.
+    pub fn as_field_value(&mut self, value: &Value) -> Term {
+        self.fold_terms(value, |machine, it| {
+            let (is_blank, data) = (machine.is_stored_blank(it), machine.data_term(it));
+            let (is_blank, held) = (machine.simplify(is_blank), machine.trace.as_value(data));
+            machine.trace.ite(is_blank, Term::EMPTY, held)
+        })
+    }
+
+    fn is_stored_blank(&mut self, value: &Value) -> Term {
+        match value {
+            Value::Object(..) if self.is_array(value) || self.is_hash(value) => {
+                let items = self.items(value);
+                self.is_empty(&items)
+            }
+            _ => self.is_blank(value),
         }
     }
 }

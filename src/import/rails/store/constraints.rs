@@ -4,7 +4,7 @@ use super::Store;
 use super::columns::Cell;
 use super::sql::Sql;
 use super::writes::Assignment;
-use crate::import::eval::{Eval, Machine, Value};
+use crate::import::eval::{Awaited, Eval, Machine, Value};
 use crate::import::rails::models::{Index, Models, Role};
 use crate::import::ruby::{Sym, sym};
 use crate::import::schema::IndexKey;
@@ -16,7 +16,7 @@ impl Store<'_> {
     pub(super) fn is_expected(&mut self, error: &str) -> bool {
         self.machine
             .class_named(&format!("ActiveRecord::{error}"))
-            .is_some_and(|class| self.machine.is_expected(class))
+            .is_some_and(|class| self.machine.awaits(Awaited::Named(class)))
     }
 
     /// `property` is the finding that it is, if it is one.

@@ -28,6 +28,10 @@ impl Store<'_> {
         let mut fields = Fields::default();
         let given = |name: Sym| assignments.iter().rfind(|it| it.cell.name == name);
         for Assignment { cell, when, value } in assignments {
+            if let Some(field) = cell.column.mirror {
+                let held = self.machine.as_field_value(value);
+                fields.values.push((field, *when, held));
+            }
             let (column, id, class) = match cell.column.role {
                 Role::Key(_, class) => (
                     cell.name,

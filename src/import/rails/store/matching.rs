@@ -2,10 +2,10 @@
 
 use super::Store;
 use super::columns::{Cell, only_table};
-use crate::import::eval::{DataKind, Eval, Item, Machine, Value};
+use crate::import::eval::{DataKind, Eval, Item, Machine, Value, last_key};
 use crate::import::rails::models::Role;
 use crate::import::ruby::{Sym, sym};
-use crate::import::trace::{Op, Sort, Term};
+use crate::import::trace::{Op, Sort, Term, names_ids};
 use crate::model::{EntityId, FieldId};
 
 impl Store<'_> {
@@ -206,7 +206,7 @@ fn may_be_list(machine: &Machine, value: &Value) -> bool {
     let &Value::Data(DataKind::Param, term) = value else {
         return false;
     };
-    !crate::import::eval::last_key(machine, term).is_some_and(|key| key.ends_with("id"))
+    last_key(machine, term).is_none_or(|key| !names_ids(&key) || key.ends_with('s'))
 }
 
 impl Cell<'_> {

@@ -28,13 +28,18 @@ fn record(store: &mut Store, args: &Args) -> Eval {
     })
 }
 
+/// A stored record's row, and when that was read.
+fn loading_of(machine: &mut Machine, record: &Value) -> Option<[Term; 2]> {
+    let [row, since] =
+        [machine.slots.row, machine.slots.read_at].map(|it| machine.slot(record, it));
+    Some([row.term()?, since.term()?])
+}
+
 /// A record has a row, unless that has been deleted. Where it is one of several, only the conditions
 /// of the choice say so, and a long action may have those abridged.
 fn vouch_for(store: &mut Store, args: &Args) -> Eval {
     let machine = &mut *store.machine;
-    let held =
-        [machine.slots.row, machine.slots.read_at].map(|it| machine.slot(args.at(0), it).term());
-    let [Some(row), Some(since)] = held else {
+    let Some([row, since]) = loading_of(machine, args.at(0)) else {
         return Ok(Value::Nil);
     };
     let trace = &mut machine.trace;
@@ -56,13 +61,12 @@ fn restated(store: &mut Store, args: &Args) -> Eval {
     let [(was_found, record @ Value::Object(..))] = records[..] else {
         return Ok(found.clone());
     };
-    let held = [machine.slots.row, machine.slots.read_at].map(|it| machine.slot(record, it).term());
-    let [Some(own), Some(since)] = held else {
+    let Some([own, since]) = loading_of(machine, record) else {
         return Ok(found.clone());
     };
     let owners = machine.slot(args.at(2), machine.slots.read_at).term();
     let trace = &mut machine.trace;
-    let (start, now, is_there) = (trace.moment(0), trace.now(), trace.some(row));
+    let (start, now, is_there) = (trace.origin(), trace.now(), trace.some(row));
     let starts = [since, owners.unwrap_or(start)];
     let doubts = starts.map(|from| trace.deleted_between(from, now, row));
     let doubt = trace.either(&doubts);

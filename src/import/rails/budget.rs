@@ -1,0 +1,48 @@
+//! How many steps an action gets, so that an application with many that are too long still ends.
+
+const MOST_STEPS: u64 = 1_000_000;
+/// The budget halves each time so many steps have gone into actions that ran out of theirs.
+const WASTE_PER_HALVING: u64 = 6_000_000;
+const MOST_HALVINGS: u64 = 6;
+
+#[derive(Default)]
+pub struct Budget {
+    wasted: u64,
+}
+
+impl Budget {
+    pub fn steps(&self) -> u64 {
+        MOST_STEPS >> (self.wasted / WASTE_PER_HALVING).min(MOST_HALVINGS)
+    }
+
+    /// Notes what an action has taken.
+    pub fn charge(&mut self, steps: u64) {
+        if steps > self.steps() {
+            self.wasted += steps;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Budget, MOST_STEPS};
+
+    #[test]
+    fn actions_that_end_cost_the_others_nothing() {
+        let mut budget = Budget::default();
+        (0..1_000).for_each(|_| budget.charge(MOST_STEPS));
+        assert_eq!(budget.steps(), MOST_STEPS);
+    }
+
+    #[test]
+    fn a_thousand_endless_actions_cost_no_more_than_sixty_would() {
+        let (mut budget, mut total) = (Budget::default(), 0);
+        for _ in 0..1_000 {
+            let steps = budget.steps() + 1;
+            budget.charge(steps);
+            total += steps;
+        }
+        assert!(total < 60 * MOST_STEPS, "{total}");
+        assert!(budget.steps() > 0);
+    }
+}

@@ -1,0 +1,55 @@
+# frozen_string_literal: true
+
+# Evaluates each line of a file on ActiveRecord, and prints a controller with an action for each.
+# An action deletes the canaries just if its line gives what it gave here, so the importer must find that run.
+# A line that reads `u` or `po` has the first user or post in it.
+
+require "action_controller"
+require "active_record"
+require "active_support/all"
+require "json"
+require "ostruct"
+require "set"
+
+ROWS = {
+  users: "(id, name, active) VALUES (1, 'a', 1), (2, 'b', NULL)",
+  posts: "(id, user_id, title) VALUES (1, 1, 't'), (2, 1, 't')",
+  comments: "(id, post_id) VALUES (1, 1)",
+  profiles: "(id, user_id) VALUES (1, 1)",
+  tags: "(id) VALUES (1)",
+  tags_users: "VALUES (1, 1)"
+}.freeze
+
+#: (String) -> untyped
+def result_of(code)
+  ROWS.each do |table, rows|
+    ActiveRecord::Base.connection.execute("DELETE FROM #{table}")
+    ActiveRecord::Base.connection.execute("INSERT INTO #{table} #{rows}")
+  end
+  Object.new.instance_eval(code)
+end
+
+#: (String, untyped) -> String
+def test_of(name, value)
+  case value
+  when Array
+    parts = value.each_with_index.map { |part, index| test_of("#{name}[#{index}]", part) }
+    ["#{name}.size == #{value.size}", *parts].join(" && ")
+  when nil then "#{name}.nil?"
+  when true then name
+  else "#{name} == #{value.inspect}"
+  end
+end
+
+ActiveRecord::Base.establish_connection(adapter: "sqlite3", database: ":memory:")
+ActiveRecord::Migration.verbose = false
+Dir["#{__dir__}/expressions/app/**/*.rb"].each { |file| load file }
+
+puts "class LinesController < ActionController::Base"
+File.readlines(ARGV[0], chomp: true).each.with_index(1) do |line, number|
+  code = [("u = User.first" if line.match?(/\bu\b/)), ("po = Post.first" if line.match?(/\bpo\b/)), line]
+  code = code.compact.join("; ")
+  puts "  def line#{number}", "    result = begin; #{code}; end"
+  puts "    Canary.delete_all if #{test_of('result', result_of(code))}", "  end"
+end
+puts "end"
