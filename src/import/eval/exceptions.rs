@@ -183,7 +183,7 @@ impl Machine {
                 .target
                 .iter()
                 .try_for_each(|target| self.assign(target, &edge.value));
-            let result = bound.and_then(|()| self.eval(&clause.body));
+            let result = bound.and_then(|()| self.caused_by(&edge.value, &clause.body));
             self.rescuing.pop();
             edges.extend(self.edge(result));
         }
@@ -283,7 +283,10 @@ impl Machine {
             } else {
                 Ending::Jumped
             };
-            let cleaned = self.eval(cleanup);
+            let cleaned = match is_raising {
+                true => self.caused_by(&exit.edge.value, cleanup),
+                false => self.eval(cleanup),
+            };
             self.rescuing
                 .truncate(self.rescuing.len() - usize::from(is_raising));
             _ = cleaned.and_then(|_| {

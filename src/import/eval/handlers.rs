@@ -1,8 +1,12 @@
 //! What the `rescue`s, `ensure`s and `catch`es that are under way wait for.
 
+use super::flow::{Exit, ExitKind};
 use super::shape::Probe;
-use super::{ClassId, Machine, Origin};
-use crate::import::ruby::Sym;
+use super::{ClassId, Classes, Dead, Eval, Machine, Origin, Value};
+use crate::import::ruby::{Node, Sym};
+
+/// Stands for an exception that nothing rescues, for a handler that goes by what caused it.
+const CAUSED: &str = "Coexec::Caused";
 
 #[derive(Clone, Copy)]
 pub enum Handler {
@@ -17,6 +21,8 @@ pub enum Handler {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Awaited {
     Exception(ClassId),
+    /// An exception, by a `rescue` and not just an `ensure`.
+    Rescued(ClassId),
     /// An exception, by its very class.
     Named(ClassId),
     /// Something that outside code may raise.
@@ -44,11 +50,42 @@ impl Machine {
         answer
     }
 
+    /// Runs the code that deals with an exception, which is then the cause of any that it raises.
+    pub(super) fn caused_by(&mut self, cause: &Value, body: &Node) -> Eval {
+        let marker = self.class_named(CAUSED).filter(|&marker| {
+            !self.sources[body.line.file].is_prelude
+                && self.awaits(Awaited::Named(marker))
+                && (cause.alternatives())
+                    .any(|it| self.awaits(Awaited::Rescued(self.class_of(it.1))))
+        });
+        let Some(marker) = marker else {
+            return self.eval(body);
+        };
+        let start = self.start();
+        let result = self.handling(Handler::Any, |this| this.eval(body));
+        let ended = self.edge(result);
+        for Exit { kind, edge } in self.merged_exits(&start, |it| matches!(it, ExitKind::Raise(_)))
+        {
+            self.resume(edge.state);
+            let exception = match kind {
+                ExitKind::Raise(Classes::One(class)) if self.awaits(Awaited::Rescued(class)) => {
+                    Ok(edge.value)
+                }
+                _ => self.call(&Value::Class(marker), "new", [cause.clone()]),
+            };
+            _ = exception.and_then(|it| self.raise(&it));
+        }
+        let edge = ended.ok_or(Dead)?;
+        self.resume(edge.state);
+        Ok(edge.value)
+    }
+
     fn takes(&mut self, handler: Handler, awaited: Awaited) -> bool {
         match (handler, awaited) {
-            (Handler::Rescue(rescued, _), Awaited::Exception(raised)) => {
-                self.is_kind(raised, rescued) != Some(false)
-            }
+            (
+                Handler::Rescue(rescued, _),
+                Awaited::Exception(raised) | Awaited::Rescued(raised),
+            ) => self.is_kind(raised, rescued) != Some(false),
             (Handler::Any, Awaited::Exception(_)) => true,
             (Handler::Rescue(rescued, _), Awaited::Named(raised)) => rescued == raised,
             (Handler::Rescue(_, is_outside), Awaited::Outside) => is_outside,
@@ -78,7 +115,9 @@ impl Machine {
         let name = self.classes[class].name.text();
         match self.classes[class].origin {
             Origin::Application => false,
-            Origin::Prelude => !name.starts_with("Active") && !name.starts_with("Action"),
+            Origin::Prelude => {
+                !name.starts_with("Active") && !name.starts_with("Action") && *name != *CAUSED
+            }
             Origin::Outside => true,
         }
     }

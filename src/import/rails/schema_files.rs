@@ -87,6 +87,19 @@ pub fn install(machine: &mut Machine, host: &Rc<Host>) {
         Ok(m.array_of(found))
     });
     let own = host.clone();
+    // For a table and some columns.
+    machine.primitive("partly_unique?", move |m, args| {
+        let (schema, columns) = (own.schema.borrow(), m.items(args.at(1)));
+        let is_given = |name: &String| columns.iter().any(|it| it.value == Value::string(name));
+        let table = args
+            .name_at(0)
+            .and_then(|it| schema.tables.get(&*it.text()));
+        let mut indexes = table.into_iter().flat_map(|it| &it.unique_indexes);
+        Ok(Value::truth(indexes.any(|it| {
+            it.condition.is_some() && it.columns().all(is_given)
+        })))
+    });
+    let own = host.clone();
     machine.primitive("primary_key", move |m, args| {
         let schema = own.schema.borrow();
         Ok(

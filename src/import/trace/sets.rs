@@ -1,6 +1,6 @@
 //! Sets of rows and values, apart from any moment.
 
-use super::term::bit;
+use super::term::{IN_FILTER, bit};
 use super::{Op, Read, Sort, Term, Trace};
 use crate::model::{EntityId, EnumId, FieldId};
 
@@ -127,12 +127,14 @@ impl Trace {
             }
             None => true,
         });
-        let is_too_large = |it: &mut Term| {
+        // A spec's filter can't make a choice for each member, but a subset allows for any.
+        let is_beyond_a_filter = |it: &mut Term| {
             let summary = self.summary(*it);
-            summary.open_size > LARGEST_TEST && summary.free == bit(number)
+            let chooses = summary.choices & bit(IN_FILTER) != 0;
+            (chooses || summary.open_size > LARGEST_TEST) && summary.free == bit(number)
         };
         if self.is_closed(domain)
-            && let Some(test) = tests.extract_if(.., is_too_large).max()
+            && let Some(test) = tests.extract_if(.., is_beyond_a_filter).max()
         {
             let born = self.summary(test).born.max(self.summary(domain).born);
             let (moment, seed) = (

@@ -135,6 +135,8 @@ module ActiveRecord
         known = if columns && columns.all? { |name| pairs.key?(name) && !pairs[name].nil? }
                   klass.unscoped.where(pairs.slice(*columns))
                 end
+        # A partial index finds no clash with the rows that it leaves out.
+        known = known.having if known && Coexec.partly_unique?(klass.table_name, columns)
         known = klass.unscoped.having.limit(1) if columns.nil?
         changes = update_only ? pairs.slice(*Array(update_only).map(&:to_s)) : pairs.except(*columns, "id")
         changes = on_duplicate unless on_duplicate == :update

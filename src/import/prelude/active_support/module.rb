@@ -176,6 +176,8 @@ module ActiveSupport
 
       begin
         yield
+      rescue Coexec::Caused => e
+        rescue_with_handler(e.cause) || raise(e)
       rescue *rescuers.flat_map(&:first) => e
         _, handler = rescuers.detect { |classes, _| classes.any? { |each| e.is_a?(each) } } || Coexec.any_of(rescuers)
         __handle(handler, e)

@@ -13,6 +13,18 @@ class Exception
   inert :full_message, :detailed_message, gives: :text
 end
 
+module Coexec
+  # Raised in place of an exception that nothing rescues, where a handler may go by its cause.
+  class Caused < Exception
+    attr_reader :cause
+
+    #: (Exception) -> void
+    def initialize(cause)
+      @cause = cause.is_a?(Caused) ? cause.cause : cause
+    end
+  end
+end
+
 class StandardError < Exception; end
 class ScriptError < Exception; end
 class SystemExit < Exception; end

@@ -7,11 +7,16 @@ use super::names::{fresh_name, word};
 use super::{Builder, Index, Member, Role, Rule, RuleKind};
 use crate::import::document::{Field, Members, Type};
 use crate::import::ruby::{Sym, sym};
-use crate::import::schema::{ColumnKind, IndexKey, UniqueIndex};
+use crate::import::schema::{self, ColumnKind, IndexKey, UniqueIndex};
 use crate::model::{EntityId, EnumId, FieldId, OnDelete};
 use crate::syntax::is_reserved;
 
 const TIMESTAMPS: [&str; 4] = ["created_at", "updated_at", "created_on", "updated_on"];
+
+/// Whether a new row surely has a value there without being given one.
+fn is_filled_in(column: &str, default: Option<&schema::Default>) -> bool {
+    matches!(default, Some(schema::Default::Literal(_))) || TIMESTAMPS.contains(&column)
+}
 
 impl<'a> Builder<'a> {
     pub(super) fn read_columns(&mut self) {
@@ -289,7 +294,7 @@ impl<'a> Builder<'a> {
             .into_iter()
             .filter(|it| it.1.is_not_null)
         {
-            let is_filled_in = column.default.is_some() || TIMESTAMPS.contains(&&*name.text());
+            let is_filled_in = is_filled_in(&name.text(), column.default.as_ref());
             let field = if is_filled_in && column.role == Role::Plain {
                 None
             } else {
@@ -303,7 +308,7 @@ impl<'a> Builder<'a> {
             }
         }
         for column in source.columns.iter().filter(|it| it.may_be_not_null) {
-            if column.default.is_none() && !TIMESTAMPS.contains(&&*column.name) {
+            if !is_filled_in(&column.name, column.default.as_ref()) {
                 self.keep(entity, sym(&column.name), false);
             }
         }
