@@ -5,6 +5,7 @@
 # A line that reads `u` or `po` has the first user or post in it.
 
 require "action_controller"
+require "active_job"
 require "active_record"
 require "active_support/all"
 require "json"
@@ -43,6 +44,7 @@ end
 
 ActiveRecord::Base.establish_connection(adapter: "sqlite3", database: ":memory:")
 ActiveRecord::Migration.verbose = false
+ActiveJob::Base.logger = nil
 Dir["#{__dir__}/expressions/app/**/*.rb"].each { |file| load file }
 
 puts "class LinesController < ActionController::Base"

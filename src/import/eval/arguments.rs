@@ -118,6 +118,18 @@ impl Machine {
         args
     }
 
+    /// Whether the prelude passes on a hash that an optional parameter could take, and that is meant for the keywords.
+    fn are_keywords_of(&mut self, routine: &Routine, hash: &Value) -> bool {
+        let is_keyword = |pair: &Item| {
+            let mut keywords = routine
+                .params
+                .iter()
+                .filter(|it| it.kind == ParamKind::Keyword);
+            keywords.any(|it| pair.key == Some(Value::Sym(it.name)))
+        };
+        !self.is_own_call && self.items(hash).iter().any(is_keyword)
+    }
+
     pub(super) fn bind(&mut self, routine: &Routine, args: &Args, is_block: bool) -> Bound {
         let count = |kind| routine.params.iter().filter(|it| it.kind == kind).count();
         let (positional, has_rest) = (count(ParamKind::Positional), count(ParamKind::Rest) > 0);
@@ -136,20 +148,14 @@ impl Machine {
         // Keywords that went through a `*args` come as a hash.
         if takes_keywords
             && args.keywords.is_none()
-            && args.values.len() > if has_rest { usize::MAX } else { positional }
-            || count(ParamKind::Keyword) > 0
-                && args.keywords.is_none()
-                && has_rest
-                && args.values.len() > required
-        {
-            let last = args
-                .values
-                .last()
-                .cloned()
-                .filter(|last| self.is_hash(last));
-            if last.is_some() {
-                args.to_mut().keywords = args.to_mut().values.pop();
+            && let Some(last) = args.values.last().filter(|_| args.values.len() > required)
+            && self.is_hash(last)
+            && match has_rest {
+                true => count(ParamKind::Keyword) > 0,
+                false => args.values.len() > positional || self.are_keywords_of(routine, last),
             }
+        {
+            args.to_mut().keywords = args.to_mut().values.pop();
         }
         if is_block
             && args.values.len() == 1

@@ -10,7 +10,12 @@ use crate::support::Output;
 const PROPERTY: &str = "Perch.canary.resolves";
 
 fn keeps_the_real_run_of_each_line(name: &str) {
-    if !has_ruby_with(&["action_controller", "active_record", "sqlite3"]) {
+    if !has_ruby_with(&[
+        "action_controller",
+        "active_job",
+        "active_record",
+        "sqlite3",
+    ]) {
         return;
     }
     let list = source("expressions").join(name);
@@ -58,4 +63,9 @@ fn records_and_relations_keep_their_real_runs() {
 #[test]
 fn callbacks_options_and_errors_keep_their_real_runs() {
     keeps_the_real_run_of_each_line("declarations.txt");
+}
+
+#[test]
+fn jobs_and_writes_through_associations_keep_their_real_runs() {
+    keeps_the_real_run_of_each_line("writes.txt");
 }

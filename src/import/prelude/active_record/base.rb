@@ -181,6 +181,7 @@ module ActiveRecord
         }
       end
 
+      inert :strict_loading_by_default, gives: :maybe
       inert :establish_connection, :connects_to, :reset_column_information, :strict_loading_by_default=,
             :implicit_order_column=, :filter_attributes=, :filter_attributes, :include_root_in_json=, :sequence_name=,
             :cache_versioning=, :logger=, :record_timestamps=, :record_timestamps, :store_full_sti_class=,

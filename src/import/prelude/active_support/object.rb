@@ -96,6 +96,10 @@ end
 class String
   def classify = split(".").last.singularize.camelize
   def tableize = underscore.pluralize
+
+  #: (*(String | Regexp)) -> String
+  def remove(*patterns) = patterns.inject(self) { |rest, pattern| rest.gsub(pattern, "") }
+
   def dasherize = tr("_", "-")
   def foreign_key = "#{demodulize.underscore}_id"
   def constantize = safe_constantize || raise(NameError)

@@ -30,6 +30,13 @@ module ActiveStorage
 end
 
 module ActionText
+  #: () -> String
+  def self.table_name_prefix = "action_text_"
+
+  class Record < ActiveRecord::Base
+    self.abstract_class = true
+  end
+
   module Attachable
     inert :attachable_sgid
   end

@@ -280,6 +280,11 @@ module Coexec
   end
 end
 
+# What middleware wraps `env` in.
+module ActionDispatch
+  class Request < Coexec::Request; end
+end
+
 module ActionController
   class Metal
     include Coexec::Declared

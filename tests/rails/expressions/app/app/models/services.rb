@@ -1,0 +1,33 @@
+class Hooked < ActiveJob::Base
+  before_perform { |job| job.arguments[0] << :before }
+  around_perform { |job, go| job.arguments[0] << :in; go.call }
+  after_perform { |job| job.arguments[0] << :after }
+  rescue_from(KeyError) { arguments[0] << :rescued }
+  discard_on(IndexError) { |job, _| job.arguments[0] << :discarded }
+  def perform(log, error = nil, key: 1) = (log << key; raise error if error; 5)
+end
+class Halted < ActiveJob::Base
+  before_perform { throw :abort }
+  def perform(log) = log << 1
+end
+class Counted < ActiveRecord::Base
+  self.table_name = "comments"
+  belongs_to :post, optional: true, touch: true
+  delegate :title, :user, to: :post, prefix: true, allow_nil: true
+  def self.wipe = delete_all
+  def self.live_count = count
+end
+class Lonely < ActiveRecord::Base
+  self.table_name = "users"
+  has_many :posts, foreign_key: :user_id, dependent: :restrict_with_error
+  has_many :notes, class_name: "Post", foreign_key: :user_id, inverse_of: false, validate: false, autosave: false
+  has_many :remarks, through: :posts, source: :comments
+  has_one :newest, -> { order(id: :desc) }, class_name: "Post", foreign_key: :user_id
+  has_and_belongs_to_many :tags, -> { distinct }, join_table: "tags_users", foreign_key: :user_id
+  before_save { false }
+  after_find { @found = true }
+  attr_reader :found
+  def name=(value)
+    super(value&.strip.presence)
+  end
+end
