@@ -60,7 +60,8 @@ fn each(machine: &mut Machine, array: &Value, args: &Args) -> Eval {
     };
     machine.hold(&Value::Items(items[..].into()));
     'walk: for _ in 0..rounds {
-        for _ in at..items.len() {
+        let due = items.len().saturating_sub(at);
+        for _ in 0..due {
             let Some(item) = items.get(at..=at) else {
                 break;
             };

@@ -415,9 +415,14 @@ fn label(machine: &mut Machine, members: &[Member], value: &Value) -> Value {
             return machine.combine(each);
         }
     };
-    let found = members
-        .iter()
-        .find(|it| it.label == text)
-        .or_else(|| members.iter().find(|it| it.stored == text));
-    found.map_or(invalid, |it| Value::Str(it.label))
+    if members.iter().any(|it| it.label == text) {
+        return Value::Str(text);
+    }
+    // Subclasses may each have a label of their own for one stored value.
+    let labels = members.iter().filter(|it| it.stored == text);
+    let any = labels.map(|it| Value::Str(it.label)).reduce(|one, other| {
+        let is_first = machine.unknown_truth();
+        machine.choose(is_first, &one, &other)
+    });
+    any.unwrap_or(invalid)
 }
