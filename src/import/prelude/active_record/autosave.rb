@@ -88,11 +88,17 @@ module ActiveRecord
       end
       return unless (autosave && child.changed_for_autosave?) || child.new_record? || is_astray
 
-      __once(:saving, association.reflection) do
-        association.adopt(child)
-        association.set_inverse(child)
-        raise Rollback if !child.save(validate: !autosave) && autosave
-      end
+      # Before Rails 7, a child that saves its parent is saved again by it.
+      return __save_child(association, child) if Coexec.rails_version < 70
+
+      __once(:saving, association.reflection) { __save_child(association, child) }
+    end
+
+    def __save_child(association, child)
+      autosave = association.options[:autosave]
+      association.adopt(child)
+      association.set_inverse(child)
+      raise Rollback if !child.save(validate: !autosave) && autosave
     end
 
     def __autosave_children(association)

@@ -172,8 +172,10 @@ module ActiveRecord
 
           remove_rows(records, how)
           __forget_ids
-          records.each { |record| __notify(:after_remove, record) } if options[:after_remove]
-          records
+          next records unless options[:after_remove]
+
+          __hold(target - records) if used?
+          records.each { |record| __notify(:after_remove, record) }
         end
       end
 

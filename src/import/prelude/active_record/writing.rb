@@ -164,6 +164,8 @@ module ActiveRecord
 
     # One statement, so all of it or nothing.
     def __insert_each(rows)
+      raise ArgumentError if Coexec.rails_version < 71 && rows.empty?
+
       shared = __spawn.__attributes
       shared = shared.merge(klass.inheritance_column => klass.sti_name) unless klass.base_class?
       Coexec.touch(klass)
