@@ -42,7 +42,7 @@ impl Store<'_> {
     }
 
     /// Only a `restrict` field has a property to report it under.
-    pub(super) fn reject_key(&mut self, field: FieldId, when: Term) -> Eval {
+    fn reject_key(&mut self, field: FieldId, when: Term) -> Eval {
         let declared = &self.models.fields[field];
         let name = sym(&format!(
             "{}.{}.restrict",
@@ -89,11 +89,13 @@ impl Store<'_> {
         Ok(Value::Nil)
     }
 
-    /// Makes a write, which gives its rows, and undoes it if that breaks a unique index.
+    /// Makes a write, which gives its rows, and undoes it if that breaks a unique index or
+    /// one of the `keys` is rejected.
     pub(super) fn checked(
         &mut self,
         entity: EntityId,
         assignments: &[Assignment],
+        keys: &[(FieldId, Term)],
         write: impl FnOnce(&mut Store) -> Eval,
     ) -> Eval {
         let (models, host, table) = (self.models, self.host, self.models.table(entity));
@@ -132,7 +134,11 @@ impl Store<'_> {
             };
             self.reject(fails, error, None)?;
         }
+        let check_keys = |store: &mut Store| {
+            (keys.iter()).try_for_each(|&(field, when)| store.reject_key(field, when).map(drop))
+        };
         if indexes.iter().all(|it| !it.is_modelled) {
+            check_keys(self)?;
             return write(self);
         }
         self.machine.transaction(false, |machine| {
@@ -156,7 +162,8 @@ impl Store<'_> {
                 let later = all[at + 1..]
                     .iter()
                     .filter(|it| it.0.is_reported)
-                    .map(|it| it.1[0]);
+                    .map(|it| it.1[0])
+                    .chain(keys.iter().map(|it| it.1));
                 let collides = store.is_found_first(collides, &Vec::from_iter(later));
                 store.reject(
                     collides,
@@ -165,6 +172,7 @@ impl Store<'_> {
                 )?;
                 store.reject(may_collide, "RecordNotUnique", None)?;
             }
+            check_keys(store)?;
             Ok(written)
         })
     }

@@ -3,7 +3,7 @@
 use super::Store;
 use super::columns::Cell;
 use super::writes::Assignment;
-use crate::import::eval::{DataKind, Eval, Value};
+use crate::import::eval::{DataKind, Value};
 use crate::import::rails::models::Role;
 use crate::import::ruby::Sym;
 use crate::import::trace::{Op, Read, Sort, Term};
@@ -15,6 +15,8 @@ pub struct Fields {
     pub values: Vec<(FieldId, Term, Term)>,
     /// The keys that may name no row, and when they don't.
     pub stale: Vec<(FieldId, Term)>,
+    /// The same, of those that the database enforces.
+    pub rejected: Vec<(FieldId, Term)>,
 }
 
 impl Store<'_> {
@@ -24,7 +26,7 @@ impl Store<'_> {
         entity: EntityId,
         assignments: &[Assignment],
         updated: Option<(Term, Term)>,
-    ) -> Eval<Fields> {
+    ) -> Fields {
         let mut fields = Fields::default();
         let given = |name: Sym| assignments.iter().rfind(|it| it.cell.name == name);
         for Assignment { cell, when, value } in assignments {
@@ -78,10 +80,10 @@ impl Store<'_> {
                     .machine
                     .trace
                     .and(is_stale, updated.map_or(Term::TRUE, |it| it.1));
-                self.reject_key(field, is_rejected)?;
+                fields.rejected.push((field, is_rejected));
             }
         }
-        Ok(fields)
+        fields
     }
 
     /// The row that a key names, and whether it is other than NULL. The id or the class is `None`

@@ -204,8 +204,8 @@ impl<'a> Store<'a> {
             .find(|it| it.cell.column.role == Role::Type)
             .map_or(Value::Nil, |it| it.value.clone());
         self.check_not_null(&all, Term::TRUE)?;
-        let fields = self.fields(entity, &all, None)?;
-        self.checked(entity, &all, |store| {
+        let fields = self.fields(entity, &all, None);
+        self.checked(entity, &all, &fields.rejected, |store| {
             store.each_case(&class, |store, class| {
                 let entity = store.subtype(entity, class)?;
                 let values = fields.values.iter().map(|it| (it.0, it.2)).collect();
@@ -256,8 +256,8 @@ impl<'a> Store<'a> {
         }
         let any = self.machine.trace.some(rows);
         self.check_not_null(&assignments, any)?;
-        let fields = self.fields(entity, &assignments, Some((rows, any)))?;
-        self.checked(entity, &assignments, |store| {
+        let fields = self.fields(entity, &assignments, Some((rows, any)));
+        self.checked(entity, &assignments, &fields.rejected, |store| {
             for &(field, when, value) in &fields.values {
                 store.machine.emit(
                     when,
