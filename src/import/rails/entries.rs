@@ -274,7 +274,7 @@ fn evaluate(
         machine.steps() - steps,
     );
     budget.charge(steps);
-    let lowered = lower(&mut machine.trace, site, &|line| sources.place(line));
+    let mut lowered = lower(&mut machine.trace, site, &|line| sources.place(line));
     tracing::info!(action = name, steps, events, "imported");
     let arrivals: Vec<_> = notes
         .iter()
@@ -290,7 +290,10 @@ fn evaluate(
     let shut = is_shut.then(|| Note::gap(Some(site), "an action that no request seems to get to"));
     let left_out =
         (!lowered.is_whole).then(|| Note::gap(Some(site), "a value that a spec can't express"));
-    let notes: Vec<_> = notes.into_iter().chain(shut).chain(left_out).collect();
+    let too_deep = (lowered.drop_if_too_deep())
+        .then(|| Note::gap(Some(site), "blocks that are nested too deeply for a spec"));
+    let own = [shut, left_out, too_deep].into_iter().flatten();
+    let notes: Vec<_> = notes.into_iter().chain(own).collect();
     let (mut unread, mut tables, mut loops, mut labels) =
         (BTreeMap::new(), BTreeSet::new(), Vec::new(), Vec::new());
     let mut before_arrival = BTreeMap::new();

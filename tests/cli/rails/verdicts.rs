@@ -257,3 +257,17 @@ end\n";
         assert_eq!(stderr.contains("none of its values"), is_gap, "{stderr}");
     }
 }
+
+#[test]
+fn blocks_too_deep_for_a_spec_are_a_gap() {
+    let project = copy_of("forum");
+    for (loops, is_gap) in [(20, false), (35, true)] {
+        let open = "User.find_each { |user| if user.posts.any? then Post.create!; ".repeat(loops);
+        let body = format!("{open}Post.delete_all{}", " end }".repeat(loops));
+        let controller =
+            format!("class UsersController < ActionController::Base\n  def create = {body}\nend\n");
+        project.write(CONTROLLER, &controller);
+        let stderr = import(&project).stderr;
+        assert_eq!(stderr.contains("too deeply for a spec"), is_gap, "{stderr}");
+    }
+}

@@ -18,7 +18,7 @@ mod step;
 mod weaken;
 
 use super::{EventKind, Op, Site, Sort, Substitution, Term, Trace};
-use crate::import::document::{Param, Statement, Variable};
+use crate::import::document::{Kind, Param, Statement, Variable};
 use crate::import::place::Place;
 use crate::import::ruby::Line;
 use crate::model::{Formula, Table, VarId};
@@ -30,6 +30,33 @@ pub struct Lowered {
     pub is_atomic: bool,
     /// False if some term had no form in a spec, and was written as nothing.
     pub is_whole: bool,
+}
+
+/// A spec's blocks may be nested 64 deep, and its YAML twice that, with a few levels around a body.
+const DEEPEST: usize = 58;
+
+impl Lowered {
+    /// Empties it, if a spec can't hold its blocks.
+    pub fn drop_if_too_deep(&mut self) -> bool {
+        let is_too_deep = levels(&self.body) > DEEPEST;
+        if is_too_deep {
+            self.body.clear();
+        }
+        is_too_deep
+    }
+}
+
+fn levels(block: &[Statement]) -> usize {
+    let inside = block.iter().flat_map(|statement| {
+        // A handler is a level further down than its `try`, in YAML.
+        let own = 1 + usize::from(matches!(statement.kind, Kind::Try { .. }));
+        statement
+            .kind
+            .blocks()
+            .into_iter()
+            .map(move |inner| own + levels(inner))
+    });
+    inside.max().unwrap_or(0)
 }
 
 /// `site` is where the action is, and `locate` says where a line is.
