@@ -13,7 +13,7 @@ use crate::findings::{BoundaryReport, ComparedCheck, RunReport, SpecReport};
 use crate::model::{Failure, Model, OnDelete, Property, StmtKind, statements};
 use crate::source::{Diagnostics, FileId, on_deep_stack};
 use crate::verify::Options;
-use crate::{solver, typecheck, verify};
+use crate::{compare, solver, typecheck, verify};
 
 /// A spec that has been read and type-checked.
 #[derive(Clone, Debug)]
@@ -75,7 +75,7 @@ impl Spec {
         repeat: u32,
         unroll: u32,
     ) -> Result<Vec<ComparedCheck>, Diagnostics> {
-        verify::compare(&self.model, options, repeat, unroll)
+        compare::compare(&self.model, options, repeat, unroll)
     }
 
     /// Decides whether the change from this version to `new` stays inside the affected types.
@@ -87,8 +87,21 @@ impl Spec {
         new: &Spec,
         options: &BoundaryOptions,
     ) -> Result<BoundaryReport, Diagnostics> {
-        let path = self.model.sources.path(FileId(0));
-        on_deep_stack(path, || boundary::compare(&self.model, &new.model, options))
+        self.boundary_with(new, options, |_| {})
+    }
+
+    /// As [`Spec::boundary`]. Meanwhile it shows `watch` the report so far, whenever that changes.
+    ///
+    /// # Errors
+    /// As for [`Spec::boundary`].
+    pub fn boundary_with(
+        &self,
+        new: &Spec,
+        options: &BoundaryOptions,
+        mut watch: impl FnMut(&BoundaryReport) + Send,
+    ) -> Result<BoundaryReport, Diagnostics> {
+        let compare = || boundary::compare(&self.model, &new.model, options, &mut watch);
+        on_deep_stack(self.model.path(), compare)
     }
 
     /// Runs one action, once, on a store.
@@ -141,9 +154,7 @@ impl Spec {
             );
             names.extend(action.ensures.iter().map(|claim| claim.name.clone()));
             for stmt in statements(&action.body) {
-                if let StmtKind::Assert(claim) = &stmt.kind
-                    && !action.cutoffs.contains(&stmt.id)
-                {
+                if let StmtKind::Assert(claim) = &stmt.kind {
                     names.insert(claim.name.clone());
                 }
             }

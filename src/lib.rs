@@ -37,9 +37,11 @@
 mod api;
 mod baseline;
 mod boundary;
+mod compare;
 #[cfg(test)]
 mod conformance;
 mod encode;
+mod evidence;
 mod execute;
 mod explain;
 pub mod findings;
@@ -69,6 +71,11 @@ pub use import::{
 pub use report::Format;
 pub use source::{Diagnostic, Diagnostics, Severity};
 pub use verify::{Approach, Options, ParseShardError, Progress, Shard};
+
+/// Code that must not compile, which `tests/architecture` tries to.
+#[cfg(forgeries)]
+#[path = "../tests/architecture/forgeries/attempts.rs"]
+mod forgeries;
 
 /// Runs the example in the manual.
 #[cfg(doctest)]

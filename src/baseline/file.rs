@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{Entry, Key};
+use super::{Entry, Key, parse};
 use crate::findings::Topic;
 use crate::source::{Diagnostic, Diagnostics, Problem, SourceMap};
-use crate::syntax::{baseline, read_file};
+use crate::syntax::read_file;
 
 const HEADER: &str = "\
 # Findings that don't fail `coexec check --baseline`. Give any entry a `reason`:
@@ -21,14 +21,12 @@ pub fn read(path: &Path) -> Result<BTreeMap<Key, Entry>, Diagnostics> {
     let mut sources = SourceMap::default();
     let file = sources.add(path, &text);
     let (mut entries, mut problems) = (BTreeMap::new(), Vec::new());
-    for written in baseline::entries(file, sources.contents(file), &mut problems) {
+    for written in parse::entries(file, sources.contents(file), &mut problems) {
         let key = Key {
             spec: written.spec.trim_start_matches("./").to_owned(),
             action: written.action,
-            topic: match written.is_loop {
-                true => Topic::Loop(written.name),
-                false => Topic::Property(written.name),
-            },
+            topic: written.topic,
+            namesake: written.namesake,
         };
         let entry = Entry {
             is_unknown: written.is_unknown,
@@ -49,7 +47,7 @@ pub fn read(path: &Path) -> Result<BTreeMap<Key, Entry>, Diagnostics> {
 
 pub fn render(entries: &BTreeMap<Key, Entry>) -> String {
     let list = if entries.is_empty() { " []" } else { "" };
-    let mut text = format!("{HEADER}version: {}\nbaseline:{list}\n", baseline::VERSION);
+    let mut text = format!("{HEADER}version: {}\nbaseline:{list}\n", parse::VERSION);
     for (key, entry) in entries {
         let verdict = match key.topic {
             _ if entry.is_unknown => "unknown",
@@ -58,7 +56,8 @@ pub fn render(entries: &BTreeMap<Key, Entry>) -> String {
         };
         text += &format!("  - spec: {}\n", scalar(&key.spec));
         let named = [("action", &*key.action), key.topic.parts()];
-        for (key, value) in named.into_iter().chain([("verdict", verdict)]) {
+        let kind = key.namesake.map(|namesake| ("kind", namesake.word()));
+        for (key, value) in named.into_iter().chain(kind).chain([("verdict", verdict)]) {
             text += &format!("    {key}: {}\n", scalar(value));
         }
         if let Some(id) = &entry.id {

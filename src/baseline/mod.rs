@@ -2,6 +2,7 @@
 
 mod file;
 mod observe;
+mod parse;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 use crate::findings::{BaselineReport, Known, Location, Report, StaleEntry, Topic};
 use crate::source::Diagnostics;
 use crate::verify::{Options, Shard};
-use observe::{Observed, Outcome};
+use observe::{Observed, Status};
 
 /// A list of accepted findings, and the file that it belongs in.
 #[derive(Clone, Debug)]
@@ -31,6 +32,24 @@ struct Key {
     spec: String,
     action: String,
     topic: Topic,
+    /// Which is meant, where a rule and a call's assert have the same name.
+    namesake: Option<Namesake>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Namesake {
+    Rule,
+    Assert,
+}
+
+impl Namesake {
+    /// As an entry's `kind` spells it.
+    fn word(self) -> &'static str {
+        match self {
+            Self::Rule => "rule",
+            Self::Assert => "assert",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -79,7 +98,8 @@ impl Baseline {
     /// Marks the report's known findings, and lists the stale entries in it.
     pub fn apply(&self, report: &mut Report, coverage: &Coverage) {
         let observed = Observed::new(report, coverage, &self.path);
-        let stale = self.entries.iter().filter(|(key, _)| observed.is_gone(key));
+        let entries = observed.current(&self.entries);
+        let stale = entries.iter().filter(|(key, _)| observed.is_gone(key));
         let stale = stale.map(|(key, entry)| StaleEntry {
             spec: key.spec.clone(),
             action: key.action.clone(),
@@ -90,12 +110,12 @@ impl Baseline {
             path: self.path.display().to_string(),
             stale: stale.collect(),
         });
-        observed.mark(report, |key, outcome| {
-            let entry = self.entries.get(key)?;
-            let is_known = match outcome {
-                Outcome::Passes => false,
-                Outcome::Fails => !entry.is_unknown,
-                Outcome::Unknown | Outcome::Interrupted => true,
+        observed.mark(report, |key, status| {
+            let entry = entries.get(key)?;
+            let is_known = match status {
+                Status::Passes => false,
+                Status::Fails => !entry.is_unknown,
+                Status::Unknown | Status::Interrupted => true,
             };
             let reason = entry.reason.clone();
             is_known.then_some(Known { reason })
@@ -106,15 +126,16 @@ impl Baseline {
     /// entry that the run didn't examine.
     pub fn accept(&mut self, report: &Report, coverage: &Coverage) {
         let observed = Observed::new(report, coverage, &self.path);
+        self.entries = observed.current(&self.entries);
         self.entries.retain(|key, _| !observed.is_gone(key));
-        for (key, (outcome, id)) in observed.outcomes {
-            if matches!(outcome, Outcome::Fails | Outcome::Unknown) {
+        for (key, (status, id)) in observed.statuses {
+            if matches!(status, Status::Fails | Status::Unknown) {
                 let entry = self.entries.entry(key).or_insert(Entry {
                     is_unknown: true,
                     ..Entry::default()
                 });
                 // A violation that timed out this time is not shown to be gone.
-                entry.is_unknown &= outcome == Outcome::Unknown;
+                entry.is_unknown &= status == Status::Unknown;
                 entry.id = Some(id);
             }
         }

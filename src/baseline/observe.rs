@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::{Coverage, Key};
+use super::{Coverage, Entry, Key, Namesake};
 use crate::findings::{
-    Check, CheckVerdict, Known, LoopReport, LoopVerdict, Report, Scope, Topic, Undecided,
+    Check, CheckVerdict, Known, LoopReport, LoopVerdict, PropertyKind, Report, Scope, Topic,
+    Undecided,
 };
 use crate::paths;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum Status {
     Passes,
     Fails,
     Unknown,
@@ -19,7 +20,7 @@ pub enum Outcome {
 
 pub struct Observed<'a> {
     /// Each with its id.
-    pub outcomes: BTreeMap<Key, (Outcome, String)>,
+    pub statuses: BTreeMap<Key, (Status, String)>,
     folder: PathBuf,
     /// Each with its actions that are `on_demand`.
     specs: BTreeMap<String, BTreeSet<String>>,
@@ -32,20 +33,20 @@ impl<'a> Observed<'a> {
     pub fn new(report: &Report, coverage: &'a Coverage, baseline: &Path) -> Self {
         let mut folder = paths::resolved(baseline);
         folder.pop();
-        let (mut outcomes, mut specs) = (BTreeMap::new(), BTreeMap::new());
+        let (mut statuses, mut specs) = (BTreeMap::new(), BTreeMap::new());
         for spec in &report.specs {
             let name = paths::relative(Path::new(&spec.path), &folder);
             let checks = (spec.checks.iter()).map(|each| (of_check(&name, each), &each.tracking));
             let loops = (spec.loops.iter()).map(|each| (of_loop(&name, each), &each.tracking));
-            for ((key, outcome), tracking) in checks.chain(loops) {
+            for ((key, status), tracking) in checks.chain(loops) {
                 if is_in(report.scope, &key) {
-                    outcomes.insert(key, (outcome, tracking.id.clone()));
+                    statuses.insert(key, (status, tracking.id.clone()));
                 }
             }
             specs.insert(name, spec.on_demand.clone());
         }
         Self {
-            outcomes,
+            statuses,
             folder,
             specs,
             scope: report.scope,
@@ -54,12 +55,29 @@ impl<'a> Observed<'a> {
         }
     }
 
+    /// The entries, under the keys that this run has for them. One that doesn't say which of two
+    /// namesakes it means is the assert's.
+    pub fn current(&self, entries: &BTreeMap<Key, Entry>) -> BTreeMap<Key, Entry> {
+        let current = |(key, entry): (&Key, &Entry)| {
+            let [of_rule, of_assert] = [Namesake::Rule, Namesake::Assert].map(|namesake| Key {
+                namesake: Some(namesake),
+                ..key.clone()
+            });
+            let is_ambiguous = key.namesake.is_none()
+                && (self.statuses.contains_key(&of_rule) || self.statuses.contains_key(&of_assert))
+                && !entries.contains_key(&of_assert);
+            let key = if is_ambiguous { of_assert } else { key.clone() };
+            (key, entry.clone())
+        };
+        entries.iter().map(current).collect()
+    }
+
     /// Whether the run shows that there is no such finding, as opposed to not having looked.
     ///
     /// An interrupted run still lists what it didn't reach, so nothing is missing for that reason.
     pub fn is_gone(&self, key: &Key) -> bool {
-        if let Some((outcome, _)) = self.outcomes.get(key) {
-            return *outcome == Outcome::Passes;
+        if let Some((status, _)) = self.statuses.get(key) {
+            return *status == Status::Passes;
         }
         let options = &self.coverage.options;
         let spec = self.specs.get(&key.spec);
@@ -76,8 +94,8 @@ impl<'a> Observed<'a> {
             && (spec.is_some() || !self.has_errors && is_deleted())
     }
 
-    pub fn mark(&self, report: &mut Report, known: impl Fn(&Key, Outcome) -> Option<Known>) {
-        let known = |(key, outcome)| known(&key, outcome).filter(|_| is_in(self.scope, &key));
+    pub fn mark(&self, report: &mut Report, known: impl Fn(&Key, Status) -> Option<Known>) {
+        let known = |(key, status)| known(&key, status).filter(|_| is_in(self.scope, &key));
         for spec in &mut report.specs {
             let name = paths::relative(Path::new(&spec.path), &self.folder);
             for check in &mut spec.checks {
@@ -95,24 +113,32 @@ fn is_in(scope: Scope, key: &Key) -> bool {
     matches!(key.topic, Topic::Loop(_)) == (scope == Scope::Loops)
 }
 
-fn of_check(spec: &str, check: &Check) -> (Key, Outcome) {
-    let outcome = match &check.verdict {
-        CheckVerdict::Proved => Outcome::Passes,
-        CheckVerdict::Violated { .. } => Outcome::Fails,
+fn of_check(spec: &str, check: &Check) -> (Key, Status) {
+    let status = match &check.verdict {
+        CheckVerdict::Proved => Status::Passes,
+        CheckVerdict::Violated { .. } => Status::Fails,
         CheckVerdict::Unknown(why) => undecided(why),
     };
     let topic = Topic::Property(check.property.clone());
-    (key(spec, &check.action, topic), outcome)
+    let namesake = check.tracking.has_namesake.then_some(match check.kind {
+        PropertyKind::Assert => Namesake::Assert,
+        _ => Namesake::Rule,
+    });
+    let key = Key {
+        namesake,
+        ..key(spec, &check.action, topic)
+    };
+    (key, status)
 }
 
-fn of_loop(spec: &str, each: &LoopReport) -> (Key, Outcome) {
-    let outcome = match &each.verdict {
-        LoopVerdict::Coexecutable => Outcome::Passes,
-        LoopVerdict::Interfering { .. } => Outcome::Fails,
+fn of_loop(spec: &str, each: &LoopReport) -> (Key, Status) {
+    let status = match &each.verdict {
+        LoopVerdict::Coexecutable => Status::Passes,
+        LoopVerdict::Interfering { .. } => Status::Fails,
         LoopVerdict::Unknown(why) => undecided(why),
     };
     let topic = Topic::Loop(each.name.clone());
-    (key(spec, &each.action, topic), outcome)
+    (key(spec, &each.action, topic), status)
 }
 
 fn key(spec: &str, action: &str, topic: Topic) -> Key {
@@ -120,12 +146,13 @@ fn key(spec: &str, action: &str, topic: Topic) -> Key {
         spec: spec.to_owned(),
         action: action.to_owned(),
         topic,
+        namesake: None,
     }
 }
 
-fn undecided(why: &Undecided) -> Outcome {
-    match why.is_interrupted() {
-        true => Outcome::Interrupted,
-        false => Outcome::Unknown,
+fn undecided(why: &Undecided) -> Status {
+    match why.is_interrupted {
+        true => Status::Interrupted,
+        false => Status::Unknown,
     }
 }

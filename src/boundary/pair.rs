@@ -1,12 +1,13 @@
 //! Runs both versions of an action, and looks for a run that the other version can't match.
 
 use super::partition::Version;
-use super::shape::{Shape, differing, renaming};
+use super::shape::{Cell, Label, Shape, differing, renaming};
 use super::trace::{Element, common_length, equivalence, side_by_side, trace};
+use crate::evidence::{Bounded, Replayed};
 use crate::explain::{Labels, Names};
 use crate::findings::{Divergence, Ending, Traces, VersionRun};
-use crate::interpreter::{Atom, Budget, Fact, Outcome, Run, Search, Start, every_run, runs_by_end};
-use crate::model::{Action, Failure, Property, TOO_DEEP};
+use crate::interpreter::{Atom, Budget, Fact, Outcome, Run, Search, Start};
+use crate::model::{Action, Failure, Model, Property};
 
 pub const VERSIONS: [&str; 2] = ["old", "new"];
 const BUDGET: Budget = Budget::steps(200_000);
@@ -21,46 +22,52 @@ pub struct Pair<'a> {
 }
 
 /// A run of one version that no run of the other matches, beside the nearest that it has.
-pub struct Difference {
+pub struct Difference<'a> {
+    pub runs: [Replayed<'a, Run>; 2],
     /// The unaffected types whose rows differ.
     pub reaches: Vec<String>,
     pub divergence: Divergence,
     pub traces: Option<Traces>,
 }
 
-/// Whether the run stopped at the limit on recursion, and so shows nothing.
-pub fn gave_up(run: &Run) -> bool {
-    matches!(&run.outcome, Outcome::Failed(all)
-        if matches!(&all[..], [Failure::Assert(name)] if name == TOO_DEEP))
-}
-
 /// The version and the index of a run for which `matches`, given old's and new's, finds no partner.
+/// A version that `is_cut_off` has further runs, which might be one.
 fn unmatched(
-    runs: &[Vec<Run>; 2],
+    counts: [usize; 2],
+    is_cut_off: [bool; 2],
     matches: impl Fn([usize; 2]) -> Search<()>,
 ) -> Search<(usize, usize)> {
-    let mut result = Search::Absent;
+    let mut is_sure = is_cut_off == [false; 2];
     for side in [0, 1] {
-        'runs: for (own, run) in runs[side].iter().enumerate() {
-            let mut certain = !gave_up(run);
-            for (other, partner) in runs[1 - side].iter().enumerate() {
-                if gave_up(run) || gave_up(partner) {
-                    certain = false;
-                    continue;
-                }
+        'runs: for own in 0..counts[side] {
+            let mut is_alone = !is_cut_off[1 - side];
+            for other in 0..counts[1 - side] {
                 match matches(ordered(side, own, other)) {
                     Search::Found(()) => continue 'runs,
-                    Search::GaveUp => certain = false,
+                    Search::GaveUp => is_alone = false,
                     Search::Absent => {}
                 }
             }
-            if certain {
+            if is_alone {
                 return Search::Found((side, own));
             }
-            result = Search::GaveUp;
+            is_sure = false;
         }
     }
-    result
+    if is_sure {
+        Search::Absent
+    } else {
+        Search::GaveUp
+    }
+}
+
+/// Whether two runs commit the same unaffected part, or neither commits.
+fn end_alike(ends: [&Option<Shape>; 2]) -> Search<()> {
+    match ends {
+        [Some(old), Some(new)] => answer(renaming(old, new)),
+        [None, None] => Search::Found(()),
+        _ => Search::Absent,
+    }
 }
 
 /// Old's and new's, given that `own` belongs to `side`.
@@ -81,30 +88,43 @@ fn answer<T>(search: Search<T>) -> Search<()> {
 }
 
 /// How two versions' traces compare, over all of their runs.
-pub enum Tracing {
+pub enum Tracing<'a> {
     Equivalent(Option<Traces>),
     /// The affected side answers the same calls differently.
-    Observed(Box<Difference>),
+    Observed(Box<Difference<'a>>),
     /// They differ only because the callers do, or they were not all compared.
     Inconclusive(Option<Traces>),
 }
 
 impl<'a> Pair<'a> {
+    pub fn sides(self) -> [(&'a Model, &'a Action); 2] {
+        [0, 1].map(|i| (self.versions[i].model, self.actions[i]))
+    }
+
+    /// For versions that read nothing of their start.
+    pub fn bounded_by_runs(self) -> Option<Bounded> {
+        Bounded::by_runs(self.sides(), BUDGET, |runs| {
+            let ends = [0, 1].map(|i| self.end(i, runs[i]));
+            end_alike(ends.each_ref()) == Search::Found(())
+        })
+    }
+
+    /// For each version, one run for each way in which it can end.
+    pub fn runs_by_end(self, starts: &[Start; 2]) -> Option<[Vec<Replayed<'a, Run>>; 2]> {
+        let runs = |i: usize| {
+            Replayed::runs_by_end(self.versions[i].model, self.actions[i], &starts[i], BUDGET)
+        };
+        Some([runs(0)?, runs(1)?])
+    }
+
     /// Compares the unaffected parts in which the versions can end.
-    pub fn compare_stores(self, starts: &[Start; 2]) -> Search<Difference> {
-        let runs =
-            |i: usize| runs_by_end(self.versions[i].model, self.actions[i], &starts[i], BUDGET);
-        let [Some(old), Some(new)] = [0, 1].map(runs) else {
+    pub fn compare_stores(self, starts: &[Start; 2]) -> Search<Difference<'a>> {
+        let Some(runs) = self.runs_by_end(starts) else {
             return Search::GaveUp;
         };
-        let runs = [old, new];
         let ends = [0, 1].map(|i| Vec::from_iter(runs[i].iter().map(|run| self.end(i, run))));
-        let matches = |[old, new]: [usize; 2]| match (&ends[0][old], &ends[1][new]) {
-            (Some(old), Some(new)) => answer(renaming(old, new)),
-            (None, None) => Search::Found(()),
-            _ => Search::Absent,
-        };
-        let (side, own) = match unmatched(&runs, matches) {
+        let matches = |[old, new]: [usize; 2]| end_alike([&ends[0][old], &ends[1][new]]);
+        let (side, own) = match unmatched(runs.each_ref().map(Vec::len), [false; 2], matches) {
             Search::Found(found) => found,
             Search::Absent => return Search::Absent,
             Search::GaveUp => return Search::GaveUp,
@@ -118,13 +138,15 @@ impl<'a> Pair<'a> {
         Search::Found(self.difference([&runs[0][old], &runs[1][new]]))
     }
 
-    pub fn compare_traces(self, starts: &[Start; 2]) -> Tracing {
+    pub fn compare_traces(self, starts: &[Start; 2]) -> Tracing<'a> {
         let Self { versions, actions } = self;
-        let runs = |i: usize| every_run(versions[i].model, actions[i], &starts[i], TRACED_BUDGET);
+        let runs = |i: usize| {
+            Replayed::every_run(versions[i].model, actions[i], &starts[i], TRACED_BUDGET)
+        };
         let [Some(old), Some(new)] = [0, 1].map(runs) else {
             return Tracing::Inconclusive(None);
         };
-        let runs = [old, new];
+        let (runs, is_cut_off) = ([old.0, new.0], [old.1, new.1]);
         let all = [0, 1].map(|i| {
             Vec::from_iter(
                 runs[i]
@@ -134,9 +156,15 @@ impl<'a> Pair<'a> {
         });
         let traces = |at: [usize; 2]| -> [&[Element]; 2] { [&all[0][at[0]], &all[1][at[1]]] };
         let chosen = |at: [usize; 2]| [&runs[0][at[0]], &runs[1][at[1]]];
-        let shown = |at| side_by_side(versions, traces(at), &mut self.names(chosen(at)));
+        let shown = |at| {
+            side_by_side(
+                versions,
+                traces(at),
+                &mut self.names(chosen(at).map(|run| &**run)),
+            )
+        };
         let matches = |at| answer(equivalence(versions, traces(at)));
-        match unmatched(&runs, matches) {
+        match unmatched(runs.each_ref().map(Vec::len), is_cut_off, matches) {
             Search::GaveUp => Tracing::Inconclusive(None),
             Search::Absent => {
                 let mut pairs = (0..runs[1].len()).map(|new| [0, new]);
@@ -206,7 +234,8 @@ impl<'a> Pair<'a> {
         format!("the {} version {verb}", VERSIONS[side])
     }
 
-    fn difference(self, runs: [&Run; 2]) -> Difference {
+    fn difference(self, replayed: [&Replayed<'a, Run>; 2]) -> Difference<'a> {
+        let runs = replayed.map(|run| &**run);
         let mut names = self.names(runs);
         let [a, b] = [0, 1].map(|i| trace(self.versions[i], self.actions[i], runs[i]));
         let traces = side_by_side(self.versions, [&a, &b], &mut names);
@@ -239,6 +268,7 @@ impl<'a> Pair<'a> {
             differences,
         };
         Difference {
+            runs: replayed.map(Replayed::clone),
             reaches,
             divergence,
             traces,
@@ -251,24 +281,23 @@ pub fn store_differences(shapes: [&Shape; 2]) -> (Vec<String>, Vec<String>) {
     let labels = differing(shapes);
     let (mut types, mut words) = (Vec::new(), Vec::new());
     for label in &labels {
-        let entity = label.split('.').next().unwrap_or(label);
-        types.push(entity.to_owned());
+        let Label::Stored(entity, cell) = label else {
+            continue;
+        };
+        types.push(entity.clone());
         let [old, new] = shapes.map(|shape| shape.iter().filter(|t| t.label == *label).count());
-        if entity == label && old == new {
-            words.push(format!("the versions leave different `{entity}` rows"));
-        } else if entity == label {
-            let rows = if old == 1 { "row" } else { "rows" };
-            words.push(format!(
-                "the old version leaves {old} `{entity}` {rows}, and the new one {new}"
-            ));
-        } else if !labels.contains(entity) {
-            words.push(
-                match label.strip_suffix(".stale").filter(|f| f.contains('.')) {
-                    Some(field) => format!("the versions leave different stale keys in `{field}`"),
-                    None => format!("the versions leave different contents in `{label}`"),
-                },
-            );
-        }
+        let rows = if old == 1 { "row" } else { "rows" };
+        words.push(match cell {
+            None if old == new => format!("the versions leave different `{entity}` rows"),
+            None => {
+                format!("the old version leaves {old} `{entity}` {rows}, and the new one {new}")
+            }
+            Some(_) if labels.contains(&Label::Stored(entity.clone(), None)) => continue,
+            Some(Cell { field, is_stale }) => {
+                let what = if *is_stale { "stale keys" } else { "contents" };
+                format!("the versions leave different {what} in `{entity}.{field}`")
+            }
+        });
     }
     types.dedup();
     (types, words)

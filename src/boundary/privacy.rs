@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::locality::tables;
 use super::partition::Version;
 use crate::model::{Action, EntityId, Kind, Loop, Relation, Stmt, StmtKind};
 
@@ -88,7 +87,7 @@ impl Audit<'_> {
                 Relation::Live(_) | Relation::Var(_) => {}
             }
         }
-        for entity in tables(model, stmt).into_iter().filter(is_foreign) {
+        for entity in model.tables(stmt).into_iter().filter(is_foreign) {
             breach(format!("reads the table `{}`", version.name(entity)));
         }
         for &entity in &footprint.deletes {

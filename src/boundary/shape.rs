@@ -6,6 +6,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::partition::Version;
+use super::trace::Crossing;
 use crate::interpreter::{Atom, Fact, Object, ObjectId, Search, Store};
 
 /// How many pairings are tried before the search for a renaming gives up.
@@ -13,16 +14,50 @@ const ATTEMPTS: usize = 5_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Term {
-    /// It must be the same in both versions.
-    Fixed(String),
-    /// An object that may be renamed to another of its class.
-    Free { class: String, object: Object },
+    Fixed(Constant),
+    /// An object that may be renamed to another of its class: its type, or none if that is affected.
+    Free {
+        class: Option<String>,
+        object: Object,
+    },
+}
+
+/// What must be the same in both versions.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Constant {
+    /// An unaffected row of the start, by its type and number.
+    Row(String, u32),
+    /// An object that a client holds, by its position there.
+    Held(usize),
+    Value(u32),
+    Enum(String),
+    True,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Tuple {
-    pub label: String,
+    pub label: Label,
     pub terms: Vec<Term>,
+}
+
+/// What a tuple says of its terms.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Label {
+    /// A row of this type is there, or holds something.
+    Stored(String, Option<Cell>),
+    /// The element at this position of a trace.
+    Element(usize, Crossing),
+    /// A member of one of that element's values.
+    Passed(usize, usize),
+    /// The object, which a client holds, is deleted.
+    Deleted,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cell {
+    pub field: String,
+    /// Whether this is the mark of a stale key, and not what the field holds.
+    pub is_stale: bool,
 }
 
 pub type Shape = BTreeSet<Tuple>;
@@ -31,37 +66,45 @@ pub type Bijection = BTreeMap<Object, Object>;
 impl Version<'_> {
     /// Affected objects share one class, since a version may serve a caller with other types.
     pub fn term(self, atom: &Atom) -> Term {
-        let free = |class: &str, object: &Object| Term::Free {
-            class: class.to_owned(),
-            object: object.clone(),
+        let constant = match atom {
+            Atom::Object(object) => {
+                let class =
+                    (!self.is_affected(object.entity)).then(|| self.name(object.entity).to_owned());
+                match (class, &object.id) {
+                    (Some(name), ObjectId::Initial(number)) => Constant::Row(name, *number),
+                    (class, _) => {
+                        let object = object.clone();
+                        return Term::Free { class, object };
+                    }
+                }
+            }
+            Atom::Value(value) => Constant::Value(*value),
+            Atom::Enum(value) => Constant::Enum(self.model.enum_values[*value].clone()),
+            Atom::True => Constant::True,
         };
-        match atom {
-            Atom::Object(object) if self.is_affected(object.entity) => free("", object),
-            Atom::Object(object) => match object.id {
-                ObjectId::Initial(n) => Term::Fixed(format!("{}#{n}", self.name(object.entity))),
-                ObjectId::Created(_) => free(self.name(object.entity), object),
-            },
-            Atom::Value(value) => Term::Fixed(value.to_string()),
-            Atom::Enum(value) => Term::Fixed(format!(":{}", self.model.enum_values[*value])),
-            Atom::True => Term::Fixed("true".to_owned()),
-        }
+        Term::Fixed(constant)
     }
 
-    /// The rows of the unaffected types, labelled `Type` and `Type.field`. A link into the
-    /// affected part is only present or absent.
+    /// The rows of the unaffected types. A link into the affected part is only present or absent.
     pub fn unaffected(self, store: &Store, term: &dyn Fn(&Atom) -> Term) -> Shape {
         let outside = |atom: &&Atom| !atom.as_object().is_some_and(|o| self.is_affected(o.entity));
         let tuple = |fact: &Fact| {
-            let field = |id| format!(".{}", self.model.fields[id].name);
-            let (owner, suffix, held) = match fact {
-                Fact::Live(owner) => (owner, String::new(), None),
-                Fact::Field(id, owner, held) => (owner, field(*id), Some(held).filter(outside)),
-                Fact::Stale(id, owner) => (owner, field(*id) + ".stale", None),
+            let cell = |id, is_stale| {
+                let field = self.model.fields[id].name.clone();
+                Some(Cell { field, is_stale })
+            };
+            let (owner, cell, held) = match fact {
+                Fact::Live(owner) => (owner, None, None),
+                Fact::Field(id, ..) | Fact::Stale(id, _) if self.is_untouched(*id) => return None,
+                Fact::Field(id, owner, held) => {
+                    (owner, cell(*id, false), Some(held).filter(outside))
+                }
+                Fact::Stale(id, owner) => (owner, cell(*id, true), None),
                 Fact::Member(..) => return None,
             };
             let row = Atom::Object(owner.clone());
             outside(&&row).then(|| Tuple {
-                label: format!("{}{suffix}", self.name(owner.entity)),
+                label: Label::Stored(self.name(owner.entity).to_owned(), cell),
                 terms: [&row].into_iter().chain(held).map(term).collect(),
             })
         };
@@ -127,8 +170,8 @@ fn refined<'a>(shape: &'a Shape, colours: &Colours<'a>) -> Colours<'a> {
     let mut places: BTreeMap<&Object, Vec<u64>> = BTreeMap::new();
     for tuple in shape {
         let look = |term: &'a Term| match term {
-            Term::Fixed(text) => (text, None),
-            Term::Free { class, object } => (class, colours.get(object)),
+            Term::Fixed(constant) => (Some(constant), None),
+            Term::Free { class, object } => (None, Some((class, colours.get(object)))),
         };
         let looks: Vec<_> = tuple.terms.iter().map(look).collect();
         for (index, term) in tuple.terms.iter().enumerate() {
@@ -170,25 +213,27 @@ fn free(shape: &Shape) -> impl Iterator<Item = &Object> {
     })
 }
 
-/// The labels, such as `Post` and `Post.author`, under which two stores differ.
-pub fn differing(shapes: [&Shape; 2]) -> BTreeSet<String> {
+/// The labels under which two stores differ.
+pub fn differing(shapes: [&Shape; 2]) -> BTreeSet<Label> {
     let labels = shapes.into_iter().flatten().map(|tuple| &tuple.label);
-    let labels: BTreeSet<&String> = labels.collect();
-    let differs = |label: &&String| {
+    let labels: BTreeSet<&Label> = labels.collect();
+    let differs = |label: &&Label| {
         let [old, new]: [Shape; 2] = shapes.map(|shape| {
             let part = shape.iter().filter(|tuple| tuple.label == **label);
             part.cloned().collect()
         });
         renaming(&old, &new) == Search::Absent
     };
-    let alone: BTreeSet<String> = labels.into_iter().filter(differs).cloned().collect();
+    let alone: BTreeSet<Label> = labels.into_iter().filter(differs).cloned().collect();
     if !alone.is_empty() {
         return alone;
     }
     // Each has a renaming of its own, but no one renaming serves them all.
     let is_free = |term: &Term| matches!(term, Term::Free { .. });
     (shapes.into_iter().flatten())
-        .filter(|tuple| tuple.label.contains('.') && tuple.terms.iter().any(is_free))
+        .filter(|tuple| {
+            matches!(tuple.label, Label::Stored(_, Some(_))) && tuple.terms.iter().any(is_free)
+        })
         .map(|tuple| tuple.label.clone())
         .collect()
 }

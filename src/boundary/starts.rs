@@ -7,7 +7,7 @@ use rand_pcg::Pcg64Mcg;
 
 use super::pair::{Difference, Pair, ordered};
 use super::partition::{entity_named, field_named};
-use crate::interpreter::{Atom, Fact, Object, Start, broken_rules, sample_start, well_formed};
+use crate::interpreter::{Atom, Fact, Object, Start, sample_start};
 use crate::model::Model;
 use crate::verify::Options;
 
@@ -16,7 +16,7 @@ const MAX_ROWS: usize = 3;
 const DRAWS: usize = 60;
 
 /// Draws a start for one version, and gives the other all of it that it has names for.
-pub fn search(pair: Pair, options: &Options) -> Option<Difference> {
+pub fn search<'a>(pair: Pair<'a>, options: &Options) -> Option<Difference<'a>> {
     let mut rng = Pcg64Mcg::seed_from_u64(options.seed.into());
     let (models, deadline) = (pair.versions.map(|each| each.model), options.deadline());
     (0..MAX_ROWS * DRAWS)
@@ -26,22 +26,16 @@ pub fn search(pair: Pair, options: &Options) -> Option<Difference> {
             let start = sample_start(models[side], pair.actions[side], 1 + draw / DRAWS, &mut rng)?;
             let twin = carried_over(models[side], models[other], &start)?;
             let starts = ordered(side, start, twin);
-            are_comparable(pair, &starts).then(|| pair.compare_stores(&starts).found())?
+            agree_outside(pair, &starts).then(|| pair.compare_stores(&starts).found())?
         })
 }
 
-/// Whether each is a valid start for its version, and they agree on the unaffected part.
-pub fn are_comparable(pair: Pair, starts: &[Start; 2]) -> bool {
-    let is_valid = |i: usize| {
-        let model = pair.versions[i].model;
-        well_formed(model, pair.actions[i], &starts[i])
-            && broken_rules(model, &starts[i].store).is_empty()
-    };
+fn agree_outside(pair: Pair, starts: &[Start; 2]) -> bool {
     let outside = |i: usize| {
         let version = pair.versions[i];
         version.unaffected(&starts[i].store, &|atom| version.term(atom))
     };
-    is_valid(0) && is_valid(1) && outside(0) == outside(1)
+    outside(0) == outside(1)
 }
 
 fn carried_over(from: &Model, to: &Model, start: &Start) -> Option<Start> {

@@ -6,18 +6,28 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::locality::is_closed;
+use super::BoundaryOptions;
 use super::pair::{Pair, Tracing};
-use super::partition::{TypeNames, Version, affected};
+use super::partition::{Partition, Version, partition};
 use super::privacy::breaches;
 use super::trace::{Crossing, Element, common_length, equivalence};
-use super::{BoundaryOptions, compare};
-use crate::findings::{BoundaryVerdict, ClientVerdict};
+use crate::findings::{BoundaryReport, BoundaryVerdict, ClientVerdict, ShownBy};
 use crate::interpreter::{Atom, Object, Search, Start};
 use crate::model::{ActionId, EntityId, Model};
 
 fn model(text: &str) -> Model {
     crate::typecheck::from_text(Path::new("spec.yaml"), text).unwrap_or_else(|e| panic!("{e}"))
+}
+
+fn compare(old: &Model, new: &Model, options: &BoundaryOptions) -> BoundaryReport {
+    super::compare(old, new, options, &mut |_| {}).unwrap()
+}
+
+fn only(name: &str) -> Partition {
+    Partition {
+        types: [name.to_owned()].into(),
+        ..Partition::default()
+    }
 }
 
 /// Calls with two arguments, each `none` or a numbered object.
@@ -34,7 +44,7 @@ fn calls(numbers: &[u32], names: &[u32]) -> Vec<Element> {
 
 #[test]
 fn trace_equivalence_is_an_equivalence_that_ignores_renaming() {
-    let (model, inside) = (model("entities: {A: {}}"), ["A".to_owned()].into());
+    let (model, inside) = (model("entities: {A: {}}"), only("A"));
     let versions = Version::pair([&model; 2], &inside);
     let same = |a: &[Element], b: &[Element]| equivalence(versions, [a, b]).is_found();
     let (mut rng, mut names) = (Pcg64Mcg::seed_from_u64(1), [0, 1, 2]);
@@ -102,7 +112,7 @@ actions:
 
 #[test]
 fn equivalent_traces_give_isomorphic_unaffected_stores() {
-    let inside: TypeNames = ["Box".to_owned()].into();
+    let inside = only("Box");
     let (mut equivalent, mut spreading) = (0, 0);
     for seed in 0..80 {
         let [old, new] = [100, 1000].map(|offset| model(&program(seed, seed + offset)));
@@ -126,7 +136,7 @@ fn a_spec_against_itself_never_spreads() {
         let spec = model(&program(seed, seed + 100));
         let options = BoundaryOptions::default().depth(3);
         for options in [options.clone(), options.affected("Box")] {
-            let report = compare(&spec, &spec, &options).unwrap();
+            let report = compare(&spec, &spec, &options);
             let verdict = &report.actions[0].verdict;
             assert!(matches!(verdict, BoundaryVerdict::Bounded { .. }), "{seed}");
             assert!(
@@ -140,20 +150,23 @@ fn a_spec_against_itself_never_spreads() {
 
 #[test]
 fn what_changed_is_affected_with_its_subtypes() {
-    let text = "entities: {A: {fields: {x: B}}, B: {}, C: {extends: A}, D: {}}";
+    let text = "entities: {A: {fields: {x: B}}, B: {}, C: {extends: A}, D: {}}
+actions: {act: {do: [{require: some A.x}, {delete: B}]}}";
+    let options = BoundaryOptions::default();
     let changed = |from: &str, to: &str| {
-        let found = affected([&model(text), &model(&text.replace(from, to))], &[]).unwrap();
-        Vec::from_iter(found).join(" ")
+        let found = partition([&model(text), &model(&text.replace(from, to))], &options).unwrap();
+        Vec::from_iter(found.types).join(" ")
     };
     assert_eq!(changed("", ""), "");
     assert_eq!(changed("x: B", "x: {type: B, required: true}"), "A C");
     assert_eq!(changed("x: B", "x: D"), "A C");
     assert_eq!(changed("D: {}", "D: {extends: B}"), "D");
-    assert_eq!(
-        changed("D: {}", "D: {fields: {b: {type: B, inverse: ds}}}"),
-        "D"
-    );
-    let error = affected([&model(text); 2], &["Nope".to_owned()]).unwrap_err();
+    assert_eq!(changed("D: {}", "D: {fields: {b: B}}"), "");
+    let cascades = "D: {fields: {b: {type: B, on_delete: cascade}}}";
+    assert_eq!(changed("D: {}", cascades), "D");
+    let error = partition([&model(text); 2], &options.clone().affected("Nope"))
+        .err()
+        .unwrap();
     assert!(error.to_string().contains("`Nope` is not a type"));
 }
 
@@ -164,7 +177,7 @@ fn an_action_that_can_see_old_rows_is_not_closed() {
             "entities: {{A: {{fields: {{up: {{type: A, inverse: down}}}}}}}}\n{rules}
 actions: {{act: {{do: [{{create: A, as: a}}, {body}]}}}}"
         ));
-        is_closed(&model, &model.actions[ActionId(0)])
+        model.is_closed(&model.actions[ActionId(0)])
     };
     assert!(closed("{delete: a.down}", ""));
     assert!(!closed("{delete: A - a}", ""));
@@ -177,7 +190,7 @@ fn a_row_that_only_the_new_action_creates_inside_the_boundary_does_not_spread() 
     let old = model("entities: {A: {}}\nactions: {act: {do: [{create: A}]}}");
     let new =
         model("entities: {A: {}, Log: {}}\nactions: {act: {do: [{create: A}, {create: Log}]}}");
-    let report = compare(&old, &new, &BoundaryOptions::default()).unwrap();
+    let report = compare(&old, &new, &BoundaryOptions::default());
     assert!(matches!(
         report.actions[0].verdict,
         BoundaryVerdict::Bounded { .. }
@@ -197,7 +210,7 @@ fn a_client_finds_what_only_some_arguments_show() {
     };
     let calls = |body: &str| {
         let options = BoundaryOptions::default().depth(2);
-        let report = compare(&spec("{let: x = a}"), &spec(body), &options).unwrap();
+        let report = compare(&spec("{let: x = a}"), &spec(body), &options);
         report.clients.unwrap().calls.join("; ")
     };
     assert_eq!(calls("{require: some a}"), "Box(); Box#1.put(none, Item#1)");
@@ -227,8 +240,172 @@ fn a_client_does_not_blame_the_order_of_a_set() {
         ))
     };
     let options = BoundaryOptions::default().depth(3);
-    let report = compare(&spec("a", "b"), &spec("b", "a"), &options).unwrap();
+    let report = compare(&spec("a", "b"), &spec("b", "a"), &options);
     let clients = report.clients.unwrap();
     assert_eq!(clients.verdict, ClientVerdict::NoDifferenceFound);
     assert_eq!(clients.depth, 1);
+}
+
+/// How each action of both versions is judged, as a word.
+fn judged(old: &str, new: &str, options: &BoundaryOptions) -> Vec<&'static str> {
+    let report = compare(&model(old), &model(new), options);
+    let word = |verdict: &BoundaryVerdict| match verdict {
+        BoundaryVerdict::Bounded {
+            shown_by: ShownBy::Unchanged,
+        } => "unchanged",
+        BoundaryVerdict::Bounded { .. } => "bounded",
+        BoundaryVerdict::Spreads { .. } => "spreads",
+        BoundaryVerdict::Unknown(_) => "unknown",
+    };
+    Vec::from_iter(report.actions.iter().map(|each| word(&each.verdict)))
+}
+
+const PINS: &str = "
+entities:
+  Post: {fields: {hidden: bool}}
+  Pin: {fields: {post: Post, old: bool, note: value}}
+actions:
+  age: {do: [{set: Pin.old = true}, {set: Pin.note = none}]}
+  copy: {do: [{set: 'filter(p in Pin | p.old).post = none'}]}
+  hide: {do: [{set: Pin.post.hidden = true}]}
+";
+
+#[test]
+fn an_unchanged_action_is_bounded_only_where_the_change_cannot_reach_it() {
+    let options = BoundaryOptions::default();
+    let retyped = PINS.replace("note: value", "note: set value");
+    let run = |new: &str| judged(PINS, new, &options);
+    assert_eq!(run(PINS), ["unchanged"; 3]);
+    // `age` has changed with its field, `copy` reads what it writes, and `hide` what `copy` does.
+    assert_eq!(run(&retyped), ["bounded", "bounded", "spreads"]);
+    let apart = |text: &str| text.replace("{set: Pin.old = true}, ", "");
+    let found = judged(&apart(PINS), &apart(&retyped), &options);
+    assert_eq!(found, ["bounded", "unchanged", "unchanged"]);
+    let added = apart(&retyped) + "  unpin: {do: [{delete: Pin}]}";
+    assert_eq!(judged(&apart(PINS), &added, &options)[2], "spreads");
+    assert_eq!(
+        judged(PINS, PINS, &options.clone().affected("Pin"))[2],
+        "spreads"
+    );
+}
+
+#[test]
+fn an_action_has_changed_with_whatever_decides_its_runs() {
+    let text = "
+entities:
+  User: {fields: {admin: bool}}
+  Post:
+    fields: {author: {type: User, on_delete: nullify}}
+procedures:
+  drop: {params: {u: User}, do: [{delete: u}]}
+constraints: {kept: 'true or some User'}
+actions:
+  act: {params: {a: User, b: User}, do: [{call: drop(a)}]}";
+    let options = BoundaryOptions::default();
+    for (from, to) in [
+        ("drop(a)", "drop(b)"),
+        ("{delete: u}", "{set: u.admin = true}"),
+        ("nullify", "restrict"),
+        ("true or some User", "some User"),
+    ] {
+        assert_eq!(
+            judged(text, &text.replace(from, to), &options),
+            ["spreads"],
+            "{to}"
+        );
+    }
+    let renamed = text.replace(
+        "{u: User}, do: [{delete: u}]",
+        "{x: User}, do: [{delete: x}]",
+    );
+    assert_eq!(judged(text, &renamed, &options), ["unchanged"]);
+    let other_name = text.replace("b: User", "c: User");
+    assert_eq!(judged(text, &other_name, &options), ["unknown"]);
+    let partial = text.replace("act: {", "act: {unread: [{at: 'a.rb:1', what: x}], ");
+    assert_eq!(judged(&partial, &partial, &options), ["unknown"]);
+}
+
+#[test]
+fn a_recursion_has_changed_with_its_arguments() {
+    let text = "
+entities:
+  Node:
+    fields: {next: Node, seen: bool}
+    methods:
+      walk: {do: [{set: self.seen = true}, {if: some self.next, then: [{call: self.next.walk()}]}]}
+actions:
+  act: {params: {n: Node}, do: [{call: n.walk()}]}";
+    let options = BoundaryOptions::default().depth(1);
+    assert_eq!(judged(text, text, &options), ["unchanged"]);
+    assert_eq!(
+        judged(text, &text.replace("self.next.walk", "self.walk"), &options),
+        ["unknown"]
+    );
+}
+
+#[test]
+fn an_untouched_column_leaves_its_type_outside_the_boundary() {
+    let spec = |column: &str, more: &str, body: &str| {
+        format!(
+            "entities: {{User: {{fields: {{admin: bool{column}}}}}}}\n{more}
+actions: {{act: {{params: {{u: User}}, do: [{body}]}}}}"
+        )
+    };
+    let (promote, options) = ("{set: u.admin = true}", BoundaryOptions::default());
+    let guarded = "{if: not u.admin, then: [{set: u.admin = true}]}";
+    let columns = [
+        "",
+        ", nick: value",
+        ", nick: {type: User, required: true}",
+        ", nick: [a, b]",
+    ];
+    for (old, new) in columns.iter().flat_map(|old| columns.map(|new| (old, new))) {
+        let run = |body| judged(&spec(old, "", promote), &spec(new, "", body), &options);
+        let found = [promote, guarded, "{set: u.admin = false}"]
+            .map(run)
+            .concat();
+        assert_eq!(found, ["unchanged", "bounded", "spreads"], "{old} to {new}");
+    }
+    let filled = "constraints: {filled: forall u in User | some u.nick}";
+    let new = spec(", nick: value", filled, "{create: User}");
+    assert_eq!(
+        judged(&spec("", "", "{create: User}"), &new, &options),
+        ["spreads"]
+    );
+}
+
+#[test]
+fn a_client_fills_its_rows_as_the_rules_need() {
+    let spec = |rules: &str, body: &str| {
+        model(&format!(
+            "entities:
+  Shop: {{}}
+  Item:
+    fields:
+      name: {{type: value, required: true, unique: true}}
+      shop: {{type: Shop, required: true}}
+      twin: {{type: Item, required: true}}
+  Plan: {{}}
+  Box:
+    methods:
+      put: {{params: {{a: Item, b: Item}}, do: [{body}]}}
+{rules}"
+        ))
+    };
+    let clients = |rules: &str| {
+        let new = spec(rules, "{require: 'a == b or no a or no b'}");
+        let report = compare(&spec(rules, ""), &new, &BoundaryOptions::default().depth(2));
+        report.clients.unwrap()
+    };
+    for rules in ["", "invariants: {seeded: count(Plan) == 3}"] {
+        assert_eq!(clients(rules).calls, ["Box()", "Box#1.put(Item#1, Item#2)"]);
+    }
+    for kind in ["invariants", "constraints"] {
+        let found = clients(&format!("{kind}: {{few: lone Item}}"));
+        assert_eq!(
+            (found.verdict, found.depth),
+            (ClientVerdict::NoDifferenceFound, 2)
+        );
+        assert_eq!(found.notes, ["clients that break `few` are left out"]);
+    }
 }

@@ -1,7 +1,7 @@
 //! The calls and returns of a run that cross the boundary.
 
 use super::partition::Version;
-use super::shape::{Bijection, Shape, Term, Tuple, renaming};
+use super::shape::{Bijection, Label, Shape, Term, Tuple, renaming};
 use crate::explain::Names;
 use crate::findings::{TraceRelation, Traces};
 use crate::interpreter::{Atom, Event, EventKind, Fact, Object, Outcome, Run, Search};
@@ -16,7 +16,7 @@ pub struct Element {
     pub outward: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Crossing {
     Call(String),
     /// The type, and the names of the fields filled.
@@ -44,7 +44,7 @@ impl Frame {
 }
 
 /// Whether the action's body ran to its end, even if a constraint then failed.
-pub fn finished(run: &Run) -> bool {
+fn finished(run: &Run) -> bool {
     match &run.outcome {
         Outcome::Committed => true,
         Outcome::Refused => false,
@@ -124,11 +124,11 @@ pub fn creation(version: Version, object: &Object, event: Option<&Event>) -> [El
 pub fn shape(trace: &[Element], term: &dyn Fn(&Atom) -> Term) -> Shape {
     let mut shape = Shape::new();
     for (index, element) in trace.iter().enumerate() {
-        let (label, terms) = (format!("{index} {:?}", element.kind), Vec::new());
+        let (label, terms) = (Label::Element(index, element.kind.clone()), Vec::new());
         shape.insert(Tuple { label, terms });
         for (place, members) in element.values.iter().enumerate() {
             shape.extend(members.iter().map(|member| Tuple {
-                label: format!("{index} {place}"),
+                label: Label::Passed(index, place),
                 terms: vec![term(member)],
             }));
         }

@@ -1,21 +1,28 @@
 //! `coexec boundary`.
 
+use std::panic::resume_unwind;
 use std::path::PathBuf;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum, value_parser};
 use coexec::findings::{BoundaryReport, Report, Scope};
-use coexec::{BoundaryOptions, Diagnostic, Format, Options, Spec};
+use coexec::{BoundaryOptions, Diagnostic, Diagnostics, Format, Options, Spec};
 
 use super::args::duration;
 use super::exit::{Exit, Fatal};
-use super::outlets::{Outlets, OutputArgs};
+use super::interrupt::{self, Trap};
+use super::report_targets::{OutputArgs, ReportTargets};
 use super::{load, selection};
+
+/// How often to look for a signal.
+const TICK: Duration = Duration::from_millis(50);
 
 #[derive(Args)]
 #[command(
     after_help = "Exit codes: 0 every action is bounded, 1 the change spreads, \
-    2 bad input or usage, 3 an action is unknown and nothing spreads."
+    2 bad input or usage, 3 an action is unknown and nothing spreads, 130 interrupted."
 )]
 pub struct BoundaryArgs {
     /// The spec before the change
@@ -66,17 +73,54 @@ pub fn run(args: &BoundaryArgs) -> Result<Exit, Fatal> {
     let named = [&args.old, &args.new].into_iter().chain(&args.coupling);
     let included = specs.iter().flatten().flat_map(Spec::files);
     let inputs: Vec<_> = named.cloned().chain(included).collect();
-    let outlets = Outlets::new(&args.outputs, &inputs)?;
+    let targets = ReportTargets::new(&args.outputs, &inputs)?;
     let [Some(old), Some(new)] = &specs else {
-        return Ok(reject(&outlets, errors));
+        return Ok(reject(&targets, errors));
     };
     let shared = &old.action_names() & &new.action_names();
     selection::require_known("action of both versions", &args.actions, &shared)?;
-    let Some(report) = load::accept(&mut errors, old.boundary(new, &options(args))) else {
-        return Ok(reject(&outlets, errors));
+    let write = |report: &BoundaryReport| {
+        targets.write(
+            |format| report.render(format),
+            || report.render_colored(),
+            exit(report),
+        )
     };
-    let render = |format| report.render(format);
-    Ok(outlets.write(render, || report.render_colored(), exit(&report)))
+    let compared = compare([old, new], &options(args), |so_far| {
+        write(so_far);
+        interrupt::exit_with_notice()
+    });
+    Ok(match load::accept(&mut errors, compared) {
+        Some(report) => write(&report),
+        None => reject(&targets, errors),
+    })
+}
+
+/// On Ctrl-C, it gives `interrupted` the report so far.
+fn compare(
+    [old, new]: [&Spec; 2],
+    options: &BoundaryOptions,
+    interrupted: impl Fn(&BoundaryReport),
+) -> Result<BoundaryReport, Diagnostics> {
+    let (trap, (sender, reports)) = (Trap::set(), mpsc::channel());
+    thread::scope(|scope| {
+        let watch = move |so_far: &BoundaryReport| drop(sender.send(so_far.clone()));
+        let work = scope.spawn(|| old.boundary_with(new, options, watch));
+        let mut latest = None;
+        loop {
+            match reports.recv_timeout(TICK) {
+                Ok(so_far) => latest = Some(so_far),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+            if trap.is_sprung()
+                && let Some(so_far) = reports.try_iter().last().or(latest.take())
+            {
+                interrupted(&so_far);
+            }
+        }
+        work.join().unwrap_or_else(|cause| resume_unwind(cause))
+    })
 }
 
 fn options(args: &BoundaryArgs) -> BoundaryOptions {
@@ -95,7 +139,7 @@ fn options(args: &BoundaryArgs) -> BoundaryOptions {
 }
 
 /// Replaces each report, so that CI doesn't read the last run's.
-fn reject(outlets: &Outlets, errors: Vec<Diagnostic>) -> Exit {
+fn reject(targets: &ReportTargets, errors: Vec<Diagnostic>) -> Exit {
     let mut report = Report::new(Scope::Check, Vec::new());
     report.errors = errors;
     let render = |format| match format {
@@ -107,7 +151,7 @@ fn reject(outlets: &Outlets, errors: Vec<Diagnostic>) -> Exit {
         }
         _ => report.render(format),
     };
-    outlets.write(render, String::new, Exit::BadInput)
+    targets.write(render, String::new, Exit::BadInput)
 }
 
 fn exit(report: &BoundaryReport) -> Exit {

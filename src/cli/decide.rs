@@ -9,10 +9,10 @@ use coexec::{Batch, Coverage, Options, Spec};
 use super::args::{Checks, Common};
 use super::exit::{Exit, Fatal};
 use super::interrupt::{self, Trap};
+use super::load;
 use super::paths::FolderNames;
 use super::progress::{self, Bar};
 use super::publish::Publisher;
-use super::{load, output};
 
 /// One whole run, which reads every file afresh and keeps nothing, so it can be repeated.
 pub fn run(scope: Scope, common: &Common, checks: &Checks) -> Result<Exit, Fatal> {
@@ -46,8 +46,7 @@ pub fn run(scope: Scope, common: &Common, checks: &Checks) -> Result<Exit, Fatal
     let findings = batch.run(|progress| {
         if trap.is_sprung() {
             conclude(progress.findings(), true);
-            output::complain(&"interrupted: what was not yet decided is reported as unknown");
-            interrupt::exit();
+            interrupt::exit_with_notice();
         }
         bar.show(progress);
     });

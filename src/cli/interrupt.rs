@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::exit::Exit;
+use super::output;
 
 /// Whether the next signal ends the process without a word.
 static IS_RAISED: AtomicBool = AtomicBool::new(false);
@@ -36,6 +37,12 @@ impl Drop for Trap {
     fn drop(&mut self) {
         IS_RAISED.store(true, Ordering::Relaxed);
     }
+}
+
+/// For when the reports so far are written.
+pub fn exit_with_notice() -> ! {
+    output::complain(&"interrupted: what was not yet decided is reported as unknown");
+    exit()
 }
 
 /// Skips the exit handlers, which would free Z3's globals under the threads that still use them.

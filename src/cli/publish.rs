@@ -8,8 +8,8 @@ use coexec::{Baseline, Coverage, Format};
 
 use super::destination::Destination;
 use super::exit::{Exit, Fatal};
-use super::outlets::{Outlets, OutputArgs};
 use super::output;
+use super::report_targets::{OutputArgs, ReportTargets};
 
 #[derive(Args)]
 pub struct ReportArgs {
@@ -48,7 +48,7 @@ impl From<ReportFormat> for Format {
 
 /// The outputs of one run, each known to be writable.
 pub struct Publisher {
-    outlets: Outlets,
+    targets: ReportTargets,
     baseline: Option<Baseline>,
     rewrite: Option<Destination>,
     coverage: Coverage,
@@ -63,7 +63,7 @@ impl Publisher {
     ) -> Result<Option<Self>, Fatal> {
         let baseline = args.baseline.as_ref().or(args.write_baseline.as_ref());
         let inputs: Vec<_> = inputs.iter().chain(baseline).cloned().collect();
-        let outlets = Outlets::new(&args.outputs, &inputs)?;
+        let targets = ReportTargets::new(&args.outputs, &inputs)?;
         let rewrite = args.write_baseline.as_deref().map(Destination::new);
         let rewrite = rewrite.transpose()?;
         let loaded = baseline.map(|path| match rewrite.is_some() && !path.is_file() {
@@ -72,7 +72,7 @@ impl Publisher {
         });
         let loaded = loaded.transpose().inspect_err(output::diagnose);
         Ok(loaded.ok().map(|baseline| Self {
-            outlets,
+            targets,
             baseline,
             rewrite,
             coverage,
@@ -107,7 +107,7 @@ impl Publisher {
             baseline.apply(&mut report, &self.coverage);
         }
         let exit = exit.unwrap_or(Exit::of(&report));
-        (self.outlets).write(
+        (self.targets).write(
             |format| report.render(format),
             || report.render_colored(),
             exit,

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use super::Encoder;
 use super::expr::{Progress, View};
+use super::havoc::Havoc;
 use super::iteration::LoopSite;
 use super::reference::{Birth, Origin, origins_of};
-use super::scramble::Scramble;
 use super::sets::Set;
-use super::stmt::Outcome;
+use super::stmt::PostState;
 use super::store::Store;
 use crate::logic::Prop;
 use crate::model::Formula;
@@ -20,16 +20,16 @@ impl Encoder<'_> {
         site: &LoopSite,
         invariants: &[Formula],
         done: &Set,
-    ) -> Outcome {
-        let store = self.scrambled(site);
+    ) -> PostState {
+        let store = self.havocked(site);
         let holds = self
             .loop_invariants(site, invariants, &store, done)
             .into_iter()
             .enumerate();
         let assumed =
-            holds.map(|(index, holds)| self.logic.or([self.waived(site.id, index), holds]));
+            holds.map(|(index, holds)| self.logic.or([self.disabled(site.id, index), holds]));
         let completes = self.logic.and(assumed);
-        Outcome { store, completes }
+        PostState { store, completes }
     }
 
     pub(super) fn loop_invariants(
@@ -47,7 +47,7 @@ impl Encoder<'_> {
         invariants.iter().map(|f| self.formula(&view, f)).collect()
     }
 
-    fn scrambled(&self, site: &LoopSite) -> Store {
+    fn havocked(&self, site: &LoopSite) -> Store {
         let footprint = self.model.footprint(self.action, &site.spec.body);
         let origins = footprint.creates.iter().map(|&entity| {
             Origin::Batch(Rc::new(Birth {
@@ -56,6 +56,6 @@ impl Encoder<'_> {
                 iterations: origins_of(site.within),
             }))
         });
-        Scramble::new(self, site, origins.collect()).store(self, site, site.within)
+        Havoc::new(self, site, origins.collect()).store(self, site, site.within)
     }
 }

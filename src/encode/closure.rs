@@ -88,8 +88,8 @@ impl Encoder<'_> {
             .cloned();
         let closure = known.unwrap_or_else(|| {
             let edges = self.edges(store, &graph);
-            let paths = match self.size {
-                Some(size) => self.exact_paths(&graph.nodes, &edges, size),
+            let paths = match self.search {
+                Some(_) => self.exact_paths(&graph.nodes, &edges),
                 None => self.uninterpreted_paths(&edges),
             };
             let closure = Rc::new(Closure {
@@ -144,9 +144,15 @@ impl Encoder<'_> {
     }
 
     /// Doubles the length of the paths until it is the number of nodes, which is enough.
-    fn exact_paths(&self, nodes: &[Origin], edges: &Pairs, size: u32) -> Pairs {
+    fn exact_paths(&self, nodes: &[Origin], edges: &Pairs) -> Pairs {
         let shapes = edges.joined_shapes();
-        let population = |origin| u64::from(size).saturating_pow(self.sorts(origin).len() as u32);
+        let population = |origin| {
+            let sizes = self
+                .sorts(origin)
+                .into_iter()
+                .map(|sort| self.size_of(sort));
+            sizes.map(u64::from).fold(1, u64::saturating_mul)
+        };
         // The nodes that a shortest path arrives at are all different.
         let ends: BTreeSet<&Origin> = edges.shapes().map(|[_, to]| to).collect();
         let longest = ends

@@ -151,8 +151,8 @@ impl Encoder<'_> {
         })
     }
 
-    /// Where no node has two edges, all that a node reaches lies on one path. That is a condition
-    /// even for a single field, since a coexecution can hold two writes.
+    /// Where no node has two edges, all that a node reaches lies on one path, and a cycle has no
+    /// way out. That is a condition even for a single field, since a coexecution can hold two writes.
     fn is_linear(&self, closure: &Closure) -> Prop {
         let Closure { edges, paths, .. } = closure;
         let (logic, nodes) = (self.logic, &closure.graph.nodes);
@@ -171,7 +171,10 @@ impl Encoder<'_> {
                 logic.implies(paths.holds(self, x, z), in_line)
             })
         });
-        logic.implies(is_function, is_ordered)
+        let cycles_are_closed = self.every_pair(paths, |x, y| {
+            logic.implies(paths.holds(self, x, x), paths.holds(self, y, x))
+        });
+        logic.implies(is_function, logic.and([is_ordered, cycles_are_closed]))
     }
 
     /// Induction: if holding some value passes along every edge, it passes along every path.

@@ -7,7 +7,7 @@ use super::iteration::LoopSite;
 use super::reach::Arrival;
 use super::reference::Origin;
 use super::sets::Set;
-use super::stmt::Outcome;
+use super::stmt::PostState;
 use super::store::Store;
 use crate::logic::{Prop, Var};
 use crate::model::Relation;
@@ -41,7 +41,7 @@ impl<T> Branches<T> {
 
 impl Encoder<'_> {
     /// Runs each of `keys` alone from the loop's entry, and applies the union of their deltas.
-    pub(super) fn coexecute(&self, site: &LoopSite, keys: &Set) -> Outcome {
+    pub(super) fn coexecute(&self, site: &LoopSite, keys: &Set) -> PostState {
         let logic = self.logic;
         let mut branches = Vec::new();
         let mut conditions = Vec::new();
@@ -54,7 +54,7 @@ impl Encoder<'_> {
                 result: alone.store,
             });
         }
-        Outcome {
+        PostState {
             store: self.merge(site.entry, &branches),
             completes: logic.and(conditions),
         }
@@ -96,7 +96,7 @@ impl Encoder<'_> {
                     .variables
                     .insert(site.spec.var, Set::of(self.element(&key.member)));
                 let (path, within) = (key.guard, site.inside(&key.member));
-                return self.runs_part(
+                return self.runs_diverge(
                     body,
                     Arrival {
                         path,
@@ -111,7 +111,7 @@ impl Encoder<'_> {
             let alone = self.iterate(site, &key.member, site.entry);
             let coexecuted = shift(&alone.store);
             let completes = [in_sequence.completes, alone.completes];
-            let parted = self.outcomes_differ(completes, &in_sequence.store, &coexecuted);
+            let diverged = self.outcomes_differ(completes, &in_sequence.store, &coexecuted);
             let only_in_sequence =
                 self.no_choice_gives(site, &key.member, site.entry, &shift, &in_sequence.store);
             let only_coexecuted = self.no_choice_gives(
@@ -125,7 +125,7 @@ impl Encoder<'_> {
                 logic.and([in_sequence.completes, only_in_sequence]),
                 logic.and([alone.completes, only_coexecuted]),
             ]);
-            logic.and([key.guard, parted, unmatched])
+            logic.and([key.guard, diverged, unmatched])
         });
         logic.and([between.completes, logic.or(parts)])
     }

@@ -9,9 +9,9 @@ use super::Encoder;
 use super::iteration::LoopSite;
 use super::reference::Ref;
 use super::sets::Set;
-use super::stmt::Outcome;
+use super::stmt::PostState;
 use super::store::Store;
-use super::symbols::Subject;
+use super::symbols::SymbolFamily;
 use crate::logic::{Logic, Prop};
 use crate::model::{Exception, Handler, Relation, Stmt, StmtId, assigned_variables};
 
@@ -23,7 +23,7 @@ pub struct Exits {
     handlers: Vec<(Exception, Target)>,
     /// A run that ends the action is wanted only if it keeps a write to one of these.
     watched: BTreeSet<Relation>,
-    found: Vec<(Target, Outcome)>,
+    found: Vec<(Target, PostState)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,7 +64,7 @@ impl Exits {
         (self.watched.iter()).any(|relation| store.changed.contains_key(relation))
     }
 
-    fn take(&mut self, mark: usize, target: Target) -> Vec<Outcome> {
+    fn take(&mut self, mark: usize, target: Target) -> Vec<PostState> {
         let taken = self.found.extract_if(mark.., |(other, _)| *other == target);
         taken.map(|(_, run)| run).collect()
     }
@@ -77,7 +77,7 @@ impl Encoder<'_> {
             let (store, completes) = (store.clone(), self.logic.not(holds));
             exits
                 .found
-                .push((Target::End, Outcome { store, completes }));
+                .push((Target::End, PostState { store, completes }));
         }
         holds
     }
@@ -104,13 +104,13 @@ impl Encoder<'_> {
             let is_chosen = match later {
                 Prop::FALSE => condition,
                 _ => {
-                    let prefers = self.flag(Subject::Raised(id, rank), within);
+                    let prefers = self.flag(SymbolFamily::Raised(id, rank), within);
                     logic.and([condition, logic.or([prefers, logic.not(later)])])
                 }
             };
             exits.guard(logic, exits.mark() - rank, &[logic.not(is_chosen)]);
             let (store, completes) = (store.clone(), is_chosen);
-            exits.found.push((target, Outcome { store, completes }));
+            exits.found.push((target, PostState { store, completes }));
             later = logic.or([later, condition]);
         }
         logic.not(logic.or(causes.iter().map(|(_, condition)| *condition)))
@@ -122,7 +122,7 @@ impl Encoder<'_> {
         (body, handlers): (&[Stmt], &[Handler]),
         before: &Store,
         exits: &mut Exits,
-    ) -> Outcome {
+    ) -> PostState {
         let (finished, rescued) = self.caught((id, within), (body, handlers), before, exits);
         let mut ways = Vec::new();
         for (handler, entry) in handlers.iter().zip(rescued) {
@@ -145,7 +145,7 @@ impl Encoder<'_> {
         (body, handlers): (&[Stmt], &[Handler]),
         before: &Store,
         exits: &mut Exits,
-    ) -> (Outcome, Vec<Outcome>) {
+    ) -> (PostState, Vec<PostState>) {
         let (mark, outer) = (exits.mark(), exits.handlers.len());
         let targets = (0..handlers.len()).map(|rank| Target::Handler(id, rank));
         let names = handlers.iter().map(|handler| handler.rescues.clone());
@@ -162,7 +162,7 @@ impl Encoder<'_> {
         within: &[Ref],
         before: &Store,
         exits: &mut Exits,
-    ) -> Outcome {
+    ) -> PostState {
         let mark = exits.mark();
         // What ends the action from in here keeps only what was written before.
         let idle = (!exits.watches(before)).then(|| std::mem::take(&mut exits.watched));
@@ -189,9 +189,13 @@ impl Encoder<'_> {
         if !self.can_leave(site, exits) {
             return Prop::TRUE;
         }
-        let done = self.any_subset(Subject::Done(site.id), site.within, &site.keys);
+        let done = self.any_subset(SymbolFamily::Done(site.id), site.within, &site.keys);
         let (done, between) = self.after(site, done);
-        let last = self.at_most_one(Subject::Last(site.id), site.within, &site.keys.origins());
+        let last = self.at_most_one(
+            SymbolFamily::Last(site.id),
+            site.within,
+            &site.keys.origins(),
+        );
         let candidates = self.intersection(&self.difference(&site.keys, &done), &last);
         for key in self.members(&candidates) {
             let (mark, inside) = (exits.mark(), site.inside(&key.member));
@@ -215,12 +219,12 @@ impl Encoder<'_> {
     }
 
     /// The run that has ended the action early, if one has.
-    pub(super) fn early_end(&self, mut exits: Exits, start: &Store) -> Outcome {
+    pub(super) fn early_end(&self, mut exits: Exits, start: &Store) -> PostState {
         self.one_of(exits.take(0, Target::End), start)
     }
 
     /// Whichever of the ways is taken, with the variables of `scope`. At most one can be.
-    fn one_of(&self, mut ways: Vec<Outcome>, scope: &Store) -> Outcome {
+    fn one_of(&self, mut ways: Vec<PostState>, scope: &Store) -> PostState {
         let logic = self.logic;
         ways.retain(|way| way.completes != Prop::FALSE);
         let completes = logic.or(ways.iter().map(|way| way.completes));
@@ -254,19 +258,19 @@ impl Encoder<'_> {
         store
             .created
             .extend(ways.into_iter().flat_map(|way| way.store.created));
-        Outcome { store, completes }
+        PostState { store, completes }
     }
 
     /// What else than in `default` a part of the store can be, and when.
     fn cases<T: PartialEq>(
         &self,
-        ways: &[Outcome],
+        ways: &[PostState],
         default: &Store,
         part: impl Fn(&Store) -> T,
     ) -> Vec<(Prop, T)> {
         let alike = ways.chunk_by(|a, b| part(&a.store) == part(&b.store));
         let others = alike.filter(|ways| part(&ways[0].store) != part(default));
-        let taken = |ways: &[Outcome]| self.logic.or(ways.iter().map(|way| way.completes));
+        let taken = |ways: &[PostState]| self.logic.or(ways.iter().map(|way| way.completes));
         others
             .map(|ways| (taken(ways), part(&ways[0].store)))
             .collect()

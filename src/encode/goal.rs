@@ -8,7 +8,7 @@ use super::expr::View;
 use super::induction::Phase;
 use super::iteration::LoopSite;
 use super::reach::Arrival;
-use super::stmt::Outcome;
+use super::stmt::PostState;
 use super::store::Store;
 use super::versions::Versions;
 use crate::logic::{Prop, TooLarge};
@@ -26,21 +26,26 @@ pub enum Goal {
     /// A claim is false on entry to this loop, or after one of its iterations.
     Breaks(StmtId, Formula),
     /// One case of a proof by induction over this loop fails.
-    Lapses(StmtId, Phase, Formula),
+    InductionFails(StmtId, Phase, Formula),
     /// At this statement, one of these variables was given a row that has since been deleted.
     HoldsDeleted(StmtId, BTreeSet<VarId>),
     /// The two versions that the action holds end differently.
-    Parts(Box<Versions>),
+    VersionsDiffer(Box<Versions>),
+    /// Both of them commit.
+    VersionsCommit(Box<Versions>),
 }
 
 impl Goal {
     /// The statement at which such a run is cut off, if it doesn't go on to the action's end.
     pub fn target(&self) -> Option<StmtId> {
         match self {
-            Self::Commits | Self::Violates(_) | Self::Parts(_) => None,
+            Self::Commits
+            | Self::Violates(_)
+            | Self::VersionsDiffer(_)
+            | Self::VersionsCommit(_) => None,
             Self::Interferes(id)
             | Self::Breaks(id, _)
-            | Self::Lapses(id, ..)
+            | Self::InductionFails(id, ..)
             | Self::HoldsDeleted(id, _) => Some(*id),
         }
     }
@@ -74,7 +79,8 @@ impl Encoder<'_> {
                     .map(|run| run.path)
                     .chain([at_end]))
             }
-            Goal::Parts(versions) => self.parted(versions),
+            Goal::VersionsDiffer(versions) => self.versions_differ(versions),
+            Goal::VersionsCommit(versions) => self.versions_commit(versions),
             Goal::Interferes(id) => self.at_loop(*id, |site| self.cover_fails(site)),
             Goal::Breaks(id, claim) => self.at_loop(*id, |site| {
                 let (done, between) = self.midway(site);
@@ -89,9 +95,9 @@ impl Encoder<'_> {
                 });
                 logic.or(runs.iter().map(|run| run.path))
             }
-            Goal::Lapses(id, phase, claim) => {
+            Goal::InductionFails(id, phase, claim) => {
                 let checkpoints = self.checkpoints(*id, *phase, std::slice::from_ref(claim));
-                logic.or(self.lapses(&checkpoints, 1)?)
+                logic.or(self.induction_fails(&checkpoints, 1)?)
             }
         };
         self.finished(formula)
@@ -121,7 +127,7 @@ impl Encoder<'_> {
 
     fn ends_breaking(&self, claim: &Formula, enforced: &[RuleId], mut exits: Exits) -> Prop {
         let (logic, start) = (self.logic, self.start());
-        let breaks = |Outcome { store, completes }: Outcome| {
+        let breaks = |PostState { store, completes }: PostState| {
             let view = View::of(&store);
             let accepted = enforced
                 .iter()

@@ -3,7 +3,7 @@
 use super::Encoder;
 use super::reach::Arrival;
 use super::sets::Set;
-use super::symbols::Subject;
+use super::symbols::SymbolFamily;
 use crate::logic::{Predicate, Prop, TooLarge};
 use crate::model::{Formula, StmtId};
 
@@ -47,33 +47,37 @@ impl Encoder<'_> {
     }
 
     /// For each claim, whether it is false at one of the checkpoints.
-    pub fn lapses(&self, checkpoints: &[Checkpoint], claims: usize) -> Result<Vec<Prop>, TooLarge> {
+    pub fn induction_fails(
+        &self,
+        checkpoints: &[Checkpoint],
+        claims: usize,
+    ) -> Result<Vec<Prop>, TooLarge> {
         let logic = self.logic;
-        let lapse = |index: usize| {
+        let fails = |index: usize| {
             let cases = checkpoints.iter();
             logic.or(cases.map(|at| logic.and([at.run.path, logic.not(at.holds[index])])))
         };
         (0..claims)
-            .map(|index| self.finished(lapse(index)))
+            .map(|index| self.finished(fails(index)))
             .collect()
     }
 
-    /// In a tentative plan, whether one of a loop's invariants is not assumed after all.
-    pub fn waived(&self, id: StmtId, index: usize) -> Prop {
-        match self.plan.is_tentative() {
-            true => self.flag(Subject::Waived(id, index), &[]),
+    /// In a plan with switches, whether one of a loop's invariants is not assumed after all.
+    pub fn disabled(&self, id: StmtId, index: usize) -> Prop {
+        match self.search.is_some_and(|plan| plan.can_disable_invariants) {
+            true => self.flag(SymbolFamily::Disabled(id, index), &[]),
             false => Prop::FALSE,
         }
     }
 
-    pub fn waivers(&self) -> Vec<Predicate> {
-        let found = self.predicates(|subject| matches!(subject, Subject::Waived(..)));
+    pub fn switches(&self) -> Vec<Predicate> {
+        let found = self.predicates(|family| matches!(family, SymbolFamily::Disabled(..)));
         found.into_iter().map(|(_, symbol)| symbol).collect()
     }
 
     /// The predicates behind whatever the plan leaves arbitrary.
     pub fn arbitrary_predicates(&self) -> Vec<Predicate> {
-        let found = self.predicates(|subject| matches!(subject, Subject::Fresh(_)));
+        let found = self.predicates(|family| matches!(family, SymbolFamily::Fresh(_)));
         found.into_iter().map(|(_, symbol)| symbol).collect()
     }
 }

@@ -6,7 +6,7 @@ use super::Encoder;
 use super::reference::{Origin, Ref};
 use super::sets::Set;
 use super::store::Store;
-use super::symbols::Subject;
+use super::symbols::SymbolFamily;
 use crate::logic::{Function, Predicate, Prop};
 use crate::model::{EntityId, FieldId, Multiplicity, Relation, VarId};
 
@@ -18,7 +18,7 @@ impl Encoder<'_> {
         }
         match (relation, fact) {
             (Relation::Stale(field), [owner]) if self.model.fields[field].may_dangle => {
-                let marked = self.flag(Subject::Initial(relation), fact);
+                let marked = self.flag(SymbolFamily::Initial(relation), fact);
                 if !self.is_single(field) {
                     return marked;
                 }
@@ -33,7 +33,7 @@ impl Encoder<'_> {
             (Relation::Field(field), [owner, target]) if self.is_single(field) => {
                 self.contains(&self.initial_value(field, owner), target)
             }
-            _ => self.flag(Subject::Initial(relation), fact),
+            _ => self.flag(SymbolFamily::Initial(relation), fact),
         }
     }
 
@@ -53,8 +53,8 @@ impl Encoder<'_> {
             return Set::default();
         }
         let targets = Store::default().origins(&self.model.fields[field].ty.kind);
-        let subject = Subject::Initial(Relation::Field(field));
-        self.at_most_one(subject, std::slice::from_ref(owner), &targets)
+        let family = SymbolFamily::Initial(Relation::Field(field));
+        self.at_most_one(family, std::slice::from_ref(owner), &targets)
     }
 
     /// The initial store, with the parameters as its variables.
@@ -78,14 +78,14 @@ impl Encoder<'_> {
     fn argument(&self, param: VarId) -> Set {
         let ty = &self.action.variables[param].ty;
         let origins = Store::default().origins(&ty.kind);
-        let subject = Subject::Initial(Relation::Var(param));
+        let family = SymbolFamily::Initial(Relation::Var(param));
         match (ty.multiplicity, origins.as_slice()) {
-            (Multiplicity::One, [only]) => Set::of(self.witness(subject, &[], only)),
+            (Multiplicity::One, [only]) => Set::of(self.witness(family, &[], only)),
             (Multiplicity::One | Multiplicity::AtMostOne, _) => {
-                self.at_most_one(subject, &[], &origins)
+                self.at_most_one(family, &[], &origins)
             }
             (Multiplicity::Set, _) => {
-                self.comprehension(&origins, |m| self.flag(subject, std::slice::from_ref(m)))
+                self.comprehension(&origins, |m| self.flag(family, std::slice::from_ref(m)))
             }
             (Multiplicity::List, _) => self.elements(&self.positions(param)),
         }
@@ -96,16 +96,18 @@ impl Encoder<'_> {
         let held = Store::default().origins(&self.action.variables[list].ty.kind);
         let place = |origin: Origin| Origin::Position(list, origin.into());
         let places: Vec<Origin> = held.into_iter().map(place).collect();
-        let subject = Subject::Initial(Relation::Var(list));
-        self.comprehension(&places, |m| self.flag(subject, std::slice::from_ref(m)))
+        let family = SymbolFamily::Initial(Relation::Var(list));
+        self.comprehension(&places, |m| self.flag(family, std::slice::from_ref(m)))
     }
 
     /// What a list holds at a position. Anything else stands for itself.
     pub fn element(&self, key: &Ref) -> Ref {
         match &key.origin {
-            Origin::Position(list, held) => {
-                self.witness(Subject::Element(*list), std::slice::from_ref(key), held)
-            }
+            Origin::Position(list, held) => self.witness(
+                SymbolFamily::Element(*list),
+                std::slice::from_ref(key),
+                held,
+            ),
             _ => key.clone(),
         }
     }
@@ -125,10 +127,10 @@ impl Encoder<'_> {
 
     /// The relations of the initial store that the formulas built so far mention.
     pub fn mentioned(&self) -> BTreeSet<Relation> {
-        let subjects = self.predicates(|_| true).into_iter();
-        let relations = subjects.filter_map(|(subject, _)| match subject {
-            Subject::Initial(Relation::Var(_)) => None,
-            Subject::Initial(relation) => Some(relation),
+        let families = self.predicates(|_| true).into_iter();
+        let relations = families.filter_map(|(family, _)| match family {
+            SymbolFamily::Initial(Relation::Var(_)) => None,
+            SymbolFamily::Initial(relation) => Some(relation),
             _ => None,
         });
         relations.collect()
@@ -136,13 +138,15 @@ impl Encoder<'_> {
 
     /// The predicates that say which rows exist, and those that say what is filled in.
     pub fn start_predicates(&self) -> [Vec<Predicate>; 2] {
-        let is_row = |s| matches!(s, Subject::Initial(Relation::Live(_)));
-        let is_content = |s| matches!(s, Subject::Initial(_)) && !is_row(s);
+        let is_row = |s| matches!(s, SymbolFamily::Initial(Relation::Live(_)));
+        let is_content = |s| matches!(s, SymbolFamily::Initial(_)) && !is_row(s);
         [self.predicates(is_row), self.predicates(is_content)]
             .map(|found| found.into_iter().map(|(_, symbol)| symbol).collect())
     }
 
     pub fn start_functions(&self) -> Vec<Function> {
-        self.functions(|subject| matches!(subject, Subject::Initial(_) | Subject::Element(_)))
+        self.functions(|family| {
+            matches!(family, SymbolFamily::Initial(_) | SymbolFamily::Element(_))
+        })
     }
 }

@@ -5,7 +5,7 @@ use super::exits::Exits;
 use super::expr::View;
 use super::reference::Ref;
 use super::sets::Set;
-use super::stmt::Outcome;
+use super::stmt::PostState;
 use super::store::Store;
 use crate::model::{Loop, StmtId};
 
@@ -50,7 +50,7 @@ impl Encoder<'_> {
     }
 
     /// An iteration that leaves the loop doesn't complete.
-    pub(super) fn iterate(&self, site: &LoopSite, key: &Ref, from: &Store) -> Outcome {
+    pub(super) fn iterate(&self, site: &LoopSite, key: &Ref, from: &Store) -> PostState {
         let binding = (site.spec.var, Set::of(self.element(key)));
         self.scoped(
             &site.spec.body,
@@ -63,6 +63,6 @@ impl Encoder<'_> {
 
     /// Any of the loop's iterations, standing for those that have run already.
     pub(super) fn some_iterations(&self, site: &LoopSite) -> Set {
-        self.any_subset(self.fresh_subject(), site.within, &site.keys)
+        self.any_subset(self.fresh_family(), site.within, &site.keys)
     }
 }

@@ -17,10 +17,10 @@ type Shift<'a> = dyn Fn(&Store) -> Store + 'a;
 
 impl Encoder<'_> {
     /// Whether two runs of `block` that agree where `alone` has got to can come to disagree.
-    pub(super) fn runs_part(&self, block: &[Stmt], mut alone: Arrival, shift: &Shift) -> Prop {
+    pub(super) fn runs_diverge(&self, block: &[Stmt], mut alone: Arrival, shift: &Shift) -> Prop {
         let logic = self.logic;
         let outer: Vec<_> = alone.store.variables.keys().copied().collect();
-        let mut partings = Vec::new();
+        let mut divergences = Vec::new();
         for piece in block.split_inclusive(|stmt| self.is_abstracted(stmt)) {
             let (plain, abstracted) = match piece.split_last() {
                 Some((last, plain)) if self.is_abstracted(last) => (plain, Some(last)),
@@ -32,28 +32,28 @@ impl Encoder<'_> {
             if abstracted.is_none() {
                 mirror.variables.retain(|var, _| outer.contains(var));
             }
-            let parted =
+            let diverged =
                 self.outcomes_differ([mirror_completes, completes], &mirror, &shift(&alone.store));
-            partings.push(logic.and([alone.path, parted]));
+            divergences.push(logic.and([alone.path, diverged]));
             alone.path = logic.and([alone.path, completes]);
             if let Some(stmt) = abstracted {
-                partings.push(self.runs_part_inside(stmt, &alone, shift));
+                divergences.push(self.runs_diverge_inside(stmt, &alone, shift));
                 let completes = self.statement(stmt, &alone.within, &mut alone.store);
                 alone.path = logic.and([alone.path, completes]);
             }
         }
-        logic.or(partings)
+        logic.or(divergences)
     }
 
     /// Whether a statement is, or holds, a loop that the plan abstracts.
     pub(super) fn is_abstracted(&self, stmt: &Stmt) -> bool {
         statements(std::slice::from_ref(stmt)).iter().any(|inner| {
             matches!(inner.kind, StmtKind::For(_))
-                && matches!(self.plan.get(inner.id), LoopModel::Abstract(_))
+                && matches!(self.loops.get(inner.id), LoopModel::Abstract(_))
         })
     }
 
-    fn runs_part_inside(&self, stmt: &Stmt, alone: &Arrival, shift: &Shift) -> Prop {
+    fn runs_diverge_inside(&self, stmt: &Stmt, alone: &Arrival, shift: &Shift) -> Prop {
         let logic = self.logic;
         let mirror = shift(&alone.store);
         let entered_differently = match &stmt.kind {
@@ -76,7 +76,7 @@ impl Encoder<'_> {
             _ => Prop::FALSE,
         };
         let inside = self.entrances(stmt, alone).into_iter();
-        let later = inside.map(|(block, run)| self.runs_part(block, run, shift));
+        let later = inside.map(|(block, run)| self.runs_diverge(block, run, shift));
         logic.or(later.chain([logic.and([alone.path, entered_differently])]))
     }
 }

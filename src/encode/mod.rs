@@ -4,6 +4,7 @@
 //! formulas of the relations that it changes. `docs/method.md` argues why that is sound.
 
 mod abstraction;
+mod choice_matching;
 mod closure;
 mod closure_axioms;
 mod coexecution;
@@ -11,17 +12,17 @@ mod delete;
 mod exits;
 mod expr;
 mod goal;
+mod havoc;
 mod induction;
 mod initial;
 mod iteration;
 mod lockstep;
 mod plan;
 mod reach;
-mod rechoice;
 mod reference;
-mod scramble;
 mod sequence;
 mod sets;
+mod slicing;
 mod stmt;
 mod store;
 mod symbols;
@@ -35,17 +36,18 @@ use std::time::Instant;
 
 pub use goal::Goal;
 pub use induction::Phase;
-pub use plan::{LoopModel, Plan};
+pub use plan::{Bounds, LoopInvariants, LoopModel, LoopModels, SearchPlan};
 pub use reach::Arrival;
 pub use reference::{Origin, Ref};
 pub use sets::Set;
+pub use slicing::{Relevance, Slice, slice};
 pub use store::Store;
-pub use versions::Versions;
+pub use versions::{Inexactness, Versions, inexactness};
 
 use crate::logic::{Logic, Prop, TooLarge};
 use crate::model::{Action, EntityId, Model, StmtId};
+use choice_matching::Forced;
 use closure::Closure;
-use rechoice::Forced;
 use symbols::Symbols;
 
 /// Nested loops multiply origins, so some small specs have no encoding of a useful size.
@@ -56,9 +58,9 @@ pub struct Encoder<'a> {
     pub logic: &'a Logic,
     model: &'a Model,
     action: &'a Action,
-    plan: &'a Plan,
-    /// The size of every sort, where the formulas are for grounding and not for a proof.
-    size: Option<u32>,
+    loops: &'a LoopModels,
+    /// Where the formulas are for grounding, and not for a proof.
+    search: Option<&'a SearchPlan>,
     /// The types of which the rules allow no row at the start.
     absent: BTreeSet<EntityId>,
     symbols: Symbols,
@@ -72,20 +74,20 @@ pub struct Encoder<'a> {
 }
 
 impl<'a> Encoder<'a> {
-    pub fn new(
+    /// For sorts of every size.
+    pub fn unbounded(
         logic: &'a Logic,
         model: &'a Model,
         action: &'a Action,
-        plan: &'a Plan,
-        size: Option<u32>,
+        loops: &'a LoopModels,
         deadline: Instant,
     ) -> Self {
         Self {
             logic,
             model,
             action,
-            plan,
-            size,
+            loops,
+            search: None,
             absent: BTreeSet::new(),
             symbols: Symbols::default(),
             closures: RefCell::default(),
@@ -93,6 +95,20 @@ impl<'a> Encoder<'a> {
             never_fails: Cell::new(false),
             deadline,
             work: Cell::new(0),
+        }
+    }
+
+    /// For sorts of the sizes that [`Self::size_of`] gives.
+    pub fn bounded(
+        logic: &'a Logic,
+        model: &'a Model,
+        action: &'a Action,
+        plan: &'a SearchPlan,
+        deadline: Instant,
+    ) -> Self {
+        Self {
+            search: Some(plan),
+            ..Self::unbounded(logic, model, action, &plan.loops, deadline)
         }
     }
 

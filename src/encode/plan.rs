@@ -1,8 +1,9 @@
-//! How each loop of an action is modelled.
+//! How each loop of an action is modelled, and what a search bounds.
 
 use std::collections::BTreeMap;
 
-use crate::model::{Action, Formula, StmtId};
+use super::Origin;
+use crate::model::{Action, EntityId, Formula, Kind, StmtId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum LoopModel {
@@ -16,31 +17,20 @@ pub enum LoopModel {
     Abstract(Vec<Formula>),
 }
 
-/// A loop that the plan leaves out is abstracted with no invariants, which is always sound.
+/// What the encoder does with each loop. One that is left out is abstracted with no invariants.
+///
+/// Anyone can make these, so no proof is given one: it starts from an `evidence::ProofPlan`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Plan {
-    loops: BTreeMap<StmtId, LoopModel>,
-    tentative: bool,
-}
+pub struct LoopModels(BTreeMap<StmtId, LoopModel>);
 
-impl Plan {
-    pub fn sequential(action: &Action) -> Self {
-        let loops = action.loops().into_iter();
-        Self {
-            loops: loops
-                .map(|(stmt, _)| (stmt.id, LoopModel::Sequence))
-                .collect(),
-            tentative: false,
-        }
-    }
-
+impl LoopModels {
     pub fn set(&mut self, id: StmtId, model: LoopModel) {
-        self.loops.insert(id, model);
+        self.0.insert(id, model);
     }
 
     pub fn get(&self, id: StmtId) -> &LoopModel {
         static UNCONSTRAINED: LoopModel = LoopModel::Abstract(Vec::new());
-        self.loops.get(&id).unwrap_or(&UNCONSTRAINED)
+        self.0.get(&id).unwrap_or(&UNCONSTRAINED)
     }
 
     pub fn coexecutes(&self, id: StmtId) -> bool {
@@ -52,49 +42,138 @@ impl Plan {
         matches!(self.get(id), LoopModel::Coexecute | LoopModel::Sequence)
     }
 
-    /// Each abstracted loop that the plan lists, with its invariants.
-    pub fn invariants(&self) -> impl Iterator<Item = (StmtId, &[Formula])> {
-        self.loops.iter().filter_map(|(&id, model)| match model {
-            LoopModel::Abstract(invariants) => Some((id, invariants.as_slice())),
-            _ => None,
+    /// These models, with the invariants for each loop that has no exact one.
+    pub fn assuming(&self, invariants: &LoopInvariants) -> Self {
+        let mut models = self.clone();
+        for (id, formulas) in invariants.by_loop().filter(|&(id, _)| !self.is_exact(id)) {
+            models.set(id, LoopModel::Abstract(formulas.to_vec()));
+        }
+        models
+    }
+}
+
+/// Formulas that may hold between the iterations of each loop.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LoopInvariants(BTreeMap<StmtId, Vec<Formula>>);
+
+impl LoopInvariants {
+    pub fn set(&mut self, id: StmtId, formulas: Vec<Formula>) {
+        self.0.insert(id, formulas);
+    }
+
+    pub fn by_loop(&self) -> impl Iterator<Item = (StmtId, &[Formula])> {
+        self.0.iter().map(|(&id, formulas)| (id, &formulas[..]))
+    }
+
+    /// Each with its loop, and its position among that loop's.
+    pub fn iter(&self) -> impl Iterator<Item = ((StmtId, usize), &Formula)> {
+        self.by_loop().flat_map(|(id, formulas)| {
+            let numbered = formulas.iter().enumerate();
+            numbered.map(move |(index, formula)| ((id, index), formula))
         })
     }
 
-    /// The plan with only those invariants that `keep` accepts, by loop and position.
-    pub fn keeping(&self, keep: impl Fn(StmtId, usize) -> bool) -> Self {
-        let mut plan = self.clone();
-        for (id, invariants) in self.invariants() {
-            let kept = invariants
-                .iter()
-                .enumerate()
-                .filter(|&(index, _)| keep(id, index));
-            plan.set(
-                id,
-                LoopModel::Abstract(kept.map(|(_, f)| f.clone()).collect()),
-            );
-        }
-        plan
+    pub fn is_subset(&self, other: &Self) -> bool {
+        let has = |id, formula| other.0.get(&id).is_some_and(|all| all.contains(formula));
+        self.iter().all(|((id, _), formula)| has(id, formula))
     }
 
-    /// The plan in which the solver may waive any invariant, so that one formula can try out
-    /// many subsets of them.
-    pub fn tentative(&self) -> Self {
+    /// Only those that `keep` accepts, by loop and position.
+    pub fn keeping(&self, keep: impl Fn((StmtId, usize)) -> bool) -> Self {
+        let mut kept = self.clone();
+        for (&id, formulas) in &mut kept.0 {
+            let mut positions = 0..;
+            formulas.retain(|_| positions.next().is_some_and(|index| keep((id, index))));
+        }
+        kept
+    }
+}
+
+/// The sizes of the sorts in a search.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bounds {
+    /// Every sort has at least this many members.
+    least: u32,
+    rows: BTreeMap<EntityId, u32>,
+    values: u32,
+}
+
+impl Bounds {
+    /// Makes room for this many members of a kind.
+    pub fn raise(&mut self, kind: &Kind, members: u32) {
+        match kind {
+            Kind::Objects(types) => {
+                for &entity in types {
+                    let rows = self.rows.entry(entity).or_default();
+                    *rows = members.max(*rows);
+                }
+            }
+            Kind::Value => self.values = members.max(self.values),
+            Kind::Enum(_) | Kind::Bool | Kind::Nothing => {}
+        }
+    }
+
+    pub fn at_least(&self, least: u32) -> Self {
+        let mut rows = self.rows.clone();
+        rows.retain(|_, rows| *rows > least);
+        let values = self.values.max(least);
         Self {
-            tentative: true,
-            ..self.clone()
+            least,
+            rows,
+            values,
         }
     }
 
-    pub fn is_tentative(&self) -> bool {
-        self.tentative
+    pub(super) fn of(&self, origin: Option<&Origin>) -> u32 {
+        match origin {
+            Some(Origin::Old(entity)) => self.rows.get(entity).copied().unwrap_or(self.least),
+            Some(Origin::Value) => self.values,
+            _ => self.least,
+        }
     }
 
-    /// The plan for a search, whose every model must be a real run.
-    pub fn unrolled(&self, loops: impl IntoIterator<Item = StmtId>, iterations: u32) -> Self {
-        let mut plan = self.clone();
-        for id in loops.into_iter().filter(|&id| !self.is_exact(id)) {
-            plan.set(id, LoopModel::Unroll(iterations));
+    fn of_kind(&self, kind: &Kind) -> u32 {
+        let raised = match kind {
+            Kind::Objects(types) => types.iter().filter_map(|id| self.rows.get(id)).max(),
+            Kind::Value => Some(&self.values),
+            Kind::Enum(_) | Kind::Bool | Kind::Nothing => None,
+        };
+        raised.copied().unwrap_or(self.least)
+    }
+}
+
+/// How to encode an action over finite sorts. No proof can be made with it.
+pub struct SearchPlan {
+    pub(super) loops: LoopModels,
+    pub(super) bounds: Bounds,
+    pub(super) can_disable_invariants: bool,
+}
+
+impl SearchPlan {
+    pub fn new(loops: LoopModels, bounds: Bounds) -> Self {
+        Self {
+            loops,
+            bounds,
+            can_disable_invariants: false,
         }
-        plan
+    }
+
+    /// Unrolls each loop that has no exact model, so that every solution is a real run.
+    pub fn unrolling(action: &Action, mut loops: LoopModels, bounds: Bounds) -> Self {
+        for (stmt, each) in action.loops() {
+            if !loops.is_exact(stmt.id) {
+                let members = &action.variables[each.var].ty.kind;
+                loops.set(stmt.id, LoopModel::Unroll(bounds.of_kind(members)));
+            }
+        }
+        Self::new(loops, bounds)
+    }
+
+    /// Lets the solver disable any invariant, so that one formula can try many subsets of them.
+    pub fn with_switches(loops: LoopModels, bounds: Bounds) -> Self {
+        Self {
+            can_disable_invariants: true,
+            ..Self::new(loops, bounds)
+        }
     }
 }

@@ -7,7 +7,7 @@ use super::iteration::LoopSite;
 use super::plan::LoopModel;
 use super::reference::Ref;
 use super::sets::Set;
-use super::stmt::Outcome;
+use super::stmt::PostState;
 use super::store::Store;
 use crate::logic::Prop;
 use crate::model::{Stmt, StmtId, StmtKind};
@@ -156,7 +156,7 @@ impl Encoder<'_> {
                 path: self.logic.and([run.path, between.completes, key.guard]),
                 within: site.inside(&turn.key),
                 store,
-                turn: if self.plan.coexecutes(site.id) {
+                turn: if self.loops.coexecutes(site.id) {
                     run.turn.clone()
                 } else {
                     Some(turn.clone())
@@ -168,13 +168,13 @@ impl Encoder<'_> {
     }
 
     /// Some of a loop's iterations, and the store after them.
-    pub(super) fn midway(&self, site: &LoopSite) -> (Set, Outcome) {
+    pub(super) fn midway(&self, site: &LoopSite) -> (Set, PostState) {
         self.after(site, self.some_iterations(site))
     }
 
     /// The same for these iterations, though an unrolled loop chooses its own.
-    pub(super) fn after(&self, site: &LoopSite, done: Set) -> (Set, Outcome) {
-        let between = match self.plan.get(site.id) {
+    pub(super) fn after(&self, site: &LoopSite, done: Set) -> (Set, PostState) {
+        let between = match self.loops.get(site.id) {
             LoopModel::Unroll(steps) => return self.unroll_prefix(site, steps.saturating_sub(1)),
             LoopModel::Coexecute => self.coexecute(site, &done),
             LoopModel::Sequence => self.sequence(site, &done),

@@ -5,11 +5,11 @@
 //! that creates them, deleted objects stay deleted, and no link appears that no iteration can make.
 
 use super::Encoder;
+use super::havoc::{Additions, Havoc};
 use super::iteration::LoopSite;
 use super::reference::{Origin, Ref, args_of};
-use super::scramble::{Additions, Scramble};
 use super::sets::{Member, Set};
-use super::stmt::Outcome;
+use super::stmt::PostState;
 use super::store::Store;
 use crate::logic::Prop;
 use crate::model::Relation;
@@ -19,21 +19,21 @@ const ROUNDS: usize = 4;
 
 impl Encoder<'_> {
     /// Runs `keys` one after another, in any order.
-    pub(super) fn sequence(&self, site: &LoopSite, keys: &Set) -> Outcome {
+    pub(super) fn sequence(&self, site: &LoopSite, keys: &Set) -> PostState {
         let logic = self.logic;
         let additions = self.additions_of(site, keys);
         let created: Vec<Origin> = additions.origins.iter().cloned().collect();
-        let order = self.fresh_subject();
+        let order = self.fresh_family();
         let precedes =
             |a: &Ref, b: &Ref| self.flag(order, &[site.within, &[a.clone(), b.clone()]].concat());
-        let between = Scramble::adding(self, site, additions.clone());
+        let between = Havoc::adding(self, site, additions.clone());
         let before = |key: &Ref| between.store(self, site, &site.inside(key));
-        let exit = Scramble::adding(self, site, additions).store(self, site, site.within);
+        let exit = Havoc::adding(self, site, additions).store(self, site, site.within);
         let equal = |a: &Store, b: &Store| logic.not(self.differ(a, b));
 
         let each = self.forall(keys, |key| {
             let start = before(key);
-            let Outcome {
+            let PostState {
                 store: end,
                 completes,
             } = self.iterate(site, key, &start);
@@ -90,7 +90,7 @@ impl Encoder<'_> {
             ends,
             self.made_only_by(site, &created, &exit, keys),
         ]);
-        Outcome {
+        PostState {
             store: exit,
             completes,
         }
@@ -102,7 +102,7 @@ impl Encoder<'_> {
         let fields = || written.iter().filter(|r| matches!(r, Relation::Field(_)));
         let mut known = Additions::default();
         for _ in 0..ROUNDS {
-            let start = Scramble::adding(self, site, known.clone()).store(self, site, site.within);
+            let start = Havoc::adding(self, site, known.clone()).store(self, site, site.within);
             let mut found = known.clone();
             for Member { member, .. } in self.members(keys) {
                 let end = self.iterate(site, &member, &start).store;

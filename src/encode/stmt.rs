@@ -9,7 +9,7 @@ use super::plan::LoopModel;
 use super::reference::{Birth, Origin, Ref, args_of, origins_of};
 use super::sets::Set;
 use super::store::Store;
-use super::symbols::Subject;
+use super::symbols::SymbolFamily;
 use crate::logic::Prop;
 use crate::model::{
     Exception, Failure, FieldId, OnDelete, Relation, SetExpr, Stmt, StmtKind, VarId, WriteOp,
@@ -17,14 +17,14 @@ use crate::model::{
 
 /// The store after some statements, and the condition under which they get there.
 #[derive(Clone)]
-pub struct Outcome {
+pub struct PostState {
     pub store: Store,
     pub completes: Prop,
 }
 
 impl Encoder<'_> {
     /// Runs a block inside the given iterations of its enclosing loops.
-    pub(super) fn block(&self, block: &[Stmt], within: &[Ref], before: &Store) -> Outcome {
+    pub(super) fn block(&self, block: &[Stmt], within: &[Ref], before: &Store) -> PostState {
         self.scoped(block, within, before, [], &mut Exits::default())
     }
 
@@ -36,14 +36,14 @@ impl Encoder<'_> {
         before: &Store,
         bindings: impl IntoIterator<Item = (VarId, Set)>,
         exits: &mut Exits,
-    ) -> Outcome {
+    ) -> PostState {
         let mut store = before.clone();
         store.variables.extend(bindings);
         let completes = self.steps(block, within, &mut store, exits);
         store
             .variables
             .retain(|var, _| before.variables.contains_key(var));
-        Outcome { store, completes }
+        PostState { store, completes }
     }
 
     pub(super) fn statements(&self, block: &[Stmt], within: &[Ref], store: &mut Store) -> Prop {
@@ -110,6 +110,7 @@ impl Encoder<'_> {
             | StmtKind::Assert(_)
             | StmtKind::Raise(_)
             | StmtKind::Commit(_)
+            | StmtKind::Cutoff
                 if self.never_fails.get() =>
             {
                 return Prop::TRUE;
@@ -120,7 +121,7 @@ impl Encoder<'_> {
                     true => Prop::TRUE,
                     false => self.raise(at, &failures, &before, exits),
                 };
-                Outcome { store, completes }
+                PostState { store, completes }
             }
             StmtKind::SetField {
                 owners,
@@ -169,7 +170,7 @@ impl Encoder<'_> {
                 return bind(
                     store,
                     *var,
-                    self.any_subset(Subject::Choice(stmt.id), within, &set(from)),
+                    self.any_subset(SymbolFamily::Choice(stmt.id), within, &set(from)),
                 );
             }
             StmtKind::If(condition, then, otherwise) => self.branch(
@@ -188,7 +189,7 @@ impl Encoder<'_> {
             ),
             StmtKind::For(spec) => {
                 let site = self.enter(stmt.id, spec, within, &before);
-                let mut whole = match self.plan.get(stmt.id) {
+                let mut whole = match self.loops.get(stmt.id) {
                     LoopModel::Coexecute => self.coexecute(&site, &site.keys),
                     LoopModel::Sequence => self.sequence(&site, &site.keys),
                     LoopModel::Unroll(iterations) => self.unroll(&site, *iterations),
@@ -204,7 +205,7 @@ impl Encoder<'_> {
                 return self.refuse_unless(self.formula(&view, condition), &before, exits);
             }
             // A run that gives up keeps nothing.
-            StmtKind::Assert(_) if self.action.cutoffs.contains(&stmt.id) => return Prop::FALSE,
+            StmtKind::Cutoff => return Prop::FALSE,
             StmtKind::Assert(claim) => {
                 let failure = Exception::Failure(Failure::Assert(claim.name.clone()));
                 let fails = self.logic.not(self.formula(&view, &claim.formula));
@@ -251,7 +252,7 @@ impl Encoder<'_> {
         within: &[Ref],
         before: &Store,
         exits: &mut Exits,
-    ) -> Outcome {
+    ) -> PostState {
         let sides = [
             (condition, blocks[0]),
             (self.logic.not(condition), blocks[1]),
@@ -262,7 +263,7 @@ impl Encoder<'_> {
             exits.guard(self.logic, mark, &[taken]);
             end
         });
-        Outcome {
+        PostState {
             store: self.either(condition, &then.store, &otherwise.store),
             completes: self
                 .logic

@@ -11,7 +11,7 @@ use crate::model::{Relation, StmtId, VarId};
 
 /// What a family of symbols stands for. It has one symbol for each tuple of origins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Subject {
+pub enum SymbolFamily {
     /// A relation of the initial store, or a parameter.
     Initial(Relation),
     /// What a `list` parameter holds at each position.
@@ -26,13 +26,13 @@ pub enum Subject {
     Done(StmtId),
     /// Whether a statement that raises several things at once raises this one of them.
     Raised(StmtId, usize),
-    /// Whether a tentative plan does without one invariant of a loop.
-    Waived(StmtId, usize),
+    /// Whether a plan with switches does without one invariant of a loop.
+    Disabled(StmtId, usize),
     /// Something arbitrary that no other part of the query shares.
     Fresh(u32),
 }
 
-type Key = (Subject, Vec<Origin>);
+type Key = (SymbolFamily, Vec<Origin>);
 
 #[derive(Default)]
 pub struct Symbols {
@@ -45,10 +45,10 @@ pub struct Symbols {
 }
 
 impl Encoder<'_> {
-    pub(super) fn fresh_subject(&self) -> Subject {
+    pub(super) fn fresh_family(&self) -> SymbolFamily {
         let number = self.symbols.fresh.get();
         self.symbols.fresh.set(number + 1);
-        Subject::Fresh(number)
+        SymbolFamily::Fresh(number)
     }
 
     pub(super) fn own_sort(&self, origin: &Origin) -> Sort {
@@ -58,21 +58,29 @@ impl Encoder<'_> {
             .or_insert_with(|| self.logic.sort(&self.origin_name(origin)))
     }
 
+    /// How many members a search gives the sort.
+    pub fn size_of(&self, sort: Sort) -> u32 {
+        let sorts = self.symbols.sorts.borrow();
+        let origin = sorts.iter().find(|(_, own)| **own == sort);
+        let origin = origin.map(|(origin, _)| origin);
+        self.search.map_or(1, |plan| plan.bounds.of(origin))
+    }
+
     /// An arbitrary truth value that depends on `refs`.
-    pub(super) fn flag(&self, subject: Subject, refs: &[Ref]) -> Prop {
-        self.predicate((subject, origins_of(refs)), &args_of(refs))
+    pub(super) fn flag(&self, family: SymbolFamily, refs: &[Ref]) -> Prop {
+        self.predicate((family, origins_of(refs)), &args_of(refs))
     }
 
     /// An arbitrary member of `origin` that depends on `context`.
-    pub(super) fn witness(&self, subject: Subject, context: &[Ref], origin: &Origin) -> Ref {
-        let key = (subject, origins_of(context));
+    pub(super) fn witness(&self, family: SymbolFamily, context: &[Ref], origin: &Origin) -> Ref {
+        let key = (family, origins_of(context));
         let inputs = args_of(context);
         let outputs = self.sorts(origin).into_iter().enumerate();
         let args = outputs.map(|(index, sort)| {
             let mut functions = self.symbols.functions.borrow_mut();
             let entry = functions.entry((key.clone(), origin.clone(), index));
             let function = entry.or_insert_with(|| {
-                let name = self.subject_name(subject);
+                let name = self.family_name(family);
                 self.logic.function(&name, &self.sorts_of(&inputs), sort)
             });
             self.logic.apply(*function, &inputs)
@@ -85,8 +93,13 @@ impl Encoder<'_> {
     ///
     /// The first origin whose flag is set wins. Their order is kept between calls, so a choice
     /// means the same where more origins are on offer.
-    pub(super) fn at_most_one(&self, subject: Subject, context: &[Ref], origins: &[Origin]) -> Set {
-        let key = (subject, origins_of(context));
+    pub(super) fn at_most_one(
+        &self,
+        family: SymbolFamily,
+        context: &[Ref],
+        origins: &[Origin],
+    ) -> Set {
+        let key = (family, origins_of(context));
         let order = {
             let mut offered = self.symbols.offered.borrow_mut();
             let order = offered.entry(key.clone()).or_default();
@@ -101,13 +114,13 @@ impl Encoder<'_> {
         let mut none_earlier = Prop::TRUE;
         for origin in order {
             let flag_key = (
-                subject,
+                family,
                 [key.1.as_slice(), std::slice::from_ref(&origin)].concat(),
             );
             let flag = self.predicate(flag_key, &args_of(context));
             if origins.contains(&origin) {
                 let guard = self.logic.and([none_earlier, flag]);
-                chosen.add_one(guard, self.witness(subject, context, &origin));
+                chosen.add_one(guard, self.witness(family, context, &origin));
             }
             none_earlier = self.logic.and([none_earlier, self.logic.not(flag)]);
         }
@@ -115,39 +128,42 @@ impl Encoder<'_> {
     }
 
     /// The origins that [`Self::at_most_one`] has been offered.
-    pub(super) fn offered(&self, subject: Subject, context: &[Ref]) -> Vec<Origin> {
+    pub(super) fn offered(&self, family: SymbolFamily, context: &[Ref]) -> Vec<Origin> {
         let offered = self.symbols.offered.borrow();
         offered
-            .get(&(subject, origins_of(context)))
+            .get(&(family, origins_of(context)))
             .cloned()
             .unwrap_or_default()
     }
 
     /// An arbitrary subset of `set` that depends on `context`.
-    pub(super) fn any_subset(&self, subject: Subject, context: &[Ref], set: &Set) -> Set {
+    pub(super) fn any_subset(&self, family: SymbolFamily, context: &[Ref], set: &Set) -> Set {
         self.filter(set, |member| {
-            self.flag(subject, &[context, std::slice::from_ref(member)].concat())
+            self.flag(family, &[context, std::slice::from_ref(member)].concat())
         })
     }
 
-    /// The predicates in use, of the subjects that `wanted` accepts.
-    pub(super) fn predicates(&self, wanted: impl Fn(Subject) -> bool) -> Vec<(Subject, Predicate)> {
+    /// The predicates in use, of the families that `wanted` accepts.
+    pub(super) fn predicates(
+        &self,
+        wanted: impl Fn(SymbolFamily) -> bool,
+    ) -> Vec<(SymbolFamily, Predicate)> {
         let predicates = self.symbols.predicates.borrow();
         let all = predicates.iter().map(|(key, &symbol)| (key.0, symbol));
-        all.filter(|&(subject, _)| wanted(subject)).collect()
+        all.filter(|&(family, _)| wanted(family)).collect()
     }
 
-    pub(super) fn functions(&self, wanted: impl Fn(Subject) -> bool) -> Vec<Function> {
+    pub(super) fn functions(&self, wanted: impl Fn(SymbolFamily) -> bool) -> Vec<Function> {
         let functions = self.symbols.functions.borrow();
         let matching = functions.iter().filter(|((key, ..), _)| wanted(key.0));
         matching.map(|(_, &symbol)| symbol).collect()
     }
 
     fn predicate(&self, key: Key, args: &[Term]) -> Prop {
-        let subject = key.0;
+        let family = key.0;
         let mut predicates = self.symbols.predicates.borrow_mut();
         let predicate = predicates.entry(key).or_insert_with(|| {
-            let name = format!("has_{}", self.subject_name(subject));
+            let name = format!("has_{}", self.family_name(family));
             self.logic.predicate(&name, &self.sorts_of(args))
         });
         self.logic.holds(*predicate, args)
@@ -157,17 +173,17 @@ impl Encoder<'_> {
         terms.iter().map(|&term| self.logic.sort_of(term)).collect()
     }
 
-    fn subject_name(&self, subject: Subject) -> String {
-        match subject {
-            Subject::Initial(relation) => self.relation_name(relation),
-            Subject::Element(list) => format!("{}_at", self.action.variables[list].name),
-            Subject::Choice(_) => "choice".into(),
-            Subject::Turn(_, step) => format!("turn{step}"),
-            Subject::Last(_) => "last".into(),
-            Subject::Done(_) => "done".into(),
-            Subject::Raised(..) => "raised".into(),
-            Subject::Waived(..) => "waived".into(),
-            Subject::Fresh(_) => "any".into(),
+    fn family_name(&self, family: SymbolFamily) -> String {
+        match family {
+            SymbolFamily::Initial(relation) => self.relation_name(relation),
+            SymbolFamily::Element(list) => format!("{}_at", self.action.variables[list].name),
+            SymbolFamily::Choice(_) => "choice".into(),
+            SymbolFamily::Turn(_, step) => format!("turn{step}"),
+            SymbolFamily::Last(_) => "last".into(),
+            SymbolFamily::Done(_) => "done".into(),
+            SymbolFamily::Raised(..) => "raised".into(),
+            SymbolFamily::Disabled(..) => "disabled".into(),
+            SymbolFamily::Fresh(_) => "any".into(),
         }
     }
 

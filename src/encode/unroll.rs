@@ -3,13 +3,13 @@
 use super::Encoder;
 use super::iteration::LoopSite;
 use super::sets::Set;
-use super::stmt::Outcome;
-use super::symbols::Subject;
+use super::stmt::PostState;
+use super::symbols::SymbolFamily;
 use crate::logic::Prop;
 
 impl Encoder<'_> {
     /// The runs of the whole loop that have at most `steps` iterations.
-    pub(super) fn unroll(&self, site: &LoopSite, steps: u32) -> Outcome {
+    pub(super) fn unroll(&self, site: &LoopSite, steps: u32) -> PostState {
         let (done, mut outcome) = self.unroll_prefix(site, steps);
         let finished = self.subset(&site.keys, &done);
         outcome.completes = self.logic.and([outcome.completes, finished]);
@@ -17,7 +17,7 @@ impl Encoder<'_> {
     }
 
     /// Up to `steps` distinct iterations, and where they lead. A step may be idle.
-    pub(super) fn unroll_prefix(&self, site: &LoopSite, steps: u32) -> (Set, Outcome) {
+    pub(super) fn unroll_prefix(&self, site: &LoopSite, steps: u32) -> (Set, PostState) {
         let most = site
             .keys
             .known_members()
@@ -26,7 +26,7 @@ impl Encoder<'_> {
         let mut store = site.entry.clone();
         let mut conditions: Vec<Prop> = Vec::new();
         for step in (0..steps).take(most) {
-            let turn = Subject::Turn(site.id, step);
+            let turn = SymbolFamily::Turn(site.id, step);
             let offered = self.at_most_one(turn, site.within, &site.keys.origins());
             let running = self.intersection(&self.difference(&site.keys, &done), &offered);
             let before = store.clone();
@@ -38,6 +38,6 @@ impl Encoder<'_> {
             done = self.union([done, running]);
         }
         let completes = self.logic.and(conditions);
-        (done, Outcome { store, completes })
+        (done, PostState { store, completes })
     }
 }

@@ -3,6 +3,7 @@
 mod options;
 mod replay;
 mod resolve;
+mod store_file;
 mod trial;
 
 use std::path::Path;
@@ -15,8 +16,8 @@ use crate::model::{Action, Model};
 use crate::source::{Diagnostics, FileId, Problem, SourceMap, Span};
 use crate::syntax::ast::Name;
 use crate::syntax::load_text;
-use crate::syntax::store::{self, Cell, WrittenStart};
 use resolve::{resolve, unknown};
+use store_file::{Cell, WrittenStart};
 use trial::Bench;
 
 pub fn run(model: &Model, action: &str, options: &RunOptions) -> Result<RunReport, Diagnostics> {
@@ -27,7 +28,7 @@ pub fn run(model: &Model, action: &str, options: &RunOptions) -> Result<RunRepor
     let (mut written, mut problems) = (WrittenStart::default(), Vec::new());
     if let Some(path) = &options.store {
         let file = load(&mut sources, path)?;
-        written = store::store(&sources, file, &mut problems);
+        written = store_file::store(&sources, file, &mut problems);
     }
     written.span = action.span;
     written.arguments.extend(arguments(&mut sources, options));
@@ -63,6 +64,6 @@ fn load(sources: &mut SourceMap, path: &Path) -> Result<FileId, Diagnostics> {
 fn arguments(sources: &mut SourceMap, options: &RunOptions) -> Vec<Cell> {
     let given = options.arguments.iter();
     given
-        .map(|(name, value)| store::argument(sources, name, value))
+        .map(|(name, value)| store_file::argument(sources, name, value))
         .collect()
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use indexmap::IndexSet;
 
 use super::resolve::{resolve, unknown};
+use super::store_file::{self, Saved};
 use super::trial::Bench;
 use super::{RunOptions, arguments, find_action, load};
 use crate::findings::{RunReport, Trial, TrialVerdict};
@@ -15,14 +16,13 @@ use crate::model::{Action, Failure, Model, OnDelete, Property, RuleKind, StmtKin
 use crate::source::{Diagnostics, FileId, Problem, SourceMap, Span};
 use crate::syntax::ast::Name;
 use crate::syntax::listed;
-use crate::syntax::store::{self, Saved};
 
 pub fn replay(model: &Model, path: &Path, options: &RunOptions) -> Result<RunReport, Diagnostics> {
     let mut sources = model.sources.clone();
     let file = load(&mut sources, path)?;
     let given = arguments(&mut sources, options);
     let mut problems = Vec::new();
-    let mut all = store::saved(&sources, file, &mut problems);
+    let mut all = store_file::saved(&sources, file, &mut problems);
     let (start, end) = (0, 0);
     if problems.is_empty() {
         problems.extend(select(model, &mut all, options, Span { file, start, end }).err());
@@ -140,7 +140,9 @@ fn trial(model: &Model, sources: &SourceMap, saved: &Saved, options: &RunOptions
         return without_run(TrialVerdict::Misfit, &resolved.problems);
     }
     let known = properties(model, action);
-    let own = known.iter().find(|each| each.is(saved));
+    // A rule and a call's assert can share a name.
+    let own = (known.iter().filter(|each| each.is(saved)))
+        .min_by_key(|each| saved.claim.as_ref() != Some(&each.claim));
     let mut bench = Bench::new(model, action, &resolved.start, resolved.labels, options);
     let mut trial = match bench.broken_rules(&saved.start).as_slice() {
         [] => bench.search(own.map(|own| &own.property)),
@@ -206,9 +208,7 @@ fn properties(model: &Model, action: &Action) -> Vec<Known> {
         add(Property::Ensures(index), show(&claim.formula));
     }
     for stmt in statements(&action.body) {
-        if let StmtKind::Assert(claim) = &stmt.kind
-            && !action.cutoffs.contains(&stmt.id)
-        {
+        if let StmtKind::Assert(claim) = &stmt.kind {
             let failure = Failure::Assert(claim.name.clone());
             add(Property::Avoids(failure), show(&claim.formula));
         }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::store_file::{Cell, WrittenRow, WrittenStart};
 use crate::explain::Labels;
 use crate::interpreter::{Atom, Fact, Object, Start};
 use crate::model::{Action, EntityId, FieldId, Kind, Model, Multiplicity, OnDelete, Type};
 use crate::source::{Problem, Span};
 use crate::syntax::ast::Name;
-use crate::syntax::store::{Cell, WrittenRow, WrittenStart};
 use crate::syntax::{did_you_mean, listed};
 
 /// It means nothing unless `problems` is empty.

@@ -1,12 +1,12 @@
 //! Tries one action from one start.
 
 use super::RunOptions;
+use super::store_file::WrittenStart;
 use crate::explain::{Describer, Labels};
 use crate::findings::{Agreement, Execution, Trial, TrialVerdict};
 use crate::interpreter::{self, Search, Start, find_any_violation, find_violation, is_intended};
 use crate::model::{Action, Model, Property};
 use crate::source::Problem;
-use crate::syntax::store::WrittenStart;
 
 /// A search keeps a copy of the store for each open option, so memory grows as the cube of this.
 const MOST_SEARCHED: usize = 100;
@@ -102,7 +102,7 @@ impl<'a> Bench<'a> {
     }
 
     fn trial(&mut self, verdict: TrialVerdict, execution: Option<Execution>) -> Trial {
-        let may_be_cut_off = verdict == TrialVerdict::GaveUp && self.action.recurses();
+        let may_be_cut_off = verdict == TrialVerdict::GaveUp && self.action.recurses;
         let compare = self.options.coexecute && execution.is_some();
         Trial {
             action: self.action.name.clone(),

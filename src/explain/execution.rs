@@ -89,18 +89,22 @@ impl<'a> Describer<'a> {
         causes.extend(raised(run, property, &causes));
         Broken {
             property: model.property_name(action, property),
-            kind: match property {
-                Property::Invariant(_) => PropertyKind::Invariant,
-                Property::Ensures(_) => PropertyKind::Ensures,
-                Property::Avoids(Failure::Assert(_)) => PropertyKind::Assert,
-                Property::Avoids(Failure::Restrict(_)) => PropertyKind::Restrict,
-                Property::Avoids(Failure::Constraint(_)) => PropertyKind::Constraint,
-            },
+            kind: kind_of(property),
             location: (model.sources).origin(model.property_span(action, property)),
             intended: is_intended(action, property),
             claim: claim(model, action, property, run),
             culprits: blamed.into_iter().collect(),
             causes,
         }
+    }
+}
+
+pub fn kind_of(property: &Property) -> PropertyKind {
+    match property {
+        Property::Invariant(_) => PropertyKind::Invariant,
+        Property::Ensures(_) => PropertyKind::Ensures,
+        Property::Avoids(Failure::Assert(_)) => PropertyKind::Assert,
+        Property::Avoids(Failure::Restrict(_)) => PropertyKind::Restrict,
+        Property::Avoids(Failure::Constraint(_)) => PropertyKind::Constraint,
     }
 }

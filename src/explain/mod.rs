@@ -12,7 +12,7 @@ mod witness;
 
 pub use counterexample::counterexample;
 pub use effects::effects;
-pub use execution::Describer;
+pub use execution::{Describer, kind_of};
 pub use failed_step::{Iteration, failed_step};
 pub use fidelity::partial_action;
 pub use names::{Labels, Names};

@@ -2,7 +2,7 @@
 
 use super::names::Names;
 use crate::findings::{Binding, Difference, Witness};
-use crate::interpreter::{self, Parting, Side, Store};
+use crate::interpreter::{self, Discrepancy, Side, Store};
 use crate::model::{Action, Model, StmtId, VarId};
 
 pub fn witness(
@@ -38,7 +38,7 @@ pub fn witness(
         after_earlier: names.rows(&found.after_earlier),
         changed_variables: bindings(&mut names, &changed, &found.after_earlier),
         iteration: names.atom(&found.iteration.member),
-        difference: difference(&mut names, &found.parting),
+        difference: difference(&mut names, &found.discrepancy),
     }
 }
 
@@ -48,10 +48,10 @@ fn bindings(names: &mut Names<'_>, vars: &[VarId], store: &Store) -> Vec<Binding
         .collect()
 }
 
-fn difference(names: &mut Names<'_>, parting: &Parting) -> Difference {
-    let (fact, side) = match parting {
-        Parting::Fact(fact, side) => (names.fact(fact), side),
-        Parting::Completes(side) => ("the last iteration completes".to_owned(), side),
+fn difference(names: &mut Names<'_>, discrepancy: &Discrepancy) -> Difference {
+    let (fact, side) = match discrepancy {
+        Discrepancy::Fact(fact, side) => (names.fact(fact), side),
+        Discrepancy::Completes(side) => ("the last iteration completes".to_owned(), side),
     };
     Difference {
         fact,

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::rows::as_map;
-use super::{Binding, Counterexample, Ending, Location, Row, Undecided};
+use super::{Binding, Counterexample, Ending, Location, Row, Undecided, Warning};
 
 /// The findings for one pair of versions.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -17,6 +17,9 @@ pub struct BoundaryReport {
     pub new: String,
     /// The types inside the boundary, sorted.
     pub affected: Vec<String>,
+    /// The columns that differ, as `Type.field`, but that nothing touches. They affect no type.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub untouched_columns: Vec<String>,
     pub trace_condition: TraceCondition,
     /// The selected actions that both versions have.
     pub actions: Vec<BoundaryAction>,
@@ -30,6 +33,12 @@ pub struct BoundaryReport {
     /// Where the change spreads, the smallest affected types with which it was shown not to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub suggested_boundary: Option<Vec<String>>,
+    /// About proofs that may be empty.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<Warning>,
+    /// Whether the comparison has not ended. What it has not decided is unknown, or left out.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub interrupted: bool,
 }
 
 /// Whether equivalent traces are enough to show that the change is bounded.
@@ -86,6 +95,8 @@ pub enum ShownBy {
     Stores,
     /// The solver proved it.
     Proof,
+    /// It is the same in both versions, and touches nothing that the change can alter.
+    Unchanged,
 }
 
 /// What shows that a change spreads.

@@ -89,22 +89,36 @@ pub struct Undecided {
     /// Where an induction fails.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failed_step: Option<Box<FailedStep>>,
+    /// Whether the run was stopped before this was tried to the end.
+    #[serde(skip)]
+    pub(crate) is_interrupted: bool,
 }
 
 impl Undecided {
-    const INTERRUPTED: &str = "interrupted";
-
-    pub(crate) fn interrupted() -> Self {
+    pub(crate) fn new(reason: impl Into<String>, advice: impl Into<String>) -> Self {
         Self {
-            reason: Self::INTERRUPTED.to_owned(),
-            advice: None,
+            reason: reason.into(),
+            advice: Some(advice.into()),
             searched_size: None,
             failed_step: None,
+            is_interrupted: false,
         }
     }
 
-    /// Whether the run was stopped before this was tried to the end.
-    pub(crate) fn is_interrupted(&self) -> bool {
-        self.reason == Self::INTERRUPTED
+    /// Where the evidence at hand doesn't fit the verdict that it was meant for.
+    pub(crate) fn of_a_bug() -> Self {
+        let advice = "this is a bug in coexec; report the spec";
+        Self::new(
+            "the evidence that was found is about something else",
+            advice,
+        )
+    }
+
+    pub(crate) fn interrupted() -> Self {
+        Self {
+            advice: None,
+            is_interrupted: true,
+            ..Self::new("interrupted", "")
+        }
     }
 }

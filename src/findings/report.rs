@@ -66,9 +66,8 @@ impl Report {
     pub(crate) fn is_interrupted(&self) -> bool {
         let mut checks = self.specs.iter().flat_map(|spec| &spec.checks);
         let mut loops = self.specs.iter().flat_map(|spec| &spec.loops);
-        checks.any(|c| matches!(&c.verdict, CheckVerdict::Unknown(why) if why.is_interrupted()))
-            || loops
-                .any(|l| matches!(&l.verdict, LoopVerdict::Unknown(why) if why.is_interrupted()))
+        checks.any(|c| matches!(&c.verdict, CheckVerdict::Unknown(why) if why.is_interrupted))
+            || loops.any(|l| matches!(&l.verdict, LoopVerdict::Unknown(why) if why.is_interrupted))
     }
 
     pub fn summary(&self) -> Summary {

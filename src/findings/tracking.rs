@@ -14,6 +14,9 @@ pub struct Tracking {
     pub id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub known: Option<Known>,
+    /// Whether the action has another property of this name, so that only its kind tells it apart.
+    #[serde(skip)]
+    pub(crate) has_namesake: bool,
 }
 
 /// A baseline's acceptance of a finding.

@@ -107,7 +107,8 @@ impl Surveyor<'_> {
                         .into_iter()
                         .for_each(|inner| self.block(inner));
                 }
-                StmtKind::Lock(_) | StmtKind::Raise(_) | StmtKind::Commit(_) => {}
+                StmtKind::Lock(_) | StmtKind::Raise(_) | StmtKind::Commit(_) | StmtKind::Cutoff => {
+                }
                 StmtKind::For(inner) => {
                     self.define(inner.var, &inner.domain);
                     self.block(&inner.body);

@@ -1,10 +1,10 @@
 //! Guesses that a variable which the loop updates keeps track of something in the store.
 
-use super::Guesses;
+use super::Candidates;
 use super::terms::{at_entry, common, follow, minus, no, within};
 use crate::model::{Formula, Relation, SetExpr, Step, StmtKind, VarId, statements};
 
-impl Guesses<'_> {
+impl Candidates<'_> {
     pub(super) fn caches(&mut self) {
         for relation in self.footprint.writes.clone() {
             if let Relation::Var(var) = relation {

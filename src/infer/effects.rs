@@ -5,10 +5,10 @@ use super::terms::{
     all, at_entry, common, exists, follow, forall, held_at_entry, implies, minus, no, not, plus,
     some, within,
 };
-use super::{Guesses, Role};
+use super::{Candidates, Role};
 use crate::model::{FieldId, Formula, Kind, Relation, SetExpr, Step, VarId, WriteOp};
 
-impl Guesses<'_> {
+impl Candidates<'_> {
     pub(super) fn effects(&mut self) {
         for write in self.body.writes.clone() {
             for effect in self.results_of(&write.change) {

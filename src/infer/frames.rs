@@ -2,12 +2,12 @@
 
 use super::body::Change;
 use super::terms::{all, at_entry, common, follow, forall, implies, minus, no, some, within};
-use super::{Guesses, Role};
+use super::{Candidates, Role};
 use crate::model::{
     EntityId, Expression, FieldId, Formula, Kind, OnDelete, Relation, SetExpr, Step,
 };
 
-impl Guesses<'_> {
+impl Candidates<'_> {
     pub(super) fn frames(&mut self) {
         for relation in self.footprint.writes.clone() {
             let halves = match relation {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
-use super::Guesses;
+use super::Candidates;
 use super::terms::{
     all, at_entry, common, follow, forall, held_at_entry, implies, minus, not, some,
 };
@@ -12,7 +12,7 @@ use crate::model::{
     VarId, statements,
 };
 
-impl Guesses<'_> {
+impl Candidates<'_> {
     /// The rules, postconditions and tests of the action that the loop can affect.
     pub(super) fn goals(&self, rules: &BTreeSet<RuleId>) -> Vec<Formula> {
         let rules = rules.iter().map(|&id| &self.model.rules[id].claim.formula);

@@ -1,4 +1,4 @@
-//! Guesses invariants for a loop, from general templates.
+//! Guesses candidate invariants for a loop, from general templates.
 //!
 //! A guess may be false. None is used before it has been proved.
 
@@ -37,33 +37,33 @@ pub fn candidates(
     rules: &BTreeSet<RuleId>,
 ) -> Vec<Formula> {
     let scope = action.scope_at(id);
-    let mut guesses = Guesses {
+    let mut candidates = Candidates {
         model,
         action,
         spec,
         footprint: model.footprint(action, &spec.body),
         member_kind: &action.variables[spec.var].ty.kind,
         body: Body::survey(action, spec),
-        scope: scope.into_iter().collect(),
+        scope: scope.into_iter().chain(action.result_at(id)).collect(),
         found: spec.hints.iter().map(|hint| hint.formula.clone()).collect(),
     };
-    let goals = guesses.goals(rules);
-    guesses.found.extend(goals.iter().cloned());
+    let goals = candidates.goals(rules);
+    candidates.found.extend(goals.iter().cloned());
     for goal in &goals {
-        guesses.so_far(goal);
+        candidates.so_far(goal);
     }
-    guesses.caches();
-    guesses.frames();
-    guesses.effects();
+    candidates.caches();
+    candidates.frames();
+    candidates.effects();
     for goal in &goals {
-        guesses.weakenings(goal);
-        guesses.sides(goal);
+        candidates.weakenings(goal);
+        candidates.sides(goal);
     }
-    guesses.conditions();
-    guesses.found.into_iter().take(MOST_CANDIDATES).collect()
+    candidates.conditions();
+    candidates.found.into_iter().take(MOST_CANDIDATES).collect()
 }
 
-struct Guesses<'a> {
+struct Candidates<'a> {
     model: &'a Model,
     action: &'a Action,
     spec: &'a Loop,
@@ -85,7 +85,7 @@ enum Role {
     Reached,
 }
 
-impl Guesses<'_> {
+impl Candidates<'_> {
     /// Keeps a guess, unless it mentions a variable of the body.
     fn guess(&mut self, formula: Formula) {
         if formula.variables().is_subset(&self.scope) {

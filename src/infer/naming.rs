@@ -29,7 +29,7 @@ struct Binder {
 
 impl<'a> Namer<'a> {
     pub fn new(model: &'a Model, action: &'a Action, id: StmtId, spec: &'a Loop) -> Self {
-        let scope = action.scope_at(id).into_iter();
+        let scope = action.scope_at(id).into_iter().chain(action.result_at(id));
         Self {
             model,
             action,

@@ -1,6 +1,6 @@
 //! Shorthands for writing templates.
 
-use super::{Guesses, Role};
+use super::{Candidates, Role};
 use crate::model::{BoundId, Expression, Formula, Kind, Moment, Quantifier, SetExpr, SetOp, Step};
 
 pub fn at_entry(set: &SetExpr) -> SetExpr {
@@ -85,7 +85,7 @@ pub fn within(kind: &Kind, a: &SetExpr, b: &SetExpr) -> Formula {
     }
 }
 
-impl Guesses<'_> {
+impl Candidates<'_> {
     /// Every live object of a kind.
     pub(super) fn live(&self, kind: &Kind) -> Option<SetExpr> {
         let Kind::Objects(entities) = kind else {

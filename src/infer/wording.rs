@@ -1,10 +1,14 @@
 //! Words proved invariants for a reader, who may paste them into the spec as hints.
 
+use std::borrow::Cow;
+
 use indexmap::IndexSet;
 
 use super::naming::Namer;
 use super::terms::{all, forall, implies};
-use crate::model::{Action, Expression, Formula, Loop, Model, Quantifier, SetExpr, SetOp, StmtId};
+use crate::model::{
+    Action, Expression, Formula, Loop, Model, Quantifier, RESULT, SetExpr, SetOp, StmtId,
+};
 
 /// Lines that together say just what `invariants` say, in the syntax of that loop's hints.
 pub fn show(
@@ -14,8 +18,13 @@ pub fn show(
     spec: &Loop,
     invariants: &[Formula],
 ) -> Vec<String> {
+    // Inside its method, a result doesn't have the name that the caller gives it.
+    let mut action = Cow::Borrowed(action);
+    if let Some(result) = action.result_at(id) {
+        RESULT.clone_into(&mut action.to_mut().variables[result].name);
+    }
     let lines = paired(invariants).into_iter();
-    let lines = lines.map(|line| Namer::new(model, action, id, spec).show(&line));
+    let lines = lines.map(|line| Namer::new(model, &action, id, spec).show(&line));
     lines.collect::<IndexSet<_>>().into_iter().collect()
 }
 

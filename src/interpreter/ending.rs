@@ -12,7 +12,7 @@ impl Machine<'_> {
         if matches!(stop, Stop::Finished) {
             return Some(&self.now.store);
         }
-        if self.program.action.atomic || stop.is_cut_off() {
+        if self.program.action.atomic {
             return None;
         }
         let outermost = self.now.stack.iter().find_map(|frame| match frame {

@@ -104,7 +104,7 @@ impl<'m> Explorer<'m> {
                 }
                 Pause::Choice(options) => self.branch(machine, options),
                 Pause::LoopReached => return Ok(Some((machine, Halt::LoopReached))),
-                Pause::Stopped(stop) if stop.is_cut_off() => self.is_cut_short = true,
+                Pause::CutOff => self.is_cut_short = true,
                 Pause::Stopped(stop) => return Ok(Some((machine, Halt::Stopped(stop)))),
             }
         }

@@ -85,7 +85,7 @@ pub fn search_guided(
                     }
                 }
             }
-            Pause::Stopped(stop) if stop.is_cut_off() => is_cut_short = true,
+            Pause::CutOff => is_cut_short = true,
             Pause::Stopped(stop) => {
                 let kept = machine
                     .final_store(&stop)

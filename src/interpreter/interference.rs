@@ -8,7 +8,7 @@ use super::budget::{Exhausted, Meter};
 use super::explore::{Explorer, Strategy, search, seeded};
 use super::machine::{Machine, Program};
 use super::visit::{Completions, Progress, Visit};
-use super::{Budget, Delta, Fact, Parting, Search, Side, Start, Store, Witness};
+use super::{Budget, Delta, Discrepancy, Fact, Search, Side, Start, Store, Witness};
 use crate::model::{Action, Model, StmtId};
 
 /// An iteration of the loop whose deltas alone are no delta cover over a store that others produce.
@@ -103,7 +103,7 @@ fn witness(
         stores: deltas.map(|delta| delta.apply(&progress.store)).collect(),
         exhaustive: alone.exhaustive,
     };
-    let parting = unmatched(sequence, Side::Sequence, &coexecution, Side::Coexecution)
+    let discrepancy = unmatched(sequence, Side::Sequence, &coexecution, Side::Coexecution)
         .or_else(|| unmatched(&coexecution, Side::Coexecution, sequence, Side::Sequence))?;
     let iteration = |&index: &usize| visit.iterations()[index].clone();
     Some(Witness {
@@ -112,18 +112,23 @@ fn witness(
         earlier: progress.done.iter().map(iteration).collect(),
         after_earlier: progress.store.clone(),
         iteration: iteration(&next),
-        parting,
+        discrepancy,
     })
 }
 
 /// How a result of `ours` differs from all of `theirs`, if it certainly does.
-fn unmatched(ours: &Completions, us: Side, theirs: &Completions, them: Side) -> Option<Parting> {
+fn unmatched(
+    ours: &Completions,
+    us: Side,
+    theirs: &Completions,
+    them: Side,
+) -> Option<Discrepancy> {
     if !theirs.exhaustive {
         return None;
     }
     let result = ours.stores.difference(&theirs.stores).next()?;
     let Some(gap) = smallest_gap(&theirs.stores, result) else {
-        return Some(Parting::Completes(us));
+        return Some(Discrepancy::Completes(us));
     };
     let only_ours = gap.created.into_iter().map(|fact| (fact, us));
     let only_theirs = gap.deleted.into_iter().map(|fact| (fact, them));
@@ -134,7 +139,7 @@ fn unmatched(ours: &Completions, us: Side, theirs: &Completions, them: Side) -> 
         Fact::Member(..) => 2,
     };
     let (fact, side) = only_ours.chain(only_theirs).min_by_key(rank)?;
-    Some(Parting::Fact(fact, side))
+    Some(Discrepancy::Fact(fact, side))
 }
 
 fn smallest_gap(from: &BTreeSet<Store>, to: &Store) -> Option<Delta> {

@@ -6,7 +6,7 @@ use super::budget::{Exhausted, Meter};
 use super::eval::Evaluator;
 use super::frame::{Code, Configuration, Frame, LoopFrame};
 use super::{Atom, Delta, Event, EventKind, Fact, Iteration, Start, Store, write};
-use crate::model::{Action, Failure, Model, Stmt, StmtKind, TOO_DEEP, VarId, WriteOp};
+use crate::model::{Action, Failure, Model, Stmt, StmtKind, VarId, WriteOp};
 use crate::source::Span;
 
 /// What all the runs of one action from one start share.
@@ -55,6 +55,8 @@ pub(super) enum Pause {
     Choice(usize),
     /// A loop's iterations are known, and none has begun.
     LoopReached,
+    /// The run has reached a recursion's cut-off, past which its course is unknown.
+    CutOff,
     Stopped(Stop),
 }
 
@@ -64,13 +66,6 @@ pub(super) enum Stop {
     Finished,
     Refused,
     Failed(Vec<Failure>),
-}
-
-impl Stop {
-    /// Whether the run has reached a recursion's cut-off, past which its course is unknown.
-    pub fn is_cut_off(&self) -> bool {
-        matches!(self, Self::Failed(all) if matches!(&all[..], [Failure::Assert(name)] if name == TOO_DEEP))
-    }
 }
 
 impl<'m> Machine<'m> {

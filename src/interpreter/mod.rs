@@ -50,7 +50,7 @@ pub use store::{Atom, Birth, Fact, Iteration, Object, ObjectId, Start, Store};
 pub use use_after_delete::{UseAfterDelete, find_use_after_delete};
 pub use violation::{find_commit, find_violation};
 pub use well_formed::well_formed;
-pub use witness::{Parting, Side, Witness};
+pub use witness::{Discrepancy, Side, Witness};
 
 #[cfg(test)]
 mod tests;

@@ -28,16 +28,19 @@ pub fn runs_by_end(
         .collect()
 }
 
+/// Some runs from one start.
+#[derive(Default)]
+pub struct Runs {
+    pub all: Vec<Run>,
+    /// Whether there are others, which go deeper into a recursion than is followed.
+    pub is_cut_off: bool,
+}
+
 /// Every run, even those that meet on their way, unless the budget runs out.
-pub fn every_run(
-    model: &Model,
-    action: &Action,
-    start: &Start,
-    budget: Budget,
-) -> Option<Vec<Run>> {
+pub fn every_run(model: &Model, action: &Action, start: &Start, budget: Budget) -> Option<Runs> {
     let program = Program::new(model, action, start);
     let mut meter = Meter::new(budget);
-    let (mut waiting, mut runs) = (vec![Machine::new(&program)], Vec::new());
+    let (mut waiting, mut runs) = (vec![Machine::new(&program)], Runs::default());
     waiting[0].events = Some(Vec::new());
     while let Some(mut machine) = waiting.pop() {
         match machine.advance(&mut meter).ok()? {
@@ -51,7 +54,8 @@ pub fn every_run(
                 waiting.push(machine);
             }
             Pause::LoopReached => waiting.push(machine),
-            Pause::Stopped(stop) => runs.push(machine.into_run(&stop)),
+            Pause::CutOff => runs.is_cut_off = true,
+            Pause::Stopped(stop) => runs.all.push(machine.into_run(&stop)),
         }
     }
     Some(runs)

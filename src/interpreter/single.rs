@@ -32,7 +32,7 @@ pub fn run_once(
                 machine.choose(rng.as_mut().map_or(0, |rng| rng.random_range(0..options)));
             }
             Pause::LoopReached => {}
-            Pause::Stopped(stop) if stop.is_cut_off() => return None,
+            Pause::CutOff => return None,
             Pause::Stopped(stop) => break stop,
         }
     };

@@ -46,7 +46,7 @@ pub fn find_use_after_delete(
                 next
             })),
             Pause::LoopReached => waiting.push(machine),
-            Pause::Stopped(_) => {}
+            Pause::CutOff | Pause::Stopped(_) => {}
         }
     }
     None

@@ -74,6 +74,7 @@ pub(super) fn replay(program: &Program, choices: &[usize]) -> Result<Run, Exhaus
         match machine.advance(&mut meter)? {
             Pause::Choice(_) => machine.choose(choices.next().unwrap_or_default()),
             Pause::LoopReached => {}
+            Pause::CutOff => return Err(Exhausted),
             Pause::Stopped(stop) => break stop,
         }
     };

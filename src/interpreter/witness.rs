@@ -14,12 +14,12 @@ pub struct Witness {
     /// The store `t` that they produce.
     pub after_earlier: Store,
     pub iteration: Iteration,
-    pub parting: Parting,
+    pub discrepancy: Discrepancy,
 }
 
 /// Where sequence and coexecution part.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Parting {
+pub enum Discrepancy {
     /// One side has a result that the other can't give. This fact is in one of that result and
     /// the other side's nearest: the one on the side named.
     Fact(Fact, Side),

@@ -34,12 +34,14 @@ pub struct Action {
     pub unread: Vec<Unread>,
     /// The [`StmtKind::Call`]s that run a method. Their first argument is the receiver.
     pub invocations: BTreeMap<StmtId, Invocation>,
-    /// The asserts, all named [`TOO_DEEP`], that stand where a recursion is followed no further.
-    pub cutoffs: BTreeSet<StmtId>,
+    /// Whether its body has a [`StmtKind::Cutoff`]. It then lacks the deeper runs, so proves nothing.
+    pub recurses: bool,
 }
 
-/// The name of a cut-off. A run that fails there has given up: it shows nothing about the spec.
-pub const TOO_DEEP: &str = "recursion too deep";
+/// What a hint calls the result of its method so far.
+pub const RESULT: &str = "result";
+/// What it calls whether the method has returned.
+pub const RETURNED: &str = "returned";
 
 /// One inlined copy of a method.
 #[derive(Clone, Debug)]
@@ -52,11 +54,6 @@ pub struct Invocation {
 impl Action {
     pub fn is_partial(&self) -> bool {
         !self.unread.is_empty()
-    }
-
-    /// Whether it can reach a recursion. Its body then lacks the deeper runs, so proves nothing.
-    pub fn recurses(&self) -> bool {
-        !self.cutoffs.is_empty()
     }
 
     /// An action that does nothing, and so commits from every valid store.
@@ -77,7 +74,7 @@ impl Action {
             on_demand: false,
             unread: Vec::new(),
             invocations: BTreeMap::new(),
-            cutoffs: BTreeSet::new(),
+            recurses: false,
         }
     }
 }
@@ -163,9 +160,11 @@ pub enum StmtKind {
     /// Raises those of these constraints that are false. It ends each outermost transaction that
     /// can break them, in an action that is not `deferred`.
     Commit(Vec<RuleId>),
+    /// A recursive call that is not inlined. A run that gets here shows nothing about the spec.
+    Cutoff,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum WriteOp {
     Assign,
     Add,

@@ -73,9 +73,7 @@ impl Model {
                     escapes.raises.extend(inner.raises);
                     continue;
                 }
-                StmtKind::Assert(claim) if !action.cutoffs.contains(&stmt.id) => {
-                    vec![Failure::Assert(claim.name.clone())]
-                }
+                StmtKind::Assert(claim) => vec![Failure::Assert(claim.name.clone())],
                 StmtKind::Delete(_) => {
                     let fields = self.footprint(action, std::slice::from_ref(stmt)).restricts;
                     fields.into_iter().map(Failure::Restrict).collect()

@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 
 use super::reads::Reader;
 use super::{
-    Action, EntityId, FieldId, Kind, Model, OnDelete, Step, Stmt, StmtKind, VarId, WriteOp,
-    statements,
+    Action, EntityId, FieldId, Formula, Kind, Model, OnDelete, Step, Stmt, StmtKind, VarId,
+    WriteOp, statements,
 };
 
 /// One family of facts.
@@ -47,6 +47,22 @@ impl Model {
             survey.statement(&stmt.kind);
         }
         survey.finish()
+    }
+
+    /// What an action and some claims `count`: each kind of members, and how many matter.
+    pub fn counts<'f>(
+        &self,
+        action: &Action,
+        claims: impl IntoIterator<Item = &'f Formula>,
+    ) -> Vec<(Kind, u32)> {
+        let mut survey = Survey::new(self, Some(action));
+        for stmt in statements(&action.body) {
+            survey.statement(&stmt.kind);
+        }
+        for claim in claims {
+            survey.reader.formula(claim);
+        }
+        survey.reader.counts
     }
 
     /// That of a `delete` of any rows of these concrete types.
@@ -148,6 +164,7 @@ impl<'a> Survey<'a> {
             }
             StmtKind::Maybe(..)
             | StmtKind::Raise(_)
+            | StmtKind::Cutoff
             | StmtKind::Try(..)
             | StmtKind::Transaction(_) => {}
             StmtKind::For(each) => {

@@ -3,11 +3,12 @@
 //! It is all that the interpreter and the encoder share.
 
 mod action;
+mod behaviour;
 mod exits;
 mod expr;
 mod footprint;
 mod ids;
-mod merge;
+mod locality;
 mod print;
 mod reads;
 mod rewrite;
@@ -18,12 +19,13 @@ mod unread;
 mod uses;
 mod walk;
 
-pub use action::{Action, Block, Invocation, Loop, Stmt, StmtKind, TOO_DEEP, Variable, WriteOp};
+pub use action::{
+    Action, Block, Invocation, Loop, RESULT, RETURNED, Stmt, StmtKind, Variable, WriteOp,
+};
 pub use exits::{Exception, Handler, unrescued};
 pub use expr::{Comparison, Formula, Moment, Quantifier, SetExpr, SetOp, Step};
 pub use footprint::{Footprint, Relation};
 pub use ids::{ActionId, BoundId, EntityId, EnumId, FieldId, Id, RuleId, StmtId, Table, VarId};
-pub use merge::{Merged, Product, Renaming};
 pub use print::{NamedField, Names};
 pub use rewrite::Expression;
 pub use schema::{Entity, Field, Kind, Method, Multiplicity, OnDelete, Type};
@@ -31,7 +33,9 @@ pub use unread::{Unread, Written};
 pub use uses::first_value;
 pub use walk::{assigned_variables, statements};
 
-use crate::source::{SourceMap, Span};
+use std::path::Path;
+
+use crate::source::{FileId, SourceMap, Span};
 
 /// A well-typed spec.
 #[derive(Clone, Debug, Default)]
@@ -46,6 +50,13 @@ pub struct Model {
     /// Invariants and constraints, those that field options stand for included.
     pub rules: Table<RuleId, Rule>,
     pub actions: Table<ActionId, Action>,
+}
+
+impl Model {
+    /// The spec's own file.
+    pub fn path(&self) -> &Path {
+        self.sources.path(FileId(0))
+    }
 }
 
 /// A formula with the name that it is reported under.

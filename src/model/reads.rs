@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Action, BoundId, EntityId, Formula, Kind, Model, Relation, SetExpr, SetOp, Step, VarId,
+    Action, BoundId, Comparison, EntityId, Formula, Kind, Model, Relation, SetExpr, SetOp, Step,
+    VarId,
 };
 
 impl Model {
@@ -26,6 +27,8 @@ pub(super) struct Reader<'a> {
     action: Option<&'a Action>,
     bound: Vec<(BoundId, Kind)>,
     pub reads: BTreeSet<Relation>,
+    /// For each `count`, the kind of its members, and how many it takes to turn it.
+    pub counts: Vec<(Kind, u32)>,
 }
 
 impl<'a> Reader<'a> {
@@ -35,6 +38,7 @@ impl<'a> Reader<'a> {
             action,
             bound: Vec::new(),
             reads: BTreeSet::new(),
+            counts: Vec::new(),
         }
     }
 
@@ -56,8 +60,12 @@ impl<'a> Reader<'a> {
                 self.set(left);
                 self.set(right);
             }
-            Formula::Some(set) | Formula::Count(set, ..) => {
-                self.set(set);
+            Formula::Some(set) => drop(self.set(set)),
+            Formula::Count(set, comparison, literal) => {
+                let turns_above = matches!(comparison, Comparison::Le | Comparison::Gt);
+                let members = u32::from(*literal) + u32::from(turns_above);
+                let kind = self.set(set);
+                self.counts.push((kind, members));
             }
         }
     }

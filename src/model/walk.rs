@@ -28,6 +28,7 @@ impl Stmt {
             | StmtKind::Lock(_)
             | StmtKind::Raise(_)
             | StmtKind::Commit(_)
+            | StmtKind::Cutoff
             | StmtKind::Assert(_) => Vec::new(),
         }
     }
@@ -66,6 +67,7 @@ impl StmtKind {
             | Self::Lock(_)
             | Self::Raise(_)
             | Self::Commit(_)
+            | Self::Cutoff
             | Self::Assert(_) => Vec::new(),
         }
     }
@@ -134,6 +136,14 @@ impl Action {
         scope
     }
 
+    /// The variable that takes the result of the method whose own body has this statement.
+    pub fn result_at(&self, id: StmtId) -> Option<VarId> {
+        let mut calls = statements(&self.body).into_iter();
+        let is_call = |stmt: &&Stmt| matches!(stmt.kind, StmtKind::Call { .. });
+        let innermost = calls.rfind(|stmt| is_call(stmt) && stmt.contains(id))?;
+        self.invocations.get(&innermost.id)?.result
+    }
+
     fn is_result(&self, call: StmtId, var: VarId) -> bool {
         (self.invocations.get(&call)).is_some_and(|method| method.result == Some(var))
     }
@@ -171,6 +181,25 @@ impl Model {
                     self.entities[field.owner].name, field.name
                 )
             }
+        }
+    }
+
+    /// Whether another property of the action has the same name. Only a rule and the assert that
+    /// guards a call can.
+    pub fn has_namesake(&self, action: &Action, property: &Property) -> bool {
+        if action.invocations.is_empty() {
+            return false;
+        }
+        match property {
+            Property::Invariant(id) | Property::Avoids(Failure::Constraint(id)) => {
+                let name = &self.rules[*id].claim.name;
+                let is_namesake = |stmt: &&Stmt| matches!(&stmt.kind, StmtKind::Assert(claim) if claim.name == *name);
+                statements(&action.body).iter().any(is_namesake)
+            }
+            Property::Avoids(Failure::Assert(name)) => {
+                self.rules.iter().any(|(_, rule)| rule.claim.name == *name)
+            }
+            Property::Ensures(_) | Property::Avoids(Failure::Restrict(_)) => false,
         }
     }
 

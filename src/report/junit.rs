@@ -41,12 +41,13 @@ pub fn render(report: &Report) -> String {
 pub fn single_suite<'a>(
     path: &str,
     cases: impl Iterator<Item = (String, &'a Location, Option<Notice<'a>>)>,
+    remarks: Vec<Notice<'a>>,
 ) -> String {
     let cases = cases.map(|(name, location, notice)| Case::new(name, location, notice, false));
     document(&[Suite {
         name: paths::in_project(path),
         cases: cases.collect(),
-        remarks: Vec::new(),
+        remarks,
     }])
 }
 

@@ -1,18 +1,16 @@
 //! Renders a [`Report`] in each output format.
 
-mod boundary;
-mod comparison;
 mod github;
 mod html;
-mod json;
-mod junit;
-mod notices;
-mod phrases;
-mod sarif;
+pub mod json;
+pub mod junit;
+pub mod notices;
+pub mod phrases;
+pub mod sarif;
 #[cfg(test)]
 mod tests;
-mod text;
-mod xml;
+pub mod text;
+pub mod xml;
 
 use crate::findings::{Report, RunReport};
 

@@ -6,6 +6,7 @@ mod request;
 mod response;
 mod search;
 mod session;
+mod strategy;
 mod supervisor;
 #[cfg(test)]
 mod tests;
@@ -14,13 +15,24 @@ mod workers;
 
 use std::time::Instant;
 
-pub use request::{Request, Tactic};
+pub use request::{Limits, Purpose, Request, Tactic};
 pub use response::{Answer, Response, Stop};
+pub use strategy::{STRATEGIES, Strategy};
 pub use usage::usage;
 
-/// Decides `request`. Returns soon after its deadline even if Z3 does not.
-pub fn solve(request: &Request) -> Response {
-    solve_within(request, supervisor::MEMORY_CEILING)
+/// Answers queries. Its `unsat` is trusted; a model is not, until the interpreter has replayed it.
+pub trait Solver {
+    /// Returns soon after the request's deadline, whatever the query.
+    fn solve(&self, request: &Request) -> Response;
+}
+
+#[derive(Debug)]
+pub struct Z3;
+
+impl Solver for Z3 {
+    fn solve(&self, request: &Request) -> Response {
+        solve_within(request, supervisor::MEMORY_CEILING)
+    }
 }
 
 fn solve_within(request: &Request, memory_ceiling: u64) -> Response {

@@ -3,12 +3,15 @@
 use std::fmt;
 use std::time::Instant;
 
+use crate::logic::Script;
+
 #[derive(Clone, Debug)]
 pub struct Request {
     /// SMT-LIB declarations, definitions and asserts, and no other command.
     pub script: String,
     /// How many asserts `script` has. Z3 skips a command that it doesn't know without an error.
     pub assertions: usize,
+    pub purpose: Purpose,
     pub tactic: Tactic,
     /// The budget in Z3's deterministic resource units, minimising included.
     pub effort: u64,
@@ -19,6 +22,35 @@ pub struct Request {
     /// Groups of Bool constants. As few as can be are true in the first, then in the second, and
     /// so on. If a limit is reached meanwhile, the answer is the best model so far.
     pub minimise: Vec<Vec<String>>,
+}
+
+/// The fields of a [`Request`] that say how hard to try.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub effort: u64,
+    pub seed: u32,
+    pub deadline: Instant,
+}
+
+/// Why a query is asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// It is over sorts of every size.
+    Proof,
+    /// For a small store that the interpreter can start from.
+    Search,
+    /// To try candidate loop invariants on small stores.
+    Trial,
+}
+
+impl fmt::Display for Purpose {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Proof => "proof",
+            Self::Search => "search",
+            Self::Trial => "trial",
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -86,6 +118,21 @@ pub(super) fn rlimit(effort: u64) -> u32 {
 }
 
 impl Request {
+    /// One that wants no values.
+    pub fn new(script: Script, purpose: Purpose, tactic: Tactic, limits: Limits) -> Self {
+        Self {
+            script: script.text,
+            assertions: script.assertions,
+            purpose,
+            tactic,
+            effort: limits.effort,
+            seed: limits.seed,
+            deadline: limits.deadline,
+            read: Vec::new(),
+            minimise: Vec::new(),
+        }
+    }
+
     /// A file for the `z3` program with the same tactic, seed and effort. It does not minimise.
     pub fn standalone(&self) -> String {
         let Self { script, seed, .. } = self;

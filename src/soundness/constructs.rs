@@ -19,7 +19,7 @@ const TEXT: &[&str] = &[
     ".^link", ".^back", ": list ", "on_delete: dangle", "assert:", "may_fail: [holds", "ensures:",
     "old(", "hint", "visited", ".^(", "stale(", "may_dangle:", "never_deleted:",
     "lock:", "= stale\n", ": stale()", "raise: left", "raise: rule", "raise: holds", "try:",
-    "rescue:", "transaction:", "atomic: false", "deferred: true", "updates:",
+    "rescue:", "transaction:", "atomic: false", "deferred: true", "updates:", "include:",
 ];
 
 /// A piece of text, or a construct that shows only in the typed model.
@@ -45,6 +45,7 @@ pub enum Construct {
     NestedTransaction,
     LoopInTry,
     CheckedCommit,
+    Recursion,
 }
 
 impl Construct {
@@ -69,6 +70,7 @@ impl Construct {
             Self::NestedTransaction,
             Self::LoopInTry,
             Self::CheckedCommit,
+            Self::Recursion,
         ]);
         all.extend(TEXT.iter().copied().map(Self::Text));
         all
@@ -186,6 +188,7 @@ impl Walk<'_> {
                 place.in_transaction = true;
                 self.block(body, place);
             }
+            StmtKind::Cutoff => self.note(Construct::Recursion, true),
             StmtKind::Commit(_) => self.note(Construct::CheckedCommit, true),
             StmtKind::Delete(_) | StmtKind::Lock(_) | StmtKind::Let(..) | StmtKind::Assert(_) => {}
         }

@@ -1,22 +1,20 @@
 //! Checks one spec, then looks in the interpreter for each run that the prover ruled out.
 
-use std::time::Duration;
-
 use super::starts::starts;
 use super::tally::{Effort, Verdict};
+use super::{BRIEF_WORK, PROVER_WORK, within};
 use crate::findings::{CheckVerdict, LoopVerdict, Method, SpecReport, WarningKind};
 use crate::interpreter::{
     Atom, Budget, Fact, Object, ObjectId, Search, Start, find_broken_hint, find_commit,
     find_interference, find_violation, shrink, well_formed,
 };
 use crate::model::{
-    Action, Failure, Formula, Model, Property, RuleKind, StmtId, StmtKind, statements,
+    Action, Failure, Formula, Kind, Model, Multiplicity, Property, RuleKind, SetExpr, Stmt, StmtId,
+    StmtKind, Type, Variable, statements,
 };
-use crate::verify::{self, Approach, Options};
+use crate::verify::{self, Approach};
 
-const PROVER_TIMEOUT: Duration = Duration::from_millis(400);
-/// Other models often use all the time that they get.
-const BASELINE_TIMEOUT: Duration = Duration::from_millis(150);
+const IDLE_GUARDS: usize = 10;
 /// For one start and one verdict.
 const BUDGET: Budget = Budget::steps(3_000);
 /// After so many searches for one verdict are cut short, its remaining starts are left out: they
@@ -42,17 +40,14 @@ enum RuledOut {
 }
 
 pub fn judge(model: &Model, seed: u64, approach: Approach) -> Judgement {
-    let timeout = if approach == Approach::Auto {
-        PROVER_TIMEOUT
-    } else {
-        BASELINE_TIMEOUT
+    let work = match approach {
+        Approach::Auto => PROVER_WORK,
+        _ => BRIEF_WORK,
     };
-    let options = Options::default()
-        .all(true)
-        .approach(approach)
-        .timeout(timeout);
+    let options = within(work).all(true).approach(approach);
+    let guarded = seed.is_multiple_of(2).then(|| with_idle_guards(model));
     let mut judgement = Judgement::default();
-    match verify::check(model, &options) {
+    match verify::check(guarded.as_ref().unwrap_or(model), &options) {
         Ok(report) => {
             judgement.verdicts = verdicts(&report);
             for (_, action) in model.actions.iter() {
@@ -70,6 +65,34 @@ pub fn judge(model: &Model, seed: u64, approach: Approach) -> Judgement {
         }
     }
     judgement
+}
+
+/// The same runs, but with so many guards that the prover begins with a slice, as on real code.
+fn with_idle_guards(model: &Model) -> Model {
+    let mut guarded = model.clone();
+    for id in model.actions.ids() {
+        let action = &mut guarded.actions[id];
+        let last = statements(&action.body)
+            .into_iter()
+            .map(|stmt| stmt.id.0)
+            .max();
+        let mut ids = (last.unwrap_or_default() + 1..).map(StmtId);
+        for _ in 0..IDLE_GUARDS {
+            let (kind, multiplicity) = (Kind::Bool, Multiplicity::AtMostOne);
+            let flag = action.variables.push(Variable {
+                name: "idle".to_owned(),
+                ty: Type { kind, multiplicity },
+                reassigned: false,
+            });
+            let raise = StmtKind::Let(flag, SetExpr::Truth(Box::new(Formula::Const(true))));
+            let guard = StmtKind::Require(Formula::Some(SetExpr::Var(flag)));
+            let stmt = |(kind, id)| Stmt::new(id, action.span, kind);
+            action
+                .body
+                .extend([raise, guard].into_iter().zip(&mut ids).map(stmt));
+        }
+    }
+    guarded
 }
 
 impl Judgement {
@@ -139,7 +162,12 @@ fn ruled_out(model: &Model, action: &Action, report: &SpecReport) -> Vec<(String
         let check = checks.find(|check| check.action == action.name && check.property == name);
         let is_owed = !matches!(property, Property::Avoids(_));
         assert!(check.is_some() || !is_owed, "no verdict for `{name}`");
-        if check.is_some_and(|check| check.verdict == CheckVerdict::Proved) {
+        if let Some(check) = check.filter(|check| check.verdict == CheckVerdict::Proved) {
+            let is_by_query = check.method != Method::Unaffected;
+            assert!(
+                !(is_by_query && action.recurses),
+                "a recursion proves `{name}`"
+            );
             let claim = format!("`{}` keeps `{name}`", action.name);
             claims.push((claim, RuledOut::Violation(property)));
         }
@@ -152,7 +180,8 @@ fn ruled_out(model: &Model, action: &Action, report: &SpecReport) -> Vec<(String
             let claim = format!("`{}` in `{}` is coexecutable", each.name, action.name);
             claims.push((claim, RuledOut::Interference(stmt.id)));
         }
-        for hint in &each.hints {
+        // Where nothing can be proved, no hint is looked at.
+        for hint in each.hints.iter().filter(|_| !action.recurses) {
             let is_dropped = report.warnings.iter().any(|warning| {
                 warning.kind == WarningKind::UnprovedHint
                     && warning.action.as_ref() == Some(&action.name)

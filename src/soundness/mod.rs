@@ -6,12 +6,13 @@
 //! | Variable | Meaning |
 //! |---|---|
 //! | `COEXEC_SEEDS=FROM..TO` | the specs to generate, `TO` excluded |
-//! | `COEXEC_KEEP=DIR` | saves each spec there, as `SEED.yaml` |
+//! | `COEXEC_KEEP=DIR` | saves each spec there, as `SEED.yaml`, with what it includes |
 //!
+//! The limits count work and not time, so a busy machine covers the same.
 //! `cargo test --lib soundness -- --nocapture` shows the counts.
 
-mod boundary;
 mod constructs;
+mod examples;
 pub(crate) mod generate;
 mod judge;
 mod probe;
@@ -22,6 +23,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::panic::catch_unwind;
 use std::path::Path;
+use std::time::Duration;
 use std::{env, fs};
 
 use constructs::Construct;
@@ -30,13 +32,24 @@ use tally::{Tally, Verdict};
 use crate::findings::CheckVerdict;
 use crate::model::Model;
 use crate::typecheck;
-use crate::verify::Approach;
+use crate::verify::{Approach, Options};
 
 const DEFAULT_SEEDS: Range<u64> = 0..25;
 const SEQUENTIAL_SEEDS: Range<u64> = 1..7;
 const UNROLLING_SEEDS: Range<u64> = 2..4;
 /// For the tests of the generator alone, which need no prover.
 const GENERATOR_SEEDS: Range<u64> = 0..400;
+
+/// For each goal.
+pub const PROVER_WORK: u64 = 1_000_000;
+/// For models that often use all that they get, and for probes, which are nearly all false.
+const BRIEF_WORK: u64 = 400_000;
+
+/// The time limit is only there for a query that ignores its budget.
+pub fn within(work: u64) -> Options {
+    let options = Options::default().timeout(Duration::from_secs(60));
+    Options { work, ..options }
+}
 
 #[test]
 fn no_verdict_is_refuted_by_a_small_run() {
@@ -78,11 +91,8 @@ fn judge_all(approach: Approach, default: Range<u64>, expected: &[Verdict]) {
     let mut wrong = Vec::new();
     for seed in chosen.clone().unwrap_or(default) {
         let text = generate::spec(seed);
-        keep(seed, &text);
-        let judged = catch_unwind(|| {
-            let model = model(seed, &text);
-            judge::judge(&model, seed, approach)
-        });
+        keep(seed);
+        let judged = catch_unwind(|| judge::judge(&generated(seed), seed, approach));
         let refutations = match judged {
             Ok(judgement) => {
                 tally.add(seed, &judgement);
@@ -111,7 +121,7 @@ fn probe_all(approach: Approach, default: Range<u64>) {
     let (mut probes, mut found_again) = (0, 0);
     for seed in chosen_seeds().unwrap_or(default) {
         let text = generate::spec(seed);
-        let model = model(seed, &text);
+        let model = generated(seed);
         for (_, action) in model.actions.iter() {
             // With no loop, the models are all the same.
             if approach != Approach::Auto && action.loops().is_empty() {
@@ -161,8 +171,8 @@ fn no_verdict_on_a_folder_is_refuted() {
 fn generated_specs_type_check_and_use_every_construct() {
     let mut used = BTreeSet::new();
     for seed in GENERATOR_SEEDS {
-        let text = generate::spec(seed);
-        used.extend(Construct::used(&text, &model(seed, &text)));
+        let text = String::from_iter(generate::files(seed).into_iter().map(|(_, text)| text));
+        used.extend(Construct::used(&text, &generated(seed)));
     }
     let expected = Construct::all();
     let odd: Vec<_> = expected.symmetric_difference(&used).collect();
@@ -176,9 +186,22 @@ fn a_seed_always_gives_the_same_spec() {
     assert_eq!(specs().collect::<BTreeSet<_>>().len(), specs().count());
 }
 
-fn model(seed: u64, text: &str) -> Model {
-    typecheck::from_text(Path::new("generated.yaml"), text)
-        .unwrap_or_else(|errors| panic!("seed {seed} is ill-typed:\n{text}\n{errors}"))
+/// The model of a seed's files.
+pub fn generated(seed: u64) -> Model {
+    let folder = tempfile::tempdir().unwrap();
+    save(seed, folder.path());
+    typecheck::load(&folder.path().join(format!("{seed}.yaml"))).unwrap_or_else(|errors| {
+        panic!(
+            "seed {seed} is ill-typed:\n{}\n{errors}",
+            generate::spec(seed)
+        )
+    })
+}
+
+fn save(seed: u64, folder: &Path) {
+    for (name, text) in generate::files(seed) {
+        fs::write(folder.join(name), text).unwrap();
+    }
 }
 
 pub fn chosen_seeds() -> Option<Range<u64>> {
@@ -189,10 +212,9 @@ pub fn chosen_seeds() -> Option<Range<u64>> {
     Some(seeds.expect("`COEXEC_SEEDS` should be a range such as `0..500`"))
 }
 
-fn keep(seed: u64, text: &str) {
+fn keep(seed: u64) {
     if let Some(folder) = env::var_os("COEXEC_KEEP") {
-        let path = Path::new(&folder).join(format!("{seed}.yaml"));
-        let saved = fs::create_dir_all(folder).and_then(|()| fs::write(path, text));
-        saved.expect("`COEXEC_KEEP` should be a folder that can be written");
+        fs::create_dir_all(&folder).expect("`COEXEC_KEEP` should be a folder that can be written");
+        save(seed, Path::new(&folder));
     }
 }

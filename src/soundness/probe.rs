@@ -4,13 +4,13 @@
 //! claim depends on nearly every fact.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use indexmap::IndexMap;
 use rand::SeedableRng;
 use rand::seq::IteratorRandom;
 use rand_pcg::Pcg64;
 
+use super::{BRIEF_WORK, within};
 use crate::findings::CheckVerdict;
 use crate::interpreter::{
     Atom, Budget, Delta, Fact, Outcomes, Start, Store, outcomes, sample_start,
@@ -19,12 +19,11 @@ use crate::model::{
     Action, Claim, Comparison, Formula, Kind, Model, Multiplicity, RuleKind, SetExpr, SetOp, Step,
     Stmt, StmtId, StmtKind, Table, Type, Variable, statements,
 };
-use crate::verify::{self, Approach, Options};
+use crate::verify::{self, Approach};
 
 const SAMPLES: usize = 25;
 const ROWS: usize = 2;
 const BUDGET: Budget = Budget::steps(3_000);
-const PROVER_TIMEOUT: Duration = Duration::from_millis(150);
 
 /// The run that changes the most, and one from the start that has the most different ends; then
 /// the same among the runs that stop short and keep some writes.
@@ -129,10 +128,7 @@ pub fn denial(
         }
     }
     probed.actions.push(action);
-    let options = Options::default()
-        .property("probe")
-        .approach(approach)
-        .timeout(PROVER_TIMEOUT);
+    let options = within(BRIEF_WORK).property("probe").approach(approach);
     let mut report = verify::check(&probed, &options).expect("the start keeps the rules");
     report.checks.pop().expect("a verdict on the probe").verdict
 }

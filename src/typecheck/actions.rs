@@ -10,7 +10,7 @@ use super::calls::MAX_REPEATED_WORK;
 use super::exceptions::link_asserts;
 use super::invoke::RECURSION_LIMITS;
 use super::never_deleted::NeverDeleted;
-use crate::model::{Action, ActionId, Block, Failure, Multiplicity, TOO_DEEP, Table, VarId};
+use crate::model::{Action, ActionId, Block, Failure, Multiplicity, Table, VarId};
 use crate::source::Problem;
 use crate::syntax::ast::{Name, Routine};
 
@@ -107,26 +107,18 @@ impl<'a> Body<'_, 'a> {
             unread: mem::take(&mut self.unread).into_values().collect(),
             variables: mem::take(&mut self.variables),
             invocations: mem::take(&mut self.invocations),
-            cutoffs: mem::take(&mut self.cutoffs),
+            recurses: mem::take(&mut self.recurses),
             ..Action::idle(name.span)
         }
     }
 
     /// The copies of a procedure's assert are one property.
     pub fn declare_property(&mut self, name: &'a Name) {
-        self.refuse_reserved(name);
         let own = *self.properties.entry(&name.text).or_insert(name.span);
         let shared = self.context.properties.get(&name.text);
         let first = shared.map_or(own, |shared| shared.span);
         if first != name.span {
             self.context.report.defined_twice(name, first);
-        }
-    }
-
-    pub fn refuse_reserved(&mut self, name: &Name) {
-        if name.text == TOO_DEEP {
-            let message = format!("`{TOO_DEEP}` is a reserved name");
-            self.context.report.add(Problem::new(name.span, message));
         }
     }
 

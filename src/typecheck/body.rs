@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::calls::Procedure;
 use super::entities::Schema;
 use super::invoke::Recursion;
-use super::methods::Method;
+use super::methods::Implementation;
 use super::report::Report;
 use super::returns::Exit;
 use super::rules::SharedProperty;
@@ -28,7 +28,7 @@ pub struct Context<'a> {
     pub properties: FxHashMap<String, SharedProperty>,
     pub procedures: IndexMap<&'a str, Procedure<'a>>,
     /// By the type that declares them.
-    pub methods: BTreeMap<(EntityId, &'a str), Rc<Method<'a>>>,
+    pub methods: BTreeMap<(EntityId, &'a str), Rc<Implementation<'a>>>,
     /// Calls that close a cycle, and so are never inlined.
     pub recursive_calls: FxHashSet<Span>,
     /// What the `set` statements seen so far say about each `let`.
@@ -101,7 +101,7 @@ pub struct Body<'c, 'a> {
     pub unread: IndexMap<Span, Unread>,
     pub recursion: Recursion,
     pub invocations: BTreeMap<StmtId, Invocation>,
-    pub cutoffs: BTreeSet<StmtId>,
+    pub recurses: bool,
 }
 
 /// The routine that is being read: a procedure sees nothing of its caller.
@@ -181,7 +181,7 @@ impl<'c, 'a> Body<'c, 'a> {
             unread: IndexMap::new(),
             recursion: Recursion::default(),
             invocations: BTreeMap::new(),
-            cutoffs: BTreeSet::new(),
+            recurses: false,
         }
     }
 

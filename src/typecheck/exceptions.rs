@@ -10,7 +10,6 @@ use crate::syntax::ast::{self, Name};
 impl<'a> Body<'_, 'a> {
     /// An assert may come later than a `raise` of its name, so [`link_asserts`] finds those.
     pub fn exception(&mut self, name: &Name) -> Exception {
-        self.refuse_reserved(name);
         let shared = self.context.properties.get(&name.text);
         match shared.and_then(|shared| shared.failure.clone()) {
             Some(failure) => Exception::Failure(failure),

@@ -7,12 +7,12 @@ use std::rc::Rc;
 
 use super::body::{Body, Frame, Origin};
 use super::calls::MAX_REPEATED_WORK;
-use super::methods::Method;
+use super::methods::Implementation;
 use super::returns::Exit;
 use super::typed::Set;
 use crate::model::{
-    Block, Claim, EntityId, Formula, Invocation, Kind, Multiplicity, SetExpr, SetOp, Stmt,
-    StmtKind, TOO_DEEP, Type, VarId,
+    Block, Claim, EntityId, Formula, Invocation, Kind, Multiplicity, RESULT, SetExpr, SetOp, Stmt,
+    StmtKind, Type, VarId,
 };
 use crate::source::{Problem, Span};
 use crate::syntax::ast::{self, Name};
@@ -78,7 +78,7 @@ impl<'a> Body<'_, 'a> {
         &mut self,
         call: &'a ast::Invoke,
         receiver: &Set,
-    ) -> Option<Vec<Rc<Method<'a>>>> {
+    ) -> Option<Vec<Rc<Implementation<'a>>>> {
         let (schema, name) = (self.schema, &call.method);
         let text = name.text.as_str();
         let Kind::Objects(types) = &receiver.kind else {
@@ -95,7 +95,7 @@ impl<'a> Body<'_, 'a> {
                 .add(Problem::new(call.receiver.span, message).help(help));
         }
         let concrete: BTreeSet<_> = schema.concrete(types).collect();
-        let mut methods: Vec<Rc<Method>> = Vec::new();
+        let mut methods: Vec<Rc<Implementation>> = Vec::new();
         for &ty in if concrete.is_empty() {
             types
         } else {
@@ -120,14 +120,18 @@ impl<'a> Body<'_, 'a> {
                 methods.push(method);
             }
         }
-        methods.sort_by_key(|method| Reverse(schema.lineage(method.owner).count()));
+        // By name too, so that the order of the entities makes no difference.
+        methods.sort_by_key(|method| {
+            let name = &schema.entities[method.owner].syntax.name.text;
+            (Reverse(schema.lineage(method.owner).count()), name)
+        });
         Some(methods)
     }
 
     /// Declares the variable that takes the method's result, if it has one.
     pub fn result(
         &mut self,
-        method: &Method<'a>,
+        method: &Implementation<'a>,
         binds: Option<&'a Name>,
         span: Span,
         block: &mut Block,
@@ -135,7 +139,7 @@ impl<'a> Body<'_, 'a> {
         let routine = &method.syntax.routine;
         let var = match (&method.returns, binds) {
             (Some(ty), Some(name)) => self.variable(name, ty.clone(), Origin::Fixed),
-            (Some(ty), None) => self.unnamed("result", ty.as_ref()),
+            (Some(ty), None) => self.unnamed(RESULT, ty.as_ref()),
             (None, None) => return None,
             (None, Some(name)) => {
                 self.variable(name, None, Origin::Fixed);
@@ -152,7 +156,7 @@ impl<'a> Body<'_, 'a> {
     /// Tests for each implementation in turn. The last needs no test.
     fn dispatch(
         &mut self,
-        methods: &[Rc<Method<'a>>],
+        methods: &[Rc<Implementation<'a>>],
         receiver: &Set,
         arguments: &[SetExpr],
         result: Option<VarId>,
@@ -183,7 +187,7 @@ impl<'a> Body<'_, 'a> {
     /// action's footprint holds all that its recursions can do.
     pub fn inline_method(
         &mut self,
-        method: &Method<'a>,
+        method: &Implementation<'a>,
         values: Vec<SetExpr>,
         result: Option<VarId>,
         span: Span,
@@ -194,17 +198,8 @@ impl<'a> Body<'_, 'a> {
         let is_too_deep = recursion.stack.len() >= recursion.limit;
         recursion.overflowed |= repeats && !is_too_deep && self.statement_count > MOST_STATEMENTS;
         if repeats && (is_too_deep || recursion.overflowed) {
-            let name = TOO_DEEP.to_owned();
-            let formula = Formula::Const(false);
-            let cutoff = self.generated(span, |_| {
-                StmtKind::Assert(Claim {
-                    name,
-                    formula,
-                    span,
-                })
-            });
-            self.cutoffs.insert(cutoff.id);
-            return cutoff;
+            self.recurses = true;
+            return self.generated(span, |_| StmtKind::Cutoff);
         }
         recursion.stack.push((method.owner, routine.name.span));
         let was_repeating = recursion.is_repeating;
@@ -222,7 +217,7 @@ impl<'a> Body<'_, 'a> {
 
     fn method_body(
         &mut self,
-        method: &Method<'a>,
+        method: &Implementation<'a>,
         values: Vec<SetExpr>,
         result: Option<VarId>,
     ) -> StmtKind {

@@ -9,7 +9,7 @@ use crate::source::Problem;
 use crate::syntax::ast;
 
 /// One implementation.
-pub struct Method<'a> {
+pub struct Implementation<'a> {
     pub owner: EntityId,
     pub syntax: &'a ast::Method,
     pub params: Vec<Option<Type>>,
@@ -17,7 +17,7 @@ pub struct Method<'a> {
     pub returns: Option<Option<Type>>,
 }
 
-impl Method<'_> {
+impl Implementation<'_> {
     /// Whether the two differ in a type, for all that errors let one tell.
     pub fn differs_from(&self, other: &Self) -> bool {
         let differ = |(a, b): (&Option<Type>, &Option<Type>)| a.is_some() && b.is_some() && a != b;
@@ -38,7 +38,7 @@ impl<'a> Context<'a> {
                 let mut resolve =
                     |ty: &Option<ast::Type>, what| self.passed_type(ty.as_ref()?, what);
                 let params = syntax.routine.params.iter();
-                let method = Method {
+                let method = Implementation {
                     owner,
                     syntax,
                     params: Vec::from_iter(
@@ -67,7 +67,7 @@ impl<'a> Context<'a> {
     }
 
     /// The implementation that an object of exactly this type runs.
-    pub fn method(&self, entity: EntityId, name: &'a str) -> Option<Rc<Method<'a>>> {
+    pub fn method(&self, entity: EntityId, name: &'a str) -> Option<Rc<Implementation<'a>>> {
         let mut lineage = self.schema.lineage(entity);
         lineage.find_map(|up| self.methods.get(&(up, name)).cloned())
     }
@@ -112,7 +112,7 @@ impl<'a> Context<'a> {
 }
 
 impl<'a> Body<'_, 'a> {
-    fn entry(&mut self, entity: EntityId, method: &Method<'a>) -> Action {
+    fn entry(&mut self, entity: EntityId, method: &Implementation<'a>) -> Action {
         let routine = &method.syntax.routine;
         self.inline = true;
         let ty = Type {

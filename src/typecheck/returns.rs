@@ -1,9 +1,10 @@
 //! Lowers `return`: it writes the result, and raises a flag that skips the rest of the method.
 
-use super::body::Body;
+use super::body::{Body, Local, Origin};
 use super::typed::not;
 use crate::model::{
-    Block, Formula, Kind, Multiplicity, SetExpr, Stmt, StmtKind, Type, VarId, WriteOp,
+    Block, Formula, Kind, Multiplicity, RESULT, RETURNED, SetExpr, Stmt, StmtKind, Type, VarId,
+    WriteOp,
 };
 use crate::source::{Problem, Span};
 use crate::syntax::ast::{self, Expr, Routine};
@@ -15,6 +16,11 @@ pub struct Exit {
     /// A method needs none if nothing follows any `return`.
     pub flag: Option<VarId>,
 }
+
+const FLAG: Type = Type {
+    kind: Kind::Bool,
+    multiplicity: Multiplicity::AtMostOne,
+};
 
 pub fn may_return(stmt: &ast::Stmt) -> bool {
     matches!(stmt.kind, ast::StmtKind::Return(_))
@@ -38,14 +44,26 @@ fn truth(value: bool) -> SetExpr {
 impl<'a> Body<'_, 'a> {
     pub fn return_flag(&mut self, method: &Routine, body: &mut Block) -> Option<VarId> {
         returns_early(&method.body).then(|| {
-            let ty = Type {
-                kind: Kind::Bool,
-                multiplicity: Multiplicity::AtMostOne,
-            };
-            let flag = self.unnamed("returned", Some(&ty));
+            let flag = self.unnamed(RETURNED, Some(&FLAG));
             body.push(self.initialize(flag, method.name.span));
             flag
         })
+    }
+
+    /// Lets a hint name what a `return` writes to, unless the spec has other uses for the names.
+    pub fn name_exit(&mut self, span: Span) {
+        let Some(exit) = self.frame.exit.clone() else {
+            return;
+        };
+        let flag = exit.flag.map(|flag| (flag, Some(FLAG)));
+        for (name, variable) in [(RESULT, exit.result), (RETURNED, flag)] {
+            let is_taken = self.schema.entity_ids.contains_key(name)
+                || self.schema.enum_values.contains_key(name);
+            if let Some((var, ty)) = variable.filter(|_| !is_taken) {
+                let origin = Origin::Fixed(var);
+                (self.frame.scope.entry(name)).or_insert(Local { origin, ty, span });
+            }
+        }
     }
 
     /// Declares a variable that a `return` may write, as empty or false.

@@ -201,7 +201,10 @@ impl<'a> Body<'_, 'a> {
             inside_old: false,
             hint: Some(kind.clone()),
         };
-        let hints = syntax.hints.iter().map(|hint| self.claim(hint)).collect();
+        let hints = self.scoped(|this| {
+            this.name_exit(variable.span);
+            syntax.hints.iter().map(|hint| this.claim(hint)).collect()
+        });
         self.place = Place::default();
 
         let multiplicity = Multiplicity::One;

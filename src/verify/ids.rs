@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 
-use crate::findings::{SpecReport, stable_id};
+use crate::findings::{PropertyKind, SpecReport, stable_id};
 use crate::paths;
 
 pub fn assign(report: &mut SpecReport) {
     let spec = paths::in_project(&report.path);
     for check in &mut report.checks {
-        check.tracking.id = stable_id(&[&spec, &check.action, "property", &check.property]);
+        // Of two namesakes, the assert keeps the plain id.
+        let is_shadowed = check.tracking.has_namesake && check.kind != PropertyKind::Assert;
+        let topic = if is_shadowed { "rule" } else { "property" };
+        check.tracking.id = stable_id(&[&spec, &check.action, topic, &check.property]);
     }
     for each in &mut report.loops {
         each.tracking.id = stable_id(&[&spec, &each.action, "loop", &each.name]);

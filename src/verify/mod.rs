@@ -1,65 +1,47 @@
-//! Decides a model's loops and properties.
+//! Decides a model's loops and properties: which queries to ask, and in what order.
+//!
+//! Nothing here can make a verdict wrong, since each takes a value that only `evidence` makes.
+//! A check goes `driver` → `check` → `portfolio`, which alternates `proof_attempts` and `search`.
 
-mod absence;
 mod action;
-pub mod boundary;
-mod compare;
+mod check;
 mod cost;
 mod decode;
 pub mod driver;
 mod emit;
-mod focus;
+mod empty_sorts;
+mod goal;
 mod hints;
 mod ids;
 mod induction;
-mod ladder;
 mod loops;
+mod metered;
 mod options;
-mod partial;
-mod query;
+mod portfolio;
+mod proof_attempts;
 mod reasons;
-mod route;
 mod rules;
-mod strategy;
+mod search;
+mod slicing;
+mod spec;
+mod unread_code;
 mod use_after_delete;
 mod vacuity;
 
-pub use compare::compare;
-pub use driver::{ParseShardError, Progress, Shard};
-pub use options::{Approach, Options};
 use std::num::NonZeroUsize;
+
+pub use action::ActionContext;
+pub use cost::Cost;
+pub use driver::{ParseShardError, Progress, Shard};
+pub use loops::Loops;
+pub use options::{Approach, Options};
+pub use portfolio::Decision;
+pub use spec::SpecContext;
 
 use crate::findings::{Scope, SpecReport};
 use crate::model::Model;
-use crate::source::{self, Diagnostics, FileId, STACK_BYTES};
+use crate::source::Diagnostics;
 use driver::Schedule;
-use emit::Emitter;
-use rules::{RuleIndex, Rules};
-
-/// What all the work on one spec shares.
-struct Session<'a> {
-    model: &'a Model,
-    options: &'a Options,
-    rules: RuleIndex,
-    /// The rules that the options select as properties.
-    selected_rules: Rules,
-    emitter: Emitter,
-}
-
-impl<'a> Session<'a> {
-    fn new(model: &'a Model, options: &'a Options) -> Self {
-        Self {
-            model,
-            options,
-            rules: RuleIndex::new(model, options.shortcuts),
-            selected_rules: (model.rules.iter())
-                .filter(|(_, rule)| options.selects_property(&rule.claim.name))
-                .map(|(id, _)| id)
-                .collect(),
-            emitter: Emitter::new(options.emit_smt.clone()),
-        }
-    }
-}
 
 /// Decides the loops and the properties of the selected actions.
 pub fn check(model: &Model, options: &Options) -> Result<SpecReport, Diagnostics> {
@@ -78,11 +60,4 @@ fn in_one_job(model: &Model, options: &Options, scope: Scope) -> Result<SpecRepo
         shard: Shard::default(),
     };
     driver::run(&[(model, options)], schedule, |_| {}).remove(0)
-}
-
-fn on_deep_stack<T: Send>(
-    model: &Model,
-    work: impl FnOnce() -> Result<T, Diagnostics> + Send,
-) -> Result<T, Diagnostics> {
-    source::on_deep_stack(model.sources.path(FileId(0)), work)
 }

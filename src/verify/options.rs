@@ -1,9 +1,13 @@
 //! What to check, and within what limits.
 
+use std::fmt;
+use std::panic::RefUnwindSafe;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::model::Action;
+use crate::solver::{Solver, Z3};
 
 /// As good as no limit, yet safe to add to the clock and to count in 32 bits of milliseconds.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -34,7 +38,16 @@ pub struct Options {
     pub(crate) seed: u32,
     pub(crate) shortcuts: bool,
     pub(crate) emit_smt: Option<PathBuf>,
+    /// A limit for each check that, unlike the time, is the same on any machine: in Z3's resource
+    /// units, and a unit for each byte of a query.
+    pub(crate) work: u64,
+    pub(crate) solver: Arc<dyn SharedSolver>,
 }
+
+/// A solver that options can hold, and still be printed and shared between threads.
+pub trait SharedSolver: Solver + fmt::Debug + Send + Sync + RefUnwindSafe {}
+
+impl<S: Solver + fmt::Debug + Send + Sync + RefUnwindSafe> SharedSolver for S {}
 
 impl Default for Options {
     fn default() -> Self {
@@ -47,6 +60,8 @@ impl Default for Options {
             seed: 0,
             shortcuts: true,
             emit_smt: None,
+            work: u64::MAX,
+            solver: Arc::new(Z3),
         }
     }
 }

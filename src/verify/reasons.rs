@@ -1,6 +1,6 @@
 //! Says why a verdict is `unknown`, and what to try next.
 
-use super::ladder::Attempts;
+use super::portfolio::{Attempts, Obstacle};
 use super::{Approach, Options};
 use crate::findings::Undecided;
 
@@ -11,7 +11,7 @@ pub fn for_property(
     abstracted: &[&str],
     options: &Options,
 ) -> Undecided {
-    if attempts.recurses {
+    if attempts.obstacle == Some(Obstacle::Recursion) {
         return for_recursion(attempts);
     }
     let reason = match (approach, abstracted.first()) {
@@ -19,7 +19,7 @@ pub fn for_property(
             return at_best(attempts, abstracted, options);
         }
         (Approach::Coexecution, Some(name)) => format!("the loop `{name}` can't be coexecuted"),
-        (Approach::Sequential, _) if attempts.refuted => {
+        (Approach::Sequential, _) if attempts.is_sat => {
             "the sequential model gives no proof".to_owned()
         }
         (Approach::Sequential, _) => out_of_resources(&attempts, options, "").0,
@@ -32,7 +32,7 @@ pub fn for_property(
 
 fn at_best(attempts: Attempts, abstracted: &[&str], options: &Options) -> Undecided {
     let failing = attempts.failed_step.as_ref().map(|step| step.name.as_str());
-    let (reason, advice) = match (failing.or(abstracted.first().copied()), attempts.refuted) {
+    let (reason, advice) = match (failing.or(abstracted.first().copied()), attempts.is_sat) {
         (None, false) => {
             out_of_resources(&attempts, options, "simplify the action or the property")
         }
@@ -68,10 +68,10 @@ fn at_best(attempts: Attempts, abstracted: &[&str], options: &Options) -> Undeci
 }
 
 pub fn for_loop(attempts: Attempts, options: &Options) -> Undecided {
-    if attempts.recurses {
+    if attempts.obstacle == Some(Obstacle::Recursion) {
         return for_recursion(attempts);
     }
-    let (reason, advice) = match attempts.refuted {
+    let (reason, advice) = match attempts.is_sat {
         false => out_of_resources(&attempts, options, "simplify the loop's body"),
         true => (
             "the cover check fails, but no small run shows iterations interfering".to_owned(),
@@ -84,16 +84,15 @@ pub fn for_loop(attempts: Attempts, options: &Options) -> Undecided {
 }
 
 fn for_recursion(attempts: Attempts) -> Undecided {
-    let reason = "the action calls a recursive method, which can be searched but not proved, \
-                  and the search found nothing";
+    let reason = describe(&Obstacle::Recursion);
     let advice =
         "for a proof, replace the recursion by a closure such as `self.^next`, or a loop over one";
-    undecided(attempts, reason.to_owned(), advice.to_owned())
+    undecided(attempts, reason, advice.to_owned())
 }
 
 fn out_of_resources(attempts: &Attempts, options: &Options, remedy: &str) -> (String, String) {
     match &attempts.obstacle {
-        Some(obstacle) => (obstacle.clone(), remedy.to_owned()),
+        Some(obstacle) => (describe(obstacle), remedy.to_owned()),
         None if attempts.timed_out => (
             format!(
                 "neither a proof nor a counterexample within {:?}",
@@ -105,11 +104,21 @@ fn out_of_resources(attempts: &Attempts, options: &Options, remedy: &str) -> (St
     }
 }
 
+fn describe(obstacle: &Obstacle) -> String {
+    match obstacle {
+        Obstacle::Recursion => "the action calls a recursive method, which can be searched but \
+                                not proved, and the search found nothing"
+            .to_owned(),
+        Obstacle::TooLarge => "the formula is too large to build".to_owned(),
+        Obstacle::Memory => "Z3 reached its memory limit".to_owned(),
+        Obstacle::SolverError(message) => format!("Z3 failed: {message}"),
+    }
+}
+
 fn undecided(attempts: Attempts, reason: String, advice: String) -> Undecided {
     Undecided {
-        reason,
-        advice: Some(advice),
         searched_size: (attempts.searched > 0).then_some(attempts.searched as usize),
         failed_step: attempts.failed_step.map(Box::new),
+        ..Undecided::new(reason, advice)
     }
 }

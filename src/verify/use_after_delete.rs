@@ -4,9 +4,9 @@
 
 use std::time::Instant;
 
-use super::action::Subject;
-use super::loops::Loops;
-use super::query::{Hunt, Inquiry};
+use super::goal::GoalContext;
+use super::search::Searched;
+use super::{ActionContext, Loops};
 use crate::encode::Goal;
 use crate::explain;
 use crate::findings::{Warning, WarningKind};
@@ -18,9 +18,9 @@ const EFFORT: u64 = 2_000_000;
 const REPLAY_STEPS: u64 = 20_000;
 
 /// Adds to the spec's `warnings`, in which a procedure's statement may have one already.
-pub fn check(subject: &Subject, loops: &Loops, warnings: &mut Vec<Warning>) {
-    let (model, action) = (subject.session.model, subject.action);
-    let deadline = subject.session.options.deadline();
+pub fn check(context: &ActionContext, loops: &Loops, warnings: &mut Vec<Warning>) {
+    let (model, action) = (context.spec.model, context.action);
+    let deadline = context.spec.options.deadline();
     for stmt in statements(&action.body) {
         if Instant::now() >= deadline {
             return;
@@ -31,7 +31,7 @@ pub fn check(subject: &Subject, loops: &Loops, warnings: &mut Vec<Warning>) {
         };
         if !stmt.allows_use_after_delete
             && !warnings.iter().any(is_here)
-            && let Some(found) = search(subject, loops, stmt, deadline)
+            && let Some(found) = search(context, loops, stmt, deadline)
         {
             warnings.push(explain::use_after_delete(model, action, stmt, &found));
         }
@@ -39,19 +39,19 @@ pub fn check(subject: &Subject, loops: &Loops, warnings: &mut Vec<Warning>) {
 }
 
 fn search(
-    subject: &Subject,
+    context: &ActionContext,
     loops: &Loops,
     stmt: &Stmt,
     deadline: Instant,
 ) -> Option<UseAfterDelete> {
-    let (model, action) = (subject.session.model, subject.action);
+    let (model, action) = (context.spec.model, context.action);
     let suspects = model.shrinkable(action, stmt);
     if suspects.is_empty() {
         return None;
     }
     let goal = Goal::HoldsDeleted(stmt.id, suspects);
-    let mut inquiry = Inquiry::new(subject, goal, "use_after_delete");
-    inquiry.deadline = deadline;
+    let mut goal = GoalContext::new(context, goal, "use_after_delete");
+    goal.solver.deadline = deadline;
     let budget = Budget {
         steps: REPLAY_STEPS,
         deadline: Some(deadline),
@@ -59,7 +59,9 @@ fn search(
     let confirm =
         |start: &Start| interpreter::find_use_after_delete(model, action, start, stmt, budget);
     for size in 1..=LARGEST_SIZE {
-        if let Hunt::Found(found) = inquiry.hunt(&loops.plan, size, EFFORT, &confirm).ok()? {
+        let bounds = goal.least_bounds.at_least(size);
+        let searched = goal.bounded_search(&loops.plan, bounds, EFFORT, &confirm);
+        if let Searched::Found(found) = searched.ok()? {
             return Some(found);
         }
     }

@@ -1,35 +1,44 @@
 //! Guards against proofs that hold only because there is no run to speak of.
 
-use super::Session;
-use super::action::Subject;
-use super::ladder::{Decision, Ladder};
-use super::loops::Loops;
-use super::query::{Inquiry, Proof};
-use super::rules::Rules;
-use super::strategy::STRATEGIES;
-use crate::encode::{Goal, Plan};
+use std::collections::BTreeSet;
+
+use super::goal::GoalContext;
+use super::portfolio::Portfolio;
+use super::{ActionContext, Decision, Loops, SpecContext};
+use crate::encode::{Bounds, Goal};
+use crate::evidence::{ProofPlan, Rules};
 use crate::findings::{Warning, WarningKind};
-use crate::interpreter::{self, Budget, Run, Start, Store};
-use crate::logic::Logic;
-use crate::model::{Action, RuleId};
-use crate::source::{Diagnostic, Diagnostics};
+use crate::interpreter::{self, Atom, Budget, Fact, Run, Start, Store};
+use crate::model::{Action, Kind, RuleId};
+use crate::solver::STRATEGIES;
+use crate::source::Diagnostic;
 
 const BLAME_EFFORT: u64 = 500_000;
 
-/// An error if no store satisfies the rules, and a warning if none was found.
-pub fn check_rules(session: &Session) -> Result<Option<Warning>, Diagnostics> {
-    let model = session.model;
+/// Whether some store satisfies all the rules.
+pub enum Consistency {
+    /// The smallest that was found fits in these bounds.
+    Satisfiable(Bounds),
+    Undecided(Warning),
+    Contradictory(Diagnostic),
+}
+
+pub fn consistency(spec: &SpecContext) -> Consistency {
+    let model = spec.model;
     let Some(&first) = interpreter::broken_rules(model, &Store::default()).first() else {
-        return Ok(None);
+        return Consistency::Satisfiable(Bounds::default());
     };
     let span = model.rules[first].claim.span;
     let idle = Action::idle(span);
-    let subject = Subject::new(session, &idle);
-    let mut inquiry = Inquiry::new(&subject, Goal::Commits, "consistent");
-    match commits(&mut inquiry, &Plan::default()) {
-        Decision::Found(_) => Ok(None),
-        Decision::Impossible(_) => Err(contradiction(session, &fewest(&inquiry), first).into()),
-        Decision::Open(_) => Ok(Some(Warning {
+    let context = ActionContext::new(spec, &idle);
+    let mut goal =
+        GoalContext::with_bounds(&context, Goal::Commits, "consistent", Bounds::default());
+    match commits(&mut goal, &ProofPlan::havoc(&idle)) {
+        Decision::Found(run) => Consistency::Satisfiable(bounds_of(&run.start.store)),
+        Decision::Proved(_) => {
+            Consistency::Contradictory(contradiction(spec, &fewest(&goal), first))
+        }
+        Decision::Open(_) => Consistency::Undecided(Warning {
             id: String::new(),
             kind: WarningKind::PossiblyVacuous,
             action: None,
@@ -38,20 +47,34 @@ pub fn check_rules(session: &Session) -> Result<Option<Warning>, Diagnostics> {
                 .to_owned(),
             location: model.sources.origin(span),
             counterexample: None,
-        })),
+        }),
     }
 }
 
-pub fn check_action(subject: &Subject, loops: &Loops) -> Option<Warning> {
-    let name = &subject.action.name;
-    let mut inquiry = Inquiry::new(subject, Goal::Commits, "commits");
-    let (kind, message) = match commits(&mut inquiry, &loops.plan) {
+fn bounds_of(store: &Store) -> Bounds {
+    let mut bounds = Bounds::default();
+    for row in store.objects() {
+        let rows = store.objects_of(row.entity).count();
+        bounds.raise(&Kind::Objects([row.entity].into()), rows as u32);
+    }
+    let values = store.iter().filter_map(|fact| match fact {
+        Fact::Field(_, _, Atom::Value(value)) => Some(value),
+        _ => None,
+    });
+    bounds.raise(&Kind::Value, BTreeSet::from_iter(values).len() as u32);
+    bounds
+}
+
+pub fn check_action(context: &ActionContext, loops: &Loops) -> Option<Warning> {
+    let name = &context.action.name;
+    let mut goal = GoalContext::new(context, Goal::Commits, "commits");
+    let (kind, message) = match commits(&mut goal, &loops.plan) {
         Decision::Found(_) => return None,
-        Decision::Impossible(_) if !subject.action.atomic => (
+        Decision::Proved(_) if !context.action.atomic => (
             WarningKind::NeverCommits,
             format!("`{name}` can never reach its end: every run is refused or fails on the way"),
         ),
-        Decision::Impossible(_) => (
+        Decision::Proved(_) => (
             WarningKind::NeverCommits,
             format!(
                 "`{name}` can never commit: every run is refused or fails, so its proofs say nothing"
@@ -69,41 +92,34 @@ pub fn check_action(subject: &Subject, loops: &Loops) -> Option<Warning> {
         kind,
         action: Some(name.clone()),
         message,
-        location: subject.session.model.sources.origin(subject.action.span),
+        location: context.spec.model.sources.origin(context.action.span),
         counterexample: None,
     })
 }
 
-fn commits(inquiry: &mut Inquiry, plan: &Plan) -> Decision<Run> {
-    let (model, action) = (inquiry.subject.session.model, inquiry.subject.action);
-    let replay =
-        |start: &Start, budget: Budget| interpreter::find_commit(model, action, start, budget);
-    Ladder::new(inquiry, &replay).climb(plan, plan)
+fn commits<'a>(goal: &mut GoalContext<'a>, plan: &ProofPlan) -> Decision<'a, Run> {
+    let (model, action) = (goal.of.spec.model, goal.of.action);
+    let replay = |start: &Start, budget: Budget| {
+        interpreter::find_commit(model, action, start, budget).found()
+    };
+    Portfolio::new(goal, &replay).decide(plan)
 }
 
 /// Drops each assumed rule without which the rest still contradict each other.
-fn fewest(inquiry: &Inquiry) -> Rules {
-    let (logic, plan) = (Logic::default(), Plan::default());
-    let encoder = inquiry.encoder(&logic, &plan, None);
-    let mut needed = inquiry.assumed.clone();
-    for &rule in &inquiry.assumed {
+fn fewest(goal: &GoalContext) -> Rules {
+    let prover = goal.solver.prover(&STRATEGIES, BLAME_EFFORT);
+    let mut needed = goal.premises.assumed.clone();
+    for &rule in &goal.premises.assumed {
         needed.remove(&rule);
-        let rest: Result<Vec<_>, _> = needed.iter().map(|&id| encoder.assumption(id)).collect();
-        let contradict = rest.is_ok_and(|rest| {
-            matches!(
-                inquiry.refute(&encoder, &rest, &STRATEGIES, BLAME_EFFORT),
-                Proof::Proved
-            )
-        });
-        if !contradict {
+        if !prover.contradict(goal.of.spec.model, &needed) {
             needed.insert(rule);
         }
     }
     needed
 }
 
-fn contradiction(session: &Session, rules: &Rules, fallback: RuleId) -> Diagnostic {
-    let model = session.model;
+fn contradiction(spec: &SpecContext, rules: &Rules, fallback: RuleId) -> Diagnostic {
+    let model = spec.model;
     let names: Vec<String> = rules
         .iter()
         .map(|&id| format!("`{}`", model.rules[id].claim.name))

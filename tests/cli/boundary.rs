@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::report_schemas::{sarif_schema, validator};
+use crate::report_schemas::{sarif_schema, strict_schema, validator};
 use crate::support::{Output, Project, column, command, items, package};
 
 const OLD: &str = include_str!("../../specs/boundary/store_old.yaml");
@@ -179,4 +179,35 @@ fn bad_input_is_an_error_and_costs_no_file() {
         .coexec("boundary old.yaml bad.yaml --format json")
         .json();
     assert_eq!(report["errors"][0]["location"]["path"], "bad.yaml");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interruption_writes_the_report_so_far() {
+    use std::io::{BufRead, BufReader, read_to_string};
+    use std::process::Stdio;
+
+    // The search for a client goes on far longer than the signal takes to arrive.
+    let arguments =
+        "boundary queue_old.yaml queue_new.yaml --depth 64 --timeout 1h --format json -v";
+    let mut command = command(&package().join("specs/boundary"), arguments);
+    let mut child = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(log.any(|line| line.unwrap().contains("compared")));
+    // SAFETY: it takes no pointer, and the child has not been waited for.
+    unsafe { libc::kill(child.id().try_into().unwrap(), libc::SIGINT) };
+    let stdout = read_to_string(child.stdout.take().unwrap()).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+
+    let report: Value = serde_json::from_str(&stdout).unwrap();
+    assert_eq!(validator(strict_schema("boundary"))(&report), Ok(()));
+    assert_eq!(column(&report["actions"], "verdict"), ["bounded"]);
+    assert_eq!(
+        (&report["interrupted"], &report["clients"]),
+        (&json!(true), &Value::Null)
+    );
 }

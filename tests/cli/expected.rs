@@ -1,6 +1,6 @@
 //! Holds each folder of `specs/` to its `expected.tsv`, whose verdicts are model-labelled.
 //!
-//! A table lists every loop and every violation. All other properties are proved.
+//! A table lists every loop, and every check that its action can affect.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -14,7 +14,7 @@ fn text<'a>(item: &'a Value, key: &str) -> &'a str {
     item[key].as_str().unwrap()
 }
 
-/// Every verdict but `proved`, as rows of a table.
+/// Every verdict, as rows of a table.
 fn found(folder: &Path, file: &str) -> Vec<String> {
     let output = Output::of(command(folder, "check --timeout 120 --format json").arg(file));
     assert_ne!(output.code, 2, "{}{}", output.stdout, output.stderr);
@@ -25,9 +25,7 @@ fn found(folder: &Path, file: &str) -> Vec<String> {
             let [action, name, verdict] = ["action", name, "verdict"].map(|key| text(item, key));
             assert_eq!(item["witness"].is_object(), verdict == "interfering");
             assert_eq!(item["counterexample"].is_object(), verdict == "violated");
-            if verdict != "proved" {
-                rows.push([file, action, name, verdict].join("\t"));
-            }
+            rows.push([file, action, name, verdict].join("\t"));
         }
     }
     rows

@@ -1,4 +1,4 @@
-//! Real reports of every kind, held against the JSON report's schema and SARIF's.
+//! Real reports of every kind, held against the JSON reports' schemas and SARIF's.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -7,15 +7,15 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::{FORUM, HINTS, Output, Project, items, package};
+use crate::support::{FORUM, HINTS, Output, Project, command, items, package};
 
 fn read(path: &Path) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
-/// The published schema allows keys that are yet to come. This one allows only those listed.
-fn strict_report_schema() -> Value {
-    let mut schema = read(&package().join("docs/report.schema.json"));
+/// A published schema allows keys that are yet to come. This one allows only those listed.
+pub fn strict_schema(name: &str) -> Value {
+    let mut schema = read(&package().join(format!("docs/{name}.schema.json")));
     schema["additionalProperties"] = false.into();
     for definition in schema["$defs"].as_object_mut().unwrap().values_mut() {
         if definition.get("properties").is_some() {
@@ -73,7 +73,7 @@ fn real_reports_fit_and_show_every_key() {
         ),
         ("loops.yaml", include_str!("../../specs/interfering.yaml")),
     ]);
-    let schema = strict_report_schema();
+    let schema = strict_schema("report");
     let (report_fits, sarif_fits) = (validator(schema.clone()), validator(sarif_schema()));
     let mut seen = BTreeSet::new();
     for run in [
@@ -99,4 +99,72 @@ fn real_reports_fit_and_show_every_key() {
     let listed = listed.flat_map(|properties| properties.keys());
     let unseen: Vec<_> = listed.filter(|key| !seen.contains(*key)).collect();
     assert!(unseen.is_empty(), "{unseen:?}");
+}
+
+#[test]
+fn real_boundary_reports_fit_and_show_every_key() {
+    let (schema, shared) = (strict_schema("boundary"), strict_schema("report"));
+    let fits = validator(schema.clone());
+    let own = "coupling: {own: 'forall u in User | u.feed.post in u.posts'}";
+    let wider = include_str!("../../specs/boundary/store_old.yaml").replacen(
+        "{user: User}",
+        "{u: User, user: User}",
+        1,
+    );
+    let project = Project::with(&[("own.yaml", own), ("wider.yaml", &wider)]);
+    let [pairs, cases] =
+        ["specs/boundary", "tests/cli/prover"].map(|folder| package().join(folder));
+    let mut seen = BTreeSet::from(["interrupted".to_owned()]);
+    for (old, new, flags) in [
+        (
+            pairs.join("queue_old.yaml"),
+            pairs.join("queue_reuse.yaml"),
+            "",
+        ),
+        (
+            pairs.join("store_old.yaml"),
+            pairs.join("store_leaky.yaml"),
+            "",
+        ),
+        (
+            pairs.join("store_old.yaml"),
+            pairs.join("store_leaky.yaml"),
+            "--coupling own.yaml",
+        ),
+        (pairs.join("store_old.yaml"), "wider.yaml".into(), ""),
+        (pairs.join("store_old.yaml"), "missing.yaml".into(), ""),
+        (
+            cases.join("boundary_vacuous.yaml"),
+            cases.join("boundary_vacuous.new.yaml"),
+            "",
+        ),
+        (
+            cases.join("boundary_new_column.yaml"),
+            cases.join("boundary_new_column.new.yaml"),
+            "",
+        ),
+    ] {
+        let mut command = command(
+            project.path(),
+            &format!("boundary --timeout 120 --format json {flags}"),
+        );
+        let report = Output::of(command.args([old, new])).json();
+        assert_eq!(fits(&report), Ok(()));
+        collect_keys(&report, &mut seen);
+    }
+    let mut listed = Vec::from_iter(schema["properties"].as_object().unwrap().keys());
+    for (name, definition) in schema["$defs"].as_object().unwrap() {
+        // Each schema stands alone, so it has a copy of what the two share.
+        match shared["$defs"].get(name) {
+            Some(original) => assert_eq!(definition, original),
+            None => listed.extend(
+                definition["properties"]
+                    .as_object()
+                    .into_iter()
+                    .flat_map(|all| all.keys()),
+            ),
+        }
+    }
+    listed.retain(|key| !seen.contains(*key) && *key != "in_spec");
+    assert!(listed.is_empty(), "{listed:?}");
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::rows::Blueprints;
 use super::world::World;
 use crate::boundary::pair::Pair;
 use crate::boundary::partition::{Version, entity_named, same_parameters};
@@ -10,7 +11,7 @@ use crate::interpreter::Atom;
 use crate::model::{Action, EntityId, Kind, Multiplicity, Stmt, StmtKind, Type};
 
 /// How many different opaque values a client passes.
-const VALUES: u32 = 2;
+pub const VALUES: u32 = 2;
 
 #[derive(Clone)]
 pub enum Move<'a> {
@@ -71,7 +72,7 @@ fn created_directly(action: &Action, block: &[Stmt]) -> Vec<EntityId> {
 }
 
 /// One of old's types, if both versions can have rows of it.
-fn in_both([old, new]: [Version; 2], id: EntityId) -> Option<[EntityId; 2]> {
+pub fn in_both([old, new]: [Version; 2], id: EntityId) -> Option<[EntityId; 2]> {
     let twin = entity_named(new.model, old.name(id))?;
     let is_concrete = |version: Version, id| version.model.entities[id].concrete.contains(&id);
     (is_concrete(old, id) && is_concrete(new, twin)).then_some([id, twin])
@@ -164,13 +165,28 @@ fn arguments(
 }
 
 /// One version's arguments. Fresh rows are added to its world.
-pub fn resolve(arguments: &[Vec<Member>], side: usize, world: &mut World) -> Vec<Vec<Atom>> {
+pub fn resolve(
+    arguments: &[Vec<Member>],
+    side: usize,
+    world: &mut World,
+    blueprints: &Blueprints,
+) -> Vec<Vec<Atom>> {
+    let mut fresh = Vec::new();
     let mut atom = |member: &Member| match member {
         Member::Held(index) => Atom::Object(world.held[*index].clone()),
-        Member::Fresh(entity) => Atom::Object(world.create(entity[side])),
+        Member::Fresh(entity) => {
+            fresh.push((entity[0], world.held.len()));
+            Atom::Object(world.create(entity[side]))
+        }
         Member::Scalar(atoms) => atoms[side].clone(),
     };
-    (arguments.iter())
-        .map(|members| members.iter().map(&mut atom).collect())
-        .collect()
+    let arguments = arguments
+        .iter()
+        .map(|members| members.iter().map(&mut atom).collect());
+    let arguments = arguments.collect();
+    // Only now, since this can add rows, and the arguments count on their positions.
+    for (entity, position) in fresh {
+        blueprints.fill(entity, position, side, world);
+    }
+    arguments
 }

@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::boundary::pair::{TRACED_BUDGET, gave_up};
+use crate::boundary::pair::TRACED_BUDGET;
 use crate::boundary::partition::Version;
-use crate::boundary::shape::{Shape, Term, Tuple};
-use crate::boundary::trace::{Element, finished, shape, trace};
-use crate::interpreter::{
-    Atom, EventKind, Fact, Object, ObjectId, Outcome, Run, Start, Store, broken_rules, every_run,
-};
-use crate::model::{Action, EntityId, Failure, Relation};
+use crate::boundary::shape::{Constant, Label, Shape, Term, Tuple};
+use crate::boundary::trace::{Element, shape, trace};
+use crate::evidence::Replayed;
+use crate::interpreter::{Atom, EventKind, Fact, Object, ObjectId, Outcome, Run, Start, Store};
+use crate::model::{Action, EntityId};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct World {
@@ -20,8 +19,8 @@ pub struct World {
 }
 
 /// One way in which a call can go.
-pub struct Reply {
-    pub run: Run,
+pub struct Reply<'a> {
+    pub run: Replayed<'a, Run>,
     /// What the client sees, with new objects numbered as they appear. Empty if the call fails.
     pub seen: Shape,
     /// The same, with new objects open to renaming.
@@ -55,25 +54,29 @@ impl World {
 
     /// Every way in which the call can go, unless that was not found out. Where fields are not
     /// `private`, the client sees only the result and the store.
-    pub fn call(
+    pub fn call<'a>(
+        &self,
+        version: Version<'a>,
+        entry: &'a Action,
+        arguments: Vec<Vec<Atom>>,
+        private: bool,
+    ) -> Option<Vec<Reply<'a>>> {
+        let store = self.store.clone();
+        let start = Start { store, arguments };
+        let (runs, is_cut_off) = Replayed::every_run(version.model, entry, &start, TRACED_BUDGET)?;
+        let replies = runs
+            .into_iter()
+            .map(|run| self.reply(version, entry, run, private));
+        (!is_cut_off).then(|| replies.collect())
+    }
+
+    fn reply<'a>(
         &self,
         version: Version,
         entry: &Action,
-        arguments: Vec<Vec<Atom>>,
+        run: Replayed<'a, Run>,
         private: bool,
-    ) -> Option<Vec<Reply>> {
-        let store = self.store.clone();
-        let runs = every_run(
-            version.model,
-            entry,
-            &Start { store, arguments },
-            TRACED_BUDGET,
-        )?;
-        let reply = |run: Run| (!gave_up(&run)).then(|| self.reply(version, entry, run, private));
-        runs.into_iter().map(reply).collect()
-    }
-
-    fn reply(&self, version: Version, entry: &Action, run: Run, private: bool) -> Reply {
+    ) -> Reply<'a> {
         let mut reply = Reply {
             seen: Shape::new(),
             unnumbered: Shape::new(),
@@ -83,7 +86,7 @@ impl World {
             run,
         };
         let run = &reply.run;
-        if !succeeds(version, run) {
+        if run.outcome != Outcome::Committed {
             return reply;
         }
         let hidden = if private {
@@ -115,14 +118,14 @@ impl World {
         let view = |numbered: &[Object]| {
             let term = |atom: &Atom| match numbered.iter().position(|o| atom.as_object() == Some(o))
             {
-                Some(index) => Term::Fixed(format!("#{index}")),
+                Some(index) => Term::Fixed(Constant::Held(index)),
                 None => version.term(atom),
             };
             let mut all = shape(visible, &term);
             all.append(&mut version.unaffected(&run.end, &term));
             let deleted = held.iter().filter(|object| !run.end.is_live(object));
             all.extend(deleted.map(|object| Tuple {
-                label: "deleted object".to_owned(),
+                label: Label::Deleted,
                 terms: vec![term(&Atom::Object(object.clone()))],
             }));
             all
@@ -157,27 +160,4 @@ impl World {
         reply.next = Some(Self { store, held });
         reply
     }
-}
-
-/// A rule on unaffected fields that the client's own rows break, and on which the call may rely.
-pub fn unmet_rule<'a>(version: Version<'a>, entry: &Action, run: &Run) -> Option<&'a str> {
-    let model = version.model;
-    let reads = model.footprint(entry, &entry.body).reads;
-    let is_relied_on = |relation: &Relation| {
-        matches!(relation, Relation::Field(id) if !version.is_affected(model.fields[*id].owner))
-            && reads.contains(relation)
-    };
-    (broken_rules(model, &run.start.store).into_iter())
-        .map(|rule| &model.rules[rule].claim)
-        .find(|claim| model.reads(None, &claim.formula).iter().any(is_relied_on))
-        .map(|claim| claim.name.as_str())
-}
-
-/// A constraint that the client's own rows already broke is not the method's failure.
-fn succeeds(version: Version, run: &Run) -> bool {
-    let Outcome::Failed(failures) = &run.outcome else {
-        return finished(run);
-    };
-    let before = broken_rules(version.model, &run.start.store);
-    (failures.iter()).all(|each| matches!(each, Failure::Constraint(rule) if before.contains(rule)))
 }

@@ -28,15 +28,15 @@ fn interference(case: &Case, name: &str, store: &str, budget: Budget) -> Search<
     find_interference(&case.model, case.action(), &start, target, budget)
 }
 
-/// How many iterations come first, and the parting; nothing where the loop is coexecutable.
+/// How many iterations come first, and the discrepancy; nothing where the loop is coexecutable.
 fn verdict(case: &Case, store: &str) -> String {
     match interference(case, "j", store, AMPLE) {
         Search::Found(witness) => {
-            let parting = match &witness.parting {
-                Parting::Fact(fact, side) => format!("{} in {side:?}", case.show_fact(fact)),
-                Parting::Completes(side) => format!("completes in {side:?}"),
+            let discrepancy = match &witness.discrepancy {
+                Discrepancy::Fact(fact, side) => format!("{} in {side:?}", case.show_fact(fact)),
+                Discrepancy::Completes(side) => format!("completes in {side:?}"),
             };
-            format!("after {}: {parting}", witness.earlier.len())
+            format!("after {}: {discrepancy}", witness.earlier.len())
         }
         Search::Absent => String::new(),
         Search::GaveUp => panic!("gave up"),

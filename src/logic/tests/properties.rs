@@ -8,7 +8,7 @@ use rand_pcg::Pcg32;
 use super::naive::{Generator, Structure, VARS, Vocabulary};
 use super::reader::satisfies;
 use crate::logic::{Grounding, Style};
-use crate::solver::{self, Answer, Request, Tactic};
+use crate::solver::{Answer, Purpose, Request, Solver, Tactic, Z3};
 
 const SEEDS: u64 = 3000;
 
@@ -142,7 +142,8 @@ fn witnesses_can_be_chosen_just_where_a_formula_holds() {
         let script = grounding.script();
         let facts =
             (given.iter()).map(|name| format!("(assert (= {name} {}))", structure.atom(name)));
-        let response = solver::solve(&Request {
+        let response = Z3.solve(&Request {
+            purpose: Purpose::Search,
             script: script.text + &facts.collect::<String>(),
             assertions: script.assertions + given.len(),
             tactic: Tactic::Propositional,

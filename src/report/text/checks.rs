@@ -24,7 +24,7 @@ pub fn write(page: &mut Page, checks: &[Check]) {
                     violated(page, check, counterexample);
                 }
                 // The overview names these, and there is no more to say.
-                CheckVerdict::Unknown(why) if why.is_interrupted() => {}
+                CheckVerdict::Unknown(why) if why.is_interrupted => {}
                 CheckVerdict::Unknown(why) => {
                     // A failed step is about one property alone.
                     let own = why.failed_step.as_ref().map(|_| &check.property);
@@ -125,7 +125,7 @@ pub fn trace(page: &mut Page, run: &Counterexample, action: &Location) {
     page.labelled(1, "steps", steps(&run.steps, action));
 }
 
-pub(super) fn run(page: &mut Page, run: &Counterexample, action: &Location) {
+pub fn run(page: &mut Page, run: &Counterexample, action: &Location) {
     trace(page, run, action);
     let label = if run.commits { "after" } else { "at failure" };
     rows::changes(page, label, &run.before, &run.after, &run.culprits);

@@ -1,13 +1,12 @@
 //! The report for people: each spec's verdicts in brief, then each finding in full, then totals.
 
 pub mod baseline;
-pub mod boundary;
 pub mod checks;
 pub mod fidelity;
 pub mod loops;
 mod overview;
 pub mod page;
-mod rows;
+pub mod rows;
 pub mod runs;
 
 use page::{Page, Tone};
@@ -45,17 +44,21 @@ pub fn styled(report: &Report, has_color: bool) -> String {
         }
         baseline::known(&mut page, spec);
         for warning in &spec.warnings {
-            page.gap();
-            page.accent(Tone::Doubt);
-            page.line(0, &format!("warning: {}", warning.message));
-            page.line(1, &format!("--> {}", warning.location));
-            warning_run(&mut page, warning);
+            self::warning(&mut page, warning);
         }
     }
     baseline::stale(&mut page, report);
     page.gap();
     page.line(0, &totals(report));
     page.finish()
+}
+
+pub fn warning(page: &mut Page, warning: &Warning) {
+    page.gap();
+    page.accent(Tone::Doubt);
+    page.line(0, &format!("warning: {}", warning.message));
+    page.line(1, &format!("--> {}", warning.location));
+    warning_run(page, warning);
 }
 
 /// What stands under a warning's heading.
@@ -75,7 +78,7 @@ fn warning_run(page: &mut Page, warning: &Warning) {
     }
 }
 
-fn undecided(page: &mut Page, why: &Undecided) {
+pub fn undecided(page: &mut Page, why: &Undecided) {
     page.prose(1, "reason", &why.reason);
     if let Some(size) = why.searched_size {
         page.prose(1, "searched", &phrases::searched(size));
@@ -145,7 +148,7 @@ pub fn totals(report: &Report) -> String {
 }
 
 /// For example "3 checks: 2 proved, 1 violated".
-fn tally(noun: &str, counts: &[(usize, &str)]) -> String {
+pub fn tally(noun: &str, counts: &[(usize, &str)]) -> String {
     let present = counts.iter().filter(|(count, _)| *count > 0);
     let parts: Vec<_> = present.map(|(n, label)| format!("{n} {label}")).collect();
     match counts.iter().map(|(count, _)| count).sum() {

@@ -9,6 +9,10 @@ use super::*;
 
 const TACTICS: [Tactic; 3] = [Tactic::Propositional, Tactic::Quantified, Tactic::Shallow];
 
+fn solve(request: &Request) -> Response {
+    Z3.solve(request)
+}
+
 fn far_off() -> Instant {
     Instant::now() + Duration::from_secs(3600)
 }
@@ -17,6 +21,7 @@ fn request(tactic: Tactic, script: &str) -> Request {
     Request {
         script: script.to_owned(),
         assertions: script.matches("(assert ").count(),
+        purpose: Purpose::Proof,
         tactic,
         effort: u64::MAX,
         seed: 0,

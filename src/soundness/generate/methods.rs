@@ -1,4 +1,4 @@
-//! A method that doesn't recurse, with its overrides and its calls.
+//! A method, with its overrides and its calls.
 
 use super::schema::Entity;
 use super::statements::Room;
@@ -9,6 +9,7 @@ impl Generator {
     /// The `methods` of each entity in turn.
     pub(super) fn method_sections(&mut self) -> Vec<Lines> {
         let owner = self.schema.entity(&mut self.dice);
+        self.method = Some(owner);
         let entities = self.schema.entities.clone();
         let sections = entities.into_iter().map(|entity| {
             let overrides = entity.members & !owner.members == 0 && self.dice.chance(60);
@@ -17,9 +18,7 @@ impl Generator {
                 false => Lines::new(),
             }
         });
-        let sections = sections.collect();
-        self.method = Some(owner);
-        sections
+        sections.collect()
     }
 
     fn method(&mut self, entity: Entity) -> Lines {
@@ -38,6 +37,10 @@ impl Generator {
             _ => Lines::new(),
         };
         body.extend(self.body(Room::NONE));
+        if self.recurses && self.method.is_some_and(|owner| owner.name == entity.name) {
+            let call = self.scoped(Self::invoke).unwrap_or_default();
+            body.extend(statement(format!("if: {wish}"), block("then", call)));
+        }
         if self.dice.chance(70) {
             body.extend(self.return_statement());
         }

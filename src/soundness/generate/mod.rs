@@ -22,11 +22,36 @@ use types::{Kind, Role, Term, Variable};
 
 /// The spec that `seed` stands for.
 pub fn spec(seed: u64) -> String {
+    parts(seed).map(text).concat()
+}
+
+/// The same spec as named files, of which `SEED.yaml` includes any others.
+pub fn files(seed: u64) -> Vec<(String, String)> {
+    let [main, schema, shared] =
+        ["", "-schema", "-shared"].map(|part| format!("{seed}{part}.yaml"));
+    if seed % 5 != 4 {
+        return vec![(main, spec(seed))];
+    }
+    let [entities, rules, actions] = parts(seed).map(text);
+    vec![
+        (main, format!("include: [{shared}, {schema}]\n{actions}")),
+        (shared, format!("include: [{schema}]\n{rules}")),
+        (schema, entities),
+    ]
+}
+
+fn text(lines: Lines) -> String {
+    lines.join("\n") + "\n"
+}
+
+/// The entities, the rules and procedures, and the rest.
+fn parts(seed: u64) -> [Lines; 3] {
     let mut dice = Dice::new(seed);
     let schema = Schema::generate(&mut dice);
     let mut generator = Generator {
         has_alarm: dice.chance(50),
         raises: seed % 3 == 2,
+        recurses: seed % 16 == 7,
         raised: Vec::new(),
         dice,
         schema,
@@ -47,16 +72,14 @@ pub fn spec(seed: u64) -> String {
     if generator.has_alarm {
         entities.push(format!("{ALARM}:"));
     }
-    let mut lines = section("entities", entities);
-    lines.extend(generator.rule_sections());
-    lines.extend(generator.procedure_section());
-    lines.extend(generator.action_section());
+    let shared = [generator.rule_sections(), generator.procedure_section()].concat();
+    let mut lines = generator.action_section();
     lines.extend(generator.schema.may_dangle());
     if generator.dice.chance(25) {
         let entity = generator.schema.entity(&mut generator.dice);
         lines.push(format!("never_deleted: [{}]", entity.name));
     }
-    lines.join("\n") + "\n"
+    [section("entities", entities), shared, lines]
 }
 
 /// A type that an invariant keeps empty. An action that creates one under some condition asks the
@@ -72,6 +95,8 @@ struct Generator {
     has_alarm: bool,
     /// Whether the spec has the statements of `failures`, which would crowd the others out of all.
     raises: bool,
+    /// Whether its method calls itself. No action that calls it can be proved, so few do.
+    recurses: bool,
     /// Each name that a `raise` or an `assert` so far can raise, in order.
     raised: Vec<String>,
     names_used: usize,

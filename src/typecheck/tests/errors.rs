@@ -253,7 +253,6 @@ actions:
       - set: u.boss = stale
       - let: x = stale()
       - raise:
-      - raise: recursion too deep
       - try: []
         rescue: [x]
       - rescue: {x: []}

@@ -39,6 +39,6 @@ fn an_entry_calls_the_method_on_exactly_its_type() {
     assert_eq!(entry.params.len(), 2);
     let invocation = &entry.invocations[&entry.body.last().unwrap().id];
     assert_eq!(invocation.name, "f");
-    assert!(invocation.result.is_some() && !entry.recurses());
+    assert!(invocation.result.is_some() && !entry.recurses);
     assert!(statements(&entry.body).is_sorted_by(|a, b| a.id < b.id));
 }

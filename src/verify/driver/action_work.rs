@@ -1,28 +1,24 @@
 //! What there is to do for one action, and what has come of it.
 
-use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use crate::explain;
-use crate::findings::{
-    Check, CheckVerdict, LoopReport, LoopVerdict, SpecReport, Undecided, Warning, WarningKind,
-};
-use crate::verify::action::{Item, Subject};
-use crate::verify::loops::{self, Loops};
-use crate::verify::{hints, use_after_delete, vacuity};
+use crate::findings::{Check, SpecReport, Warning, WarningKind};
+use crate::model::Property;
+use crate::verify::{ActionContext, Loops, hints, use_after_delete, vacuity};
 
 /// Each part needs the loops decided, and nothing else.
 pub struct ActionWork<'a> {
-    subject: Subject<'a>,
+    context: ActionContext<'a>,
     reports_loops: bool,
     unaffected: usize,
-    loops: OnceLock<Loops>,
+    loops: OnceLock<Loops<'a>>,
     /// In the order of the report.
     parts: Vec<Part>,
 }
 
 enum Part {
-    Check(Item, OnceLock<Box<Check>>),
+    Check(Property, OnceLock<Box<Check>>),
     Lint(Lint, OnceLock<Vec<Warning>>),
 }
 
@@ -35,14 +31,14 @@ pub enum Lint {
 }
 
 impl<'a> ActionWork<'a> {
-    pub fn new(subject: Subject<'a>, items: Vec<Item>) -> Self {
-        let check = |item| Part::Check(item, OnceLock::new());
+    pub fn new(context: ActionContext<'a>, properties: Vec<Property>) -> Self {
+        let check = |property| Part::Check(property, OnceLock::new());
         Self {
-            subject,
+            context,
             reports_loops: false,
             unaffected: 0,
             loops: OnceLock::new(),
-            parts: items.into_iter().map(check).collect(),
+            parts: properties.into_iter().map(check).collect(),
         }
     }
 
@@ -65,38 +61,38 @@ impl<'a> ActionWork<'a> {
     }
 
     pub fn run_part(&self, index: usize) {
-        let (subject, loops) = (&self.subject, self.decide_loops());
+        let (context, loops) = (&self.context, self.decide_loops());
         match &self.parts[index] {
-            Part::Check(item, slot) => {
-                let approach = subject.session.options.approach;
-                slot.get_or_init(|| Box::new(subject.judge(item, loops, approach).0));
+            Part::Check(property, slot) => {
+                let approach = context.spec.options.approach;
+                slot.get_or_init(|| Box::new(context.check(property, loops, approach).0));
             }
             Part::Lint(lint, slot) => {
-                slot.get_or_init(|| lint.run(subject, loops));
+                slot.get_or_init(|| lint.run(context, loops));
             }
         }
     }
 
-    pub fn decide_loops(&self) -> &Loops {
-        self.loops.get_or_init(|| loops::decide(&self.subject))
+    pub fn decide_loops(&self) -> &Loops<'a> {
+        self.loops.get_or_init(|| self.context.decide_loops())
     }
 
     /// Adds what is known by now. Whatever is not yet decided is unknown.
     pub fn report(&self, report: &mut SpecReport) {
         report.unaffected += self.unaffected;
-        let partial = explain::partial_action(self.subject.session.model, self.subject.action);
+        let partial = explain::partial_action(self.context.spec.model, self.context.action);
         report.partial_actions.extend(partial);
         if self.reports_loops {
             report.loops.extend(match self.loops.get() {
-                Some(loops) => loops.reports(&self.subject),
-                None => self.interrupted_loops(),
+                Some(loops) => loops.reports(&self.context),
+                None => Loops::interrupted(&self.context).reports(&self.context),
             });
         }
         for part in &self.parts {
             match part {
-                Part::Check(item, slot) => report.checks.push(match slot.get() {
+                Part::Check(property, slot) => report.checks.push(match slot.get() {
                     Some(check) => Check::clone(check),
-                    None => self.interrupted_check(item),
+                    None => self.context.interrupted(property),
                 }),
                 Part::Lint(_, slot) => {
                     for warning in slot.get().into_iter().flatten() {
@@ -106,43 +102,18 @@ impl<'a> ActionWork<'a> {
             }
         }
     }
-
-    fn interrupted_check(&self, item: &Item) -> Check {
-        let mut check = self.subject.unaffected_check(item);
-        if item.is_affected {
-            check.method = self.subject.first_method();
-            check.verdict = CheckVerdict::Unknown(Undecided::interrupted());
-        }
-        check
-    }
-
-    fn interrupted_loops(&self) -> Vec<LoopReport> {
-        let (model, action) = (self.subject.session.model, self.subject.action);
-        let (mut loops, mut seen) = (action.loops(), BTreeSet::new());
-        loops.retain(|&(_, spec)| seen.insert(&spec.name));
-        let reports = loops.into_iter().map(|(stmt, spec)| LoopReport {
-            tracking: Default::default(),
-            verdict: LoopVerdict::Unknown(Undecided::interrupted()),
-            effects: explain::effects(model, action, spec),
-            partial: self.subject.doubt.covers_loops(),
-            location: model.sources.origin(stmt.span),
-            name: spec.name.clone(),
-            action: action.name.clone(),
-        });
-        reports.collect()
-    }
 }
 
 impl Lint {
-    fn run(self, subject: &Subject, loops: &Loops) -> Vec<Warning> {
+    fn run(self, context: &ActionContext, loops: &Loops) -> Vec<Warning> {
         match self {
-            Self::Hints => hints::check(subject, loops),
+            Self::Hints => hints::check(context, loops),
             Self::UseAfterDelete => {
                 let mut warnings = Vec::new();
-                use_after_delete::check(subject, loops, &mut warnings);
+                use_after_delete::check(context, loops, &mut warnings);
                 warnings
             }
-            Self::Vacuity => Vec::from_iter(vacuity::check_action(subject, loops)),
+            Self::Vacuity => Vec::from_iter(vacuity::check_action(context, loops)),
         }
     }
 }

@@ -15,12 +15,12 @@ use std::time::Duration;
 
 pub use shard::{ParseShardError, Shard};
 
-use super::{Options, STACK_BYTES, Session, on_deep_stack};
+use super::{Options, SpecContext};
 use crate::findings::{Scope, SpecReport};
 use crate::model::Model;
-use crate::source::Diagnostics;
+use crate::source::{Diagnostics, STACK_BYTES, on_deep_stack};
 use queue::Queue;
-use shard::Dealer;
+use shard::Sharder;
 use spec_work::SpecWork;
 
 /// How often a watcher is shown the progress.
@@ -70,15 +70,15 @@ pub fn run(
     let emits = specs.iter().any(|(_, options)| options.emit_smt.is_some());
     let jobs = if emits { 1 } else { schedule.jobs.get() };
     let work = || {
-        let session = |&(model, options)| Session::new(model, options);
-        let sessions: Vec<_> = specs.iter().map(session).collect();
-        let progress = Progress::new(&sessions, schedule);
+        let context = |&(model, options)| SpecContext::new(model, options);
+        let contexts: Vec<_> = specs.iter().map(context).collect();
+        let progress = Progress::new(&contexts, schedule);
         progress.complete(jobs, watch);
         Ok(progress.findings())
     };
     match specs.first() {
         Some((model, _)) => {
-            on_deep_stack(model, work).unwrap_or_else(|error| vec![Err(error); specs.len()])
+            on_deep_stack(model.path(), work).unwrap_or_else(|error| vec![Err(error); specs.len()])
         }
         None => Vec::new(),
     }
@@ -86,10 +86,12 @@ pub fn run(
 
 /// Whether the options select a check, affected or not, in any shard.
 pub fn selects_a_check(model: &Model, options: &Options) -> Result<bool, Diagnostics> {
-    on_deep_stack(model, || {
-        let session = Session::new(model, options);
-        let selected = spec_work::selected(&session, Scope::Check);
-        Ok(selected.iter().any(|(_, agenda)| !agenda.is_empty()))
+    on_deep_stack(model.path(), || {
+        let spec = SpecContext::new(model, options);
+        let selected = spec_work::selected(&spec, Scope::Check);
+        Ok(selected
+            .iter()
+            .any(|(_, properties)| !properties.is_empty()))
     })
 }
 
@@ -110,10 +112,10 @@ impl<'a> Progress<'a> {
         self.specs.iter().map(SpecWork::report).collect()
     }
 
-    fn new(sessions: &'a [Session<'a>], schedule: Schedule) -> Self {
-        let mut dealer = Dealer::new(schedule.shard);
-        let work = |session| SpecWork::new(session, schedule.scope, &mut dealer);
-        let specs: Vec<_> = sessions.iter().map(work).collect();
+    fn new(contexts: &'a [SpecContext<'a>], schedule: Schedule) -> Self {
+        let mut sharder = Sharder::new(schedule.shard);
+        let work = |spec| SpecWork::new(spec, schedule.scope, &mut sharder);
+        let specs: Vec<_> = contexts.iter().map(work).collect();
         let actions = specs.iter().flat_map(|spec| &spec.actions);
         Self {
             total: specs.len() + actions.map(|action| 1 + action.parts()).sum::<usize>(),

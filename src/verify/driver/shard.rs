@@ -38,9 +38,9 @@ impl FromStr for Shard {
     }
 }
 
-/// Deals like cards, so that a heavy action or file is spread over all the shards.
-/// Every shard sees the same deal, and keeps its own hand.
-pub struct Dealer {
+/// Assigns round-robin, so that a heavy action or file is spread over all the shards.
+/// Every shard works out the same assignment, and keeps its own share.
+pub struct Sharder {
     shard: Shard,
     specs: usize,
     actions: usize,
@@ -48,14 +48,14 @@ pub struct Dealer {
 }
 
 /// What one shard gets of one action.
-pub struct Hand {
+pub struct Share {
     /// Whether it has each check.
     pub checks: Vec<bool>,
     /// Whether it reports the action's loops, warnings and unaffected checks.
     pub has_rest: bool,
 }
 
-impl Dealer {
+impl Sharder {
     pub fn new(shard: Shard) -> Self {
         Self {
             shard,
@@ -71,7 +71,7 @@ impl Dealer {
         self.is_ours(self.specs - 1)
     }
 
-    pub fn action(&mut self, checks: usize) -> Hand {
+    pub fn action(&mut self, checks: usize) -> Share {
         let turns = self.checks..self.checks + checks;
         // The rest goes with one of the checks, whose shard has to decide the loops anyway.
         let rest = match checks.min(self.shard.count) {
@@ -80,7 +80,7 @@ impl Dealer {
         };
         self.checks = turns.end;
         self.actions += 1;
-        Hand {
+        Share {
             checks: turns.map(|turn| self.is_ours(turn)).collect(),
             has_rest: self.is_ours(rest),
         }
@@ -102,18 +102,18 @@ mod tests {
     fn everything_is_dealt_once_and_the_checks_evenly() {
         let mut random = Pcg64Mcg::seed_from_u64(1);
         for count in 1..12 {
-            let dealer = |index| Dealer::new(Shard { index, count });
-            let mut dealers: Vec<_> = (0..count).map(dealer).collect();
+            let sharder = |index| Sharder::new(Shard { index, count });
+            let mut sharders: Vec<_> = (0..count).map(sharder).collect();
             let mut loads = vec![0; count];
             for _ in 0..40 {
                 let checks = random.random_range(0..7);
-                let hands: Vec<_> = dealers.iter_mut().map(|d| d.action(checks)).collect();
-                assert_eq!(hands.iter().filter(|hand| hand.has_rest).count(), 1);
+                let shares: Vec<_> = sharders.iter_mut().map(|d| d.action(checks)).collect();
+                assert_eq!(shares.iter().filter(|share| share.has_rest).count(), 1);
                 for check in 0..checks {
-                    assert_eq!(hands.iter().filter(|hand| hand.checks[check]).count(), 1);
+                    assert_eq!(shares.iter().filter(|share| share.checks[check]).count(), 1);
                 }
-                for (load, hand) in loads.iter_mut().zip(&hands) {
-                    *load += hand.checks.iter().filter(|&&ours| ours).count();
+                for (load, share) in loads.iter_mut().zip(&shares) {
+                    *load += share.checks.iter().filter(|&&ours| ours).count();
                 }
                 assert!(loads.iter().max().unwrap() - loads.iter().min().unwrap() <= 1);
             }

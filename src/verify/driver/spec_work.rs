@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use super::action_work::{ActionWork, Lint};
-use super::shard::Dealer;
+use super::shard::Sharder;
 use crate::findings::{Scope, SpecReport, Warning};
 use crate::model::{Stmt, statements};
-use crate::source::{Diagnostics, FileId, Span};
-use crate::verify::action::{Agenda, Subject};
-use crate::verify::{Session, ids, vacuity};
+use crate::source::{Diagnostics, Span};
+use crate::verify::action::Properties;
+use crate::verify::{ActionContext, SpecContext, ids};
 
 pub struct SpecWork<'a> {
-    session: &'a Session<'a>,
+    spec: &'a SpecContext<'a>,
     /// Whether this shard reports what belongs to no single action.
     is_home: bool,
     rules: OnceLock<Result<Option<Warning>, Diagnostics>>,
@@ -20,35 +20,43 @@ pub struct SpecWork<'a> {
 }
 
 impl<'a> SpecWork<'a> {
-    pub fn new(session: &'a Session<'a>, scope: Scope, dealer: &mut Dealer) -> Self {
-        let is_home = dealer.spec();
-        let selected = selected(session, scope);
+    pub fn new(spec: &'a SpecContext<'a>, scope: Scope, sharder: &mut Sharder) -> Self {
+        let is_home = sharder.spec();
+        let selected = selected(spec, scope);
         let suspects: Vec<_> = selected.iter().map(|(each, _)| suspects(each)).collect();
         let mut sharers: BTreeMap<Span, usize> = BTreeMap::new();
         for &span in suspects.iter().flatten() {
             *sharers.entry(span).or_default() += 1;
         }
         let mut actions = Vec::new();
-        for ((subject, mut agenda), suspects) in selected.into_iter().zip(&suspects) {
-            let hand = dealer.action(agenda.items.iter().filter(|item| item.is_affected).count());
-            let mut dealt = hand.checks.into_iter();
-            agenda.items.retain(|item| match item.is_affected {
-                true => dealt.next() == Some(true),
-                false => hand.has_rest,
-            });
+        for ((context, mut properties), suspects) in selected.into_iter().zip(&suspects) {
+            let share = sharder.action(
+                properties
+                    .listed
+                    .iter()
+                    .filter(|each| context.affects(each))
+                    .count(),
+            );
+            let mut assigned = share.checks.into_iter();
+            properties
+                .listed
+                .retain(|each| match context.affects(each) {
+                    true => assigned.next() == Some(true),
+                    false => share.has_rest,
+                });
             // A procedure's statement gets one warning, so one shard sees all its callers.
             let has_suspects = match suspects.iter().any(|span| sharers[span] > 1) {
                 true => is_home,
-                false => hand.has_rest,
+                false => share.has_rest,
             };
-            let mut work = ActionWork::new(subject, agenda.items);
-            if hand.has_rest {
-                work.adopt(agenda.unaffected);
+            let mut work = ActionWork::new(context, properties.listed);
+            if share.has_rest {
+                work.adopt(properties.unaffected);
             }
             for (lint, is_ours) in [
-                (Lint::Hints, hand.has_rest),
+                (Lint::Hints, share.has_rest),
                 (Lint::UseAfterDelete, has_suspects),
-                (Lint::Vacuity, hand.has_rest),
+                (Lint::Vacuity, share.has_rest),
             ] {
                 if is_ours && scope == Scope::Check {
                     work.add_lint(lint);
@@ -59,7 +67,7 @@ impl<'a> SpecWork<'a> {
             }
         }
         Self {
-            session,
+            spec,
             is_home,
             rules: OnceLock::new(),
             actions,
@@ -68,8 +76,8 @@ impl<'a> SpecWork<'a> {
 
     /// Every shard does this, since none may pass on rules that contradict each other.
     pub fn check_rules(&self) {
-        tracing::info!(path = ?self.session.model.sources.path(FileId(0)), "deciding");
-        (self.rules).get_or_init(|| vacuity::check_rules(self.session));
+        tracing::info!(path = ?self.spec.model.path(), "deciding");
+        (self.rules).get_or_init(|| self.spec.check_rules());
     }
 
     pub fn has_failed(&self) -> bool {
@@ -77,10 +85,10 @@ impl<'a> SpecWork<'a> {
     }
 
     pub fn report(&self) -> Result<SpecReport, Diagnostics> {
-        let model = self.session.model;
+        let model = self.spec.model;
         let warning = self.rules.get().cloned().transpose()?.flatten();
         let mut report = SpecReport {
-            path: model.sources.path(FileId(0)).display().to_string(),
+            path: model.path().display().to_string(),
             actions: model.actions.len(),
             warnings: Vec::from_iter(warning.filter(|_| self.is_home)),
             on_demand: (model.actions.iter())
@@ -93,31 +101,35 @@ impl<'a> SpecWork<'a> {
             action.report(&mut report);
         }
         ids::assign(&mut report);
-        self.session.emitter.finish()?;
+        self.spec.check_emitted()?;
         Ok(report)
     }
 }
 
 /// The actions that the options select, each with its checks.
-pub fn selected<'a>(session: &'a Session<'a>, scope: Scope) -> Vec<(Subject<'a>, Agenda)> {
-    let Session { model, options, .. } = session;
+pub fn selected<'a>(
+    spec: &'a SpecContext<'a>,
+    scope: Scope,
+) -> Vec<(ActionContext<'a>, Properties)> {
+    let SpecContext { model, options, .. } = spec;
     let actions = model.actions.iter().map(|(_, action)| action);
     let subjects = actions
         .filter(|action| options.selects_action(action))
-        .map(|action| Subject::new(session, action));
-    let with_agenda = |subject: Subject<'a>| match scope {
-        Scope::Loops => Some((subject, Agenda::default())),
+        .map(|action| ActionContext::new(spec, action));
+    let with_properties = |context: ActionContext<'a>| match scope {
+        Scope::Loops => Some((context, Properties::default())),
         Scope::Check => {
-            let agenda = subject.agenda();
-            (!agenda.is_empty() || options.properties.is_empty()).then_some((subject, agenda))
+            let properties = context.properties();
+            (!properties.is_empty() || options.properties.is_empty())
+                .then_some((context, properties))
         }
     };
-    subjects.filter_map(with_agenda).collect()
+    subjects.filter_map(with_properties).collect()
 }
 
 /// The statements that may be a use after delete.
-fn suspects(subject: &Subject) -> BTreeSet<Span> {
-    let (model, action) = (subject.session.model, subject.action);
+fn suspects(context: &ActionContext) -> BTreeSet<Span> {
+    let (model, action) = (context.spec.model, context.action);
     let is_suspect = |stmt: &&Stmt| !model.shrinkable(action, stmt).is_empty();
     let all = statements(&action.body).into_iter();
     all.filter(is_suspect).map(|stmt| stmt.span).collect()

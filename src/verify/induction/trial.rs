@@ -1,93 +1,89 @@
-//! Trying out subsets of the guessed invariants on stores of one small size.
+//! Trying out subsets of the candidate invariants on stores of one small size.
 //!
 //! Nothing here proves anything: it finds out cheaply what is worth proving.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::encode::{Encoder, Phase, Plan};
-use crate::logic::{Grounding, Interpretation, Predicate, Prop};
+use crate::encode::{Encoder, LoopInvariants, Phase, SearchPlan};
+use crate::evidence::{Halt, ProofPlan};
+use crate::logic::{Grounding, Interpretation, Prop};
 use crate::model::StmtId;
-use crate::verify::query::{Halt, Inquiry};
+use crate::solver::Purpose;
+use crate::verify::goal::GoalContext;
 
-/// A loop, and a position among the invariants guessed for it.
-pub type Guess = (StmtId, usize);
-pub type Guesses = BTreeSet<Guess>;
+const EFFORT: u64 = 5_000_000;
+
+/// A loop, and a position among its candidates.
+pub type Candidate = (StmtId, usize);
+pub type Candidates = BTreeSet<Candidate>;
 
 pub struct Trial<'t, 'a> {
-    inquiry: &'t Inquiry<'a>,
+    goal: &'t GoalContext<'a>,
     encoder: &'t Encoder<'t>,
     grounding: Grounding<'t>,
-    /// For each guess, whether it fails on entry or after a step.
-    lapses: BTreeMap<Guess, Prop>,
-    effort: u64,
+    /// For each candidate, whether it fails on entry or after a step.
+    fails: BTreeMap<Candidate, Prop>,
 }
 
-pub fn all_guesses(pool: &Plan) -> Guesses {
-    let each = pool
-        .invariants()
-        .flat_map(|(id, all)| (0..all.len()).map(move |index| (id, index)));
-    each.collect()
+pub fn all_candidates(pool: &LoopInvariants) -> Candidates {
+    pool.iter().map(|(candidate, _)| candidate).collect()
+}
+
+/// What a trial's encoder must follow.
+pub fn plan(goal: &GoalContext, plan: &ProofPlan, pool: &LoopInvariants, size: u32) -> SearchPlan {
+    let bounds = goal.least_bounds.at_least(size);
+    SearchPlan::with_switches(goal.loop_models(plan).assuming(pool), bounds)
 }
 
 impl<'t, 'a> Trial<'t, 'a> {
-    /// `encoder` must follow `pool`, made tentative.
     pub fn new(
-        inquiry: &'t Inquiry<'a>,
+        goal: &'t GoalContext<'a>,
         encoder: &'t Encoder<'t>,
-        pool: &Plan,
-        size: u32,
-        effort: u64,
+        pool: &LoopInvariants,
     ) -> Result<Self, Halt> {
-        let mut lapses = BTreeMap::new();
-        for (id, claims) in pool.invariants() {
+        let mut fails = BTreeMap::new();
+        for (id, claims) in pool.by_loop() {
             let phases = [Phase::Entry, Phase::Step].into_iter();
             let checkpoints: Vec<_> = phases
                 .flat_map(|phase| encoder.checkpoints(id, phase, claims))
                 .collect();
-            let each = encoder
-                .lapses(&checkpoints, claims.len())?
-                .into_iter()
-                .enumerate();
-            lapses.extend(each.map(|(index, lapse)| ((id, index), lapse)));
+            let each = encoder.induction_fails(&checkpoints, claims.len())?;
+            fails.extend((0..).map(|index| (id, index)).zip(each));
         }
-        let grounding = inquiry.ground(encoder, size)?;
+        let grounding = goal.ground(encoder)?;
         Ok(Self {
-            inquiry,
+            goal,
             encoder,
             grounding,
-            lapses,
-            effort,
+            fails,
         })
     }
 
-    /// A model in which `assumed` hold between iterations, and yet `goal` holds or one of them
-    /// lapses. It waives as few of the other guesses as it can, if `frugal`.
-    pub fn failure(
+    /// A model in which `assumed` hold between iterations, and yet `reached` holds or one of them
+    /// fails. It disables as few of the other candidates as it can, if `frugal`.
+    pub fn counterexample(
         &mut self,
-        goal: Prop,
-        assumed: &Guesses,
+        reached: Prop,
+        assumed: &Candidates,
         frugal: bool,
     ) -> Result<Option<Interpretation<'t>>, Halt> {
         let logic = self.encoder.logic;
-        let fails = logic.or(assumed.iter().map(|guess| self.lapses[guess]).chain([goal]));
-        let kept = assumed
-            .iter()
-            .map(|&(id, index)| logic.not(self.encoder.waived(id, index)));
+        let fails = logic.or(assumed.iter().map(|each| self.fails[each]).chain([reached]));
+        let kept = (assumed.iter()).map(|&(id, index)| logic.not(self.encoder.disabled(id, index)));
         let question = logic.and(kept.chain([fails]));
-        let fewest: Vec<Vec<Predicate>> =
-            frugal.then(|| self.encoder.waivers()).into_iter().collect();
-        let (inquiry, effort) = (self.inquiry, self.effort);
+        let fewest = Vec::from_iter(frugal.then(|| self.encoder.switches()));
+        let goal = self.goal;
         self.grounding.supposing(question, |grounding| {
-            let values = inquiry.satisfy("trial", grounding, &fewest, effort)?;
+            let values = goal.satisfy(Purpose::Trial, grounding, &fewest, EFFORT)?;
             Ok(values.map(|values| grounding.interpretation(&values)))
         })?
     }
 
-    pub fn lapses_in(&self, model: &Interpretation, guess: Guess) -> bool {
-        model.holds(self.lapses[&guess], &[])
+    pub fn fails_in(&self, model: &Interpretation, candidate: Candidate) -> bool {
+        model.holds(self.fails[&candidate], &[])
     }
 
-    pub fn is_waived_in(&self, model: &Interpretation, (id, index): Guess) -> bool {
-        model.holds(self.encoder.waived(id, index), &[])
+    pub fn is_disabled_in(&self, model: &Interpretation, (id, index): Candidate) -> bool {
+        model.holds(self.encoder.disabled(id, index), &[])
     }
 }

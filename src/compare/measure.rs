@@ -1,0 +1,224 @@
+//! Measures each model of a loop on the same checks, one run at a time so that timings are fair.
+
+use std::collections::BTreeSet;
+use std::sync::Once;
+use std::time::Instant;
+
+use crate::findings::{Answer, ComparedCheck, Effort, LoopVerdict, Measurement};
+use crate::model::{Action, Failure, Model, Property, Relation, StmtKind, statements};
+use crate::source::{Diagnostics, on_deep_stack};
+use crate::verify::{ActionContext, Approach, Cost, Loops, Options, SpecContext};
+
+/// Runs each model `repeat` times, and unrolls to each size up to `unroll`.
+pub fn compare(
+    model: &Model,
+    options: &Options,
+    repeat: u32,
+    unroll: u32,
+) -> Result<Vec<ComparedCheck>, Diagnostics> {
+    static WARM_UP: Once = Once::new();
+    on_deep_stack(model.path(), || {
+        let spec = SpecContext::new(model, options);
+        spec.check_rules()?;
+        let mut rows = Vec::new();
+        for (_, action) in model.actions.iter() {
+            if options.selects_action(action) && !action.loops().is_empty() {
+                // Z3's first queries are slow, so they are not measured.
+                WARM_UP.call_once(|| drop(ActionContext::new(&spec, action).decide_loops()));
+                rows.extend(rows_of(&spec, action, repeat.max(1), unroll));
+            }
+        }
+        spec.check_emitted()?;
+        Ok(rows)
+    })
+}
+
+fn rows_of(spec: &SpecContext, action: &Action, repeat: u32, unroll: u32) -> Vec<ComparedCheck> {
+    let context = ActionContext::new(spec, action);
+    let mut properties = context.properties().listed;
+    properties.retain(|each| context.affects(each) && depends_on_a_loop(spec.model, action, each));
+    if properties.is_empty() {
+        return Vec::new();
+    }
+    let covers = (0..repeat).map(|_| ActionContext::new(spec, action).decide_loops());
+    let Some(loops) = median(covers.collect(), |loops| loops.cost.time.as_secs_f64()) else {
+        return Vec::new();
+    };
+    let bench = Bench {
+        context,
+        loops,
+        repeat,
+        unroll,
+    };
+    properties
+        .iter()
+        .filter_map(|property| bench.row(property))
+        .collect()
+}
+
+/// One action, with its loops decided.
+struct Bench<'a> {
+    context: ActionContext<'a>,
+    loops: Loops<'a>,
+    repeat: u32,
+    unroll: u32,
+}
+
+impl Bench<'_> {
+    fn row(&self, property: &Property) -> Option<ComparedCheck> {
+        let (model, action) = (self.context.spec.model, self.context.action);
+        let mut answers = Vec::new();
+        let mut measure = |approach: Approach| {
+            let runs: Vec<_> = (0..self.repeat)
+                .map(|_| self.run(property, approach))
+                .collect();
+            answers.extend(runs.iter().map(|run| (approach, run.verdict)));
+            median(runs, |run| run.effort.seconds)
+        };
+        // `auto` goes first, so that neither of the two rivals pays for a cold start.
+        let auto = measure(Approach::Auto)?;
+        let coexecution = measure(Approach::Coexecution)?;
+        let sequential = measure(Approach::Sequential)?;
+        let unroll = (1..=self.unroll)
+            .map(|size| measure(Approach::Unroll(size)))
+            .collect::<Option<_>>()?;
+        let reports = self.loops.reports(&self.context);
+        Some(ComparedCheck {
+            action: action.name.clone(),
+            property: model.property_name(action, property),
+            // Rows are grouped by their spec.
+            location: model.sources.origin(action.span).written().clone(),
+            interfering: (reports.iter())
+                .any(|each| matches!(each.verdict, LoopVerdict::Interfering { .. })),
+            coexecution,
+            cover: effort(self.loops.cost),
+            sequential,
+            auto,
+            unroll,
+            contradiction: contradiction(&answers),
+        })
+    }
+
+    fn run(&self, property: &Property, approach: Approach) -> Measurement {
+        let ActionContext { spec, action, .. } = self.context;
+        // A context remembers candidate loop invariants, which would favour later runs.
+        let context = ActionContext::new(spec, action);
+        let started = Instant::now();
+        let (check, cost) = context.check(property, &self.loops, approach);
+        let cover = match approach {
+            Approach::Auto | Approach::Coexecution => self.loops.cost,
+            Approach::Sequential | Approach::Unroll(_) => Cost::default(),
+        };
+        let verdict = Answer::from(&check.verdict);
+        Measurement {
+            verdict,
+            effort: effort(cost + cover),
+            timed_out: verdict == Answer::Unknown && started.elapsed() >= spec.options.timeout,
+        }
+    }
+}
+
+/// Whether a top-level statement with a loop in it can stop the run, or writes something that the
+/// property or a later statement reads.
+fn depends_on_a_loop(model: &Model, action: &Action, property: &Property) -> bool {
+    let read = reads_of(model, action, property);
+    action.body.iter().enumerate().any(|(index, stmt)| {
+        let block = std::slice::from_ref(stmt);
+        let inside = statements(block);
+        let has = |test: fn(&StmtKind) -> bool| inside.iter().any(|stmt| test(&stmt.kind));
+        let can_stop = has(|kind| {
+            matches!(
+                kind,
+                StmtKind::Require(_)
+                    | StmtKind::Assert(_)
+                    | StmtKind::PickOne(..)
+                    | StmtKind::Raise(_)
+                    | StmtKind::Commit(_)
+                    | StmtKind::Cutoff
+            )
+        });
+        let written = model.footprint(action, block).writes;
+        let read_later = model.footprint(action, &action.body[index + 1..]).reads;
+        has(|kind| matches!(kind, StmtKind::For(_)))
+            && (can_stop || !written.is_disjoint(&read) || !written.is_disjoint(&read_later))
+    })
+}
+
+fn reads_of(model: &Model, action: &Action, property: &Property) -> BTreeSet<Relation> {
+    match property {
+        Property::Invariant(id) | Property::Avoids(Failure::Constraint(id)) => {
+            model.reads(None, &model.rules[*id].claim.formula)
+        }
+        Property::Ensures(index) => model.reads(Some(action), &action.ensures[*index].formula),
+        // These are judged by a statement.
+        Property::Avoids(Failure::Assert(_) | Failure::Restrict(_)) => {
+            model.footprint(action, &action.body).reads
+        }
+    }
+}
+
+/// The middle run, or the slower of the two, so that its verdict and its costs belong together.
+fn median<T>(mut runs: Vec<T>, seconds: impl Fn(&T) -> f64) -> Option<T> {
+    runs.sort_by(|a, b| seconds(a).total_cmp(&seconds(b)));
+    let middle = runs.len() / 2;
+    runs.into_iter().nth(middle)
+}
+
+fn effort(cost: Cost) -> Effort {
+    Effort {
+        seconds: cost.time.as_secs_f64(),
+        resources: cost.resources,
+    }
+}
+
+/// Names a run that proved the check and one that refuted it, if there are both.
+fn contradiction(answers: &[(Approach, Answer)]) -> Option<String> {
+    let model_that_says = |wanted: Answer| {
+        let (approach, _) = answers.iter().find(|(_, answer)| *answer == wanted)?;
+        Some(match approach {
+            Approach::Auto => "auto".to_owned(),
+            Approach::Coexecution => "coexecution".to_owned(),
+            Approach::Sequential => "sequential".to_owned(),
+            Approach::Unroll(size) => format!("unroll --unroll {size}"),
+        })
+    };
+    Some(format!(
+        "`--model {}` proves it, but `--model {}` has a replayed counterexample",
+        model_that_says(Answer::Proved)?,
+        model_that_says(Answer::Violated)?
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_proof_beside_a_violation_is_a_contradiction() {
+        let all = [Answer::Proved, Answer::Violated, Answer::Unknown];
+        for (a, b) in all.into_iter().flat_map(|a| all.map(|b| (a, b))) {
+            let found = contradiction(&[(Approach::Coexecution, a), (Approach::Sequential, b)]);
+            let clash = a != b && ![a, b].contains(&Answer::Unknown);
+            assert_eq!(found.is_some(), clash, "{a:?} and {b:?}");
+        }
+        let answers = [
+            (Approach::Coexecution, Answer::Unknown),
+            (Approach::Sequential, Answer::Proved),
+            (Approach::Unroll(1), Answer::Unknown),
+            (Approach::Unroll(2), Answer::Violated),
+        ];
+        assert_eq!(
+            contradiction(&answers).unwrap(),
+            "`--model sequential` proves it, but `--model unroll --unroll 2` has a replayed \
+             counterexample"
+        );
+    }
+
+    #[test]
+    fn the_median_is_a_real_run() {
+        let of = |runs: &[f64]| median(runs.to_vec(), |&run| run);
+        assert_eq!(of(&[9.0, 1.0, 2.0]), Some(2.0));
+        assert_eq!(of(&[4.0, 1.0]), Some(4.0));
+        assert_eq!(of(&[]), None);
+    }
+}

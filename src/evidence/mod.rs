@@ -1,0 +1,29 @@
+//! What a verdict rests on. Only this folder makes these values, and only they make a verdict.
+//!
+//! | Value | Made by | Gives |
+//! |---|---|---|
+//! | [`Unsat`] | an unbounded query about a [`Conjecture`], under a [`ProofPlan`] | a part of a proof |
+//! | [`Proof`] | the `Unsat` of a goal, and those of each loop invariant that it assumes | `proved` |
+//! | [`Cover`] | the proofs for a whole nest of loops | `coexecutable`, and a plan that coexecutes them |
+//! | [`Unaffected`] | the footprints | `proved`, with no query |
+//! | [`Replayed`] | the interpreter, from a start that keeps every rule | `violated`, `interfering`, `spreads` |
+//! | [`Bounded`] | a proof, all the runs, or two actions' being the same | `bounded` |
+//!
+//! Each value knows what it is about, and counts for nothing else. It trusts `model`, `encode`,
+//! `logic`, the solver's `unsat` and the interpreter, and none of its callers.
+
+mod bounded;
+mod cover;
+mod proof;
+mod replayed;
+mod unaffected;
+mod unsat;
+mod verdict;
+
+pub use bounded::Bounded;
+pub use cover::{Cover, ProofPlan};
+pub use proof::Proof;
+pub use replayed::{Interference, Replayed, Violation};
+pub use unaffected::{Affected, RuleReaders, Rules, Unaffected};
+pub use unsat::{Assumptions, Case, Conjecture, EmptyTypes, Halt, Prover, Unproved, Unsat};
+pub use verdict::{Evidence, client_spreads, spreads};
