@@ -44,7 +44,8 @@ fn reverse(node: &mut Node, path: &[&str]) {
 fn the_order_of_a_spec_changes_nothing() {
     for path in files_under(&package().join("specs"), "yaml") {
         let text = fs::read_to_string(&path).unwrap();
-        let mut document: Node = serde_saphyr::from_str(&text).unwrap();
+        let yaml_1_2 = serde_saphyr::options! { strict_booleans: true };
+        let mut document: Node = serde_saphyr::from_str_with_options(&text, yaml_1_2).unwrap();
         reverse(&mut document, &[]);
         let reversed = serde_json::to_string_pretty(&document).unwrap();
         let project = Project::with(&[("spec.yaml", &text), ("reversed.json", &reversed)]);

@@ -174,11 +174,14 @@ fn an_action_on_demand_is_checked_only_by_name_and_keeps_its_baseline_entry() {
 
 #[test]
 fn boundary_proves_nothing_of_what_it_does_not_model() {
-    let project = Project::with(&[("a.yaml", SPEC)]);
+    let reworded = SPEC
+        .replace("delete: user\n", "delete: user & User\n")
+        .replace("{author: user}", "{author: user & User}");
+    let project = Project::with(&[("a.yaml", SPEC), ("b.yaml", &reworded)]);
     let actions =
         "--action close_account --action close_account_if_paid --action post_as_a_new_user";
     let report = project
-        .coexec(&format!("boundary a.yaml a.yaml {actions} --format json"))
+        .coexec(&format!("boundary a.yaml b.yaml {actions} --format json"))
         .json();
     assert_eq!(
         column(&report["actions"], "verdict"),

@@ -262,7 +262,7 @@ end\n";
 fn blocks_too_deep_for_a_spec_are_a_gap() {
     let project = copy_of("forum");
     for (loops, is_gap) in [(20, false), (35, true)] {
-        let open = "User.find_each { |user| if user.posts.any? then Post.create!; ".repeat(loops);
+        let open = "User.find_each { |u| if u.posts.any? then u.posts.create!; ".repeat(loops);
         let body = format!("{open}Post.delete_all{}", " end }".repeat(loops));
         let controller =
             format!("class UsersController < ActionController::Base\n  def create = {body}\nend\n");
