@@ -73,7 +73,7 @@ impl From<TooLarge> for Unproved {
 /// What a query may assume of the start. Any of the rules will do, since it keeps them all.
 pub trait Assumptions {
     /// For a goal that mentions these relations.
-    fn rules(&mut self, mentioned: &BTreeSet<Relation>) -> &Rules;
+    fn rules(&mut self, mentioned: &BTreeSet<Relation>) -> Rules;
     fn empty_types(&self) -> &EmptyTypes;
 }
 
@@ -206,7 +206,7 @@ impl Prover<'_> {
                 encoder.goal(&Goal::InductionFails(id, phase, claim), enforced)?
             }
         };
-        let mut assertions = assume(&encoder, assumptions.rules(&encoder.mentioned()))?;
+        let mut assertions = assume(&encoder, &assumptions.rules(&encoder.mentioned()))?;
         assertions.push(goal);
         self.unsatisfiable(&encoder, &assertions)?;
         Ok(Unsat {

@@ -17,7 +17,7 @@ const MOST_TYPES: usize = 8;
 pub fn of_goal(goal: &GoalContext) -> EmptyTypes {
     let prover = goal.solver.prover(&STRATEGIES[..1], EFFORT);
     let first_few = |mentioned: Vec<_>| mentioned.into_iter().take(MOST_TYPES).collect();
-    prover.empty_types(goal.of.spec.model, &goal.premises.assumed, first_few)
+    prover.empty_types(goal.of.spec.model, &goal.premises.related(), first_few)
 }
 
 impl SpecContext<'_> {

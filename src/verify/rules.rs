@@ -51,6 +51,8 @@ impl RuleTopics {
 pub struct Premises<'a> {
     topics: &'a RuleTopics,
     pub assumed: Rules,
+    /// What the queries have mentioned.
+    mentioned: BTreeSet<Relation>,
     pub empty: EmptyTypes,
 }
 
@@ -59,6 +61,7 @@ impl<'a> Premises<'a> {
         Self {
             topics,
             assumed: Rules::new(),
+            mentioned: BTreeSet::new(),
             empty: EmptyTypes::default(),
         }
     }
@@ -73,12 +76,34 @@ impl<'a> Premises<'a> {
         let neighbours = self.topics.near(&read.collect());
         self.assumed.extend(neighbours);
     }
+
+    /// The assumed rules that a chain of shared relations ties to the goal. A search needs the
+    /// others too, but they would only slow a proof.
+    pub fn related(&self) -> Rules {
+        if !self.topics.shortcuts || self.mentioned.is_empty() {
+            return self.assumed.clone();
+        }
+        let (reads, mut reached) = (&self.topics.reads, self.mentioned.clone());
+        let mut others = self.assumed.clone();
+        loop {
+            let before = others.len();
+            others.retain(|&id| {
+                let is_apart = reads[id].is_disjoint(&reached);
+                reached.extend(reads[id].iter().filter(|_| !is_apart));
+                is_apart
+            });
+            if others.len() == before {
+                return &self.assumed - &others;
+            }
+        }
+    }
 }
 
 impl Assumptions for Premises<'_> {
-    fn rules(&mut self, mentioned: &BTreeSet<Relation>) -> &Rules {
+    fn rules(&mut self, mentioned: &BTreeSet<Relation>) -> Rules {
         self.assumed.extend(self.topics.near(mentioned));
-        &self.assumed
+        self.mentioned.extend(mentioned);
+        self.related()
     }
 
     fn empty_types(&self) -> &EmptyTypes {

@@ -131,6 +131,7 @@ fn rows_that_the_rules_demand_hide_no_violation() {
             .iter()
             .find(|check| check["property"] == "posts_follow");
         assert_eq!(check.unwrap()["verdict"], "violated", "{spec}");
+        assert!(!column(&found, "verdict").contains(&"unknown"), "{spec}");
     }
 }
 
