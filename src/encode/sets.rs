@@ -162,7 +162,7 @@ impl Encoder<'_> {
         self.filter(base, |member| self.contains(other, member))
     }
 
-    /// VersionsDiffer of one origin are fused, since a quantifier repeats its body for each part.
+    /// Parts of one origin are fused, since a quantifier repeats its body for each part.
     pub(super) fn union(&self, sets: impl IntoIterator<Item = Set>) -> Set {
         let parts = sets.into_iter().flat_map(|set| Rc::unwrap_or_clone(set.0));
         let all = Set(Rc::new(parts.collect()));
