@@ -138,7 +138,10 @@ module ActiveRecord
 
     def __insert
       __stamp("created_at", "created_on", "updated_at", "updated_on")
-      row = Coexec.insert(self, Coexec.changes(self))
+      values = Coexec.changes(self)
+      # With partial inserts, a column that counts as unchanged gets its default.
+      @__incremented&.each { |name| values = values.except(name) if Coexec.maybe }
+      row = Coexec.insert(self, values)
       __saved(true)
       Coexec.load(self, row, false)
       __done(:create)
@@ -201,6 +204,7 @@ module ActiveRecord
     def increment!(name, _by = 1, touch: nil)
       raise FrozenError if destroyed?
 
+      @__incremented = [*@__incremented, name.to_s] if new_record?
       Coexec.update(self, __row, { name => Coexec.write_saved(self, name.to_s, Coexec.number) })
       run_callbacks(:touch) if touch
       self
