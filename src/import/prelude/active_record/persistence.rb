@@ -308,7 +308,7 @@ module ActiveRecord
     def dup
       copy = self.class.allocate
       (attribute_names - [Coexec.id_column(self), "created_at", "updated_at"]).each do |name|
-        Coexec.write(copy, name, Coexec.read(self, name)) if Coexec.kept?(self, name) || Coexec.not_null?(self, name)
+        Coexec.write(copy, name, Coexec.read(self, name))
       end
       (instance_variables - [:@errors]).each { |name| copy.instance_variable_set(name, instance_variable_get(name)) }
       copy.run_callbacks(:initialize)
