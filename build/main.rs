@@ -6,16 +6,27 @@ mod wheel;
 use std::env;
 use std::ffi::OsString;
 use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+
+use walkdir::WalkDir;
 
 /// The oldest Z3 that the `z3` crate supports.
 const OLDEST_Z3: &str = "4.13.3";
 
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed=build");
-    // The compiler sees a change to a file of the prelude, but not a new one.
-    println!("cargo::rerun-if-changed=src/import/prelude");
+    // For the digest, and because the compiler doesn't see a new file of the prelude.
+    println!("cargo::rerun-if-changed=src");
+    match source_digest() {
+        Ok(digest) => println!("cargo::rustc-env=COEXEC_SOURCE_DIGEST={digest:x}"),
+        Err(error) => {
+            eprintln!("cannot read the source: {error}");
+            return ExitCode::FAILURE;
+        }
+    }
     // The `z3` crate links Z3 statically under either feature, but under neither if given both.
     let linked_statically = cfg!(feature = "gh-release") != cfg!(feature = "vendored");
     if linked_statically || setting("DOCS_RS").is_some() {
@@ -36,6 +47,18 @@ do one of these, then build again:
         pinned = wheel::VERSION,
     );
     ExitCode::FAILURE
+}
+
+/// Keeps one build from trusting what another has put in a `--cache`.
+fn source_digest() -> io::Result<u64> {
+    let mut hasher = DefaultHasher::new();
+    for entry in WalkDir::new("src").sort_by_file_name() {
+        let path = entry?.into_path();
+        if path.extension() == Some("rs".as_ref()) {
+            fs::read(path)?.hash(&mut hasher);
+        }
+    }
+    Ok(hasher.finish())
 }
 
 fn link() -> Result<(), String> {

@@ -37,6 +37,7 @@
 mod api;
 mod baseline;
 mod boundary;
+mod cache;
 mod compare;
 #[cfg(test)]
 mod conformance;
@@ -52,6 +53,7 @@ mod logic;
 mod model;
 mod paths;
 mod report;
+mod slicing;
 mod solver;
 #[cfg(test)]
 mod soundness;

@@ -105,17 +105,30 @@ impl Scale {
     pub fn jobs(&self) -> Fallible<Measured> {
         let (one, two) = (self.large_in_one_job()?, self.large()?);
         let (factor, agree) = (one.seconds / two.seconds, one.report == two.report);
-        let reports = if agree {
-            "the same report"
-        } else {
-            "different reports"
-        };
+        let reports = agreement(agree);
         Ok(Measured {
             value: format!(
                 "{factor:.2}× ({:.1} s against {:.1} s), {reports}",
                 two.seconds, one.seconds
             ),
             is_met: factor >= 1.7 && agree,
+        })
+    }
+
+    pub fn cache(&self) -> Fallible<Measured> {
+        let (cold, folder) = (self.large()?, tempfile::tempdir()?);
+        let flags = ["--jobs", "2", "--cache", &folder.path().to_string_lossy()];
+        program::run("check", &self.large_path, &flags)?;
+        let warm = program::run("check", &self.large_path, &flags)?;
+        let (factor, agree) = (cold.seconds / warm.seconds, cold.report == warm.report);
+        Ok(Measured {
+            value: format!(
+                "{factor:.0}× ({:.1} s against {:.1} s), {}",
+                warm.seconds,
+                cold.seconds,
+                agreement(agree)
+            ),
+            is_met: factor >= 10.0 && agree,
         })
     }
 
@@ -152,4 +165,11 @@ fn once<'a>(slot: &'a OnceCell<Run>, path: &Path, jobs: &str) -> Fallible<&'a Ru
     }
     let run = program::run("check", path, &["--jobs", jobs, "--stats"])?;
     Ok(slot.get_or_init(|| run))
+}
+
+fn agreement(agree: bool) -> &'static str {
+    match agree {
+        true => "the same report",
+        false => "different reports",
+    }
 }

@@ -35,6 +35,7 @@ impl<'a> Batch<'a> {
             scope,
             jobs: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             shard: Shard::default(),
+            budget: None,
         };
         let specs = Vec::new();
         Self { specs, schedule }
@@ -58,6 +59,13 @@ impl<'a> Batch<'a> {
     #[must_use]
     pub fn shard(mut self, shard: Shard) -> Self {
         self.schedule.shard = shard;
+        self
+    }
+
+    /// Limits the time for the whole run. What is not decided by then is unknown.
+    #[must_use]
+    pub fn budget(mut self, budget: Duration) -> Self {
+        self.schedule.budget = Some(budget);
         self
     }
 

@@ -81,6 +81,12 @@ pub struct Common {
     /// The time limit for each check and each loop: 10, 0.5, 500ms, 2m [default: 10s]
     #[arg(long, value_name = "TIME", value_parser = duration, allow_negative_numbers = true)]
     pub timeout: Option<Duration>,
+    /// The time limit for the whole run, after which the rest is unknown
+    #[arg(long, value_name = "TIME", value_parser = duration, allow_negative_numbers = true)]
+    pub budget: Option<Duration>,
+    /// Keep verdicts in DIR, and don't solve an unchanged check again
+    #[arg(long, value_name = "DIR")]
+    pub cache: Option<PathBuf>,
     /// Only this action; may be repeated
     #[arg(long = "action", value_name = "NAME")]
     pub actions: Vec<String>,

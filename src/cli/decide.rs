@@ -1,5 +1,6 @@
 //! `coexec check` and `coexec loops`.
 
+use std::fs;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -14,15 +15,26 @@ use super::paths::FolderNames;
 use super::progress::{self, Bar};
 use super::publish::Publisher;
 
-/// One whole run, which reads every file afresh and keeps nothing, so it can be repeated.
+/// One whole run, which reads every file afresh, so it can be repeated.
 pub fn run(scope: Scope, common: &Common, checks: &Checks) -> Result<Exit, Fatal> {
     let started = Instant::now();
+    if let Some(folder) = &common.cache {
+        let unusable = |error| {
+            Fatal::new(format!(
+                "can't keep a cache in `{}`: {error}",
+                folder.display()
+            ))
+        };
+        fs::create_dir_all(folder).map_err(unusable)?;
+    }
     let loaded = load::specs(&common.paths, &common.actions, &checks.properties)?;
     let coverage = Coverage::new(options(common, checks), common.shard.unwrap_or_default());
     let Some(publisher) = Publisher::new(&common.reports, &loaded.files, coverage)? else {
         return Ok(Exit::BadInput);
     };
+    let left = (common.budget).map(|budget| budget.saturating_sub(started.elapsed()));
     let batch = batch(scope, &loaded.specs, common, checks);
+    let batch = left.into_iter().fold(batch, Batch::budget);
     // Names that each exist can still select nothing together.
     if loaded.errors.is_empty() && !checks.properties.is_empty() && batch.selects_no_check() {
         let message = "no selected action is checked for a selected property";
@@ -84,6 +96,7 @@ fn options(common: &Common, checks: &Checks) -> Options {
         .approach(checks.approach())
         .shortcuts(!common.no_shortcuts)
         .seed(common.seed);
+    options = common.cache.iter().fold(options, Options::cache);
     options = common.actions.iter().fold(options, Options::action);
     options = checks.properties.iter().fold(options, Options::property);
     common.timeout.into_iter().fold(options, Options::timeout)

@@ -12,6 +12,7 @@ use std::time::Duration;
 use std::{env, fs, io, slice, thread};
 
 use coexec::Spec;
+use tempfile::TempDir;
 
 use super::args::Common;
 use super::exit::{Exit, Fatal};
@@ -27,6 +28,9 @@ type Snapshot = BTreeMap<PathBuf, u64>;
 
 pub fn run(common: &Common) -> Result<Exit, Fatal> {
     let trap = Trap::set();
+    let failed = |error| Fatal::new(format!("can't run the check: {error}"));
+    let own_cache = (common.cache.is_none().then(tempfile::tempdir).transpose()).map_err(failed)?;
+    let arguments = arguments(own_cache.as_ref().map(TempDir::path));
     let mut checked = None;
     while !trap.is_sprung() {
         // Taken before the check, so that an edit made during it is not missed.
@@ -35,7 +39,7 @@ pub fn run(common: &Common) -> Result<Exit, Fatal> {
             if checked.replace(seen).is_some() {
                 output::complain(&"\nchecking again\n");
             }
-            check(&trap).map_err(|error| Fatal::new(format!("can't run the check: {error}")))?;
+            check(&arguments, &trap).map_err(failed)?;
             if !trap.is_sprung() {
                 output::complain(&"\nwatching for changes; Ctrl-C stops");
             }
@@ -70,10 +74,8 @@ fn fingerprint(file: &Path) -> Option<(PathBuf, u64)> {
     Some((identity, hasher.finish()))
 }
 
-fn check(trap: &Trap) -> io::Result<()> {
-    let mut child = Command::new(env::current_exe()?)
-        .args(arguments())
-        .spawn()?;
+fn check(arguments: &[OsString], trap: &Trap) -> io::Result<()> {
+    let mut child = Command::new(env::current_exe()?).args(arguments).spawn()?;
     while child.try_wait()?.is_none() {
         if trap.is_sprung() {
             child.kill()?;
@@ -83,11 +85,12 @@ fn check(trap: &Trap) -> io::Result<()> {
     Ok(())
 }
 
-/// This process's arguments, less the flag. It comes before any path of the same name.
-fn arguments() -> Vec<OsString> {
+/// This process's arguments, with a cache for the flag. It comes before any path of the same name.
+fn arguments(cache: Option<&Path>) -> Vec<OsString> {
     let mut arguments: Vec<_> = env::args_os().skip(1).collect();
     if let Some(at) = arguments.iter().position(|argument| argument == "--watch") {
-        arguments.remove(at);
+        let flags = cache.map(|folder| ["--cache".into(), folder.into()]);
+        arguments.splice(at..=at, flags.into_iter().flatten());
     }
     arguments
 }

@@ -18,7 +18,7 @@ pub fn compare(
 ) -> Result<Vec<ComparedCheck>, Diagnostics> {
     static WARM_UP: Once = Once::new();
     on_deep_stack(model.path(), || {
-        let spec = SpecContext::new(model, options);
+        let spec = SpecContext::new(model, options).without_memo();
         spec.check_rules()?;
         let mut rows = Vec::new();
         for (_, action) in model.actions.iter() {
@@ -36,7 +36,8 @@ pub fn compare(
 fn rows_of(spec: &SpecContext, action: &Action, repeat: u32, unroll: u32) -> Vec<ComparedCheck> {
     let context = ActionContext::new(spec, action);
     let mut properties = context.properties().listed;
-    properties.retain(|each| context.affects(each) && depends_on_a_loop(spec.model, action, each));
+    properties.retain(|each| context.affects(each));
+    properties.retain(|each| depends_on_a_loop(spec.model, action, each));
     if properties.is_empty() {
         return Vec::new();
     }

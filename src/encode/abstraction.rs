@@ -1,12 +1,8 @@
 //! Loops that can't be coexecuted: all that the body can write is arbitrary, but for invariants.
 
-use std::rc::Rc;
-
 use super::Encoder;
 use super::expr::{Progress, View};
-use super::havoc::Havoc;
 use super::iteration::LoopSite;
-use super::reference::{Birth, Origin, origins_of};
 use super::sets::Set;
 use super::stmt::PostState;
 use super::store::Store;
@@ -21,7 +17,8 @@ impl Encoder<'_> {
         invariants: &[Formula],
         done: &Set,
     ) -> PostState {
-        let store = self.havocked(site);
+        let footprint = self.model.footprint(self.action, &site.spec.body);
+        let store = self.havocked((site.id, site.within), footprint, site.entry);
         let holds = self
             .loop_invariants(site, invariants, &store, done)
             .into_iter()
@@ -45,17 +42,5 @@ impl Encoder<'_> {
         };
         let view = View::during(store, progress);
         invariants.iter().map(|f| self.formula(&view, f)).collect()
-    }
-
-    fn havocked(&self, site: &LoopSite) -> Store {
-        let footprint = self.model.footprint(self.action, &site.spec.body);
-        let origins = footprint.creates.iter().map(|&entity| {
-            Origin::Batch(Rc::new(Birth {
-                stmt: site.id,
-                entity,
-                iterations: origins_of(site.within),
-            }))
-        });
-        Havoc::new(self, site, origins.collect()).store(self, site, site.within)
     }
 }

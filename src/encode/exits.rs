@@ -13,7 +13,7 @@ use super::stmt::PostState;
 use super::store::Store;
 use super::symbols::SymbolFamily;
 use crate::logic::{Logic, Prop};
-use crate::model::{Exception, Handler, Relation, Stmt, StmtId, assigned_variables};
+use crate::model::{Escapes, Exception, Handler, Relation, Stmt, StmtId, assigned_variables};
 
 /// The runs that have left the statements encoded so far. Given the solver's choices there is at
 /// most one, and then the statements don't complete.
@@ -114,6 +114,26 @@ impl Encoder<'_> {
             later = logic.or([later, condition]);
         }
         logic.not(logic.or(causes.iter().map(|(_, condition)| *condition)))
+    }
+
+    /// Leaves in any one of these ways, or in none. Gives the condition that it is none.
+    pub(super) fn may_leave(
+        &self,
+        at: (StmtId, &[Ref]),
+        escapes: &Escapes,
+        store: &Store,
+        exits: &mut Exits,
+    ) -> Prop {
+        let happens = || self.flag(self.fresh_family(), at.1);
+        let causes = escapes.raises.iter().map(|each| (each.clone(), happens()));
+        let stays = self.raise(at, &Vec::from_iter(causes), store, exits);
+        if !escapes.refuses || !exits.watches(store) {
+            return stays;
+        }
+        let mark = exits.mark();
+        let goes_on = self.refuse_unless(happens(), store, exits);
+        exits.guard(self.logic, mark, &[stays]);
+        self.logic.and([stays, goes_on])
     }
 
     pub(super) fn attempt(

@@ -13,7 +13,8 @@ use super::store::Store;
 use super::versions::Versions;
 use crate::logic::{Prop, TooLarge};
 use crate::model::{
-    Exception, Failure, Formula, Property, RuleId, Stmt, StmtId, StmtKind, VarId, unrescued,
+    Exception, Failure, Formula, Property, RuleId, Stmt, StmtId, StmtKind, VarId, statements,
+    unrescued,
 };
 
 /// A kind of run to look for. Where its formula is unsatisfiable, there is none.
@@ -21,6 +22,9 @@ use crate::model::{
 pub enum Goal {
     Commits,
     Violates(Property),
+    /// This statement begins where the rule holds, and completes where it doesn't.
+    Spoils(StmtId, RuleId),
+    FailsAt(StmtId, Failure),
     /// This loop's deltas are not covers.
     Interferes(StmtId),
     /// A claim is false on entry to this loop, or after one of its iterations.
@@ -43,7 +47,9 @@ impl Goal {
             | Self::Violates(_)
             | Self::VersionsDiffer(_)
             | Self::VersionsCommit(_) => None,
-            Self::Interferes(id)
+            Self::Spoils(id, _)
+            | Self::FailsAt(id, _)
+            | Self::Interferes(id)
             | Self::Breaks(id, _)
             | Self::InductionFails(id, ..)
             | Self::HoldsDeleted(id, _) => Some(*id),
@@ -79,6 +85,17 @@ impl Encoder<'_> {
                     .map(|run| run.path)
                     .chain([at_end]))
             }
+            Goal::Spoils(id, kept) => self.at_statement(*id, |stmt| {
+                self.arrivals_where(*id, |run| {
+                    let holds = |store: &Store| self.formula(&View::of(store), rule(kept));
+                    let mut after = run.store.clone();
+                    let completes = self.statement(stmt, &run.within, &mut after);
+                    logic.and([holds(&run.store), completes, logic.not(holds(&after))])
+                })
+            }),
+            Goal::FailsAt(id, failure) => {
+                self.at_statement(*id, |stmt| self.failures_at(stmt, failure))
+            }
             Goal::VersionsDiffer(versions) => self.versions_differ(versions),
             Goal::VersionsCommit(versions) => self.versions_commit(versions),
             Goal::Interferes(id) => self.at_loop(*id, |site| self.cover_fails(site)),
@@ -111,7 +128,7 @@ impl Encoder<'_> {
 
     /// The runs in which a statement raises the failure, and nothing rescues it.
     pub fn failures(&self, failure: &Failure) -> Vec<Arrival> {
-        let all = unrescued(&self.action.body, &Exception::Failure(failure.clone())).into_iter();
+        let all = unrescued(self.body, &Exception::Failure(failure.clone())).into_iter();
         all.flat_map(|stmt| self.failures_at(stmt, failure))
             .collect()
     }
@@ -135,7 +152,7 @@ impl Encoder<'_> {
             let broken = logic.not(self.formula(&view, claim));
             logic.and(accepted.chain([self.arguments_given(&start), completes, broken]))
         };
-        let at_end = breaks(self.scoped(&self.action.body, &[], &start, [], &mut exits));
+        let at_end = breaks(self.scoped(self.body, &[], &start, [], &mut exits));
         match self.early_end(exits, &start) {
             early if early.completes == Prop::FALSE => at_end,
             early => logic.or([at_end, breaks(early)]),
@@ -167,8 +184,13 @@ impl Encoder<'_> {
         }
     }
 
+    fn at_statement(&self, id: StmtId, runs: impl Fn(&Stmt) -> Vec<Arrival>) -> Prop {
+        let found = statements(self.body).into_iter().filter(|it| it.id == id);
+        self.logic.or(found.flat_map(runs).map(|run| run.path))
+    }
+
     fn at_loop(&self, id: StmtId, condition: impl Fn(&LoopSite) -> Prop) -> Prop {
-        let runs = self.action.loop_at(id).into_iter().flat_map(|spec| {
+        let runs = self.loop_at(id).into_iter().flat_map(|spec| {
             self.arrivals_where(id, |run| {
                 condition(&self.enter(id, spec, &run.within, &run.store))
             })

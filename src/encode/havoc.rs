@@ -1,15 +1,15 @@
-//! Stores in which all that a loop's body can write is arbitrary.
+//! Stores in which all that a loop's body, or a `havoc`, can write is arbitrary.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::Encoder;
 use super::iteration::LoopSite;
-use super::reference::{Origin, Ref, args_of, origins_of};
+use super::reference::{Birth, Origin, Ref, args_of, origins_of};
 use super::store::Store;
 use super::symbols::SymbolFamily;
 use crate::logic::{Prop, Term};
-use crate::model::{FieldId, Footprint, Multiplicity, Relation, StmtKind, statements};
+use crate::model::{Footprint, Multiplicity, Relation, StmtId};
 
 /// A family of such stores. In each, deleted objects stay deleted and single fields stay single.
 pub struct Havoc {
@@ -55,25 +55,23 @@ impl Made {
 }
 
 impl Havoc {
-    pub fn new(encoder: &Encoder, site: &LoopSite, origins: Vec<Origin>) -> Self {
-        Self::build(encoder, site, origins, None)
-    }
-
     /// Only the stores that have nothing new but `additions`.
     pub fn adding(encoder: &Encoder, site: &LoopSite, additions: Additions) -> Self {
         let Additions { origins, links } = additions;
-        Self::build(encoder, site, origins.into_iter().collect(), Some(links))
+        let footprint = encoder.model.footprint(encoder.action, &site.spec.body);
+        let origins = origins.into_iter().collect();
+        Self::build(encoder, footprint, site.within, origins, Some(links))
     }
 
     fn build(
         encoder: &Encoder,
-        site: &LoopSite,
+        footprint: Footprint,
+        within: &[Ref],
         origins: Vec<Origin>,
         links: Option<Links>,
     ) -> Self {
-        let footprint = encoder.model.footprint(encoder.action, &site.spec.body);
         let written = footprint.writes.iter();
-        let enclosing = args_of(site.within);
+        let enclosing = args_of(within);
         Self {
             families: written
                 .map(|&relation| (relation, encoder.fresh_family()))
@@ -88,9 +86,9 @@ impl Havoc {
     }
 
     /// The member of the family that belongs to `context`.
-    pub fn store(&self, encoder: &Encoder, site: &LoopSite, context: &[Ref]) -> Store {
-        let rows = Rc::new(self.rows(site, context));
-        let assigned = assigned_fields(site);
+    pub fn store(&self, encoder: &Encoder, entry: &Store, context: &[Ref]) -> Store {
+        let rows = Rc::new(self.rows(entry, context));
+        let assigned = &self.footprint.assigns;
         let mut store = Store::clone(&rows);
         for (&relation, &family) in &self.families {
             match relation {
@@ -136,8 +134,8 @@ impl Havoc {
     }
 
     /// The entry store, with only liveness havocked.
-    fn rows(&self, site: &LoopSite, context: &[Ref]) -> Store {
-        let mut store = site.entry.clone();
+    fn rows(&self, entry: &Store, context: &[Ref]) -> Store {
+        let mut store = entry.clone();
         store.created.extend(self.made.origins.iter().cloned());
         for (&relation, &family) in &self.families {
             let Relation::Live(entity) = relation else {
@@ -157,6 +155,25 @@ impl Havoc {
 }
 
 impl Encoder<'_> {
+    /// Any store that a statement with this footprint could lead to.
+    pub(super) fn havocked(
+        &self,
+        (stmt, within): (StmtId, &[Ref]),
+        footprint: Footprint,
+        entry: &Store,
+    ) -> Store {
+        let origins = footprint.creates.iter().map(|&entity| {
+            let iterations = origins_of(within);
+            Origin::Batch(Rc::new(Birth {
+                stmt,
+                entity,
+                iterations,
+            }))
+        });
+        let origins = origins.collect();
+        Havoc::build(self, footprint, within, origins, None).store(self, entry, within)
+    }
+
     /// Arbitrary, except that it mentions only live objects and single fields stay single.
     fn any_fact(
         &self,
@@ -173,22 +190,10 @@ impl Encoder<'_> {
             _ if all_live == Prop::FALSE => Prop::FALSE,
             (Relation::Field(field), [_, target]) if self.is_single(field) => {
                 let targets = rows.origins(&self.model.fields[field].ty.kind);
-                let value = self.at_most_one(family, &[context, &fact[..1]].concat(), &targets);
-                self.contains(&value, target)
+                self.chooses(family, &[context, &fact[..1]].concat(), &targets, target)
             }
             _ => self.flag(family, &[context, fact].concat()),
         };
         self.logic.and([all_live, chosen])
     }
-}
-
-/// The fields that the body writes other than when it creates their owner.
-fn assigned_fields(site: &LoopSite) -> BTreeSet<FieldId> {
-    let fields = statements(&site.spec.body)
-        .into_iter()
-        .flat_map(|stmt| match &stmt.kind {
-            StmtKind::SetField { fields, .. } => fields.as_slice(),
-            _ => &[],
-        });
-    fields.copied().collect()
 }

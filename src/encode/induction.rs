@@ -23,7 +23,7 @@ pub struct Checkpoint {
 
 impl Encoder<'_> {
     pub fn checkpoints(&self, id: StmtId, phase: Phase, claims: &[Formula]) -> Vec<Checkpoint> {
-        let Some(spec) = self.action.loop_at(id) else {
+        let Some(spec) = self.loop_at(id) else {
             return Vec::new();
         };
         let mut checkpoints = Vec::new();

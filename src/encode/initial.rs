@@ -31,7 +31,10 @@ impl Encoder<'_> {
             (Relation::Stale(_), _) => Prop::FALSE,
             (Relation::Live(entity), _) if self.absent.contains(&entity) => Prop::FALSE,
             (Relation::Field(field), [owner, target]) if self.is_single(field) => {
-                self.contains(&self.initial_value(field, owner), target)
+                let targets = Store::default().origins(&self.model.fields[field].ty.kind);
+                let (family, owner) =
+                    (SymbolFamily::Initial(relation), std::slice::from_ref(owner));
+                self.chooses(family, owner, &targets, target)
             }
             _ => self.flag(SymbolFamily::Initial(relation), fact),
         }
@@ -68,6 +71,9 @@ impl Encoder<'_> {
 
     /// That each parameter which needs a live argument has one.
     pub(super) fn arguments_given(&self, start: &Store) -> Prop {
+        if self.starts_midway {
+            return Prop::TRUE;
+        }
         let is_needed =
             |&&param: &&VarId| self.action.variables[param].ty.multiplicity == Multiplicity::One;
         let needed = self.action.params.iter().filter(is_needed);

@@ -22,7 +22,6 @@ mod reach;
 mod reference;
 mod sequence;
 mod sets;
-mod slicing;
 mod stmt;
 mod store;
 mod symbols;
@@ -40,24 +39,30 @@ pub use plan::{Bounds, LoopInvariants, LoopModel, LoopModels, SearchPlan};
 pub use reach::Arrival;
 pub use reference::{Origin, Ref};
 pub use sets::Set;
-pub use slicing::{Relevance, Slice, slice};
 pub use store::Store;
 pub use versions::{Inexactness, Versions, inexactness};
 
 use crate::logic::{Logic, Prop, TooLarge};
-use crate::model::{Action, EntityId, Model, StmtId};
+use crate::model::{Action, EntityId, Loop, Model, Stmt, StmtId, loops};
 use choice_matching::Forced;
 use closure::Closure;
 use symbols::Symbols;
 
 /// Nested loops multiply origins, so some small specs have no encoding of a useful size.
 const WORK_LIMIT: usize = 400_000;
+/// How many formulas it may build, which bounds its memory.
+const MOST_NODES: usize = 1_000_000;
+const FRUGAL_NODES: usize = 15_000;
 
 /// Builds the formulas of one query.
 pub struct Encoder<'a> {
     pub logic: &'a Logic,
     model: &'a Model,
     action: &'a Action,
+    /// The action's own, or a slice's.
+    body: &'a [Stmt],
+    /// If so, an argument may have been deleted already.
+    starts_midway: bool,
     loops: &'a LoopModels,
     /// Where the formulas are for grounding, and not for a proof.
     search: Option<&'a SearchPlan>,
@@ -71,6 +76,7 @@ pub struct Encoder<'a> {
     never_fails: Cell<bool>,
     deadline: Instant,
     work: Cell<usize>,
+    most_nodes: usize,
 }
 
 impl<'a> Encoder<'a> {
@@ -86,6 +92,8 @@ impl<'a> Encoder<'a> {
             logic,
             model,
             action,
+            body: &action.body,
+            starts_midway: false,
             loops,
             search: None,
             absent: BTreeSet::new(),
@@ -95,6 +103,7 @@ impl<'a> Encoder<'a> {
             never_fails: Cell::new(false),
             deadline,
             work: Cell::new(0),
+            most_nodes: MOST_NODES,
         }
     }
 
@@ -117,12 +126,34 @@ impl<'a> Encoder<'a> {
         Self { absent, ..self }
     }
 
+    /// Encodes this in place of the action's body.
+    pub fn of_slice(self, body: &'a [Stmt], starts_midway: bool) -> Self {
+        Self {
+            body,
+            starts_midway,
+            ..self
+        }
+    }
+
+    /// Gives up early on a large formula.
+    pub fn frugal(self, is_frugal: bool) -> Self {
+        let most_nodes = if is_frugal { FRUGAL_NODES } else { MOST_NODES };
+        Self { most_nodes, ..self }
+    }
+
+    fn loop_at(&self, id: StmtId) -> Option<&'a Loop> {
+        let found = loops(self.body).into_iter().find(|(stmt, _)| stmt.id == id);
+        found.map(|(_, each)| each)
+    }
+
     /// Counts one unit of work. Once this is true the encoder only unwinds, and
     /// [`Self::finished`] withholds whatever it built.
     fn exhausted(&self) -> bool {
         let work = self.work.get() + 1;
         self.work.set(work);
-        if work.is_multiple_of(16) && Instant::now() >= self.deadline {
+        if work.is_multiple_of(16)
+            && (Instant::now() >= self.deadline || self.logic.size() > self.most_nodes)
+        {
             self.give_up();
         }
         self.work.get() > WORK_LIMIT

@@ -41,7 +41,7 @@ impl Encoder<'_> {
             store,
             turn: None,
         };
-        self.descend(&self.action.body, target, start)
+        self.descend(self.body, target, start)
     }
 
     fn descend(&self, block: &[Stmt], target: StmtId, mut run: Arrival) -> Vec<Arrival> {

@@ -27,8 +27,8 @@ impl Encoder<'_> {
         let precedes =
             |a: &Ref, b: &Ref| self.flag(order, &[site.within, &[a.clone(), b.clone()]].concat());
         let between = Havoc::adding(self, site, additions.clone());
-        let before = |key: &Ref| between.store(self, site, &site.inside(key));
-        let exit = Havoc::adding(self, site, additions).store(self, site, site.within);
+        let before = |key: &Ref| between.store(self, site.entry, &site.inside(key));
+        let exit = Havoc::adding(self, site, additions).store(self, site.entry, site.within);
         let equal = |a: &Store, b: &Store| logic.not(self.differ(a, b));
 
         let each = self.forall(keys, |key| {
@@ -102,7 +102,8 @@ impl Encoder<'_> {
         let fields = || written.iter().filter(|r| matches!(r, Relation::Field(_)));
         let mut known = Additions::default();
         for _ in 0..ROUNDS {
-            let start = Havoc::adding(self, site, known.clone()).store(self, site, site.within);
+            let start =
+                Havoc::adding(self, site, known.clone()).store(self, site.entry, site.within);
             let mut found = known.clone();
             for Member { member, .. } in self.members(keys) {
                 let end = self.iterate(site, &member, &start).store;

@@ -224,6 +224,11 @@ impl Encoder<'_> {
                 });
                 return self.raise(at, &Vec::from_iter(failures), &before, exits);
             }
+            StmtKind::Havoc(havoc) => {
+                let store = self.havocked(at, havoc.0.clone(), &before);
+                let completes = self.may_leave(at, &havoc.1, &store, exits);
+                PostState { store, completes }
+            }
             StmtKind::Try(body, handlers) => self.attempt(at, (body, handlers), &before, exits),
             StmtKind::Transaction(body) => self.transaction(body, within, &before, exits),
             StmtKind::Call { arguments, body } => {

@@ -3,6 +3,9 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
 use super::Encoder;
 use super::reference::{Origin, Ref, args_of, origins_of};
 use super::sets::Set;
@@ -34,13 +37,31 @@ pub enum SymbolFamily {
 
 type Key = (SymbolFamily, Vec<Origin>);
 
+/// In a choice, so many origins have a flag each. The rest, as of a large enum, are numbered.
+const FLAGGED_ORIGINS: usize = 16;
+
+/// One truth value in such a number.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Digit {
+    /// Whether it has this many bits below its highest. The least that is true counts.
+    Length(u32),
+    Bit(u32),
+}
+
+/// Elias's code for a positive number, which doesn't depend on how large others may be.
+fn gamma_code(number: usize) -> impl Iterator<Item = (Digit, bool)> {
+    let length = number.ilog2();
+    let lengths = (0..=length).map(move |each| (Digit::Length(each), each == length));
+    lengths.chain((0..length).map(move |bit| (Digit::Bit(bit), number >> bit & 1 == 1)))
+}
+
 #[derive(Default)]
 pub struct Symbols {
     sorts: RefCell<BTreeMap<Origin, Sort>>,
-    predicates: RefCell<BTreeMap<Key, Predicate>>,
+    predicates: RefCell<BTreeMap<(Key, Option<Digit>), Predicate>>,
     functions: RefCell<BTreeMap<(Key, Origin, usize), Function>>,
     /// For each choice of one member, the origins in the order in which they were first offered.
-    offered: RefCell<BTreeMap<Key, Vec<Origin>>>,
+    offered: RefCell<BTreeMap<Key, IndexSet<Origin, FxBuildHasher>>>,
     fresh: Cell<u32>,
 }
 
@@ -68,7 +89,7 @@ impl Encoder<'_> {
 
     /// An arbitrary truth value that depends on `refs`.
     pub(super) fn flag(&self, family: SymbolFamily, refs: &[Ref]) -> Prop {
-        self.predicate((family, origins_of(refs)), &args_of(refs))
+        self.predicate(((family, origins_of(refs)), None), &args_of(refs))
     }
 
     /// An arbitrary member of `origin` that depends on `context`.
@@ -99,30 +120,63 @@ impl Encoder<'_> {
         context: &[Ref],
         origins: &[Origin],
     ) -> Set {
-        let key = (family, origins_of(context));
-        let order = {
+        self.part_of_choice(family, context, origins, None)
+    }
+
+    /// Whether that set holds `member`.
+    pub(super) fn chooses(
+        &self,
+        family: SymbolFamily,
+        context: &[Ref],
+        origins: &[Origin],
+        member: &Ref,
+    ) -> Prop {
+        let only = Some(&member.origin).filter(|_| origins.len() > FLAGGED_ORIGINS);
+        self.contains(&self.part_of_choice(family, context, origins, only), member)
+    }
+
+    fn part_of_choice(
+        &self,
+        family: SymbolFamily,
+        context: &[Ref],
+        origins: &[Origin],
+        only: Option<&Origin>,
+    ) -> Set {
+        let (logic, key, args) = (self.logic, (family, origins_of(context)), args_of(context));
+        let (flagged, wanted) = {
             let mut offered = self.symbols.offered.borrow_mut();
             let order = offered.entry(key.clone()).or_default();
-            for origin in origins {
-                if !order.contains(origin) {
-                    order.push(origin.clone());
-                }
-            }
-            order.clone()
+            let places = origins
+                .iter()
+                .map(|it| (order.insert_full(it.clone()).0, it));
+            let places = places.filter(|(_, origin)| only.is_none_or(|only| only == *origin));
+            let wanted: BTreeMap<usize, &Origin> = places.collect();
+            let flagged = order.iter().take(FLAGGED_ORIGINS).cloned();
+            (Vec::from_iter(flagged), wanted)
         };
         let mut chosen = Set::default();
         let mut none_earlier = Prop::TRUE;
-        for origin in order {
-            let flag_key = (
-                family,
-                [key.1.as_slice(), std::slice::from_ref(&origin)].concat(),
-            );
-            let flag = self.predicate(flag_key, &args_of(context));
-            if origins.contains(&origin) {
-                let guard = self.logic.and([none_earlier, flag]);
-                chosen.add_one(guard, self.witness(family, context, &origin));
+        for (place, origin) in flagged.iter().enumerate() {
+            let shape = [key.1.as_slice(), std::slice::from_ref(origin)].concat();
+            let flag = self.predicate(((family, shape), None), &args);
+            if wanted.contains_key(&place) {
+                let guard = logic.and([none_earlier, flag]);
+                chosen.add_one(guard, self.witness(family, context, origin));
             }
-            none_earlier = self.logic.and([none_earlier, self.logic.not(flag)]);
+            none_earlier = logic.and([none_earlier, logic.not(flag)]);
+        }
+        let digit = |digit| self.predicate((key.clone(), Some(digit)), &args);
+        for (place, origin) in wanted.range(FLAGGED_ORIGINS..) {
+            if self.exhausted() {
+                break;
+            }
+            let code = gamma_code(place - FLAGGED_ORIGINS + 1);
+            let digits = code.map(|(which, is_set)| match is_set {
+                true => digit(which),
+                false => logic.not(digit(which)),
+            });
+            let guard = logic.and(digits.chain([none_earlier]));
+            chosen.add_one(guard, self.witness(family, context, origin));
         }
         chosen
     }
@@ -130,10 +184,8 @@ impl Encoder<'_> {
     /// The origins that [`Self::at_most_one`] has been offered.
     pub(super) fn offered(&self, family: SymbolFamily, context: &[Ref]) -> Vec<Origin> {
         let offered = self.symbols.offered.borrow();
-        offered
-            .get(&(family, origins_of(context)))
-            .cloned()
-            .unwrap_or_default()
+        let order = offered.get(&(family, origins_of(context)));
+        order.into_iter().flatten().cloned().collect()
     }
 
     /// An arbitrary subset of `set` that depends on `context`.
@@ -149,7 +201,7 @@ impl Encoder<'_> {
         wanted: impl Fn(SymbolFamily) -> bool,
     ) -> Vec<(SymbolFamily, Predicate)> {
         let predicates = self.symbols.predicates.borrow();
-        let all = predicates.iter().map(|(key, &symbol)| (key.0, symbol));
+        let all = predicates.iter().map(|(key, &symbol)| (key.0.0, symbol));
         all.filter(|&(family, _)| wanted(family)).collect()
     }
 
@@ -159,8 +211,8 @@ impl Encoder<'_> {
         matching.map(|(_, &symbol)| symbol).collect()
     }
 
-    fn predicate(&self, key: Key, args: &[Term]) -> Prop {
-        let family = key.0;
+    fn predicate(&self, key: (Key, Option<Digit>), args: &[Term]) -> Prop {
+        let family = key.0.0;
         let mut predicates = self.symbols.predicates.borrow_mut();
         let predicate = predicates.entry(key).or_insert_with(|| {
             let name = format!("has_{}", self.family_name(family));

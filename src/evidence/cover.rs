@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ptr;
 
-use super::Proof;
+use super::{Proof, Rules};
 use crate::encode::{Goal, LoopModel, LoopModels};
 use crate::model::{Action, StmtId};
 
@@ -11,6 +11,7 @@ use crate::model::{Action, StmtId};
 pub struct Cover<'a> {
     action: &'a Action,
     loops: BTreeSet<StmtId>,
+    assumed: Rules,
 }
 
 impl<'a> Cover<'a> {
@@ -25,7 +26,20 @@ impl<'a> Cover<'a> {
             _ => None,
         });
         let loops: BTreeSet<StmtId> = loops.collect::<Option<_>>()?;
-        (statements().all(|each| each.nest.is_subset(&loops))).then_some(Self { action, loops })
+        let assumed = proofs.iter().flat_map(Proof::assumed).copied().collect();
+        (statements().all(|each| each.nest.is_subset(&loops))).then_some(Self {
+            action,
+            loops,
+            assumed,
+        })
+    }
+
+    pub(super) fn recalled(action: &'a Action, loops: BTreeSet<StmtId>, assumed: Rules) -> Self {
+        Self {
+            action,
+            loops,
+            assumed,
+        }
     }
 
     pub(super) fn loops(&self) -> &BTreeSet<StmtId> {
@@ -39,13 +53,19 @@ impl<'a> Cover<'a> {
 pub struct ProofPlan<'a> {
     action: &'a Action,
     models: LoopModels,
+    /// By its covers.
+    assumed: Rules,
 }
 
 impl<'a> ProofPlan<'a> {
     /// Whatever a loop can write is arbitrary.
     pub fn havoc(action: &'a Action) -> Self {
-        let models = LoopModels::default();
-        Self { action, models }
+        let (models, assumed) = Default::default();
+        Self {
+            action,
+            models,
+            assumed,
+        }
     }
 
     pub fn sequential(action: &'a Action) -> Self {
@@ -73,6 +93,7 @@ impl<'a> ProofPlan<'a> {
 
     pub fn coexecute(&mut self, cover: &Cover) {
         if ptr::eq(cover.action, self.action) {
+            self.assumed.extend(&cover.assumed);
             for &id in &cover.loops {
                 self.models.set(id, LoopModel::Coexecute);
             }
@@ -81,6 +102,14 @@ impl<'a> ProofPlan<'a> {
 
     pub fn coexecutes(&self, id: StmtId) -> bool {
         self.models.coexecutes(id)
+    }
+
+    pub(super) fn action(&self) -> &'a Action {
+        self.action
+    }
+
+    pub(super) fn assumed(&self) -> &Rules {
+        &self.assumed
     }
 
     /// It says nothing of another action's loops.

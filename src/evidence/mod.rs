@@ -6,15 +6,19 @@
 //! | [`Proof`] | the `Unsat` of a goal, and those of each loop invariant that it assumes | `proved` |
 //! | [`Cover`] | the proofs for a whole nest of loops | `coexecutable`, and a plan that coexecutes them |
 //! | [`Unaffected`] | the footprints | `proved`, with no query |
+//! | [`Piecewise`] | a proof for each statement that can break a property, if there is any | `proved` |
+//! | [`Receipt`] | a proof or a cover, in this run or in one that wrote the cache | the same again, while the action and the assumed rules are unchanged |
 //! | [`Replayed`] | the interpreter, from a start that keeps every rule | `violated`, `interfering`, `spreads` |
 //! | [`Bounded`] | a proof, all the runs, or two actions' being the same | `bounded` |
 //!
-//! Each value knows what it is about, and counts for nothing else. It trusts `model`, `encode`,
-//! `logic`, the solver's `unsat` and the interpreter, and none of its callers.
+//! Each value knows what it is about, and counts for nothing else. It trusts `model`, `slicing`,
+//! `encode`, `logic`, the solver's `unsat` and the interpreter, and none of its callers.
 
 mod bounded;
 mod cover;
+mod piecewise;
 mod proof;
+mod receipt;
 mod replayed;
 mod unaffected;
 mod unsat;
@@ -22,7 +26,9 @@ mod verdict;
 
 pub use bounded::Bounded;
 pub use cover::{Cover, ProofPlan};
+pub use piecewise::Piecewise;
 pub use proof::Proof;
+pub use receipt::{Recalled, Receipt};
 pub use replayed::{Interference, Replayed, Violation};
 pub use unaffected::{Affected, RuleReaders, Rules, Unaffected};
 pub use unsat::{Assumptions, Case, Conjecture, EmptyTypes, Halt, Prover, Unproved, Unsat};

@@ -1,8 +1,8 @@
 //! A conjecture with every case settled.
 
 use super::unsat::Statement;
-use super::{Case, Conjecture, Unsat};
-use crate::encode::{LoopInvariants, LoopModels, Phase};
+use super::{Case, Conjecture, Rules, Unsat};
+use crate::encode::{Goal, LoopInvariants, LoopModels, Phase};
 use crate::model::StmtId;
 
 /// No run reaches the conjecture's goal, from a store of any size.
@@ -10,6 +10,7 @@ pub struct Proof<'a> {
     conjecture: Conjecture<'a>,
     loops: LoopModels,
     invariants: LoopInvariants,
+    assumed: Rules,
 }
 
 impl<'a> Proof<'a> {
@@ -32,6 +33,11 @@ impl<'a> Proof<'a> {
             conjecture: conjecture.clone(),
             loops: loops.clone(),
             invariants: invariants.clone(),
+            assumed: parts
+                .iter()
+                .flat_map(|part| &part.assumed)
+                .copied()
+                .collect(),
         })
     }
 
@@ -40,8 +46,17 @@ impl<'a> Proof<'a> {
         &self.invariants
     }
 
+    pub fn goal(&self) -> &Goal {
+        self.conjecture.goal()
+    }
+
     pub fn coexecutes(&self, id: StmtId) -> bool {
         self.loops.coexecutes(id)
+    }
+
+    /// The rules that it needs the start to keep.
+    pub(super) fn assumed(&self) -> &Rules {
+        &self.assumed
     }
 
     pub(super) fn statement(&self) -> &Statement<'a> {

@@ -1,15 +1,17 @@
 //! The one place where an unbounded query is asked.
 
 use std::collections::BTreeSet;
+use std::ptr;
 use std::rc::Rc;
 
 use super::{ProofPlan, Rules};
-use crate::encode::{
-    self, Encoder, Goal, LoopInvariants, LoopModel, LoopModels, Phase, Relevance, Slice,
-};
+use crate::encode::{Encoder, Goal, LoopInvariants, LoopModel, LoopModels, Phase};
 use crate::logic::{Logic, Prop, TooLarge};
-use crate::model::{Action, EntityId, Formula, Model, Relation, RuleId, RuleKind, StmtId};
+use crate::model::{Action, EntityId, Formula, Model, Relation, RuleId, RuleKind, Stmt, StmtId};
+use crate::slicing::{Criterion, Outline, Selection, Slice};
 use crate::solver::{Answer, Limits, Purpose, Request, Solver, Stop, Strategy};
+
+const FRUGAL_BYTES: usize = 120_000;
 
 /// That no run of an action reaches a goal. There is none for an action that recurses, since its
 /// body lacks the deeper runs.
@@ -41,6 +43,8 @@ pub struct Unsat<'a> {
     case: Case,
     loops: LoopModels,
     invariants: LoopInvariants,
+    /// Of the start, by the query itself or by what it builds on.
+    pub(super) assumed: Rules,
 }
 
 /// Why there is no [`Unsat`].
@@ -79,7 +83,7 @@ pub trait Assumptions {
 
 /// Types of which no valid store has a row.
 #[derive(Clone, Default)]
-pub struct EmptyTypes(BTreeSet<EntityId>);
+pub struct EmptyTypes(BTreeSet<EntityId>, Rules);
 
 impl EmptyTypes {
     pub fn types(&self) -> &BTreeSet<EntityId> {
@@ -128,11 +132,26 @@ impl<'a> Conjecture<'a> {
         (!action.recurses).then(|| Self(Rc::new(statement)))
     }
 
-    /// The same conjecture, to be proved of a slice, and how many guards that drops.
-    pub fn sliced(&self, relevance: Relevance) -> Option<(Self, usize)> {
+    /// What its slices are for, if it can have any.
+    pub fn criterion(&self) -> Option<Criterion<'_>> {
+        match &self.0.goal {
+            Goal::Violates(property) => Some(Criterion::Property(property)),
+            Goal::Interferes(id) => Some(Criterion::Cover(*id)),
+            Goal::Spoils(id, rule) => Some(Criterion::Keeps(*id, *rule)),
+            Goal::FailsAt(id, _) => Some(Criterion::Passes(*id)),
+            _ => None,
+        }
+    }
+
+    pub fn goal(&self) -> &Goal {
+        &self.0.goal
+    }
+
+    /// The same conjecture, to be proved of a slice.
+    pub fn sliced(&self, outline: &Outline, selection: &Selection) -> Option<Self> {
         let own = &*self.0;
-        let slice = encode::slice(own.model, own.action, &own.goal, &own.enforced, relevance)?;
-        let dropped = slice.dropped;
+        let criterion = (self.criterion()).filter(|_| ptr::eq(outline.action, own.action))?;
+        let slice = outline.slice(criterion, &own.enforced, selection);
         let statement = Statement {
             goal: own.goal.clone(),
             nest: own.nest.clone(),
@@ -140,7 +159,19 @@ impl<'a> Conjecture<'a> {
             slice: Some(slice),
             ..*own
         };
-        Some((Self(Rc::new(statement)), dropped))
+        Some(Self(Rc::new(statement)))
+    }
+
+    /// The statements that its queries are about.
+    pub fn body(&self) -> &[Stmt] {
+        (self.0.slice.as_ref()).map_or(&self.0.action.body, |slice| &slice.body)
+    }
+
+    /// Whether its queries can speak of a formula. A slice knows only of what it tracks.
+    fn can_read(&self, formula: &Formula) -> bool {
+        let Statement { model, action, .. } = *self.0;
+        (self.0.slice.as_ref())
+            .is_none_or(|slice| model.reads(Some(action), formula).is_subset(&slice.tracked))
     }
 
     /// The models that its queries give the loops, but for invariants.
@@ -180,6 +211,8 @@ pub struct Prover<'s> {
     /// They are tried in turn.
     pub strategies: &'s [Strategy],
     pub limits: Limits,
+    /// Whether to give up on all but a small formula.
+    pub is_frugal: bool,
 }
 
 impl Prover<'_> {
@@ -192,21 +225,30 @@ impl Prover<'_> {
         assumptions: &mut dyn Assumptions,
     ) -> Result<Unsat<'a>, Unproved> {
         let own = conjecture.statement();
-        let (action, enforced) = match &own.slice {
-            Some(slice) => (&slice.action, &slice.enforced),
-            None => (own.action, &own.enforced),
-        };
+        let enforced = (own.slice.as_ref()).map_or(&own.enforced, |slice| &slice.enforced);
+        if !(invariants.iter()).all(|(_, formula)| conjecture.can_read(formula)) {
+            return Err(Unproved::Sat);
+        }
         let (logic, loops) = (Logic::default(), conjecture.loop_models(plan));
         let models = loops.assuming(invariants);
-        let encoder = Encoder::unbounded(&logic, own.model, action, &models, self.limits.deadline)
-            .without(assumptions.empty_types().0.clone());
+        let is_local = own.slice.as_ref().is_some_and(|slice| slice.is_local);
+        let empty = assumptions.empty_types().0.iter().filter(|_| !is_local);
+        let encoder =
+            Encoder::unbounded(&logic, own.model, own.action, &models, self.limits.deadline)
+                .of_slice(conjecture.body(), is_local)
+                .frugal(self.is_frugal)
+                .without(empty.copied().collect());
         let goal = match case.clone() {
             Case::Goal => encoder.goal(&own.goal, enforced)?,
             Case::Invariant(id, phase, claim) => {
                 encoder.goal(&Goal::InductionFails(id, phase, claim), enforced)?
             }
         };
-        let mut assertions = assume(&encoder, &assumptions.rules(&encoder.mentioned()))?;
+        let rules = match is_local {
+            true => Rules::new(),
+            false => assumptions.rules(&encoder.mentioned()),
+        };
+        let mut assertions = assume(&encoder, &rules)?;
         assertions.push(goal);
         self.unsatisfiable(&encoder, &assertions)?;
         Ok(Unsat {
@@ -214,6 +256,7 @@ impl Prover<'_> {
             case,
             loops,
             invariants: invariants.clone(),
+            assumed: &(&rules | &assumptions.empty_types().1) | plan.assumed(),
         })
     }
 
@@ -231,7 +274,7 @@ impl Prover<'_> {
         rules: &Rules,
         candidates: impl FnOnce(Vec<EntityId>) -> Vec<EntityId>,
     ) -> EmptyTypes {
-        self.about_stores(model, rules, |encoder, rules| {
+        let types = self.about_stores(model, rules, |encoder, rules| {
             let mentioned = encoder.mentioned().into_iter();
             let types = mentioned.filter_map(|relation| match relation {
                 Relation::Live(entity) => Some(entity),
@@ -241,13 +284,14 @@ impl Prover<'_> {
                 let assertions = [rules, &[encoder.is_inhabited(entity)]].concat();
                 self.unsatisfiable(encoder, &assertions).is_ok()
             };
-            EmptyTypes(
-                candidates(types.collect())
-                    .into_iter()
-                    .filter(is_empty)
-                    .collect(),
-            )
-        })
+            BTreeSet::from_iter(candidates(types.collect()).into_iter().filter(is_empty))
+        });
+        let assumed = rules
+            .iter()
+            .copied()
+            .filter(|_| !types.is_empty())
+            .collect();
+        EmptyTypes(types, assumed)
     }
 
     fn about_stores<T: Default>(
@@ -281,6 +325,9 @@ impl Prover<'_> {
         }
         for &strategy in self.strategies {
             let script = strategy.script(logic, assertions);
+            if self.is_frugal && script.text.len() > FRUGAL_BYTES {
+                return Err(TooLarge.into());
+            }
             if !strategy.suits(&script) {
                 continue;
             }

@@ -2,7 +2,9 @@
 
 use std::ptr;
 
-use super::{Bounded, Cover, Interference, Proof, Replayed, Unaffected, Violation};
+use super::{
+    Bounded, Cover, Interference, Piecewise, Proof, Recalled, Replayed, Unaffected, Violation,
+};
 use crate::encode::Goal;
 use crate::explain;
 use crate::findings::{
@@ -14,22 +16,32 @@ use crate::model::{Action, Property, StmtId};
 /// What is known of one property of one action.
 pub enum Evidence<'a> {
     Unaffected(Unaffected<'a>),
+    Piecewise(Piecewise<'a>),
     Proof(Proof<'a>),
+    Recalled(Recalled<'a>),
     Violation(Box<Replayed<'a, Violation>>),
     Nothing(Undecided),
 }
 
 impl Evidence<'_> {
+    pub(super) fn proves(&self, action: &Action, property: &Property) -> bool {
+        let (of, about) = match self {
+            Self::Unaffected(spared) => spared.about(),
+            Self::Piecewise(proof) => proof.about(),
+            Self::Recalled(proof) => proof.about(),
+            Self::Proof(proof) => match proof.goal() {
+                Goal::Violates(about) => (proof.statement().action, about),
+                _ => return false,
+            },
+            Self::Violation(_) | Self::Nothing(_) => return false,
+        };
+        ptr::eq(of, action) && about == property
+    }
+
     pub fn verdict(self, action: &Action, property: &Property) -> CheckVerdict {
         let is_ours = |(of, about): (&Action, &Property)| ptr::eq(of, action) && about == property;
         match self {
-            Self::Unaffected(spared) if is_ours(spared.about()) => CheckVerdict::Proved,
-            Self::Proof(proof)
-                if matches!(&proof.statement().goal, Goal::Violates(about)
-                    if is_ours((proof.statement().action, about))) =>
-            {
-                CheckVerdict::Proved
-            }
+            _ if self.proves(action, property) => CheckVerdict::Proved,
             Self::Violation(found) if is_ours((found.about().1, &found.property)) => {
                 let run = explain::counterexample(found.about().0, action, property, &found.run);
                 let counterexample = Box::new(run);

@@ -270,7 +270,7 @@ fn kind_of(stmt: &StmtKind) -> StepKind {
         StmtKind::Maybe(..) => StepKind::Maybe,
         StmtKind::For(_) => StepKind::For,
         StmtKind::Require(_) => StepKind::Require,
-        StmtKind::Assert(_) | StmtKind::Cutoff => StepKind::Assert,
+        StmtKind::Assert(_) | StmtKind::Cutoff | StmtKind::Havoc(_) => StepKind::Assert,
         StmtKind::Call { .. } => StepKind::Call,
         StmtKind::Lock(_) => StepKind::Lock,
         StmtKind::Raise(_) => StepKind::Raise,

@@ -114,6 +114,14 @@ impl Undecided {
         )
     }
 
+    pub(crate) fn over_budget() -> Self {
+        let advice = "raise `--budget`, or share the work out with `--shard`";
+        Self {
+            is_interrupted: true,
+            ..Self::new("the run's budget ended first", advice)
+        }
+    }
+
     pub(crate) fn interrupted() -> Self {
         Self {
             advice: None,

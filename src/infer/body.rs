@@ -107,8 +107,11 @@ impl Surveyor<'_> {
                         .into_iter()
                         .for_each(|inner| self.block(inner));
                 }
-                StmtKind::Lock(_) | StmtKind::Raise(_) | StmtKind::Commit(_) | StmtKind::Cutoff => {
-                }
+                StmtKind::Lock(_)
+                | StmtKind::Raise(_)
+                | StmtKind::Commit(_)
+                | StmtKind::Cutoff
+                | StmtKind::Havoc(_) => {}
                 StmtKind::For(inner) => {
                     self.define(inner.var, &inner.domain);
                     self.block(&inner.body);

@@ -86,7 +86,7 @@ impl<'m> Machine<'m> {
                 self.enter(body);
             }
             StmtKind::Commit(rules) => self.commit(stmt, rules),
-            StmtKind::Cutoff => return Some(Pause::CutOff),
+            StmtKind::Cutoff | StmtKind::Havoc(_) => return Some(Pause::CutOff),
         }
         None
     }

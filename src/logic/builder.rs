@@ -19,6 +19,11 @@ impl Logic {
         Sort::at(arena.sorts.len() - 1)
     }
 
+    /// How many formulas have been built.
+    pub fn size(&self) -> usize {
+        self.arena().props.len()
+    }
+
     /// A fresh variable.
     pub fn var(&self, sort: Sort) -> Var {
         self.0.borrow_mut().fresh_var(sort)

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Claim, EntityId, Exception, Failure, FieldId, Formula, Handler, RuleId, SetExpr, StmtId, Table,
-    Type, Unread, VarId,
+    Claim, EntityId, Escapes, Exception, Failure, FieldId, Footprint, Formula, Handler, RuleId,
+    SetExpr, StmtId, Table, Type, Unread, VarId,
 };
 use crate::source::Span;
 
@@ -162,6 +162,8 @@ pub enum StmtKind {
     Commit(Vec<RuleId>),
     /// A recursive call that is not inlined. A run that gets here shows nothing about the spec.
     Cutoff,
+    /// In a slice alone: makes what it writes arbitrary, and may then leave in any of these ways.
+    Havoc(Box<(Footprint, Escapes)>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

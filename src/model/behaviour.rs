@@ -18,14 +18,14 @@ pub struct Behaviour<'m> {
 }
 
 /// A tree with one node for each construct.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Code<'m> {
     Name(&'m str),
     Number(usize),
     Node(Construct, Vec<Code<'m>>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Construct {
     List,
     Flag(bool),
@@ -86,24 +86,27 @@ impl Model {
     pub fn behaviour<'m>(&'m self, action: &'m Action) -> Behaviour<'m> {
         let footprint = self.footprint(action, &action.body);
         let mut touches = &footprint.reads | &footprint.writes;
-        let mut writer = Writer {
-            model: self,
-            action,
-            variables: BTreeMap::new(),
-            bound: Vec::new(),
-        };
         let mut constraints = Vec::new();
-        for (id, rule) in self
-            .rules
-            .iter()
-            .filter(|(_, rule)| rule.kind == RuleKind::Constraint)
-        {
+        for (id, rule) in self.rules.iter() {
             let reads = self.reads(None, &rule.claim.formula);
-            if !reads.is_disjoint(&footprint.writes) {
+            if rule.kind == RuleKind::Constraint && !reads.is_disjoint(&footprint.writes) {
                 touches.extend(reads);
-                constraints.push(writer.constraint(id));
+                constraints.push(id);
             }
         }
+        let code = self.code(action, &constraints);
+        Behaviour { code, touches }
+    }
+
+    /// Of one of the action's claims, or of a rule. Its variables go by name.
+    pub fn code_of<'m>(&'m self, action: &'m Action, formula: &Formula) -> Code<'m> {
+        Writer::new(self, action).formula(formula)
+    }
+
+    /// That of [`Self::behaviour`], given the constraints that the action can break.
+    pub fn code<'m>(&'m self, action: &'m Action, constraints: &[RuleId]) -> Code<'m> {
+        let footprint = self.footprint(action, &action.body);
+        let mut writer = Writer::new(self, action);
         let incoming = footprint
             .deletes
             .iter()
@@ -114,12 +117,11 @@ impl Model {
             flag(action.deferred),
             sorted(action.params.iter().map(|&param| writer.declare(param))),
             writer.block(&action.body),
-            sorted(constraints),
+            sorted(constraints.iter().map(|&id| writer.constraint(id))),
             sorted(on_delete.map(|&id| writer.field(id))),
             self.recursive_methods(action),
         ];
-        let code = list(parts);
-        Behaviour { code, touches }
+        list(parts)
     }
 
     /// A cut-off doesn't say what it stands for, so the methods' own text has to.
@@ -165,6 +167,15 @@ struct Writer<'m> {
 }
 
 impl<'m> Writer<'m> {
+    fn new(model: &'m Model, action: &'m Action) -> Self {
+        Self {
+            model,
+            action,
+            variables: BTreeMap::new(),
+            bound: Vec::new(),
+        }
+    }
+
     fn block(&mut self, block: &'m [Stmt]) -> Code<'m> {
         list(block.iter().map(|stmt| self.statement(&stmt.kind)))
     }
@@ -265,7 +276,7 @@ impl<'m> Writer<'m> {
                 C::Commit,
                 [sorted(rules.iter().map(|&id| self.constraint(id)))],
             ),
-            StmtKind::Cutoff => node(C::Cutoff, []),
+            StmtKind::Cutoff | StmtKind::Havoc(_) => node(C::Cutoff, []),
         }
     }
 
@@ -370,6 +381,7 @@ impl<'m> Writer<'m> {
             name,
             self.types(&owner.concrete),
             self.ty(&field.ty),
+            flag(field.may_dangle),
         ];
         node(Construct::Field(field.on_delete), parts)
     }

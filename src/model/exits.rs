@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Action, Block, Failure, Model, Property, Stmt, StmtKind};
+use super::{Action, Block, Failure, FieldId, Model, Property, Stmt, StmtKind};
 use crate::source::Span;
 
 /// What a `rescue` can name.
@@ -32,7 +32,7 @@ pub struct Handler {
 }
 
 /// The ways in which a block may be left, judged by types alone.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Escapes {
     /// By a `require` or a `pick`.
     pub refuses: bool,
@@ -43,51 +43,54 @@ impl Escapes {
     pub fn is_empty(&self) -> bool {
         !self.refuses && self.raises.is_empty()
     }
+
+    pub fn extend(&mut self, other: &Self) {
+        self.refuses |= other.refuses;
+        self.raises.extend(other.raises.iter().cloned());
+    }
+}
+
+impl StmtKind {
+    /// The ways out of the statement itself, apart from its blocks.
+    pub fn own_escapes(&self, restricts: impl FnOnce() -> BTreeSet<FieldId>) -> Escapes {
+        let failure = Exception::Failure;
+        let raises = match self {
+            Self::Havoc(havoc) => return havoc.1.clone(),
+            Self::Raise(exception) => [exception.clone()].into(),
+            Self::Assert(claim) => [failure(Failure::Assert(claim.name.clone()))].into(),
+            Self::Delete(_) => (restricts().into_iter())
+                .map(|id| failure(Failure::Restrict(id)))
+                .collect(),
+            Self::Commit(rules) => (rules.iter())
+                .map(|&id| failure(Failure::Constraint(id)))
+                .collect(),
+            _ => BTreeSet::new(),
+        };
+        let refuses = matches!(self, Self::Require(_) | Self::PickOne(..));
+        Escapes { refuses, raises }
+    }
+
+    /// Takes out what the statement rescues from the block at this place among its own.
+    pub fn rescue(&self, rank: usize, escapes: &mut Escapes) {
+        if let (Self::Try(_, handlers), 0) = (self, rank) {
+            (escapes.raises).retain(|raised| handlers.iter().all(|each| each.rescues != *raised));
+        }
+    }
 }
 
 impl Model {
     pub fn escapes(&self, action: &Action, block: &[Stmt]) -> Escapes {
         let mut escapes = Escapes::default();
-        self.add_escapes(action, block, &mut escapes);
-        escapes
-    }
-
-    fn add_escapes(&self, action: &Action, block: &[Stmt], escapes: &mut Escapes) {
         for stmt in block {
-            let failures = match &stmt.kind {
-                StmtKind::Require(_) | StmtKind::PickOne(..) => {
-                    escapes.refuses = true;
-                    continue;
-                }
-                StmtKind::Raise(exception) => {
-                    escapes.raises.insert(exception.clone());
-                    continue;
-                }
-                StmtKind::Try(body, handlers) => {
-                    let mut inner = self.escapes(action, body);
-                    for handler in handlers {
-                        inner.raises.remove(&handler.rescues);
-                        self.add_escapes(action, &handler.body, escapes);
-                    }
-                    escapes.refuses |= inner.refuses;
-                    escapes.raises.extend(inner.raises);
-                    continue;
-                }
-                StmtKind::Assert(claim) => vec![Failure::Assert(claim.name.clone())],
-                StmtKind::Delete(_) => {
-                    let fields = self.footprint(action, std::slice::from_ref(stmt)).restricts;
-                    fields.into_iter().map(Failure::Restrict).collect()
-                }
-                StmtKind::Commit(rules) => rules.iter().copied().map(Failure::Constraint).collect(),
-                _ => Vec::new(),
-            };
-            escapes
-                .raises
-                .extend(failures.into_iter().map(Exception::Failure));
-            for inner in stmt.blocks() {
-                self.add_escapes(action, inner, escapes);
+            let restricts = || self.own_footprint(action, &stmt.kind).restricts;
+            escapes.extend(&stmt.kind.own_escapes(restricts));
+            for (rank, block) in stmt.blocks().into_iter().enumerate() {
+                let mut inner = self.escapes(action, block);
+                stmt.kind.rescue(rank, &mut inner);
+                escapes.extend(&inner);
             }
         }
+        escapes
     }
 
     pub fn exception_name(&self, action: &Action, exception: &Exception) -> String {

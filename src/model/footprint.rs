@@ -24,6 +24,15 @@ pub enum Relation {
     Var(VarId),
 }
 
+impl Relation {
+    pub fn var(&self) -> Option<VarId> {
+        match self {
+            Self::Var(var) => Some(*var),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Footprint {
     /// A `set` or a `delete` also reads what it writes, since the facts that it adds and removes
@@ -31,6 +40,8 @@ pub struct Footprint {
     pub reads: BTreeSet<Relation>,
     /// Of variables, only those declared outside the block.
     pub writes: BTreeSet<Relation>,
+    /// The fields that it writes other than when it creates their owner.
+    pub assigns: BTreeSet<FieldId>,
     pub creates: BTreeSet<EntityId>,
     /// With all that cascades reach.
     pub deletes: BTreeSet<EntityId>,
@@ -46,6 +57,13 @@ impl Model {
         for stmt in statements(block) {
             survey.statement(&stmt.kind);
         }
+        survey.finish()
+    }
+
+    /// That of one statement, apart from its blocks.
+    pub fn own_footprint(&self, action: &Action, stmt: &StmtKind) -> Footprint {
+        let mut survey = Survey::new(self, Some(action));
+        survey.statement(stmt);
         survey.finish()
     }
 
@@ -78,6 +96,8 @@ struct Survey<'a> {
     reader: Reader<'a>,
     /// The variables that the block has declared so far.
     locals: BTreeSet<VarId>,
+    /// The types whose deletion has been followed.
+    cascaded: BTreeSet<EntityId>,
     found: Footprint,
 }
 
@@ -87,6 +107,7 @@ impl<'a> Survey<'a> {
             model,
             reader: Reader::new(model, action),
             locals: BTreeSet::new(),
+            cascaded: BTreeSet::new(),
             found: Footprint::default(),
         }
     }
@@ -133,6 +154,7 @@ impl<'a> Survey<'a> {
                 for &field in fields {
                     self.reader.follow(&owners, &[Step::Forward(field)]);
                     self.change(Relation::Field(field));
+                    self.found.assigns.insert(field);
                     let dangles = self.model.fields[field].on_delete == OnDelete::Dangle;
                     if dangles && *op == WriteOp::Assign {
                         self.change(Relation::Stale(field));
@@ -167,6 +189,17 @@ impl<'a> Survey<'a> {
             | StmtKind::Cutoff
             | StmtKind::Try(..)
             | StmtKind::Transaction(_) => {}
+            StmtKind::Havoc(havoc) => {
+                let effects = &havoc.0;
+                for &relation in &effects.writes {
+                    if !matches!(relation, Relation::Var(var) if self.locals.contains(&var)) {
+                        self.change(relation);
+                    }
+                }
+                self.found.assigns.extend(&effects.assigns);
+                self.found.creates.extend(&effects.creates);
+                self.found.deletes.extend(&effects.deletes);
+            }
             StmtKind::For(each) => {
                 self.locals.insert(each.var);
                 self.reader.set(&each.domain);
@@ -186,9 +219,10 @@ impl<'a> Survey<'a> {
     fn delete(&mut self, mut pending: BTreeSet<EntityId>) {
         let model = self.model;
         while let Some(entity) = pending.pop_first() {
-            if !self.found.deletes.insert(entity) {
+            if !self.cascaded.insert(entity) {
                 continue;
             }
+            self.found.deletes.insert(entity);
             self.change(Relation::Live(entity));
             for &id in &model.entities[entity].incoming {
                 let field = &model.fields[id];

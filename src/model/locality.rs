@@ -63,6 +63,7 @@ impl Model {
             }
             StmtKind::Maybe(..)
             | StmtKind::Cutoff
+            | StmtKind::Havoc(_)
             | StmtKind::Raise(_)
             | StmtKind::Try(..)
             | StmtKind::Transaction(_) => {}

@@ -9,6 +9,7 @@ mod expr;
 mod footprint;
 mod ids;
 mod locality;
+mod monotonicity;
 mod print;
 mod reads;
 mod rewrite;
@@ -22,16 +23,17 @@ mod walk;
 pub use action::{
     Action, Block, Invocation, Loop, RESULT, RETURNED, Stmt, StmtKind, Variable, WriteOp,
 };
-pub use exits::{Exception, Handler, unrescued};
+pub use exits::{Escapes, Exception, Handler, unrescued};
 pub use expr::{Comparison, Formula, Moment, Quantifier, SetExpr, SetOp, Step};
 pub use footprint::{Footprint, Relation};
 pub use ids::{ActionId, BoundId, EntityId, EnumId, FieldId, Id, RuleId, StmtId, Table, VarId};
+pub use monotonicity::Changes;
 pub use print::{NamedField, Names};
 pub use rewrite::Expression;
 pub use schema::{Entity, Field, Kind, Method, Multiplicity, OnDelete, Type};
 pub use unread::{Unread, Written};
 pub use uses::first_value;
-pub use walk::{assigned_variables, statements};
+pub use walk::{assigned_variables, loops, statements};
 
 use std::path::Path;
 
@@ -98,4 +100,21 @@ pub enum Property {
     /// An index into [`Action::ensures`].
     Ensures(usize),
     Avoids(Failure),
+}
+
+impl Property {
+    /// The rule that it is about.
+    pub fn rule(&self) -> Option<RuleId> {
+        match self {
+            Self::Invariant(id) | Self::Avoids(Failure::Constraint(id)) => Some(*id),
+            Self::Ensures(_) | Self::Avoids(_) => None,
+        }
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        match self {
+            Self::Avoids(failure) => Some(failure),
+            Self::Invariant(_) | Self::Ensures(_) => None,
+        }
+    }
 }

@@ -47,7 +47,7 @@ impl Field {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum OnDelete {
     Nullify,
     Cascade,
@@ -74,7 +74,7 @@ pub enum Kind {
     Nothing,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Multiplicity {
     /// Exactly one when it is bound. Never a field's, nor a `bool`'s.
     One,

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Action, Block, Failure, Loop, Model, Property, Stmt, StmtId, StmtKind, VarId};
+use super::{
+    Action, Block, Failure, Loop, Model, Property, Relation, Stmt, StmtId, StmtKind, VarId,
+};
 use crate::source::Span;
 
 impl Stmt {
@@ -29,6 +31,7 @@ impl Stmt {
             | StmtKind::Raise(_)
             | StmtKind::Commit(_)
             | StmtKind::Cutoff
+            | StmtKind::Havoc(_)
             | StmtKind::Assert(_) => Vec::new(),
         }
     }
@@ -45,6 +48,15 @@ impl Stmt {
 }
 
 impl StmtKind {
+    /// The variable that it adds to the rest of its own block.
+    pub fn declares(&self) -> Option<VarId> {
+        match self {
+            Self::Create { binds, .. } => *binds,
+            Self::Let(var, _) | Self::PickOne(var, _) | Self::PickSubset(var, _) => Some(*var),
+            _ => None,
+        }
+    }
+
     /// As [`Stmt::blocks`].
     pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
         match self {
@@ -68,6 +80,7 @@ impl StmtKind {
             | Self::Raise(_)
             | Self::Commit(_)
             | Self::Cutoff
+            | Self::Havoc(_)
             | Self::Assert(_) => Vec::new(),
         }
     }
@@ -75,11 +88,17 @@ impl StmtKind {
 
 /// The variables for which a block has a `set`, at any depth.
 pub fn assigned_variables(block: &[Stmt]) -> BTreeSet<VarId> {
-    let assigned = |stmt: &Stmt| match stmt.kind {
-        StmtKind::SetVar(var, ..) => Some(var),
-        _ => None,
-    };
-    statements(block).into_iter().filter_map(assigned).collect()
+    let mut assigned = BTreeSet::new();
+    for stmt in statements(block) {
+        match &stmt.kind {
+            StmtKind::SetVar(var, ..) => assigned.extend([*var]),
+            StmtKind::Havoc(havoc) => {
+                assigned.extend(havoc.0.writes.iter().flat_map(Relation::var))
+            }
+            _ => {}
+        }
+    }
+    assigned
 }
 
 /// Every statement of a block, each followed by those inside it.
@@ -93,6 +112,16 @@ pub fn statements(block: &[Stmt]) -> Vec<&Stmt> {
     found
 }
 
+/// Every loop in source order, an outer one before those inside it.
+pub fn loops(block: &[Stmt]) -> Vec<(&Stmt, &Loop)> {
+    (statements(block).into_iter())
+        .filter_map(|stmt| match &stmt.kind {
+            StmtKind::For(each) => Some((stmt, each)),
+            _ => None,
+        })
+        .collect()
+}
+
 impl Action {
     pub fn statement(&self, id: StmtId) -> Option<&Stmt> {
         statements(&self.body)
@@ -101,24 +130,16 @@ impl Action {
     }
 
     pub fn loop_at(&self, id: StmtId) -> Option<&Loop> {
-        match &self.statement(id)?.kind {
-            StmtKind::For(each) => Some(each),
-            _ => None,
-        }
+        let found = self.loops().into_iter().find(|(stmt, _)| stmt.id == id);
+        found.map(|(_, each)| each)
     }
 
     /// The parameters and variables that a statement can name, in the order declared.
     pub fn scope_at(&self, id: StmtId) -> Vec<VarId> {
         let (mut scope, mut rest) = (self.params.clone(), self.body.iter());
         while let Some(stmt) = rest.next().filter(|stmt| stmt.id != id) {
+            scope.extend(stmt.kind.declares());
             match (&stmt.kind, stmt.contains(id)) {
-                (StmtKind::Create { binds, .. }, _) => scope.extend(binds),
-                (
-                    StmtKind::Let(var, _)
-                    | StmtKind::PickOne(var, _)
-                    | StmtKind::PickSubset(var, _),
-                    _,
-                ) => scope.push(*var),
                 (StmtKind::For(outer), true) => scope.push(outer.var),
                 (StmtKind::Call { arguments, body }, true) => {
                     // Those that it assigns were passed by reference.
@@ -154,14 +175,8 @@ impl Action {
         statements(&self.body).iter().any(is_try)
     }
 
-    /// Every loop in source order, an outer one before those inside it.
     pub fn loops(&self) -> Vec<(&Stmt, &Loop)> {
-        (statements(&self.body).into_iter())
-            .filter_map(|stmt| match &stmt.kind {
-                StmtKind::For(each) => Some((stmt, each)),
-                _ => None,
-            })
-            .collect()
+        loops(&self.body)
     }
 }
 

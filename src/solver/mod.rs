@@ -2,6 +2,7 @@
 //!
 //! Each request gets a fresh context, so its response does not depend on what ran before.
 
+mod memo;
 mod request;
 mod response;
 mod search;
@@ -15,6 +16,7 @@ mod workers;
 
 use std::time::Instant;
 
+pub use memo::Memo;
 pub use request::{Limits, Purpose, Request, Tactic};
 pub use response::{Answer, Response, Stop};
 pub use strategy::{STRATEGIES, Strategy};

@@ -190,7 +190,11 @@ impl Walk<'_> {
             }
             StmtKind::Cutoff => self.note(Construct::Recursion, true),
             StmtKind::Commit(_) => self.note(Construct::CheckedCommit, true),
-            StmtKind::Delete(_) | StmtKind::Lock(_) | StmtKind::Let(..) | StmtKind::Assert(_) => {}
+            StmtKind::Delete(_)
+            | StmtKind::Lock(_)
+            | StmtKind::Let(..)
+            | StmtKind::Assert(_)
+            | StmtKind::Havoc(_) => {}
         }
     }
 }

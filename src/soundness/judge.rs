@@ -14,7 +14,7 @@ use crate::model::{
 };
 use crate::verify::{self, Approach};
 
-const IDLE_GUARDS: usize = 10;
+const IDLE_GUARDS: usize = 32;
 /// For one start and one verdict.
 const BUDGET: Budget = Budget::steps(3_000);
 /// After so many searches for one verdict are cut short, its remaining starts are left out: they
@@ -67,7 +67,7 @@ pub fn judge(model: &Model, seed: u64, approach: Approach) -> Judgement {
     judgement
 }
 
-/// The same runs, but with so many guards that the prover begins with a slice, as on real code.
+/// The same runs, but with so many guards that the prover begins with slices and pieces, as on real code.
 fn with_idle_guards(model: &Model) -> Model {
     let mut guarded = model.clone();
     for id in model.actions.ids() {

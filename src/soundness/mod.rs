@@ -16,6 +16,7 @@ mod examples;
 pub(crate) mod generate;
 mod judge;
 mod probe;
+mod shortcuts;
 mod starts;
 mod tally;
 

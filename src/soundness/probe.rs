@@ -16,8 +16,8 @@ use crate::interpreter::{
     Atom, Budget, Delta, Fact, Outcomes, Start, Store, outcomes, sample_start,
 };
 use crate::model::{
-    Action, Claim, Comparison, Formula, Kind, Model, Multiplicity, RuleKind, SetExpr, SetOp, Step,
-    Stmt, StmtId, StmtKind, Table, Type, Variable, statements,
+    Action, Claim, Comparison, Failure, Formula, Kind, Model, Multiplicity, RuleKind, SetExpr,
+    SetOp, Step, Stmt, StmtId, StmtKind, Table, Type, Variable, statements,
 };
 use crate::verify::{self, Approach};
 
@@ -77,6 +77,33 @@ pub fn denial(
     end: &Store,
     approach: Approach,
 ) -> CheckVerdict {
+    let probed = denying(model, action, start, end);
+    let options = within(BRIEF_WORK).property("probe").approach(approach);
+    let mut report = verify::check(&probed, &options).expect("the start keeps the rules");
+    report.checks.pop().expect("a verdict on the probe").verdict
+}
+
+/// The action, with an assert of an `if`'s condition or of its opposite in place of that `if`.
+pub fn asserting(action: &Action, id: StmtId, holds: bool) -> (Action, Failure) {
+    let mut action = action.clone();
+    let mut pending = vec![&mut action.body];
+    while let Some(block) = pending.pop() {
+        for stmt in block {
+            if let (true, StmtKind::If(test, ..)) = (stmt.id == id, &stmt.kind) {
+                stmt.kind = StmtKind::Assert(Claim {
+                    name: "probe".to_owned(),
+                    formula: truth(holds, test.clone()),
+                    span: stmt.span,
+                });
+            }
+            pending.extend(stmt.kind.blocks_mut());
+        }
+    }
+    (action, Failure::Assert("probe".to_owned()))
+}
+
+/// A model whose one action has that claim as its one postcondition.
+pub fn denying(model: &Model, action: &Action, start: &Start, end: &Store) -> Model {
     let mut probe = Probe {
         model,
         action: action.clone(),
@@ -128,9 +155,7 @@ pub fn denial(
         }
     }
     probed.actions.push(action);
-    let options = within(BRIEF_WORK).property("probe").approach(approach);
-    let mut report = verify::check(&probed, &options).expect("the start keeps the rules");
-    report.checks.pop().expect("a verdict on the probe").verdict
+    probed
 }
 
 struct Probe<'a> {

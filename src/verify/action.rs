@@ -11,7 +11,12 @@ use super::portfolio::{Decision, Portfolio, Replay};
 use super::unread_code::UnreadCode;
 use crate::encode::Goal;
 use crate::evidence::{Affected, ProofPlan};
-use crate::model::{Action, Failure, FieldId, Property, RuleId, RuleKind, StmtKind, statements};
+use crate::model::{
+    Action, Failure, FieldId, Loop, Property, RuleId, RuleKind, Stmt, StmtKind, statements,
+};
+use crate::slicing::Outline;
+
+const LONG: usize = 300;
 
 pub struct ActionContext<'a> {
     pub spec: &'a SpecContext<'a>,
@@ -19,6 +24,9 @@ pub struct ActionContext<'a> {
     /// The constraints that it may break, and so be rolled back by.
     pub enforced: Vec<RuleId>,
     pub(super) affected: Affected<'a>,
+    pub(super) loops: Vec<(&'a Stmt, &'a Loop)>,
+    /// How many statements it has.
+    pub(super) length: usize,
     restricts: BTreeSet<FieldId>,
     pub(super) unread: UnreadCode,
     pub(super) candidates: CandidateCache,
@@ -58,6 +66,8 @@ impl<'a> ActionContext<'a> {
             action,
             enforced,
             affected,
+            loops: action.loops(),
+            length: statements(&action.body).len(),
             restricts,
             unread,
             candidates: CandidateCache::default(),
@@ -66,6 +76,16 @@ impl<'a> ActionContext<'a> {
 
     pub fn affects(&self, property: &Property) -> bool {
         self.affected.spares(property).is_none()
+    }
+
+    /// Whether a query about all of it is too costly to ask before every action has had its turn.
+    pub(super) fn is_long(&self) -> bool {
+        self.length > LONG
+    }
+
+    /// It is about as large as the action, so it is not kept.
+    pub fn outline(&self) -> Outline<'a> {
+        Outline::new(self.spec.model, self.action)
     }
 
     pub fn properties(&self) -> Properties {

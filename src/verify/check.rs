@@ -1,8 +1,12 @@
 //! The verdict on one property of one action.
 
+use std::time::Duration;
+
 use super::goal::GoalContext;
+use super::memory::Memory;
 use super::portfolio::{Attempts, Decision, Portfolio};
-use super::{ActionContext, Approach, Cost, Loops, reasons, slicing};
+use super::slicing::Slices;
+use super::{ActionContext, Approach, Cost, Loops, SpecContext, reasons};
 use crate::encode::Goal;
 use crate::evidence::{Evidence, Proof, ProofPlan, Replayed};
 use crate::explain;
@@ -10,59 +14,144 @@ use crate::findings::{Check, LoopInvariant, Method, Tracking, Undecided};
 use crate::infer;
 use crate::interpreter::{Budget, Start};
 use crate::model::{Property, StmtId};
+use crate::slicing::Outline;
+
+/// How hard one pass over a check tries.
+#[derive(Clone, Copy)]
+pub enum Pass<'o> {
+    /// Only proofs about slices, so its cost hardly grows with the action.
+    Sliced(&'o Outline<'o>),
+    /// One quick proof about the whole action, and the smallest stores.
+    Brief,
+    /// All that there is.
+    Thorough(Approach),
+}
+
+impl Pass<'_> {
+    /// Whether an unknown that it has just given is the verdict. One past the budget was cut short.
+    pub fn is_last(self, spec: &SpecContext) -> bool {
+        matches!(self, Self::Thorough(_)) && !spec.is_over_budget()
+    }
+}
+
+fn gather<'a>(
+    goal: &mut GoalContext<'a>,
+    property: &Property,
+    loops: &Loops,
+    pass: Pass<'a>,
+    approach: Approach,
+) -> Evidence<'a> {
+    let context = goal.of;
+    let (model, action) = (context.spec.model, context.action);
+    let abstracted = context.loops_outside(|id| loops.plan.coexecutes(id));
+    let open = |attempts| {
+        let options = context.spec.options;
+        Evidence::Nothing(reasons::for_property(
+            attempts,
+            approach,
+            &abstracted,
+            options,
+        ))
+    };
+    if approach == Approach::Coexecution && !abstracted.is_empty() && goal.conjecture.is_some() {
+        return open(Attempts::default());
+    }
+    let sequential = (approach == Approach::Sequential).then(|| ProofPlan::sequential(action));
+    let plan = sequential.as_ref().unwrap_or(&loops.plan);
+    let on_slices = |outline: &Outline<'a>, is_thorough| {
+        let slices = Slices {
+            goal,
+            outline,
+            plan,
+            is_thorough,
+        };
+        match approach {
+            Approach::Auto => slices.prove_property(property),
+            _ => slices.prove().map(Evidence::Proof),
+        }
+    };
+    let proof = match pass {
+        Pass::Sliced(outline) => {
+            return on_slices(outline, false).unwrap_or_else(|| open(Attempts::default()));
+        }
+        Pass::Brief | Pass::Thorough(Approach::Unroll(_)) => None,
+        Pass::Thorough(_) => on_slices(&context.outline(), true),
+    };
+    if let Some(proof) = proof {
+        return proof;
+    }
+    let replay =
+        |start: &Start, budget: Budget| Replayed::violation(model, action, start, property, budget);
+    let portfolio = Portfolio::new(goal, &replay);
+    let decision = match (pass, approach) {
+        (Pass::Brief, _) => portfolio.decide_briefly(plan),
+        (_, Approach::Unroll(size)) => portfolio.unroll(size),
+        (_, Approach::Auto) => portfolio.decide(plan),
+        _ => portfolio.decide_within(plan),
+    };
+    match decision {
+        Decision::Proved(proof) => Evidence::Proof(proof),
+        Decision::Found(run) => Evidence::Violation(Box::new(run)),
+        Decision::Open(attempts) => open(*attempts),
+    }
+}
 
 impl<'a> ActionContext<'a> {
     /// The verdict, and what it cost beyond the cover checks.
     pub fn check(&self, property: &Property, loops: &Loops, approach: Approach) -> (Check, Cost) {
+        self.pass(
+            property,
+            loops,
+            Pass::Thorough(approach),
+            Duration::ZERO,
+            None,
+        )
+    }
+
+    /// The same from one pass, when earlier ones have `spent` so much of the check's time.
+    pub(super) fn pass(
+        &self,
+        property: &Property,
+        loops: &Loops,
+        pass: Pass,
+        spent: Duration,
+        memory: Option<&Memory>,
+    ) -> (Check, Cost) {
         if let Some(check) = self.unaffected(property) {
             return (check, Cost::default());
         }
-        let (model, action) = (self.spec.model, self.action);
-        let name = model.property_name(action, property);
+        let name = self.spec.model.property_name(self.action, property);
         let mut goal = GoalContext::new(self, Goal::Violates(property.clone()), &name);
-        let replay = |start: &Start, budget: Budget| {
-            Replayed::violation(model, action, start, property, budget)
+        goal.solver.deadline = self.spec.deadline(spent);
+        let approach = match pass {
+            Pass::Thorough(approach) if !self.loops.is_empty() => approach,
+            _ => Approach::Auto,
         };
-        let abstracted = self.loops_outside(|id| loops.plan.coexecutes(id));
-        let approach = match action.loops().is_empty() {
-            true => Approach::Auto,
-            false => approach,
-        };
-        let sequential = (approach == Approach::Sequential).then(|| ProofPlan::sequential(action));
-        let plan = sequential.as_ref().unwrap_or(&loops.plan);
-        let decision = match approach {
-            Approach::Unroll(iterations) => Portfolio::new(&mut goal, &replay).unroll(iterations),
-            Approach::Coexecution if !abstracted.is_empty() && goal.conjecture.is_some() => {
-                Decision::Open(Box::<Attempts>::default())
-            }
-            _ => match (slicing::prove(&goal, plan), approach) {
-                (Some(proof), _) => Decision::Proved(proof),
-                (None, Approach::Auto) => Portfolio::new(&mut goal, &replay).decide(plan),
-                (None, _) => Portfolio::new(&mut goal, &replay).decide_within(plan),
-            },
-        };
-        let method = match (approach, &decision) {
-            (Approach::Auto, Decision::Proved(proof)) => {
+        let evidence = gather(&mut goal, property, loops, pass, approach);
+        let by_plan = |otherwise| self.method(|id| loops.plan.coexecutes(id), otherwise);
+        let method = match (approach, &evidence) {
+            (Approach::Auto, Evidence::Proof(proof)) => {
                 self.method(|id| proof.coexecutes(id), Method::Induction)
             }
-            (Approach::Auto, Decision::Found(_)) => {
-                self.method(|id| plan.coexecutes(id), Method::Unrolling)
-            }
-            (Approach::Auto, Decision::Open(_)) => {
-                self.method(|id| plan.coexecutes(id), Method::Induction)
-            }
+            (Approach::Auto, Evidence::Violation(_)) => by_plan(Method::Unrolling),
+            (Approach::Auto, _) => by_plan(Method::Induction),
             (approach, _) => self.first_method(approach),
         };
-        let (loop_invariants, evidence) = match decision {
-            Decision::Proved(proof) => (self.invariants_of(&proof), Evidence::Proof(proof)),
-            Decision::Found(run) => (Vec::new(), Evidence::Violation(Box::new(run))),
-            Decision::Open(attempts) => {
-                let options = self.spec.options;
-                let why = reasons::for_property(*attempts, approach, &abstracted, options);
-                (Vec::new(), Evidence::Nothing(why))
-            }
+        let loop_invariants = match &evidence {
+            Evidence::Proof(proof) => self.invariants_of(proof),
+            _ => Vec::new(),
         };
-        tracing::info!(action = action.name, property = name, ?method, "decided");
+        if pass.is_last(self.spec) || !matches!(evidence, Evidence::Nothing(_)) {
+            tracing::info!(
+                action = self.action.name,
+                property = name,
+                ?method,
+                "decided"
+            );
+            if let Some(memory) = memory {
+                self.remember_check(memory, property, method, &evidence, &loop_invariants);
+            }
+        }
         let check = Check {
             loop_invariants,
             ..self.report(property, method, evidence)
@@ -70,15 +159,11 @@ impl<'a> ActionContext<'a> {
         (check, goal.solver.cost())
     }
 
-    /// The check as it stands if the run is stopped before it is decided.
-    pub(super) fn interrupted(&self, property: &Property) -> Check {
+    /// The check as it stands if the run ends before it is decided.
+    pub(super) fn left_open(&self, property: &Property, why: Undecided) -> Check {
         self.unaffected(property).unwrap_or_else(|| {
             let method = self.first_method(self.spec.options.approach);
-            self.report(
-                property,
-                method,
-                Evidence::Nothing(Undecided::interrupted()),
-            )
+            self.report(property, method, Evidence::Nothing(why))
         })
     }
 
@@ -87,7 +172,7 @@ impl<'a> ActionContext<'a> {
         Some(self.report(property, Method::Unaffected, evidence))
     }
 
-    fn report(&self, property: &Property, method: Method, evidence: Evidence) -> Check {
+    pub(super) fn report(&self, property: &Property, method: Method, evidence: Evidence) -> Check {
         let (model, action) = (self.spec.model, self.action);
         Check {
             tracking: Tracking {
@@ -109,7 +194,7 @@ impl<'a> ActionContext<'a> {
     /// The model that a check of this action starts with.
     fn first_method(&self, approach: Approach) -> Method {
         match approach {
-            _ if self.action.loops().is_empty() => Method::NoLoops,
+            _ if self.loops.is_empty() => Method::NoLoops,
             Approach::Auto | Approach::Coexecution => Method::Coexecution,
             Approach::Sequential => Method::Sequential,
             Approach::Unroll(_) => Method::Unrolling,
@@ -125,8 +210,7 @@ impl<'a> ActionContext<'a> {
 
     /// The names of the loops that are not coexecuted.
     fn loops_outside(&self, coexecutes: impl Fn(StmtId) -> bool) -> Vec<&'a str> {
-        let loops = self.action.loops().into_iter();
-        let others = loops.filter(|(stmt, _)| !coexecutes(stmt.id));
+        let others = self.loops.iter().filter(|(stmt, _)| !coexecutes(stmt.id));
         others.map(|(_, each)| each.name.as_str()).collect()
     }
 

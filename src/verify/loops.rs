@@ -4,62 +4,157 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::goal::GoalContext;
 use super::portfolio::{Attempts, Decision, Portfolio};
-use super::{ActionContext, Cost, reasons, slicing};
-use crate::evidence::{Cover, Proof, ProofPlan, Replayed};
+use super::slicing::Slices;
+use super::{ActionContext, Cost, reasons};
+use crate::evidence::{Cover, Interference, Proof, ProofPlan, Replayed};
 use crate::explain;
 use crate::findings::{LoopReport, LoopVerdict, Undecided};
 use crate::interpreter::{Budget, Start};
-use crate::model::{Loop, Stmt, StmtId};
+use crate::model::{self, Loop, Stmt, StmtId};
+use crate::slicing::Outline;
 
 /// A recursion makes many copies of a loop. None can be proved, so only so many are searched.
 const SEARCHED_COPIES: usize = 2;
 
+#[derive(Clone)]
 pub struct Loops<'a> {
     /// Coexecutes the loops whose cover checks have passed.
     pub plan: ProofPlan<'a>,
     /// Of all the cover checks.
     pub cost: Cost,
     verdicts: BTreeMap<StmtId, LoopVerdict>,
+    /// From which each interfering loop is seen to.
+    starts: BTreeMap<StmtId, Start>,
+    /// Whether all has been tried on those that are open.
+    is_final: bool,
 }
+
+/// What the cover checks of one nest share.
+struct Round<'r, 'a> {
+    context: &'r ActionContext<'a>,
+    outline: &'r Outline<'a>,
+    is_thorough: bool,
+}
+
+enum Uncovered<'a> {
+    Interferes(Box<Replayed<'a, Interference>>),
+    Open(StmtId, Undecided),
+}
+
+type Nest<'a> = [(&'a Stmt, &'a Loop)];
 
 impl<'a> ActionContext<'a> {
     pub fn decide_loops(&self) -> Loops<'a> {
-        let mut loops = Loops::with(self, BTreeMap::new());
-        // In source order, because a loop's context is all that runs before it.
-        let all = self.action.loops();
-        let mut rest = all.as_slice();
-        while let Some((outer, _)) = rest.first() {
-            let (nest, later) =
-                rest.split_at(rest.partition_point(|(stmt, _)| outer.contains(stmt.id)));
-            loops.settle(self, nest);
-            rest = later;
-        }
+        self.finish_loops(&self.try_loops(&self.outline()))
+    }
+
+    /// With cheap attempts alone.
+    pub(super) fn try_loops(&self, outline: &Outline<'a>) -> Loops<'a> {
+        let mut loops = Loops::new(self);
+        let round = Round {
+            context: self,
+            outline,
+            is_thorough: false,
+        };
+        self.nests().for_each(|nest| loops.settle(&round, nest));
         loops
+    }
+
+    /// Tries in full each nest in which those have left a loop open.
+    pub(super) fn finish_loops(&self, first: &Loops<'a>) -> Loops<'a> {
+        let mut loops = first.clone();
+        if first.is_settled() {
+            return loops;
+        }
+        let round = Round {
+            context: self,
+            outline: &self.outline(),
+            is_thorough: true,
+        };
+        loops.verdicts.retain(|_, verdict| !is_open(verdict));
+        self.nests().for_each(|nest| loops.settle(&round, nest));
+        loops.into_final()
+    }
+
+    /// In source order, because a loop's context is all that runs before it.
+    fn nests(&self) -> impl Iterator<Item = &Nest<'a>> {
+        let mut rest = self.loops.as_slice();
+        std::iter::from_fn(move || {
+            let inside = 1 + model::loops(&rest.first()?.1.body).len();
+            rest.split_off(..inside)
+        })
     }
 }
 
-impl<'a> Loops<'a> {
-    /// As they stand if the run is stopped before they are decided.
-    pub(super) fn interrupted(context: &ActionContext<'a>) -> Self {
-        let unknown =
-            |(stmt, _): (&Stmt, _)| (stmt.id, LoopVerdict::Unknown(Undecided::interrupted()));
-        let verdicts = context.action.loops().into_iter().map(unknown);
-        Self::with(context, verdicts.collect())
-    }
+fn is_open(verdict: &LoopVerdict) -> bool {
+    matches!(verdict, LoopVerdict::Unknown(_))
+}
 
-    fn with(context: &ActionContext<'a>, verdicts: BTreeMap<StmtId, LoopVerdict>) -> Self {
+impl<'a> Loops<'a> {
+    pub(super) fn new(context: &ActionContext<'a>) -> Self {
         Self {
             plan: ProofPlan::havoc(context.action),
             cost: Cost::default(),
-            verdicts,
+            verdicts: BTreeMap::new(),
+            starts: BTreeMap::new(),
+            is_final: false,
         }
+    }
+
+    /// As they stand if the run ends when no more is `known` of them.
+    pub(super) fn left_open(
+        context: &ActionContext<'a>,
+        known: Option<&Self>,
+        why: &Undecided,
+    ) -> Self {
+        let mut loops = known.cloned().unwrap_or_else(|| Self::new(context));
+        loops.verdicts.retain(|_, verdict| !is_open(verdict));
+        for (stmt, _) in &context.loops {
+            let unknown = || LoopVerdict::Unknown(why.clone());
+            loops.verdicts.entry(stmt.id).or_insert_with(unknown);
+        }
+        loops
+    }
+
+    pub(super) fn is_settled(&self) -> bool {
+        self.is_final || !self.verdicts.values().any(is_open)
+    }
+
+    pub(super) fn into_final(self) -> Self {
+        Self {
+            is_final: true,
+            ..self
+        }
+    }
+
+    pub(super) fn verdict(&self, id: StmtId) -> Option<&LoopVerdict> {
+        self.verdicts.get(&id)
+    }
+
+    pub(super) fn start(&self, id: StmtId) -> Option<&Start> {
+        self.starts.get(&id)
+    }
+
+    pub(super) fn add_cover(&mut self, cover: &Cover) {
+        self.plan.coexecute(cover);
+        self.verdicts.extend(cover.verdicts());
+    }
+
+    pub(super) fn add_interference(&mut self, found: &Replayed<Interference>) {
+        self.verdicts.extend([found.verdict()]);
+        self.starts
+            .insert(found.of_loop, found.witness.start.clone());
+    }
+
+    pub(super) fn give_up(&mut self, id: StmtId, why: Undecided) {
+        self.verdicts.insert(id, LoopVerdict::Unknown(why));
     }
 
     /// One report for each loop as written, with the worst verdict over the calls that reach it.
     pub fn reports(&self, context: &ActionContext) -> Vec<LoopReport> {
         let (model, action) = (context.spec.model, context.action);
         let mut reports: Vec<LoopReport> = Vec::new();
-        for (stmt, each) in action.loops() {
+        for &(stmt, each) in &context.loops {
             let missing = || LoopVerdict::Unknown(Undecided::of_a_bug());
             let verdict = self.verdicts.get(&stmt.id).cloned().unwrap_or_else(missing);
             match reports.iter_mut().find(|report| report.name == each.name) {
@@ -83,63 +178,71 @@ impl<'a> Loops<'a> {
 
     /// Decides a loop and all those inside it. Their cover checks assume one another, so one that
     /// fails is taken out of the nest, and the others begin again.
-    fn settle(&mut self, context: &ActionContext, nest: &[(&Stmt, &Loop)]) {
-        let interferes = |verdict: &LoopVerdict| matches!(verdict, LoopVerdict::Interfering { .. });
+    fn settle(&mut self, round: &Round, nest: &Nest) {
         loop {
             let mut open = nest.to_vec();
             open.retain(|(stmt, _)| !self.verdicts.contains_key(&stmt.id));
             let ids: BTreeSet<_> = open.iter().map(|(stmt, _)| stmt.id).collect();
             let proofs = (open.iter())
-                .map(|(stmt, each)| self.check_cover(context, stmt.id, each, &ids))
+                .map(|(stmt, each)| self.check_cover(round, stmt.id, each, &ids))
                 .collect::<Result<Vec<_>, _>>();
-            let (id, verdict) = match proofs {
-                Ok(proofs) => {
-                    if let Some(cover) = Cover::new(&proofs) {
-                        self.plan.coexecute(&cover);
-                        self.verdicts.extend(cover.verdicts());
-                    }
-                    return;
+            match proofs {
+                Ok(proofs) => return Cover::new(&proofs).iter().for_each(|it| self.add_cover(it)),
+                Err(Uncovered::Open(id, why)) => self.give_up(id, why),
+                // A check may have been left open only because it assumed this loop's cover.
+                Err(Uncovered::Interferes(found)) => {
+                    let is_in_nest = |id: &StmtId| nest.iter().any(|(stmt, _)| stmt.id == *id);
+                    (self.verdicts).retain(|id, verdict| !is_open(verdict) || !is_in_nest(id));
+                    self.add_interference(&found);
                 }
-                Err(failure) => failure,
-            };
-            // A check may have been left open only because it assumed this loop's cover.
-            if interferes(&verdict) {
-                let is_in_nest = |id: &StmtId| nest.iter().any(|(stmt, _)| stmt.id == *id);
-                (self.verdicts).retain(|id, verdict| interferes(verdict) || !is_in_nest(id));
             }
-            self.verdicts.insert(id, verdict);
         }
     }
 
     fn check_cover<'c>(
         &mut self,
-        context: &'c ActionContext<'c>,
+        round: &Round<'c, '_>,
         id: StmtId,
         each: &Loop,
         nest: &BTreeSet<StmtId>,
-    ) -> Result<Proof<'c>, (StmtId, LoopVerdict)> {
+    ) -> Result<Proof<'c>, Uncovered<'c>> {
+        let context = round.context;
         let (model, action) = (context.spec.model, context.action);
         let mut goal = GoalContext::of_cover(context, id, nest.clone(), &each.name);
         let replay = |start: &Start, budget: Budget| {
             Replayed::interference(model, action, start, id, budget)
         };
         let is_earlier_copy =
-            |(stmt, other): &(&Stmt, &Loop)| stmt.id < id && other.name == each.name;
-        let earlier_copies = || action.loops().into_iter().filter(is_earlier_copy).count();
-        let decision = if goal.conjecture.is_none() && earlier_copies() >= SEARCHED_COPIES {
+            |(stmt, other): &&(&Stmt, &Loop)| stmt.id < id && other.name == each.name;
+        let earlier_copies = || context.loops.iter().filter(is_earlier_copy);
+        // The loop's verdict is then known, and another copy seldom fares better.
+        let has_failed = earlier_copies().any(|(stmt, _)| {
+            (self.verdicts.get(&stmt.id)).is_some_and(|it| *it != LoopVerdict::Coexecutable)
+        });
+        let slices = Slices {
+            goal: &goal,
+            outline: round.outline,
+            plan: &self.plan,
+            is_thorough: round.is_thorough && !has_failed,
+        };
+        let decision = if goal.conjecture.is_none() && earlier_copies().count() >= SEARCHED_COPIES {
             Decision::Open(Box::new(Attempts::recursive()))
-        } else if let Some(proof) = slicing::prove(&goal, &self.plan) {
+        } else if let Some(proof) = slices.prove() {
             Decision::Proved(proof)
-        } else {
+        } else if round.is_thorough && !(has_failed && context.is_long()) {
             Portfolio::new(&mut goal, &replay).decide(&self.plan)
+        } else if context.is_long() {
+            Decision::Open(Box::default())
+        } else {
+            Portfolio::new(&mut goal, &replay).decide_briefly(&self.plan)
         };
         self.cost = self.cost + goal.solver.cost();
         match decision {
             Decision::Proved(proof) => Ok(proof),
-            Decision::Found(interference) => Err(interference.verdict()),
+            Decision::Found(interference) => Err(Uncovered::Interferes(Box::new(interference))),
             Decision::Open(attempts) => {
                 let why = reasons::for_loop(*attempts, context.spec.options);
-                Err((id, LoopVerdict::Unknown(why)))
+                Err(Uncovered::Open(id, why))
             }
         }
     }

@@ -28,7 +28,7 @@ impl<'a> Metered<'a> {
             spec,
             action,
             topic: topic.to_owned(),
-            deadline: spec.options.deadline(),
+            deadline: spec.deadline(Duration::ZERO),
             work: Cell::new(spec.options.work),
             cost: Cell::default(),
             asked: RefCell::default(),
@@ -57,6 +57,7 @@ impl<'a> Metered<'a> {
             solver: self,
             strategies,
             limits: self.limits(effort),
+            is_frugal: false,
         }
     }
 
@@ -69,7 +70,11 @@ impl<'a> Metered<'a> {
         }
         let (action, topic, purpose) = (self.action, &self.topic, request.purpose);
         (self.spec.emitter).save([action, topic, &purpose.to_string()], &request);
-        let response = self.spec.options.solver.solve(&request);
+        let solver = &*self.spec.options.solver;
+        let response = match &self.spec.memo {
+            Some(memo) if purpose == Purpose::Proof => memo.solve(solver, &request),
+            _ => solver.solve(&request),
+        };
         let (time, resources) = (response.time, response.resources);
         self.cost.update(|cost| cost + Cost { time, resources });
         // A script's length stands for the work of building it.

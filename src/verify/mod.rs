@@ -14,12 +14,15 @@ mod goal;
 mod hints;
 mod ids;
 mod induction;
+mod lints;
 mod loops;
+mod memory;
 mod metered;
 mod options;
 mod portfolio;
 mod proof_attempts;
 mod reasons;
+mod recall;
 mod rules;
 mod search;
 mod slicing;
@@ -58,6 +61,7 @@ fn in_one_job(model: &Model, options: &Options, scope: Scope) -> Result<SpecRepo
         scope,
         jobs: NonZeroUsize::MIN,
         shard: Shard::default(),
+        budget: None,
     };
     driver::run(&[(model, options)], schedule, |_| {}).remove(0)
 }

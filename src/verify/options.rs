@@ -38,6 +38,7 @@ pub struct Options {
     pub(crate) seed: u32,
     pub(crate) shortcuts: bool,
     pub(crate) emit_smt: Option<PathBuf>,
+    pub(crate) cache: Option<PathBuf>,
     /// A limit for each check that, unlike the time, is the same on any machine: in Z3's resource
     /// units, and a unit for each byte of a query.
     pub(crate) work: u64,
@@ -60,6 +61,7 @@ impl Default for Options {
             seed: 0,
             shortcuts: true,
             emit_smt: None,
+            cache: None,
             work: u64::MAX,
             solver: Arc::new(Z3),
         }
@@ -111,7 +113,7 @@ impl Options {
         self
     }
 
-    /// With `false`, every rule is a query for every action, and every query assumes every rule.
+    /// With `false`, every rule is a query about all of every action, which assumes every rule.
     /// That is far slower and never reverses a verdict, so it serves to measure or cross-check.
     #[must_use]
     pub fn shortcuts(mut self, shortcuts: bool) -> Self {
@@ -123,6 +125,14 @@ impl Options {
     #[must_use]
     pub fn emit_smt(mut self, folder: impl Into<PathBuf>) -> Self {
         self.emit_smt = Some(folder.into());
+        self
+    }
+
+    /// Keeps verdicts in this folder, so that an unchanged check is not solved again. A proof from it
+    /// is trusted, so nobody should be able to write there who can't change the spec.
+    #[must_use]
+    pub fn cache(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.cache = Some(folder.into());
         self
     }
 

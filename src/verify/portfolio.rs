@@ -30,7 +30,7 @@ const LARGEST_SIZE: u32 = 9;
 const BRIEF_SIZES: u32 = 3;
 const SAMPLES_PER_ROUND: u32 = 60;
 const SAMPLE_ROWS: usize = 4;
-const REPLAY_STEPS: u64 = 400_000;
+pub const REPLAY_STEPS: u64 = 400_000;
 const SAMPLE_STEPS: u64 = 4_000;
 
 pub enum Decision<'a, T> {
@@ -165,6 +165,14 @@ impl<'a, 'b, T> Portfolio<'a, 'b, T> {
             }
         }
         Decision::Open(Box::new(self.attempts))
+    }
+
+    /// Only what [`Self::decide`] begins with.
+    pub fn decide_briefly(mut self, plan: &ProofPlan) -> Decision<'a, T> {
+        let mut proofs = ProofAttempts::new(self.goal, plan);
+        let decision =
+            (self.goal.conjecture.is_some()).then(|| self.quick_tries(&mut proofs, plan));
+        (decision.flatten()).unwrap_or_else(|| Decision::Open(Box::new(self.attempts)))
     }
 
     /// Proves and searches under one plan alone, so that plans can be compared.

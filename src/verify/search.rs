@@ -96,7 +96,8 @@ impl<'a> GoalContext<'a> {
     /// The assumed rules, over the encoder's sorts.
     pub fn ground<'e>(&self, encoder: &'e Encoder<'e>) -> Result<Grounding<'e>, TooLarge> {
         let size = |sort| encoder.size_of(sort);
-        let mut grounding = Grounding::new(encoder.logic, size, GROUND_NODE_LIMIT);
+        let mut grounding =
+            Grounding::new(encoder.logic, size, GROUND_NODE_LIMIT).until(self.solver.deadline);
         for &rule in &self.premises.assumed {
             grounding.assert(encoder.assumption(rule)?)?;
         }

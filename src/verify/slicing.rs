@@ -1,37 +1,168 @@
-//! A first try at a proof, on a slice of an action that has many guards.
+//! First tries at a proof, on ever larger slices of an action.
 
 use super::goal::GoalContext;
 use super::rules::Premises;
-use crate::encode::{LoopInvariants, Relevance};
-use crate::evidence::{Case, Proof, ProofPlan};
-use crate::solver::STRATEGIES;
+use crate::encode::{Goal, LoopInvariants};
+use crate::evidence::{Case, Conjecture, Evidence, Halt, Piecewise, Proof, ProofPlan, Unproved};
+use crate::model::{Property, StmtId, loops};
+use crate::slicing::{Outline, Reach};
+use crate::solver::Strategy;
 
-/// Fewer guards cost less than the query that a failed try wastes.
-const FEWEST_DROPPED: usize = 8;
+/// A shorter action costs less than the query that a failed try wastes.
+const SHORTEST_SLICED: usize = 16;
+/// A shorter one is better served by a loop invariant, which the report can show.
+const SHORTEST_SPLIT: usize = 64;
+/// With no more threats than this, one slice for all is tried before one for each.
+const FEW_THREATS: usize = 2;
 const EFFORT: u64 = 400_000;
+/// A slice is mostly choices between named parts, which the first takes one by one.
+const SLICE_STRATEGIES: [Strategy; 2] = [Strategy::Named, Strategy::Inlined];
 
-/// A failure says nothing, since a slice has more runs. The try counts towards the goal's limits.
-pub fn prove<'a>(goal: &GoalContext<'a>, plan: &ProofPlan) -> Option<Proof<'a>> {
-    let (spec, action) = (goal.of.spec, goal.of.action);
-    let conjecture = goal
-        .conjecture
-        .as_ref()
-        .filter(|_| spec.options.shortcuts)?;
-    let is_long = action.variables.len() >= FEWEST_DROPPED;
-    let tries = [
-        (Relevance::Writes, &STRATEGIES[..1]),
-        (Relevance::Reads, &STRATEGIES[..2]),
-    ];
-    let mut most_dropped = usize::MAX;
-    (tries.into_iter().skip(usize::from(!is_long))).find_map(|(relevance, strategies)| {
-        let (sliced, dropped) = conjecture.sliced(relevance)?;
-        let is_new = std::mem::replace(&mut most_dropped, dropped) > dropped;
-        if !is_new || dropped < FEWEST_DROPPED {
+const NEAR: [Reach; 3] = [reach(1, 12), reach(4, 60), reach(8, 250)];
+const FAR: Reach = reach(16, 1000);
+/// Within one procedure, whose every call then asks the same query.
+const LOCAL: Reach = Reach {
+    is_local: true,
+    ..reach(6, 40)
+};
+
+const fn reach(distance: u32, statements: usize) -> Reach {
+    Reach {
+        distance,
+        statements,
+        is_local: false,
+    }
+}
+
+/// A failure says nothing, since a slice has more runs. The tries count towards the goal's limits.
+pub struct Slices<'s, 'a> {
+    pub goal: &'s GoalContext<'a>,
+    pub outline: &'s Outline<'a>,
+    pub plan: &'s ProofPlan<'s>,
+    /// Whether to try large slices too.
+    pub is_thorough: bool,
+}
+
+impl<'a> Slices<'_, 'a> {
+    /// On one slice.
+    pub fn prove(&self) -> Option<Proof<'a>> {
+        let far = self.is_thorough.then_some(FAR);
+        let reaches = [LOCAL].into_iter().chain(NEAR).chain(far);
+        self.prove_any(
+            std::slice::from_ref(self.goal.conjecture.as_ref()?),
+            reaches,
+        )
+    }
+
+    /// On one slice, or on one for each statement that can break it.
+    pub fn prove_property(&self, property: &Property) -> Option<Evidence<'a>> {
+        let outline = self.outline;
+        if !self.goal.of.spec.options.shortcuts {
             return None;
         }
-        let (none, mut premises) = (LoopInvariants::default(), Premises::new(&spec.topics));
-        let prover = goal.solver.prover(strategies, EFFORT);
-        let unsat = prover.prove(&sliced, Case::Goal, plan, &none, &mut premises);
-        Proof::new(&none, &[unsat.ok()?])
-    })
+        if let Some(with_no_query) = Piecewise::new(outline, property, &[]) {
+            return Some(Evidence::Piecewise(with_no_query));
+        }
+        let whole = || self.prove().map(Evidence::Proof);
+        let pieces = || self.piecewise(property).map(Evidence::Piecewise);
+        match outline.threats(property).count() + outline.raisers(property).count() {
+            _ if outline.size() < SHORTEST_SPLIT => whole(),
+            ..=FEW_THREATS => whole().or_else(pieces),
+            _ => pieces().or_else(whole),
+        }
+    }
+
+    fn piecewise(&self, property: &Property) -> Option<Piecewise<'a>> {
+        let (of, outline) = (self.goal.of, self.outline);
+        let conjecture = |goal| Conjecture::new(of.spec.model, of.action, goal, &[]);
+        let prove = |goals: Vec<Goal>| {
+            let conjectures: Option<Vec<_>> = goals.into_iter().map(conjecture).collect();
+            self.prove_any(&conjectures?, [LOCAL].into_iter().chain(NEAR))
+        };
+        let (mut proofs, mut kept) = (Vec::new(), Vec::<StmtId>::new());
+        for units in outline.threats(property) {
+            if !units.iter().any(|unit| kept.contains(unit)) {
+                let rule = property.rule()?;
+                let goals = units.iter().take(2).map(|&id| Goal::Spoils(id, rule));
+                let proof = prove(goals.collect())?;
+                kept.extend(proof.goal().target());
+                proofs.push(proof);
+            }
+        }
+        for raiser in outline.raisers(property) {
+            let is_at_risk = |units: Vec<_>| units.iter().any(|unit| kept.contains(unit));
+            if raiser.commits.is_none_or(is_at_risk) {
+                let failure = property.failure()?.clone();
+                proofs.push(prove(vec![Goal::FailsAt(raiser.id, failure)])?);
+            }
+        }
+        Piecewise::new(outline, property, &proofs)
+    }
+
+    /// Tries each of the conjectures at one reach, before it goes on to the next.
+    fn prove_any(
+        &self,
+        conjectures: &[Conjecture<'a>],
+        reaches: impl Iterator<Item = Reach>,
+    ) -> Option<Proof<'a>> {
+        let (goal, outline) = (self.goal, self.outline);
+        if !goal.of.spec.options.shortcuts || outline.size() < SHORTEST_SLICED {
+            return None;
+        }
+        let mut tried = Vec::new();
+        for reach in reaches {
+            for (rank, conjecture) in conjectures.iter().enumerate() {
+                let selection = outline.select(conjecture.criterion()?, reach);
+                let Some(selection) = selection.filter(|_| !goal.solver.is_spent()) else {
+                    continue;
+                };
+                let size = selection.nodes.len();
+                if !tried.contains(&(rank, size, selection.call)) {
+                    tried.push((rank, size, selection.call));
+                    tracing::debug!(size, of = outline.size(), reach.distance, "slicing");
+                    let sliced = conjecture.sliced(outline, &selection)?;
+                    match self.attempt(&sliced) {
+                        Ok(proof) => return Some(proof),
+                        Err(Unproved::Halted(Halt::TooLarge)) if rank == 0 => return None,
+                        Err(_) => {}
+                    }
+                }
+            }
+        }
+        None
+    }
+
+    fn attempt(&self, sliced: &Conjecture<'a>) -> Result<Proof<'a>, Unproved> {
+        let strategies = &SLICE_STRATEGIES[..1 + usize::from(self.is_thorough)];
+        let prove = |invariants: &LoopInvariants| {
+            let mut prover = self.goal.solver.prover(strategies, EFFORT);
+            prover.is_frugal = !self.is_thorough;
+            let mut premises = Premises::new(&self.goal.of.spec.topics);
+            let settle =
+                |case: Case| prover.prove(sliced, case, self.plan, invariants, &mut premises);
+            let parts: Result<Vec<_>, _> =
+                Proof::cases(invariants).into_iter().map(settle).collect();
+            Proof::new(invariants, &parts?).ok_or(Unproved::Sat)
+        };
+        prove(&LoopInvariants::default())
+            .or_else(|failure| prove(&self.rule_as_invariant(sliced).ok_or(failure)?))
+    }
+
+    /// That each loop with no exact model keeps the rule in question, if one of them could break it.
+    fn rule_as_invariant(&self, sliced: &Conjecture) -> Option<LoopInvariants> {
+        let (model, action) = (self.outline.model, self.outline.action);
+        let Goal::Violates(property) = sliced.goal() else {
+            return None;
+        };
+        let rule = &model.rules[property.rule()?].claim.formula;
+        let (models, threats) = (sliced.loop_models(self.plan), model.threats(rule));
+        let mut invariants = LoopInvariants::default();
+        for (stmt, each) in loops(sliced.body()) {
+            let changes = || model.footprint(action, &each.body).changes();
+            if !models.is_exact(stmt.id) && changes().meets(&threats) {
+                invariants.set(stmt.id, vec![rule.clone()]);
+            }
+        }
+        (invariants != LoopInvariants::default()).then_some(invariants)
+    }
 }

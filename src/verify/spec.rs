@@ -1,15 +1,18 @@
 //! What all the work on one spec shares.
 
 use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
-use super::Options;
 use super::emit::Emitter;
 use super::rules::RuleTopics;
 use super::vacuity::{self, Consistency};
+use super::{Approach, Options};
+use crate::cache::{Folder, RulePrints};
 use crate::encode::Bounds;
 use crate::evidence::{RuleReaders, Rules};
 use crate::findings::Warning;
 use crate::model::Model;
+use crate::solver::Memo;
 use crate::source::Diagnostics;
 
 pub struct SpecContext<'a> {
@@ -20,7 +23,12 @@ pub struct SpecContext<'a> {
     /// The rules that the options select as properties.
     pub(super) selected_rules: Rules,
     pub(super) emitter: Emitter,
+    /// `None` where every query is to reach the solver.
+    pub(super) memo: Option<Memo>,
+    /// When the run's budget ends.
+    end: Option<Instant>,
     consistency: OnceLock<Consistency>,
+    rule_prints: OnceLock<RulePrints>,
 }
 
 impl<'a> SpecContext<'a> {
@@ -35,8 +43,42 @@ impl<'a> SpecContext<'a> {
                 .map(|(id, _)| id)
                 .collect(),
             emitter: Emitter::new(options.emit_smt.clone()),
+            memo: options.shortcuts.then(Memo::default),
+            end: None,
             consistency: OnceLock::new(),
+            rule_prints: OnceLock::new(),
         }
+    }
+
+    pub fn ending_at(self, end: Option<Instant>) -> Self {
+        Self { end, ..self }
+    }
+
+    /// For measuring, where no check may gain from another.
+    pub fn without_memo(self) -> Self {
+        Self { memo: None, ..self }
+    }
+
+    /// `None` also where the options ask to see the queries, or for another way to the verdicts.
+    pub(super) fn cache(&self) -> Option<(Folder<'a>, &RulePrints)> {
+        let options = self.options;
+        let is_plain =
+            options.shortcuts && options.approach == Approach::Auto && options.emit_smt.is_none();
+        let folder = Folder(options.cache.as_deref().filter(|_| is_plain)?);
+        Some((
+            folder,
+            self.rule_prints.get_or_init(|| RulePrints::new(self.model)),
+        ))
+    }
+
+    /// When a goal must end that has `spent` so much of its time.
+    pub(super) fn deadline(&self, spent: Duration) -> Instant {
+        let own = Instant::now() + self.options.timeout.saturating_sub(spent);
+        self.end.map_or(own, |end| own.min(end))
+    }
+
+    pub(super) fn is_over_budget(&self) -> bool {
+        self.end.is_some_and(|end| Instant::now() >= end)
     }
 
     /// An error if no store satisfies the rules, and a warning if none was found.

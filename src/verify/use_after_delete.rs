@@ -2,40 +2,47 @@
 //!
 //! Only small stores are searched, within one time limit for the action, so silence is no proof.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::goal::GoalContext;
 use super::search::Searched;
 use super::{ActionContext, Loops};
 use crate::encode::Goal;
-use crate::explain;
-use crate::findings::{Warning, WarningKind};
 use crate::interpreter::{self, Budget, Start, UseAfterDelete};
-use crate::model::{Stmt, statements};
+use crate::model::Stmt;
 
 const LARGEST_SIZE: u32 = 3;
 const EFFORT: u64 = 2_000_000;
 const REPLAY_STEPS: u64 = 20_000;
 
-/// Adds to the spec's `warnings`, in which a procedure's statement may have one already.
-pub fn check(context: &ActionContext, loops: &Loops, warnings: &mut Vec<Warning>) {
-    let (model, action) = (context.spec.model, context.action);
-    let deadline = context.spec.options.deadline();
-    for stmt in statements(&action.body) {
-        if Instant::now() >= deadline {
-            return;
-        }
-        let is_here = |warning: &Warning| {
-            warning.kind == WarningKind::UseAfterDelete
-                && warning.location == model.sources.origin(stmt.span)
+/// Each with its statement's place in `all`. Of the copies of a procedure's statement, only the first.
+pub fn check(
+    context: &ActionContext,
+    loops: &Loops,
+    all: &[&Stmt],
+) -> Vec<(usize, UseAfterDelete)> {
+    let deadline = context.spec.deadline(Duration::ZERO);
+    let mut found: Vec<(usize, UseAfterDelete)> = Vec::new();
+    for (place, stmt) in all.iter().enumerate() {
+        let origin = |stmt: &Stmt| context.spec.model.sources.origin(stmt.span);
+        let is_known = || {
+            found
+                .iter()
+                .any(|(other, _)| origin(all[*other]) == origin(stmt))
         };
-        if !stmt.allows_use_after_delete
-            && !warnings.iter().any(is_here)
-            && let Some(found) = search(context, loops, stmt, deadline)
-        {
-            warnings.push(explain::use_after_delete(model, action, stmt, &found));
+        if Instant::now() < deadline && !stmt.allows_use_after_delete && !is_known() {
+            found.extend(search(context, loops, stmt, deadline).map(|it| (place, it)));
         }
     }
+    found
+}
+
+pub fn replay(context: &ActionContext, stmt: &Stmt, start: &Start) -> Option<UseAfterDelete> {
+    let (model, action) = (context.spec.model, context.action);
+    let is_valid = interpreter::well_formed(model, action, start)
+        && interpreter::broken_rules(model, &start.store).is_empty();
+    let start = is_valid.then_some(start)?;
+    interpreter::find_use_after_delete(model, action, start, stmt, Budget::steps(REPLAY_STEPS))
 }
 
 fn search(
@@ -52,12 +59,7 @@ fn search(
     let goal = Goal::HoldsDeleted(stmt.id, suspects);
     let mut goal = GoalContext::new(context, goal, "use_after_delete");
     goal.solver.deadline = deadline;
-    let budget = Budget {
-        steps: REPLAY_STEPS,
-        deadline: Some(deadline),
-    };
-    let confirm =
-        |start: &Start| interpreter::find_use_after_delete(model, action, start, stmt, budget);
+    let confirm = |start: &Start| replay(context, stmt, start);
     for size in 1..=LARGEST_SIZE {
         let bounds = goal.least_bounds.at_least(size);
         let searched = goal.bounded_search(&loops.plan, bounds, EFFORT, &confirm);

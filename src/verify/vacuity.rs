@@ -1,6 +1,10 @@
 //! Guards against proofs that hold only because there is no run to speak of.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
+
+use rand::SeedableRng;
+use rand_pcg::Pcg64Mcg;
 
 use super::goal::GoalContext;
 use super::portfolio::Portfolio;
@@ -14,6 +18,10 @@ use crate::solver::STRATEGIES;
 use crate::source::Diagnostic;
 
 const BLAME_EFFORT: u64 = 500_000;
+/// The most rows of a type, in each store that is tried.
+const SAMPLE_ROWS: [usize; 8] = [1, 1, 1, 2, 1, 2, 1, 2];
+const SAMPLE_STEPS: u64 = 400;
+const STEPS_PER_STATEMENT: u64 = 4;
 
 /// Whether some store satisfies all the rules.
 pub enum Consistency {
@@ -65,36 +73,70 @@ fn bounds_of(store: &Store) -> Bounds {
     bounds
 }
 
-pub fn check_action(context: &ActionContext, loops: &Loops) -> Option<Warning> {
-    let name = &context.action.name;
+/// That an action never commits.
+#[derive(Clone, Copy)]
+pub enum Vacuity {
+    Proved,
+    Possible,
+}
+
+pub fn check_action(context: &ActionContext, loops: &Loops) -> Option<Vacuity> {
+    if context.spec.options.shortcuts && commits_from_a_sample(context) {
+        return None;
+    }
     let mut goal = GoalContext::new(context, Goal::Commits, "commits");
-    let (kind, message) = match commits(&mut goal, &loops.plan) {
-        Decision::Found(_) => return None,
-        Decision::Proved(_) if !context.action.atomic => (
-            WarningKind::NeverCommits,
-            format!("`{name}` can never reach its end: every run is refused or fails on the way"),
-        ),
-        Decision::Proved(_) => (
-            WarningKind::NeverCommits,
-            format!(
-                "`{name}` can never commit: every run is refused or fails, so its proofs say nothing"
+    match commits(&mut goal, &loops.plan) {
+        Decision::Found(_) => None,
+        Decision::Proved(_) => Some(Vacuity::Proved),
+        Decision::Open(_) => Some(Vacuity::Possible),
+    }
+}
+
+impl Vacuity {
+    pub fn warning(self, context: &ActionContext) -> Warning {
+        let name = &context.action.name;
+        let (kind, message) = match self {
+            Self::Proved if !context.action.atomic => (
+                WarningKind::NeverCommits,
+                format!(
+                    "`{name}` can never reach its end: every run is refused or fails on the way"
+                ),
             ),
-        ),
-        Decision::Open(_) => (
-            WarningKind::PossiblyVacuous,
-            format!(
-                "no run of `{name}` was found that commits; if there is none, its proofs say nothing"
+            Self::Proved => (
+                WarningKind::NeverCommits,
+                format!(
+                    "`{name}` can never commit: every run is refused or fails, so its proofs say nothing"
+                ),
             ),
-        ),
+            Self::Possible => (
+                WarningKind::PossiblyVacuous,
+                format!(
+                    "no run of `{name}` was found that commits; if there is none, its proofs say nothing"
+                ),
+            ),
+        };
+        Warning {
+            id: String::new(),
+            kind,
+            action: Some(name.clone()),
+            message,
+            location: context.spec.model.sources.origin(context.action.span),
+            counterexample: None,
+        }
+    }
+}
+
+/// Nearly every action commits from some small random store, which spares Z3 the question.
+fn commits_from_a_sample(context: &ActionContext) -> bool {
+    let (model, action) = (context.spec.model, context.action);
+    let budget = Budget {
+        steps: SAMPLE_STEPS.max(STEPS_PER_STATEMENT * context.length as u64),
+        deadline: Some(context.spec.deadline(Duration::ZERO)),
     };
-    Some(Warning {
-        id: String::new(),
-        kind,
-        action: Some(name.clone()),
-        message,
-        location: context.spec.model.sources.origin(context.action.span),
-        counterexample: None,
-    })
+    let mut random = Pcg64Mcg::seed_from_u64(0);
+    let mut starts = (SAMPLE_ROWS.into_iter())
+        .filter_map(|rows| interpreter::sample_start(model, action, rows, &mut random));
+    starts.any(|start| (interpreter::find_commit(model, action, &start, budget).found()).is_some())
 }
 
 fn commits<'a>(goal: &mut GoalContext<'a>, plan: &ProofPlan) -> Decision<'a, Run> {

@@ -108,7 +108,7 @@ fn bad_values_are_usage_errors() {
 fn many_guards() -> String {
     let mut spec = String::from("entities:\n  User: {fields: {busy: bool}}\n");
     let mut guards = String::from("      - require: not user.busy\n");
-    for n in 0..11 {
+    for n in 0..20 {
         spec += &format!(
             "  Table{n}: {{fields: {{owner: {{type: User, required: true, inverse: rows{n}}}}}}}\n"
         );
@@ -157,7 +157,8 @@ fn a_query_leaves_out_the_guards_of_other_tables() {
 #[test]
 fn stats_count_the_queries() {
     let project = Project::with(&[("a.yaml", FORUM)]);
-    let output = project.coexec("check a.yaml --stats --emit-smt out");
+    // With shortcuts, queries that differ only in their names reach Z3 once.
+    let output = project.coexec("check a.yaml --stats --emit-smt out --no-shortcuts");
     let queries = files_under(&project.path().join("out"), "smt2").len();
     let lines: Vec<_> = output.stderr.lines().collect();
     assert!(lines[0].starts_with("wall time: ") && lines[1].starts_with("time in Z3: "));
@@ -170,10 +171,10 @@ fn a_signal_prints_what_is_known() {
     use std::io::{BufRead, BufReader, read_to_string};
     use std::process::Stdio;
 
-    use crate::support::{HINTS, command};
+    use crate::support::{HINTS, column, command};
 
     // Far more work than can be done before the signal arrives.
-    let names: Vec<_> = (0..200).map(|n| format!("z{n}.yaml")).collect();
+    let names: Vec<_> = (0..20).map(|n| format!("z{n}.yaml")).collect();
     let mut files = vec![("a.yaml", FORUM)];
     files.extend(names.iter().map(|name| (name.as_str(), HINTS)));
     let project = Project::with(&files);
@@ -185,7 +186,7 @@ fn a_signal_prints_what_is_known() {
             .spawn()
             .unwrap();
         let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
-        assert!(log.any(|line| line.unwrap().contains("z0.yaml")));
+        assert!(log.any(|line| line.unwrap().contains("destroy_user_too_early")));
         // SAFETY: it takes no pointer, and the child has not been waited for.
         unsafe { libc::kill(child.id().try_into().unwrap(), signal) };
         let stdout = read_to_string(child.stdout.take().unwrap()).unwrap();
@@ -194,12 +195,15 @@ fn a_signal_prints_what_is_known() {
         let report: Value = serde_json::from_str(&stdout).unwrap();
         assert_eq!(report["specs"][0]["checks"][0]["verdict"], "proved");
         assert_eq!(report["specs"][0]["checks"][1]["verdict"], "violated");
-        for list in ["checks", "loops"] {
-            let last = items(&report["specs"][200][list]);
-            assert_eq!(last.len(), 3);
-            let is_open =
-                |each: &Value| each["verdict"] == "unknown" && each["reason"] == "interrupted";
-            assert!(last.iter().all(is_open), "{last:?}");
-        }
+        let last = items(&report["specs"][20]["checks"]);
+        assert_eq!(last.len(), 3);
+        let is_open =
+            |each: &Value| each["verdict"] == "unknown" && each["reason"] == "interrupted";
+        assert!(last.iter().all(is_open), "{last:?}");
+        // The hard checks of the files before it have held up none of its cheap cover checks.
+        assert_eq!(
+            column(&report["specs"][20]["loops"], "verdict"),
+            ["interfering"; 3]
+        );
     }
 }

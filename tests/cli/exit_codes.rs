@@ -1,6 +1,6 @@
 //! Exit codes, and the standard streams.
 
-use crate::support::{FORUM, HINTS, Output, Project, coexec, command, package};
+use crate::support::{FORUM, HINTS, Output, Project, coexec, command, items, package};
 
 #[test]
 fn check_tells_proved_violated_and_unknown_apart() {
@@ -42,7 +42,12 @@ fn a_timeout_gives_unknown_with_the_reason() {
             "{command} specs/teams.yaml --action merge_users_carefully --timeout 0.000001 --format json"
         ));
         assert_eq!(output.code, 3);
-        let first = &output.json()["specs"][0][key][0];
+        let all = &output.json()["specs"][0][key];
+        // Some checks need no query, and so no time.
+        let first = items(all)
+            .iter()
+            .find(|each| each["verdict"] != "proved")
+            .unwrap();
         assert_eq!(first["verdict"], "unknown");
         assert!(first["reason"].is_string());
     }

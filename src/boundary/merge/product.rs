@@ -146,7 +146,10 @@ fn rename(renaming: &Renaming, first_id: u32, block: &mut [Stmt]) {
                 set(value);
             }
             StmtKind::If(test, ..) | StmtKind::Require(test) => *test = renaming.formula(test),
-            StmtKind::Maybe(..) | StmtKind::Transaction(_) | StmtKind::Cutoff => {}
+            StmtKind::Maybe(..)
+            | StmtKind::Transaction(_)
+            | StmtKind::Cutoff
+            | StmtKind::Havoc(_) => {}
             StmtKind::Raise(raised) => exception(raised),
             StmtKind::Try(_, handlers) => {
                 for handler in handlers {

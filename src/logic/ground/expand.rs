@@ -1,6 +1,7 @@
 //! Turning a formula into gates, once for each value of its own free variables.
 
 use std::rc::Rc;
+use std::time::Instant;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -42,6 +43,7 @@ pub(super) struct Expander {
     key: Vec<u32>,
     node_limit: usize,
     steps_left: usize,
+    pub deadline: Option<Instant>,
 }
 
 impl Expander {
@@ -57,6 +59,7 @@ impl Expander {
             key: Vec::new(),
             node_limit,
             steps_left: node_limit.saturating_mul(STEPS_PER_NODE),
+            deadline: None,
         }
     }
 
@@ -318,7 +321,9 @@ impl Expander {
 
     fn step(&mut self) -> Expanded<()> {
         self.steps_left = self.steps_left.checked_sub(1).ok_or(TooLarge)?;
-        if self.circuit.len() > self.node_limit {
+        let is_late = || self.deadline.is_some_and(|end| Instant::now() >= end);
+        if self.circuit.len() > self.node_limit || self.steps_left.is_multiple_of(1024) && is_late()
+        {
             Err(TooLarge)
         } else {
             Ok(())

@@ -6,6 +6,7 @@ mod expand;
 mod interpretation;
 
 use std::rc::Rc;
+use std::time::Instant;
 
 pub use interpretation::Interpretation;
 
@@ -59,6 +60,12 @@ impl<'a> Grounding<'a> {
             expander: Expander::new(Atoms::default(), node_limit),
             asserted: Vec::new(),
         }
+    }
+
+    /// Whatever is not expanded by then is too large.
+    pub fn until(mut self, deadline: Instant) -> Self {
+        self.expander.deadline = Some(deadline);
+        self
     }
 
     /// On an error, nothing is asserted.

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::page::{Page, Tone, two_columns};
-use super::{fidelity, rows, undecided};
+use super::{counted, fidelity, rows, undecided};
 use crate::findings::{
     Check, CheckVerdict, Counterexample, Location, PropertyKind, Step, Undecided,
 };
@@ -37,6 +37,23 @@ pub fn write(page: &mut Page, checks: &[Check]) {
         for alike in open.values() {
             unknown(page, alike);
         }
+    }
+    cut_short(page, checks);
+}
+
+/// Once for all the checks that the budget left no time for. An interruption has a notice of its own.
+fn cut_short(page: &mut Page, checks: &[Check]) {
+    let open = checks.iter().filter_map(|check| match &check.verdict {
+        CheckVerdict::Unknown(why) if why.is_interrupted => {
+            Some((&why.reason, why.advice.as_ref()?))
+        }
+        _ => None,
+    });
+    if let Some((reason, advice)) = open.clone().next() {
+        page.gap();
+        page.line(0, &format!("unknown: {}", counted(open.count(), "check")));
+        page.labelled(1, "reason", [reason.clone()]);
+        page.labelled(1, "advice", [advice.clone()]);
     }
 }
 

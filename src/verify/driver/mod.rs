@@ -7,18 +7,21 @@ mod queue;
 mod shard;
 mod spec_work;
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use shard::{ParseShardError, Shard};
 
 use super::{Options, SpecContext};
+use crate::cache::Folder;
 use crate::findings::{Scope, SpecReport};
 use crate::model::Model;
 use crate::source::{Diagnostics, STACK_BYTES, on_deep_stack};
+use action_work::ActionWork;
 use queue::Queue;
 use shard::Sharder;
 use spec_work::SpecWork;
@@ -32,6 +35,8 @@ pub struct Schedule {
     pub scope: Scope,
     pub jobs: NonZeroUsize,
     pub shard: Shard,
+    /// For the whole run.
+    pub budget: Option<Duration>,
 }
 
 /// A run that is under way.
@@ -41,23 +46,30 @@ pub struct Progress<'a> {
     total: usize,
 }
 
-/// Tasks are taken in this order, which is that of the report.
+/// Tasks are taken in this order: all that is cheap first, so that a run that is cut short has most
+/// of its answers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Task {
+    stage: Stage,
     spec: usize,
-    step: Step,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Step {
-    Rules,
-    Action(usize, Stage),
+    action: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Stage {
+    Rules,
+    Begin,
+    /// The actions take turns, so that a hard one holds up no other.
+    Brief {
+        turn: usize,
+        check: usize,
+    },
+    Thorough {
+        turn: usize,
+        check: usize,
+    },
     Loops,
-    Part(usize),
+    Lint(usize),
 }
 
 /// One result for each spec.
@@ -69,11 +81,16 @@ pub fn run(
     // A query's file is numbered, and named after the check that first needs it.
     let emits = specs.iter().any(|(_, options)| options.emit_smt.is_some());
     let jobs = if emits { 1 } else { schedule.jobs.get() };
+    let end = (schedule.budget).and_then(|budget| Instant::now().checked_add(budget));
     let work = || {
-        let context = |&(model, options)| SpecContext::new(model, options);
+        let context = |&(model, options)| SpecContext::new(model, options).ending_at(end);
         let contexts: Vec<_> = specs.iter().map(context).collect();
         let progress = Progress::new(&contexts, schedule);
         progress.complete(jobs, watch);
+        let caches = contexts.iter().filter_map(|spec| Some(spec.cache()?.0.0));
+        BTreeSet::from_iter(caches)
+            .into_iter()
+            .for_each(|path| Folder(path).prune());
         Ok(progress.findings())
     };
     match specs.first() {
@@ -107,7 +124,7 @@ impl<'a> Progress<'a> {
     }
 
     /// What is known of each spec by now. A check or a loop that is not yet decided is unknown,
-    /// for the reason `interrupted`, and warnings may be missing.
+    /// for the reason `interrupted` unless the budget has ended, and warnings may be missing.
     pub fn findings(&self) -> Vec<Result<SpecReport, Diagnostics>> {
         self.specs.iter().map(SpecWork::report).collect()
     }
@@ -117,8 +134,9 @@ impl<'a> Progress<'a> {
         let work = |spec| SpecWork::new(spec, schedule.scope, &mut sharder);
         let specs: Vec<_> = contexts.iter().map(work).collect();
         let actions = specs.iter().flat_map(|spec| &spec.actions);
+        let steps = |action: &ActionWork| 1 + action.checks() + action.lints();
         Self {
-            total: specs.len() + actions.map(|action| 1 + action.parts()).sum::<usize>(),
+            total: specs.len() + actions.map(steps).sum::<usize>(),
             done: AtomicUsize::new(0),
             specs,
         }
@@ -126,8 +144,12 @@ impl<'a> Progress<'a> {
 
     fn complete(&self, jobs: usize, mut watch: impl FnMut(&Progress)) {
         let queue = Queue::new(self.specs.iter().enumerate().flat_map(|(spec, work)| {
-            let loops = (0..work.actions.len()).map(|action| Step::Action(action, Stage::Loops));
-            (loops.chain([Step::Rules])).map(move |step| Task { spec, step })
+            let begins = (0..work.actions.len()).map(|action| (Stage::Begin, action));
+            (begins.chain([(Stage::Rules, 0)])).map(move |(stage, action)| Task {
+                stage,
+                spec,
+                action,
+            })
         }));
         let serve = || queue.serve(|task| self.perform(task));
         thread::scope(|scope| {
@@ -149,23 +171,51 @@ impl<'a> Progress<'a> {
     }
 
     /// Gives the tasks that waited for this one.
-    fn perform(&self, Task { spec, step }: Task) -> Vec<Task> {
-        let work = &self.specs[spec];
-        let mut next = Vec::new();
-        match step {
-            Step::Rules => work.check_rules(),
-            Step::Action(action, Stage::Loops) => {
-                if !work.has_failed() {
-                    work.actions[action].decide_loops();
-                }
-                let parts = (0..work.actions[action].parts()).map(Stage::Part);
-                let steps = parts.map(|part| Step::Action(action, part));
-                next.extend(steps.map(|step| Task { spec, step }));
+    fn perform(&self, task: Task) -> Vec<Task> {
+        let spec = &self.specs[task.spec];
+        let (finished, next) = match task.stage {
+            Stage::Rules => {
+                spec.check_rules();
+                (1, Vec::new())
             }
-            Step::Action(..) if work.has_failed() => {}
-            Step::Action(action, Stage::Part(index)) => work.actions[action].run_part(index),
-        }
-        self.done.fetch_add(1, Ordering::Relaxed);
-        next
+            _ if spec.is_over() => (0, Vec::new()),
+            stage => {
+                let work = &spec.actions[task.action];
+                let advanced = advance(work, stage);
+                work.save();
+                advanced
+            }
+        };
+        self.done.fetch_add(finished, Ordering::Relaxed);
+        Vec::from_iter(next.into_iter().map(|stage| Task { stage, ..task }))
     }
+}
+
+/// Gives how many steps the stage has finished, and the stages that follow it.
+fn advance(work: &ActionWork, stage: Stage) -> (usize, Vec<Stage>) {
+    match stage {
+        Stage::Rules => {}
+        Stage::Begin => {
+            work.begin();
+            let open = (0..work.checks()).filter(|&check| !work.is_decided(check));
+            let brief = open
+                .enumerate()
+                .map(|(turn, check)| Stage::Brief { turn, check });
+            let mut next =
+                Vec::from_iter(brief.chain(work.has_open_loops().then_some(Stage::Loops)));
+            let finished = 1 + work.checks() - next.len();
+            next.extend((0..work.lints()).map(Stage::Lint));
+            return (finished, next);
+        }
+        Stage::Brief { turn, check } => {
+            work.try_briefly(check);
+            if !work.is_decided(check) {
+                return (0, vec![Stage::Thorough { turn, check }]);
+            }
+        }
+        Stage::Thorough { check, .. } => work.finish_check(check),
+        Stage::Loops => drop(work.finish_loops()),
+        Stage::Lint(index) => work.run_lint(index),
+    }
+    (1, Vec::new())
 }

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
-use super::action_work::{ActionWork, Lint};
+use super::action_work::ActionWork;
 use super::shard::Sharder;
-use crate::findings::{Scope, SpecReport, Warning};
+use crate::findings::{Scope, SpecReport, Undecided, Warning};
 use crate::model::{Stmt, statements};
 use crate::source::{Diagnostics, Span};
 use crate::verify::action::Properties;
+use crate::verify::lints::Lint;
 use crate::verify::{ActionContext, SpecContext, ids};
 
 pub struct SpecWork<'a> {
@@ -80,8 +81,9 @@ impl<'a> SpecWork<'a> {
         (self.rules).get_or_init(|| self.spec.check_rules());
     }
 
-    pub fn has_failed(&self) -> bool {
-        matches!(self.rules.get(), Some(Err(_)))
+    /// Whether its rules contradict each other, or the budget has ended.
+    pub fn is_over(&self) -> bool {
+        matches!(self.rules.get(), Some(Err(_))) || self.spec.is_over_budget()
     }
 
     pub fn report(&self) -> Result<SpecReport, Diagnostics> {
@@ -97,8 +99,12 @@ impl<'a> SpecWork<'a> {
                 .collect(),
             ..SpecReport::default()
         };
+        let why = match self.spec.is_over_budget() {
+            true => Undecided::over_budget(),
+            false => Undecided::interrupted(),
+        };
         for action in &self.actions {
-            action.report(&mut report);
+            action.report(&mut report, &why);
         }
         ids::assign(&mut report);
         self.spec.check_emitted()?;

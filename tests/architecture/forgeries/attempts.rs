@@ -4,8 +4,8 @@
 
 use crate::encode::{LoopInvariants, LoopModel, LoopModels, SearchPlan};
 use crate::evidence::{
-    Bounded, Conjecture, Cover, EmptyTypes, Evidence, Proof, ProofPlan, Prover, Replayed,
-    Unaffected, Unsat, Violation,
+    Bounded, Conjecture, Cover, EmptyTypes, Evidence, Piecewise, Proof, ProofPlan, Prover,
+    Recalled, Receipt, Replayed, Unaffected, Unsat, Violation,
 };
 use crate::findings::ShownBy;
 use crate::interpreter::{Run, Start};
@@ -16,11 +16,15 @@ use crate::verify::ActionContext;
 fn make_evidence_from_nothing() {
     let _ = Unsat {}; //~ private fields
     let _ = Proof {}; //~ private fields
+    let _ = Piecewise {}; //~ private fields
+    let _ = Recalled {}; //~ private fields
+    let _ = Receipt {}; //~ private fields
+    let _ = Cover::recalled; //~ is private
     let _ = Cover {}; //~ private fields
     let _ = Unaffected {}; //~ private fields
     let _ = Replayed::<Run> {}; //~ private fields
     let _ = Bounded(ShownBy::Proof); //~ private fields
-    let _ = EmptyTypes(Default::default()); //~ private fields
+    let _ = EmptyTypes(Default::default(), Default::default()); //~ private fields
     let _ = Proof::default(); //~ no function or associated item
     let _ = Cover::default(); //~ no function or associated item
 }
