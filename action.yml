@@ -16,6 +16,9 @@ inputs:
   timeout:
     description: The time limit for each check, as in 30s
     default: ""
+  budget:
+    description: The time limit for all the checks together, as in 5m
+    default: ""
 runs:
   using: composite
   steps:
@@ -45,6 +48,12 @@ runs:
       with:
         path: ${{ runner.temp }}/coexec
         key: ${{ steps.build.outputs.key }}
+    - name: Restore the verdicts
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/coexec-verdicts
+        key: coexec-verdicts-${{ inputs.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: coexec-verdicts-${{ inputs.shard }}-
     - name: Check the specs
       shell: bash
       env:
@@ -54,4 +63,12 @@ runs:
         INPUT_SARIF: ${{ inputs.sarif }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}
+        INPUT_BUDGET: ${{ inputs.budget }}
+        COEXEC_VERDICTS: ${{ runner.temp }}/coexec-verdicts
       run: '"$GITHUB_ACTION_PATH/integrations/github/check.sh"'
+    - name: Save the verdicts
+      if: always()
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/coexec-verdicts
+        key: coexec-verdicts-${{ inputs.shard }}-${{ github.run_id }}-${{ github.run_attempt }}

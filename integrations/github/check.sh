@@ -7,6 +7,8 @@ declare -a arguments=(check --format github)
 [ -z "${INPUT_SARIF:-}" ] || arguments+=("--report=sarif=$INPUT_SARIF")
 [ -z "${INPUT_SHARD:-}" ] || arguments+=("--shard=$INPUT_SHARD")
 [ -z "${INPUT_TIMEOUT:-}" ] || arguments+=("--timeout=$INPUT_TIMEOUT")
+[ -z "${INPUT_BUDGET:-}" ] || arguments+=("--budget=$INPUT_BUDGET")
+[ -z "${COEXEC_VERDICTS:-}" ] || arguments+=("--cache=$COEXEC_VERDICTS")
 arguments+=(--)
 while read -r path; do
     [ -z "$path" ] || arguments+=("$path")

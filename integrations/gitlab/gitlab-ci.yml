@@ -6,7 +6,7 @@ coexec:
     COEXEC_COMMIT: COMMIT
     COEXEC_Z3_HOME: $CI_PROJECT_DIR/.coexec
   cache:
-    key: coexec-$COEXEC_COMMIT
+    key: coexec-$COEXEC_COMMIT-$CI_JOB_NAME_SLUG
     paths: [.coexec]
     when: always
   before_script:
@@ -20,7 +20,7 @@ coexec:
   script:
     # With `parallel: N` on this job, each copy takes one shard.
     - >
-      .coexec/bin/coexec check specs --baseline coexec-baseline.yaml
+      .coexec/bin/coexec check specs --baseline coexec-baseline.yaml --cache .coexec/verdicts
       --shard "${CI_NODE_INDEX:-1}/${CI_NODE_TOTAL:-1}"
       --report junit=coexec.xml --report html=coexec.html
   artifacts:

@@ -18,12 +18,15 @@ fn inputs_reach_the_check_as_they_are() {
             ("INPUT_SARIF", "the report.sarif"),
             ("INPUT_SHARD", "1/1"),
             ("INPUT_TIMEOUT", "2m"),
+            ("INPUT_BUDGET", "1h"),
+            ("COEXEC_VERDICTS", "the verdicts"),
         ]))
     };
     let output = check("");
     assert_eq!(output.code, 1, "{}", output.stderr);
     assert!(output.stdout.contains(&format!("::error file={spec},")));
     assert!(project.path().join("the report.sarif").is_file());
+    assert!(project.path().join("the verdicts").is_dir());
 
     Output::of(command(project.path(), "check --write-baseline").args([baseline, spec]));
     assert_eq!(check(baseline).code, 0);
