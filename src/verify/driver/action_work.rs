@@ -74,6 +74,10 @@ impl<'a> ActionWork<'a> {
         self.lints.len()
     }
 
+    pub fn length_if_long(&self) -> Option<usize> {
+        self.context.is_long().then_some(self.context.length)
+    }
+
     pub fn is_decided(&self, check: usize) -> bool {
         self.checks[check].verdict.get().is_some()
     }

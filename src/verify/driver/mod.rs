@@ -50,9 +50,19 @@ pub struct Progress<'a> {
 /// of its answers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Task {
+    expense: Expense,
     stage: Stage,
     spec: usize,
     action: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Expense {
+    /// The rules, and the cheap attempts on short actions.
+    Low,
+    /// The slices of a long action, by its length.
+    Middling(usize),
+    High,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -145,11 +155,8 @@ impl<'a> Progress<'a> {
     fn complete(&self, jobs: usize, mut watch: impl FnMut(&Progress)) {
         let queue = Queue::new(self.specs.iter().enumerate().flat_map(|(spec, work)| {
             let begins = (0..work.actions.len()).map(|action| (Stage::Begin, action));
-            (begins.chain([(Stage::Rules, 0)])).map(move |(stage, action)| Task {
-                stage,
-                spec,
-                action,
-            })
+            (begins.chain([(Stage::Rules, 0)]))
+                .map(move |(stage, action)| self.task(stage, spec, action))
         }));
         let serve = || queue.serve(|task| self.perform(task));
         thread::scope(|scope| {
@@ -187,7 +194,25 @@ impl<'a> Progress<'a> {
             }
         };
         self.done.fetch_add(finished, Ordering::Relaxed);
-        Vec::from_iter(next.into_iter().map(|stage| Task { stage, ..task }))
+        Vec::from_iter(
+            next.into_iter()
+                .map(|stage| self.task(stage, task.spec, task.action)),
+        )
+    }
+
+    fn task(&self, stage: Stage, spec: usize, action: usize) -> Task {
+        let length = (self.specs[spec].actions.get(action)).and_then(ActionWork::length_if_long);
+        let expense = match (stage, length) {
+            (Stage::Rules, _) | (Stage::Begin | Stage::Brief { .. }, None) => Expense::Low,
+            (Stage::Begin, Some(length)) => Expense::Middling(length),
+            _ => Expense::High,
+        };
+        Task {
+            expense,
+            stage,
+            spec,
+            action,
+        }
     }
 }
 
