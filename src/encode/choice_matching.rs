@@ -62,7 +62,7 @@ impl Encoder<'_> {
     }
 
     /// Whether a `maybe` takes its first block.
-    pub(super) fn takes_first(&self, id: StmtId, within: &[Ref]) -> Prop {
+    pub fn takes_first(&self, id: StmtId, within: &[Ref]) -> Prop {
         match self.forced.borrow().get(&id) {
             Some(Forced::Branch(taken)) => *taken,
             _ => self.flag(SymbolFamily::Choice(id), within),
@@ -75,6 +75,17 @@ impl Encoder<'_> {
             Some(Forced::Member(member)) => Set::of(member.clone()),
             _ => self.at_most_one(SymbolFamily::Choice(id), within, &from.origins()),
         }
+    }
+
+    /// Whether a `pick` that has been encoded takes this member.
+    pub fn picks(&self, id: StmtId, within: &[Ref], member: &Ref) -> Prop {
+        let offered = self.offered(SymbolFamily::Choice(id), within);
+        self.chooses(SymbolFamily::Choice(id), within, &offered, member)
+    }
+
+    /// Whether a `pick` of a subset takes this member, if it is on offer.
+    pub fn includes(&self, id: StmtId, within: &[Ref], member: Ref) -> Prop {
+        self.flag(SymbolFamily::Choice(id), &[within, &[member]].concat())
     }
 
     fn extend_alternatives(

@@ -114,7 +114,7 @@ impl Encoder<'_> {
         let (mut nodes, mut relations) = (BTreeSet::new(), BTreeSet::new());
         for &(Step::Forward(field) | Step::Backward(field)) in &steps {
             nodes.extend(self.owners(store, field));
-            nodes.extend(store.origins(&self.model.fields[field].ty.kind));
+            nodes.extend(self.origins(store, &self.model.fields[field].ty.kind));
             relations.insert(Relation::Field(field));
         }
         relations.extend(nodes.iter().filter_map(Origin::entity).map(Relation::Live));
@@ -134,7 +134,7 @@ impl Encoder<'_> {
                     Step::Forward(field) => (field, from, to),
                     Step::Backward(field) => (field, to, from),
                 };
-                let targets = store.origins(&self.model.fields[field].ty.kind);
+                let targets = self.origins(store, &self.model.fields[field].ty.kind);
                 match self.has_field(owner, field) && targets.contains(&target.origin) {
                     true => self.linked(store, field, owner, target),
                     false => Prop::FALSE,

@@ -200,7 +200,7 @@ impl Encoder<'_> {
                 continue;
             }
             seen.push(snapshot);
-            let values = store.origins(&self.model.fields[field].ty.kind);
+            let values = self.origins(store, &self.model.fields[field].ty.kind);
             axioms.extend([true, false].map(|is_forward| {
                 self.every_node(&values, |value| {
                     let has = |node: &Ref| match self.has_field(node, field) {

@@ -13,7 +13,9 @@ use super::stmt::PostState;
 use super::store::Store;
 use super::symbols::SymbolFamily;
 use crate::logic::{Logic, Prop};
-use crate::model::{Escapes, Exception, Handler, Relation, Stmt, StmtId, assigned_variables};
+use crate::model::{
+    Escapes, Exception, Failure, Handler, Relation, Stmt, StmtId, assigned_variables,
+};
 
 /// The runs that have left the statements encoded so far. Given the solver's choices there is at
 /// most one, and then the statements don't complete.
@@ -30,6 +32,8 @@ pub struct Exits {
 enum Target {
     Handler(StmtId, usize),
     End,
+    /// The end too, by one of the failures that are being listened for.
+    Failure(usize),
 }
 
 impl Exits {
@@ -38,6 +42,19 @@ impl Exits {
             watched,
             ..Self::default()
         }
+    }
+
+    /// Also sets aside the runs that end in each of these failures.
+    pub fn listening(mut self, failures: &[Failure]) -> Self {
+        let exceptions = failures.iter().cloned().map(Exception::Failure);
+        (self.handlers).extend(exceptions.zip((0..).map(Target::Failure)));
+        self
+    }
+
+    /// The condition that the run has ended in one of those.
+    pub fn failed(&self, logic: &Logic, rank: usize) -> Prop {
+        let own = (self.found.iter()).filter(|(target, _)| *target == Target::Failure(rank));
+        logic.or(own.map(|(_, run)| run.completes))
     }
 
     /// A place from which to count the runs that are found later.
@@ -195,7 +212,10 @@ impl Encoder<'_> {
         assigned.retain(|var| before.variables.contains_key(var));
         for (target, run) in &mut exits.found[mark..] {
             let left = std::mem::replace(&mut run.store, before.clone());
-            for &var in assigned.iter().filter(|_| *target != Target::End) {
+            for &var in assigned
+                .iter()
+                .filter(|_| matches!(target, Target::Handler(..)))
+            {
                 let kept = self.filter(&self.read(&left, var), |row| self.live(before, row));
                 run.store.variables.insert(var, kept);
             }
@@ -239,8 +259,9 @@ impl Encoder<'_> {
     }
 
     /// The run that has ended the action early, if one has.
-    pub(super) fn early_end(&self, mut exits: Exits, start: &Store) -> PostState {
-        self.one_of(exits.take(0, Target::End), start)
+    pub(super) fn early_end(&self, exits: Exits, start: &Store) -> PostState {
+        let ways = exits.found.into_iter().map(|(_, run)| run);
+        self.one_of(ways.collect(), start)
     }
 
     /// Whichever of the ways is taken, with the variables of `scope`. At most one can be.

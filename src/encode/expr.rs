@@ -85,7 +85,7 @@ impl Encoder<'_> {
         match expr {
             SetExpr::Empty => Set::default(),
             SetExpr::All(entity) => {
-                let origins = store.objects(&self.model.entities[*entity].concrete);
+                let origins = self.objects(store, &self.model.entities[*entity].concrete);
                 self.comprehension(&origins, |object| self.live(store, object))
             }
             SetExpr::Enum(value) => Set::of(Ref::constant(Origin::Enum(*value))),
@@ -130,7 +130,7 @@ impl Encoder<'_> {
         match step {
             Step::Forward(field) => self.follow_forward(store, from, field),
             Step::Backward(field) => {
-                let targets = store.origins(&self.model.fields[field].ty.kind);
+                let targets = self.origins(store, &self.model.fields[field].ty.kind);
                 self.comprehension(&self.owners(store, field), |owner| {
                     self.exists(from, |target| match targets.contains(&target.origin) {
                         true => self.linked(store, field, owner, target),
@@ -153,7 +153,7 @@ impl Encoder<'_> {
                 })
             }));
         }
-        let targets = store.origins(&self.model.fields[field].ty.kind);
+        let targets = self.origins(store, &self.model.fields[field].ty.kind);
         self.comprehension(&targets, |target| {
             self.exists(from, |owner| match self.has_field(owner, field) {
                 true => self.linked(store, field, owner, target),

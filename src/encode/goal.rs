@@ -13,8 +13,8 @@ use super::store::Store;
 use super::versions::Versions;
 use crate::logic::{Prop, TooLarge};
 use crate::model::{
-    Exception, Failure, Formula, Property, RuleId, Stmt, StmtId, StmtKind, VarId, statements,
-    unrescued,
+    Exception, Failure, Formula, Property, Relation, RuleId, Stmt, StmtId, StmtKind, VarId,
+    statements, unrescued,
 };
 
 /// A kind of run to look for. Where its formula is unsatisfiable, there is none.
@@ -118,6 +118,57 @@ impl Encoder<'_> {
             }
         };
         self.finished(formula)
+    }
+
+    /// For a search: the runs that violate each property, and perhaps a few more, from one pass over the action.
+    pub fn violations(
+        &self,
+        properties: &[Property],
+        enforced: &[RuleId],
+    ) -> Result<Vec<Prop>, TooLarge> {
+        let (logic, action, start) = (self.logic, self.action, self.start());
+        let rule = |id: RuleId| &self.model.rules[id].claim.formula;
+        let claim = |property: &Property| match *property {
+            Property::Ensures(index) => Some(&action.ensures[index].formula),
+            Property::Invariant(id) => Some(rule(id)),
+            Property::Avoids(_) => property.rule().filter(|_| action.deferred).map(rule),
+        };
+        let lasting = properties
+            .iter()
+            .filter_map(claim)
+            .filter(|_| !action.atomic);
+        let watched = lasting.flat_map(|claim| self.model.reads(Some(action), claim));
+        let failures = Vec::from_iter(properties.iter().filter_map(Property::failure).cloned());
+        let mut exits = Exits::watching(watched.collect()).listening(&failures);
+        let mut ends = vec![self.scoped(self.body, &[], &start, [], &mut exits)];
+        let mut failed =
+            Vec::from_iter((0..failures.len()).map(|rank| exits.failed(logic, rank))).into_iter();
+        ends.extend((!action.atomic).then(|| self.early_end(exits, &start)));
+        // The other constraints seldom roll such a run back, and are most of a long action's formula.
+        let accepted = |end: &PostState, claim: &Formula| {
+            let mut read = self.model.reads(Some(action), claim);
+            read.retain(|relation| !matches!(relation, Relation::Live(_)));
+            let near = (enforced.iter().map(|&id| rule(id)))
+                .filter(|it| !self.model.reads(None, it).is_disjoint(&read));
+            logic.and(near.map(|it| self.formula(&View::of(&end.store), it)))
+        };
+        let violation = |property: &Property| {
+            let binds_early = !matches!(property, Property::Ensures(index) if !action.lasting_ensures.contains(index));
+            let broken = ends
+                .iter()
+                .take(1 + usize::from(binds_early))
+                .filter_map(|end| {
+                    let claim = claim(property)?;
+                    let accepted = property
+                        .failure()
+                        .map_or_else(|| accepted(end, claim), |_| Prop::TRUE);
+                    let holds = self.formula(&View::of(&end.store), claim);
+                    Some(logic.and([end.completes, accepted, logic.not(holds)]))
+                });
+            let any = logic.or(broken.chain(property.failure().and_then(|_| failed.next())));
+            self.finished(logic.and([self.arguments_given(&start), any]))
+        };
+        properties.iter().map(violation).collect()
     }
 
     /// That a rule holds in the initial store.

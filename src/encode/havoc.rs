@@ -95,7 +95,7 @@ impl Havoc {
                 Relation::Live(_) => {}
                 Relation::Var(var) => {
                     let ty = &encoder.action.variables[var].ty;
-                    let origins = rows.origins(&ty.kind);
+                    let origins = encoder.origins(&rows, &ty.kind);
                     let any = match ty.multiplicity {
                         Multiplicity::One | Multiplicity::AtMostOne => {
                             encoder.at_most_one(family, context, &origins)
@@ -189,7 +189,7 @@ impl Encoder<'_> {
         let chosen = match (relation, fact) {
             _ if all_live == Prop::FALSE => Prop::FALSE,
             (Relation::Field(field), [_, target]) if self.is_single(field) => {
-                let targets = rows.origins(&self.model.fields[field].ty.kind);
+                let targets = self.origins(rows, &self.model.fields[field].ty.kind);
                 self.chooses(family, &[context, &fact[..1]].concat(), &targets, target)
             }
             _ => self.flag(family, &[context, fact].concat()),

@@ -31,7 +31,7 @@ impl Encoder<'_> {
             (Relation::Stale(_), _) => Prop::FALSE,
             (Relation::Live(entity), _) if self.absent.contains(&entity) => Prop::FALSE,
             (Relation::Field(field), [owner, target]) if self.is_single(field) => {
-                let targets = Store::default().origins(&self.model.fields[field].ty.kind);
+                let targets = self.origins(&Store::default(), &self.model.fields[field].ty.kind);
                 let (family, owner) =
                     (SymbolFamily::Initial(relation), std::slice::from_ref(owner));
                 self.chooses(family, owner, &targets, target)
@@ -55,7 +55,7 @@ impl Encoder<'_> {
         if !matches!(owner.origin, Origin::Old(_)) {
             return Set::default();
         }
-        let targets = Store::default().origins(&self.model.fields[field].ty.kind);
+        let targets = self.origins(&Store::default(), &self.model.fields[field].ty.kind);
         let family = SymbolFamily::Initial(Relation::Field(field));
         self.at_most_one(family, std::slice::from_ref(owner), &targets)
     }
@@ -83,7 +83,7 @@ impl Encoder<'_> {
 
     fn argument(&self, param: VarId) -> Set {
         let ty = &self.action.variables[param].ty;
-        let origins = Store::default().origins(&ty.kind);
+        let origins = self.origins(&Store::default(), &ty.kind);
         let family = SymbolFamily::Initial(Relation::Var(param));
         match (ty.multiplicity, origins.as_slice()) {
             (Multiplicity::One, [only]) => Set::of(self.witness(family, &[], only)),
@@ -99,7 +99,7 @@ impl Encoder<'_> {
 
     /// The places of a `list` parameter that are in use.
     pub fn positions(&self, list: VarId) -> Set {
-        let held = Store::default().origins(&self.action.variables[list].ty.kind);
+        let held = self.origins(&Store::default(), &self.action.variables[list].ty.kind);
         let place = |origin: Origin| Origin::Position(list, origin.into());
         let places: Vec<Origin> = held.into_iter().map(place).collect();
         let family = SymbolFamily::Initial(Relation::Var(list));

@@ -37,7 +37,7 @@ pub use goal::Goal;
 pub use induction::Phase;
 pub use plan::{Bounds, LoopInvariants, LoopModel, LoopModels, SearchPlan};
 pub use reach::Arrival;
-pub use reference::{Origin, Ref};
+pub use reference::{Birth, Origin, Ref};
 pub use sets::Set;
 pub use store::Store;
 pub use versions::{Inexactness, Versions, inexactness};
@@ -50,6 +50,8 @@ use symbols::Symbols;
 
 /// Nested loops multiply origins, so some small specs have no encoding of a useful size.
 const WORK_LIMIT: usize = 400_000;
+/// For one encoding that serves all of an action's checks.
+const SHARED_WORK_LIMIT: usize = 4_000_000;
 /// How many formulas it may build, which bounds its memory.
 const MOST_NODES: usize = 1_000_000;
 const FRUGAL_NODES: usize = 15_000;
@@ -68,6 +70,8 @@ pub struct Encoder<'a> {
     search: Option<&'a SearchPlan>,
     /// The types of which the rules allow no row at the start.
     absent: BTreeSet<EntityId>,
+    /// Those whose rows would be no different from another type's.
+    redundant: BTreeSet<EntityId>,
     symbols: Symbols,
     closures: RefCell<Vec<Rc<Closure>>>,
     /// The choices that are not left to the solver in the iteration being encoded.
@@ -76,6 +80,7 @@ pub struct Encoder<'a> {
     never_fails: Cell<bool>,
     deadline: Instant,
     work: Cell<usize>,
+    most_work: usize,
     most_nodes: usize,
 }
 
@@ -97,12 +102,14 @@ impl<'a> Encoder<'a> {
             loops,
             search: None,
             absent: BTreeSet::new(),
+            redundant: BTreeSet::new(),
             symbols: Symbols::default(),
             closures: RefCell::default(),
             forced: RefCell::default(),
             never_fails: Cell::new(false),
             deadline,
             work: Cell::new(0),
+            most_work: WORK_LIMIT,
             most_nodes: MOST_NODES,
         }
     }
@@ -126,6 +133,11 @@ impl<'a> Encoder<'a> {
         Self { absent, ..self }
     }
 
+    /// Leaves out the starts that have rows of these concrete types.
+    pub fn merging(self, redundant: BTreeSet<EntityId>) -> Self {
+        Self { redundant, ..self }
+    }
+
     /// Encodes this in place of the action's body.
     pub fn of_slice(self, body: &'a [Stmt], starts_midway: bool) -> Self {
         Self {
@@ -139,6 +151,14 @@ impl<'a> Encoder<'a> {
     pub fn frugal(self, is_frugal: bool) -> Self {
         let most_nodes = if is_frugal { FRUGAL_NODES } else { MOST_NODES };
         Self { most_nodes, ..self }
+    }
+
+    /// Gives up late, since many checks share the work.
+    pub fn shared(self) -> Self {
+        Self {
+            most_work: SHARED_WORK_LIMIT,
+            ..self
+        }
     }
 
     fn loop_at(&self, id: StmtId) -> Option<&'a Loop> {
@@ -156,16 +176,16 @@ impl<'a> Encoder<'a> {
         {
             self.give_up();
         }
-        self.work.get() > WORK_LIMIT
+        self.work.get() > self.most_work
     }
 
     fn give_up(&self) {
-        self.work.set(WORK_LIMIT + 1);
+        self.work.set(self.most_work + 1);
     }
 
     /// Every formula that goes to the solver passes through here.
     fn finished(&self, formula: Prop) -> Result<Prop, TooLarge> {
-        if self.work.get() > WORK_LIMIT {
+        if self.work.get() > self.most_work {
             return Err(TooLarge);
         }
         Ok(formula)

@@ -147,6 +147,7 @@ pub struct SearchPlan {
     pub(super) loops: LoopModels,
     pub(super) bounds: Bounds,
     pub(super) can_disable_invariants: bool,
+    is_flat: bool,
 }
 
 impl SearchPlan {
@@ -155,7 +156,17 @@ impl SearchPlan {
             loops,
             bounds,
             can_disable_invariants: false,
+            is_flat: false,
         }
+    }
+
+    /// Treats a sort's only member as a constant, which makes a long action far cheaper to encode.
+    pub fn flat(self, is_flat: bool) -> Self {
+        Self { is_flat, ..self }
+    }
+
+    pub(super) fn is_lone(&self, origin: &Origin) -> bool {
+        self.is_flat && self.bounds.of(Some(origin)) == 1
     }
 
     /// Unrolls each loop that has no exact model, so that every solution is a real run.
@@ -164,6 +175,16 @@ impl SearchPlan {
             if !loops.is_exact(stmt.id) {
                 let members = &action.variables[each.var].ty.kind;
                 loops.set(stmt.id, LoopModel::Unroll(bounds.of_kind(members)));
+            }
+        }
+        Self::new(loops, bounds)
+    }
+
+    /// Only the runs in which each loop that has no exact model has no iteration.
+    pub fn skipping(action: &Action, mut loops: LoopModels, bounds: Bounds) -> Self {
+        for (stmt, _) in action.loops() {
+            if !loops.is_exact(stmt.id) {
+                loops.set(stmt.id, LoopModel::Unroll(0));
             }
         }
         Self::new(loops, bounds)

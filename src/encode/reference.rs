@@ -62,13 +62,16 @@ pub fn args_of(refs: &[Ref]) -> Vec<Term> {
 }
 
 impl Encoder<'_> {
-    pub(super) fn sorts(&self, origin: &Origin) -> Vec<Sort> {
+    pub fn sorts(&self, origin: &Origin) -> Vec<Sort> {
         let enclosing = |birth: &Birth| -> Vec<Sort> {
             let origins = birth.iterations.iter();
             origins.flat_map(|origin| self.sorts(origin)).collect()
         };
         match origin {
             Origin::Enum(_) | Origin::True => Vec::new(),
+            Origin::Old(_) | Origin::Value if self.search.is_some_and(|it| it.is_lone(origin)) => {
+                Vec::new()
+            }
             Origin::Old(_) | Origin::Value | Origin::Position(..) => vec![self.own_sort(origin)],
             Origin::Created(birth) => enclosing(birth),
             Origin::Batch(birth) => [enclosing(birth), vec![self.own_sort(origin)]].concat(),

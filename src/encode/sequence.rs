@@ -191,7 +191,7 @@ impl Encoder<'_> {
         later: &Store,
     ) -> Prop {
         let written = self.model.footprint(self.action, &site.spec.body);
-        let origins = later.objects(&(&written.deletes | &written.creates));
+        let origins = self.objects(later, &(&written.deletes | &written.creates));
         let live = self.comprehension(&origins, |object| self.live(later, object));
         self.forall(&live, |object| {
             self.logic.implies(

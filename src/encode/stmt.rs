@@ -70,6 +70,13 @@ impl Encoder<'_> {
         if self.exhausted() {
             return Prop::FALSE;
         }
+        // Most statements of a long action are these, and copying the store would be most of their cost.
+        if let StmtKind::Let(var, value) | StmtKind::SetVar(var, WriteOp::Assign, value) =
+            &stmt.kind
+        {
+            let value = self.set(&View::of(store), value);
+            return bind(store, *var, value);
+        }
         let before = store.clone();
         let view = View::of(&before);
         let set = |expr: &SetExpr| self.set(&view, expr);

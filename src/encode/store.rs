@@ -111,26 +111,29 @@ impl Store {
     pub fn variables(&self) -> impl Iterator<Item = VarId> {
         self.variables.keys().copied()
     }
+}
 
-    pub fn objects(&self, entities: &BTreeSet<EntityId>) -> Vec<Origin> {
+impl Encoder<'_> {
+    pub(super) fn objects(&self, store: &Store, entities: &BTreeSet<EntityId>) -> Vec<Origin> {
         let is_wanted = |origin: &&Origin| origin.entity().is_some_and(|e| entities.contains(&e));
-        let old = entities.iter().map(|&entity| Origin::Old(entity));
-        old.chain(self.created.iter().filter(is_wanted).cloned())
+        let old = entities
+            .difference(&self.redundant)
+            .copied()
+            .map(Origin::Old);
+        old.chain(store.created.iter().filter(is_wanted).cloned())
             .collect()
     }
 
-    pub fn origins(&self, kind: &Kind) -> Vec<Origin> {
+    pub(super) fn origins(&self, store: &Store, kind: &Kind) -> Vec<Origin> {
         match kind {
-            Kind::Objects(entities) => self.objects(entities),
+            Kind::Objects(entities) => self.objects(store, entities),
             Kind::Value => vec![Origin::Value],
             Kind::Enum(values) => values.iter().map(|&value| Origin::Enum(value)).collect(),
             Kind::Bool => vec![Origin::True],
             Kind::Nothing => Vec::new(),
         }
     }
-}
 
-impl Encoder<'_> {
     pub fn live(&self, store: &Store, member: &Ref) -> Prop {
         member.origin.entity().map_or(Prop::TRUE, |entity| {
             let liveness = store.snapshot(Relation::Live(entity));
@@ -155,7 +158,7 @@ impl Encoder<'_> {
 
     pub(super) fn owners(&self, store: &Store, field: FieldId) -> Vec<Origin> {
         let owner = self.model.fields[field].owner;
-        store.objects(&self.model.entities[owner].concrete)
+        self.objects(store, &self.model.entities[owner].concrete)
     }
 
     pub(super) fn has_field(&self, member: &Ref, field: FieldId) -> bool {
@@ -167,11 +170,11 @@ impl Encoder<'_> {
     pub fn shapes(&self, store: &Store, relation: Relation) -> Vec<Vec<Origin>> {
         let alone = |origins: Vec<Origin>| origins.into_iter().map(|o| vec![o]).collect();
         match relation {
-            Relation::Live(entity) => alone(store.objects(&[entity].into())),
+            Relation::Live(entity) => alone(self.objects(store, &[entity].into())),
             Relation::Stale(field) => alone(self.owners(store, field)),
             Relation::Var(var) => alone(store.variable(var).origins()),
             Relation::Field(field) => {
-                let targets = store.origins(&self.model.fields[field].ty.kind);
+                let targets = self.origins(store, &self.model.fields[field].ty.kind);
                 let pairs =
                     |owner: Origin| targets.iter().map(move |t| vec![owner.clone(), t.clone()]);
                 self.owners(store, field)

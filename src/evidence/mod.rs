@@ -6,6 +6,7 @@
 //! | [`Proof`] | the `Unsat` of a goal, and those of each loop invariant that it assumes | `proved` |
 //! | [`Cover`] | the proofs for a whole nest of loops | `coexecutable`, and a plan that coexecutes them |
 //! | [`Unaffected`] | the footprints | `proved`, with no query |
+//! | [`Redundant`] | the sets of types that an action and the rules name | a query without the other subtypes |
 //! | [`Piecewise`] | a proof for each statement that can break a property, if there is any | `proved` |
 //! | [`Receipt`] | a proof or a cover, in this run or in one that wrote the cache | the same again, while the action and the assumed rules are unchanged |
 //! | [`Replayed`] | the interpreter, from a start that keeps every rule | `violated`, `interfering`, `spreads` |
@@ -19,6 +20,7 @@ mod cover;
 mod piecewise;
 mod proof;
 mod receipt;
+mod redundant;
 mod replayed;
 mod unaffected;
 mod unsat;
@@ -29,6 +31,7 @@ pub use cover::{Cover, ProofPlan};
 pub use piecewise::Piecewise;
 pub use proof::Proof;
 pub use receipt::{Recalled, Receipt};
+pub use redundant::{AlikeTypes, Redundant};
 pub use replayed::{Interference, Replayed, Violation};
 pub use unaffected::{Affected, RuleReaders, Rules, Unaffected};
 pub use unsat::{Assumptions, Case, Conjecture, EmptyTypes, Halt, Prover, Unproved, Unsat};

@@ -1,9 +1,11 @@
 //! A conjecture with every case settled.
 
+use std::collections::BTreeSet;
+
 use super::unsat::Statement;
 use super::{Case, Conjecture, Rules, Unsat};
 use crate::encode::{Goal, LoopInvariants, LoopModels, Phase};
-use crate::model::StmtId;
+use crate::model::{StmtId, loops};
 
 /// No run reaches the conjecture's goal, from a store of any size.
 pub struct Proof<'a> {
@@ -48,6 +50,14 @@ impl<'a> Proof<'a> {
 
     pub fn goal(&self) -> &Goal {
         self.conjecture.goal()
+    }
+
+    /// Those that its queries have in them.
+    pub fn loops(&self) -> BTreeSet<StmtId> {
+        loops(self.conjecture.body())
+            .iter()
+            .map(|(stmt, _)| stmt.id)
+            .collect()
     }
 
     pub fn coexecutes(&self, id: StmtId) -> bool {

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use crate::interpreter::{self, Budget, Run, Start, Witness};
+use crate::interpreter::{self, Budget, Exploration, Run, Start, Witness};
 use crate::model::{Action, Model, Property, StmtId};
 
 /// The interpreter found this, from a start that is well formed and keeps every rule.
@@ -56,9 +56,10 @@ impl<'a> Replayed<'a, Violation> {
         action: &'a Action,
         start: &Start,
         property: &Property,
-        budget: Budget,
+        exploration: Exploration,
     ) -> Option<Self> {
-        let run = interpreter::find_violation(model, action, start, property, budget).found()?;
+        let run =
+            interpreter::find_violation(model, action, start, property, exploration).found()?;
         let property = property.clone();
         Self::new(model, action, start, Violation { property, run })
     }
@@ -70,10 +71,10 @@ impl<'a> Replayed<'a, Interference> {
         action: &'a Action,
         start: &Start,
         of_loop: StmtId,
-        budget: Budget,
+        exploration: Exploration,
     ) -> Option<Self> {
         let witness =
-            interpreter::find_interference(model, action, start, of_loop, budget).found()?;
+            interpreter::find_interference(model, action, start, of_loop, exploration).found()?;
         Self::new(model, action, start, Interference { of_loop, witness })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ptr;
 use std::rc::Rc;
 
-use super::{ProofPlan, Rules};
+use super::{ProofPlan, Redundant, Rules};
 use crate::encode::{Encoder, Goal, LoopInvariants, LoopModel, LoopModels, Phase};
 use crate::logic::{Logic, Prop, TooLarge};
 use crate::model::{Action, EntityId, Formula, Model, Relation, RuleId, RuleKind, Stmt, StmtId};
@@ -79,6 +79,7 @@ pub trait Assumptions {
     /// For a goal that mentions these relations.
     fn rules(&mut self, mentioned: &BTreeSet<Relation>) -> Rules;
     fn empty_types(&self) -> &EmptyTypes;
+    fn redundant(&self) -> &Redundant<'_>;
 }
 
 /// Types of which no valid store has a row.
@@ -237,7 +238,8 @@ impl Prover<'_> {
             Encoder::unbounded(&logic, own.model, own.action, &models, self.limits.deadline)
                 .of_slice(conjecture.body(), is_local)
                 .frugal(self.is_frugal)
-                .without(empty.copied().collect());
+                .without(empty.copied().collect())
+                .merging(assumptions.redundant().types_in(own.action, &own.goal));
         let goal = match case.clone() {
             Case::Goal => encoder.goal(&own.goal, enforced)?,
             Case::Invariant(id, phase, claim) => {

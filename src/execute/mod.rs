@@ -3,6 +3,7 @@
 mod options;
 mod replay;
 mod resolve;
+mod saved_choices;
 mod store_file;
 mod trial;
 

@@ -1,12 +1,13 @@
 //! Tries saved counterexamples on a spec that may have changed since.
 //!
-//! Only the start is used. The saved steps belong to the old spec, so the run is searched for anew.
+//! The saved steps belong to the old spec, so the run is searched for anew. They only say what to try first.
 
 use std::path::Path;
 
 use indexmap::IndexSet;
 
 use super::resolve::{resolve, unknown};
+use super::saved_choices::SavedChoices;
 use super::store_file::{self, Saved};
 use super::trial::Bench;
 use super::{RunOptions, arguments, find_action, load};
@@ -143,9 +144,20 @@ fn trial(model: &Model, sources: &SourceMap, saved: &Saved, options: &RunOptions
     // A rule and a call's assert can share a name.
     let own = (known.iter().filter(|each| each.is(saved)))
         .min_by_key(|each| saved.claim.as_ref() != Some(&each.claim));
-    let mut bench = Bench::new(model, action, &resolved.start, resolved.labels, options);
+    let advice = SavedChoices {
+        model,
+        labels: &resolved.labels,
+        taken: &saved.choices,
+    };
+    let mut bench = Bench::new(
+        model,
+        action,
+        &resolved.start,
+        resolved.labels.clone(),
+        options,
+    );
     let mut trial = match bench.broken_rules(&saved.start).as_slice() {
-        [] => bench.search(own.map(|own| &own.property)),
+        [] => bench.search(own.map(|own| &own.property), &advice),
         broken => without_run(TrialVerdict::InvalidStart, broken),
     };
     trial.property = own.map(|own| own.name.clone()).or(saved.property.clone());

@@ -45,6 +45,8 @@ pub struct Saved {
     pub property: Option<String>,
     pub claim: Option<String>,
     pub start: WrittenStart,
+    /// What each of its `maybe`s and `pick`s took.
+    pub choices: Vec<Vec<String>>,
 }
 
 /// Reads a store: a list of rows, a mapping of types to rows, or a counterexample's start.
@@ -152,7 +154,22 @@ fn counterexample(reader: &mut Reader, node: &Node) -> Option<Saved> {
         property: None,
         claim: text_at(node, "claim"),
         start: saved_start(reader, node),
+        choices: choices(node),
     })
+}
+
+/// They are only advice, so nothing about them is an error.
+fn choices(counterexample: &Node) -> Vec<Vec<String>> {
+    let steps = get(counterexample, "steps")
+        .into_iter()
+        .flat_map(Node::one_or_many);
+    let decisions =
+        steps.filter(|step| matches!(text_at(step, "kind").as_deref(), Some("maybe" | "pick")));
+    let names = |step| {
+        let members = get(step, "choice").into_iter().flat_map(Node::one_or_many);
+        Vec::from_iter(members.filter_map(|member| Some(member.scalar()?.text.clone())))
+    };
+    decisions.map(names).collect()
 }
 
 fn saved_start(reader: &mut Reader, node: &Node) -> WrittenStart {

@@ -4,7 +4,9 @@ use super::RunOptions;
 use super::store_file::WrittenStart;
 use crate::explain::{Describer, Labels};
 use crate::findings::{Agreement, Execution, Trial, TrialVerdict};
-use crate::interpreter::{self, Search, Start, find_any_violation, find_violation, is_intended};
+use crate::interpreter::{
+    self, Advice, Search, Start, find_any_violation, find_violation, is_intended,
+};
 use crate::model::{Action, Model, Property};
 use crate::source::Problem;
 
@@ -66,13 +68,19 @@ impl<'a> Bench<'a> {
     }
 
     /// Searches every run for one that violates the property, and failing that, any other.
-    pub fn search(&mut self, property: Option<&Property>) -> Trial {
+    pub fn search(&mut self, property: Option<&Property>, advice: &dyn Advice) -> Trial {
         let (model, action, start) = (self.model, self.action, self.start);
         if !self.is_searchable() {
             return self.trial(TrialVerdict::GaveUp, None);
         }
         let own = match property.filter(|property| !is_intended(action, property)) {
-            Some(property) => find_violation(model, action, start, property, self.options.budget()),
+            Some(property) => find_violation(
+                model,
+                action,
+                start,
+                property,
+                self.options.budget().advised(advice),
+            ),
             None => Search::Absent,
         };
         let (if_found, search) = match own {

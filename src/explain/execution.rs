@@ -50,6 +50,7 @@ impl<'a> Describer<'a> {
     /// Why a rule is false before the action begins.
     pub fn broken_at_start(&mut self, start: &Start, rule: RuleId) -> Broken {
         let standstill = Run {
+            choices: Vec::new(),
             start: start.clone(),
             events: Vec::new(),
             end: start.store.clone(),

@@ -7,7 +7,7 @@ use crate::interpreter::{Atom, Fact, Object, Start, Store};
 use crate::model::{Action, EntityId, FieldId, Kind, Model, Multiplicity, Type, VarId};
 
 /// The ids and values that a user wrote, to be shown in place of numbers.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Labels {
     ids: BTreeMap<Object, String>,
     taken: BTreeSet<String>,
@@ -19,6 +19,20 @@ impl Labels {
     pub fn new(ids: BTreeMap<Object, String>, values: Vec<String>) -> Self {
         let taken = ids.values().cloned().collect();
         Self { ids, taken, values }
+    }
+
+    /// `None` for a row that is not in the start.
+    pub fn of<'a>(&'a self, model: &'a Model, atom: &Atom) -> Option<&'a str> {
+        match atom {
+            Atom::Object(row) => self.ids.get(row).map(String::as_str),
+            Atom::Value(value) => self.values.get(*value as usize).map(String::as_str),
+            Atom::Enum(value) => Some(&model.enum_values[*value]),
+            Atom::True => Some("true"),
+        }
+    }
+
+    pub fn is_a_row(&self, name: &str) -> bool {
+        self.taken.contains(name)
     }
 }
 

@@ -122,6 +122,13 @@ impl Undecided {
         }
     }
 
+    pub(crate) fn of_a_spared_loop() -> Self {
+        Self::new(
+            "its action is long, so `check` tried it only briefly",
+            "run `coexec loops` on that action",
+        )
+    }
+
     pub(crate) fn interrupted() -> Self {
         Self {
             advice: None,

@@ -54,6 +54,7 @@ impl Machine<'_> {
             start: self.program.start.clone(),
             outcome: self.outcome(stop),
             remains: self.remains(stop),
+            choices: self.choices,
             events: self.events.unwrap_or_default(),
             end: self.now.store,
         }

@@ -6,11 +6,12 @@ use rustc_hash::FxHashSet;
 
 use super::budget::{Exhausted, Meter};
 use super::frame::Configuration;
-use super::machine::{Machine, Pause, Stop};
-use super::{Budget, Search};
+use super::machine::{Machine, Pause, Program, Stop};
+use super::{Advice, Budget, Exploration, Search};
 
 /// How many facts an explorer remembers. Past that it may repeat work, but stays exhaustive.
 const MEMORY: usize = 1 << 20;
+const BRIEF_STEPS: u64 = 10_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Strategy {
@@ -19,15 +20,32 @@ pub(super) enum Strategy {
 }
 
 /// Gives half of the budget to an exhaustive attempt and, if that runs out, the rest to a random one.
-pub(super) fn search<T>(
-    budget: Budget,
-    mut attempt: impl FnMut(Strategy, &mut Meter) -> Result<Option<T>, Exhausted>,
+/// Advice is followed first, but only where there are too many runs for a brief look to settle it.
+pub(super) fn search<'m, T>(
+    program: &'m Program<'m>,
+    Exploration { budget, advice }: Exploration<'m>,
+    mut attempt: impl FnMut(Explorer<'m>, &mut Meter) -> Result<Option<T>, Exhausted>,
 ) -> Search<T> {
+    let explorer = |strategy| Explorer::new(Machine::new(program), strategy);
+    let settled = |found: Option<T>| found.map_or(Search::Absent, Search::Found);
+    if advice.is_some() {
+        let steps = budget.steps.min(BRIEF_STEPS);
+        let mut meter = Meter::new(Budget { steps, ..budget });
+        if let Ok(found) = attempt(explorer(Strategy::Exhaustive), &mut meter) {
+            return settled(found);
+        }
+        let advised = Explorer {
+            advice,
+            ..explorer(Strategy::Exhaustive)
+        };
+        if let Ok(Some(found)) = attempt(advised, &mut Meter::new(budget)) {
+            return Search::Found(found);
+        }
+    }
     let mut meter = Meter::new(budget);
-    match meter.share(2, |meter| attempt(Strategy::Exhaustive, meter)) {
-        Ok(Some(found)) => Search::Found(found),
-        Ok(None) => Search::Absent,
-        Err(Exhausted) => match attempt(Strategy::Random, &mut meter) {
+    match meter.share(2, |meter| attempt(explorer(Strategy::Exhaustive), meter)) {
+        Ok(found) => settled(found),
+        Err(Exhausted) => match attempt(explorer(Strategy::Random), &mut meter) {
             Ok(Some(found)) => Search::Found(found),
             Ok(None) | Err(Exhausted) => Search::GaveUp,
         },
@@ -51,6 +69,8 @@ pub(super) struct Explorer<'m> {
     chooser: Chooser<'m>,
     /// Whether a run was dropped at a cut-off, so that the others are not all there are.
     is_cut_short: bool,
+    /// With some, it leaves runs out.
+    advice: Option<&'m dyn Advice>,
 }
 
 enum Chooser<'m> {
@@ -73,6 +93,7 @@ impl<'m> Explorer<'m> {
         match strategy {
             Strategy::Exhaustive => Self {
                 waiting: vec![root],
+                advice: None,
                 is_cut_short: false,
                 chooser: Chooser::DepthFirst {
                     seen: FxHashSet::default(),
@@ -81,6 +102,7 @@ impl<'m> Explorer<'m> {
             },
             Strategy::Random => Self {
                 waiting: Vec::new(),
+                advice: None,
                 is_cut_short: false,
                 chooser: Chooser::Random {
                     root,
@@ -88,6 +110,13 @@ impl<'m> Explorer<'m> {
                     lean: 0.5,
                 },
             },
+        }
+    }
+
+    pub fn strategy(&self) -> Strategy {
+        match self.chooser {
+            Chooser::DepthFirst { .. } => Strategy::Exhaustive,
+            Chooser::Random { .. } => Strategy::Random,
         }
     }
 
@@ -145,19 +174,23 @@ impl<'m> Explorer<'m> {
     fn branch(&mut self, mut machine: Machine<'m>, options: usize) {
         match &mut self.chooser {
             Chooser::DepthFirst { seen, facts } => {
-                if seen.contains(&machine.now) {
+                let options = match self.advice {
+                    Some(advice) => machine.advised_options(options, advice),
+                    None => (0..options).collect(),
+                };
+                if options.len() > 1 && seen.contains(&machine.now) {
                     return;
                 }
-                if *facts < MEMORY {
+                if options.len() > 1 && *facts < MEMORY {
                     *facts += machine.now.store.len() + machine.now.stack.len();
                     seen.insert(machine.now.clone());
                 }
-                for option in (1..options).rev() {
+                for &option in options[1..].iter().rev() {
                     let mut later = machine.clone();
                     later.choose(option);
                     self.waiting.push(later);
                 }
-                machine.choose(0);
+                machine.choose(options[0]);
             }
             Chooser::Random { rng, lean, .. } => machine.choose(match options {
                 2 => usize::from(!rng.random_bool(*lean)),

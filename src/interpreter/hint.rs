@@ -1,7 +1,7 @@
 //! Searches the runs from one start for a moment at which a loop invariant is false.
 
-use super::explore::{Explorer, Strategy, search, seeded};
-use super::machine::{Machine, Program};
+use super::explore::{Strategy, search, seeded};
+use super::machine::Program;
 use super::visit::{Completions, Progress, Visit};
 use super::{Atom, Budget, Search, Start, Store};
 use crate::model::{Action, Formula, Model, StmtId};
@@ -16,8 +16,7 @@ pub fn find_broken_hint(
     budget: Budget,
 ) -> Search<Store> {
     let program = Program::new(model, action, start);
-    search(budget, |strategy, meter| {
-        let mut explorer = Explorer::new(Machine::new(&program), strategy);
+    search(&program, budget.into(), |mut explorer, meter| {
         let mut rng = seeded();
         while let Some(visit) = Visit::next(&mut explorer, target, meter)? {
             let holds = |store: &Store, visited: &[Atom]| {
@@ -38,7 +37,7 @@ pub fn find_broken_hint(
                     .find(|store| !holds(store, &visited))
                     .cloned()
             };
-            let found = match strategy {
+            let found = match explorer.strategy() {
                 Strategy::Exhaustive => visit.walk_all(usize::MAX, meter, breaks)?,
                 Strategy::Random => {
                     visit.walk_randomly(&mut rng, meter, |progress, next, after, _| {

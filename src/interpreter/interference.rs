@@ -6,27 +6,28 @@ use rustc_hash::FxHashSet;
 
 use super::budget::{Exhausted, Meter};
 use super::explore::{Explorer, Strategy, search, seeded};
-use super::machine::{Machine, Program};
+use super::machine::Program;
 use super::visit::{Completions, Progress, Visit};
-use super::{Budget, Delta, Discrepancy, Fact, Search, Side, Start, Store, Witness};
+use super::{Delta, Discrepancy, Exploration, Fact, Search, Side, Start, Store, Witness};
 use crate::model::{Action, Model, StmtId};
 
 /// An iteration of the loop whose deltas alone are no delta cover over a store that others produce.
-pub fn find_interference(
+pub fn find_interference<'e>(
     model: &Model,
     action: &Action,
     start: &Start,
     target: StmtId,
-    budget: Budget,
+    exploration: impl Into<Exploration<'e>>,
 ) -> Search<Witness> {
     let program = Program::new(model, action, start);
-    search(budget, |strategy, meter| {
-        let explorer = Explorer::new(Machine::new(&program), strategy);
-        match strategy {
+    search(
+        &program,
+        exploration.into(),
+        |explorer, meter| match explorer.strategy() {
             Strategy::Exhaustive => shortest_witness(explorer, target, meter),
             Strategy::Random => any_witness(explorer, target, meter),
-        }
-    })
+        },
+    )
 }
 
 fn shortest_witness(
@@ -108,6 +109,7 @@ fn witness(
     let iteration = |&index: &usize| visit.iterations()[index].clone();
     Some(Witness {
         start: visit.program.start.clone(),
+        choices: visit.choices.clone(),
         at_loop: visit.store.clone(),
         earlier: progress.done.iter().map(iteration).collect(),
         after_earlier: progress.store.clone(),

@@ -43,6 +43,8 @@ pub(super) struct Machine<'m> {
     pub now: Configuration<'m>,
     /// The choices made so far, from which the run can be replayed.
     pub choices: Vec<usize>,
+    /// How many `maybe`s and `pick`s it has finished.
+    pub decisions: usize,
     /// Kept only by a replay.
     pub events: Option<Vec<Event>>,
     /// The enclosing iterations that are not on the stack, where one iteration runs by itself.
@@ -86,6 +88,7 @@ impl<'m> Machine<'m> {
             program,
             now: Configuration { store, stack },
             choices: Vec::new(),
+            decisions: 0,
             events: None,
             outside,
         }
@@ -186,6 +189,7 @@ impl<'m> Machine<'m> {
             }
             Some(&mut Frame::Maybe(Code(stmt), blocks)) => {
                 self.now.stack.pop();
+                self.decisions += 1;
                 self.perform(stmt, |_| EventKind::Branched(option == 0));
                 self.enter(blocks[option].0);
             }
@@ -215,6 +219,7 @@ impl<'m> Machine<'m> {
     }
 
     pub fn bind_picked(&mut self, stmt: &Stmt, var: VarId, members: Vec<Atom>) {
+        self.decisions += 1;
         self.perform(stmt, |store| {
             write::variable(store, var, WriteOp::Assign, &members);
             EventKind::Picked(var, members)

@@ -4,6 +4,7 @@
 //! `eval` gives expressions their meaning and `statement` gives statements theirs, as steps of a
 //! `machine` that pauses at each choice. `explore` drives it, and every search is built on that.
 
+mod advice;
 mod budget;
 mod culprit;
 mod delta;
@@ -32,6 +33,7 @@ mod well_formed;
 mod witness;
 mod write;
 
+pub use advice::{Advice, Answer, Choice, Exploration};
 pub use budget::{Budget, Search};
 pub use culprit::{Culprit, culprits};
 pub use delta::Delta;

@@ -7,6 +7,8 @@ use crate::source::Span;
 #[derive(Clone, Debug)]
 pub struct Run {
     pub start: Start,
+    /// The option that it took at each choice.
+    pub choices: Vec<usize>,
     pub events: Vec<Event>,
     /// The store where the run stopped, before any rollback, with the variables then in scope.
     /// A `delete` that fails leaves it as it was.

@@ -53,7 +53,7 @@ pub fn find_any_violation(
     budget: Budget,
 ) -> Search<Run> {
     let program = Program::new(model, action, start);
-    find_run(&program, budget, |machine, stop| {
+    find_run(&program, budget.into(), |machine, stop| {
         let kept = machine
             .remains(stop)
             .filter(|store| keeps_constraints(model, store));

@@ -2,22 +2,22 @@
 
 use super::budget::{Exhausted, Meter};
 use super::ending::keeps_constraints;
-use super::explore::{Explorer, search};
+use super::explore::search;
 use super::machine::{Machine, Pause, Program, Stop};
-use super::{Budget, Run, Search, Start};
+use super::{Budget, Exploration, Run, Search, Start};
 use crate::model::{Action, Failure, Formula, Model, Property};
 
 /// A run that violates the property, whatever else it violates. The start is taken as it is:
 /// see [`well_formed`](super::well_formed) and [`broken_rules`](super::broken_rules).
-pub fn find_violation(
+pub fn find_violation<'e>(
     model: &Model,
     action: &Action,
     start: &Start,
     property: &Property,
-    budget: Budget,
+    exploration: impl Into<Exploration<'e>>,
 ) -> Search<Run> {
     let program = Program::new(model, action, start);
-    find_run(&program, budget, |machine, stop| {
+    find_run(&program, exploration.into(), |machine, stop| {
         let ends_without = |formula: &Formula| {
             (machine.final_store(stop)).filter(|store| !program.evaluator(store).holds(formula))
         };
@@ -41,20 +41,24 @@ pub fn find_violation(
 }
 
 /// A run that reaches the action's end, and commits there.
-pub fn find_commit(model: &Model, action: &Action, start: &Start, budget: Budget) -> Search<Run> {
+pub fn find_commit<'e>(
+    model: &Model,
+    action: &Action,
+    start: &Start,
+    exploration: impl Into<Exploration<'e>>,
+) -> Search<Run> {
     let program = Program::new(model, action, start);
-    find_run(&program, budget, |machine, stop| {
+    find_run(&program, exploration.into(), |machine, stop| {
         matches!(stop, Stop::Finished) && keeps_constraints(model, &machine.now.store)
     })
 }
 
-pub(super) fn find_run(
-    program: &Program,
-    budget: Budget,
+pub(super) fn find_run<'m>(
+    program: &'m Program<'m>,
+    exploration: Exploration<'m>,
     wanted: impl Fn(&Machine, &Stop) -> bool,
 ) -> Search<Run> {
-    search(budget, |strategy, meter| {
-        let mut explorer = Explorer::new(Machine::new(program), strategy);
+    search(program, exploration, |mut explorer, meter| {
         while let Some((machine, stop)) = explorer.next_stop(meter)? {
             if wanted(&machine, &stop) {
                 return replay(program, &machine.choices).map(Some);

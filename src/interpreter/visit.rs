@@ -21,6 +21,7 @@ pub(super) struct Visit<'m> {
     /// The store `s`, with the variables declared outside the loop.
     pub store: Store,
     pub enclosing: Vec<Iteration>,
+    pub choices: Vec<usize>,
 }
 
 /// The stores in which one iteration can complete.
@@ -47,6 +48,7 @@ impl<'m> Visit<'m> {
             frame: machine.reached_loop()?.clone(),
             store: machine.now.store.clone(),
             enclosing: machine.iterations(),
+            choices: machine.choices.clone(),
         })
     }
 

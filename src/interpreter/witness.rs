@@ -6,6 +6,8 @@ use super::{Fact, Iteration, Start, Store};
 #[derive(Clone, Debug)]
 pub struct Witness {
     pub start: Start,
+    /// The options by which the run gets to the loop.
+    pub choices: Vec<usize>,
     /// The store `s` where the run reaches the loop, with the variables in scope.
     pub at_loop: Store,
     /// The iterations that run first, in order. They are the fewest that will do, unless there

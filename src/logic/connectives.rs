@@ -3,6 +3,10 @@
 use super::arena::{Arena, Node};
 use super::{Prop, Term};
 
+/// A longer conjunction stays one part of those that it is in. Otherwise each of a long action's
+/// path conditions would hold a copy of the last.
+const MOST_FLATTENED: usize = 48;
+
 impl Arena {
     pub fn equal(&mut self, left: Term, right: Term) -> Prop {
         if left == right {
@@ -38,7 +42,9 @@ impl Arena {
             match &self.prop(prop).node {
                 Node::True if prop.is_negated() => return Prop::FALSE,
                 Node::True => {}
-                Node::And(inner) if !prop.is_negated() => parts.extend_from_slice(inner),
+                Node::And(inner) if !prop.is_negated() && inner.len() <= MOST_FLATTENED => {
+                    parts.extend_from_slice(inner)
+                }
                 _ => parts.push(prop),
             }
         }
@@ -109,9 +115,9 @@ impl Arena {
         // conjunct under a condition then leaves the old formula in plain view.
         let (mut then, mut otherwise) = (self.conjuncts(then), self.conjuncts(otherwise));
         let mut common = then.clone();
-        common.retain(|part| otherwise.contains(part));
-        then.retain(|part| !common.contains(part));
-        otherwise.retain(|part| !common.contains(part));
+        common.retain(|part| otherwise.binary_search(part).is_ok());
+        then.retain(|part| common.binary_search(part).is_err());
+        otherwise.retain(|part| common.binary_search(part).is_err());
         let (then, otherwise) = (self.and(&then), self.and(&otherwise));
         common.push(if then == Prop::TRUE {
             self.or(&[condition, otherwise])

@@ -73,14 +73,31 @@ impl Model {
         action: &Action,
         claims: impl IntoIterator<Item = &'f Formula>,
     ) -> Vec<(Kind, u32)> {
-        let mut survey = Survey::new(self, Some(action));
-        for stmt in statements(&action.body) {
+        self.read_all(Some(action), claims).counts
+    }
+
+    /// The types whose names an action, if one is given, and some claims use as sets.
+    pub fn named_types<'f>(
+        &self,
+        action: Option<&Action>,
+        claims: impl IntoIterator<Item = &'f Formula>,
+    ) -> BTreeSet<EntityId> {
+        self.read_all(action, claims).named
+    }
+
+    fn read_all<'a, 'f>(
+        &'a self,
+        action: Option<&'a Action>,
+        claims: impl IntoIterator<Item = &'f Formula>,
+    ) -> Reader<'a> {
+        let mut survey = Survey::new(self, action);
+        for stmt in action.into_iter().flat_map(|it| statements(&it.body)) {
             survey.statement(&stmt.kind);
         }
         for claim in claims {
             survey.reader.formula(claim);
         }
-        survey.reader.counts
+        survey.reader
     }
 
     /// That of a `delete` of any rows of these concrete types.

@@ -29,6 +29,8 @@ pub(super) struct Reader<'a> {
     pub reads: BTreeSet<Relation>,
     /// For each `count`, the kind of its members, and how many it takes to turn it.
     pub counts: Vec<(Kind, u32)>,
+    /// The types that stand for all their rows.
+    pub named: BTreeSet<EntityId>,
 }
 
 impl<'a> Reader<'a> {
@@ -39,6 +41,7 @@ impl<'a> Reader<'a> {
             bound: Vec::new(),
             reads: BTreeSet::new(),
             counts: Vec::new(),
+            named: BTreeSet::new(),
         }
     }
 
@@ -73,7 +76,10 @@ impl<'a> Reader<'a> {
     pub fn set(&mut self, set: &SetExpr) -> Kind {
         match set {
             SetExpr::Empty => Kind::Nothing,
-            SetExpr::All(entity) => self.live(self.objects(*entity)),
+            SetExpr::All(entity) => {
+                self.named.insert(*entity);
+                self.live(self.objects(*entity))
+            }
             SetExpr::Enum(value) => Kind::Enum([*value].into()),
             SetExpr::Var(var) => self.variable(*var),
             SetExpr::Bound(id) => match self.bound.iter().rfind(|(bound, _)| bound == id) {

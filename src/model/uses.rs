@@ -1,8 +1,8 @@
 //! The places where a statement may go through a variable that has lost a member to a `delete`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Action, Kind, Model, SetExpr, SetOp, Stmt, StmtKind, VarId, statements};
+use super::{Action, Kind, Model, SetExpr, SetOp, Stmt, StmtId, StmtKind, VarId, statements};
 
 impl SetExpr {
     /// The variables whose members it hands on as they are, without looking them up.
@@ -45,37 +45,34 @@ impl Stmt {
 }
 
 impl Model {
-    /// Judged by types: the variables that `stmt` goes through and an earlier `delete` can shrink,
-    /// together with those that they were copied from.
-    pub fn shrinkable(&self, action: &Action, stmt: &Stmt) -> BTreeSet<VarId> {
-        let mut pending = stmt.goes_through();
-        if pending.is_empty() {
-            return BTreeSet::new();
-        }
-        let all = statements(&action.body);
-        let loops = action.loops();
-        let outermost = loops
-            .iter()
-            .find(|(outer, _)| outer.id != stmt.id && outer.contains(stmt.id));
-        let can_precede = |other: &Stmt| {
-            other.id < stmt.id || outermost.is_some_and(|(outer, _)| outer.contains(other.id))
-        };
-        let deleted: BTreeSet<_> = all
-            .iter()
-            .filter(|other| matches!(other.kind, StmtKind::Delete(_)) && can_precede(other))
-            .flat_map(|delete| self.footprint(action, std::slice::from_ref(delete)).deletes)
-            .collect();
-        let mut found = BTreeSet::new();
-        while let Some(var) = pending.pop() {
-            let kind = &action.variables[var].ty.kind;
-            if matches!(kind, Kind::Objects(types) if !types.is_disjoint(&deleted))
-                && found.insert(var)
-            {
-                let first = all.iter().find_map(|other| first_value(other, var));
-                pending.extend(first.into_iter().flat_map(SetExpr::passes_on));
+    /// Judged by types: for each statement, the variables that it goes through and an earlier
+    /// `delete` can shrink, together with those that they were copied from.
+    pub fn shrinkable(&self, action: &Action) -> BTreeMap<StmtId, BTreeSet<VarId>> {
+        let (mut deleted, mut copied_from) = (BTreeSet::new(), BTreeMap::new());
+        let mut shrinkable = BTreeMap::<_, BTreeSet<_>>::new();
+        for stmt in statements(&action.body) {
+            let mut pending = stmt.goes_through();
+            while let Some(var) = pending.pop() {
+                let kind = &action.variables[var].ty.kind;
+                if matches!(kind, Kind::Objects(types) if !types.is_disjoint(&deleted))
+                    && shrinkable.entry(stmt.id).or_default().insert(var)
+                {
+                    pending.extend(copied_from.get(&var).into_iter().flatten());
+                }
+            }
+            match &stmt.kind {
+                StmtKind::Let(var, value) => _ = copied_from.insert(*var, value.passes_on()),
+                StmtKind::Call { arguments, .. } => {
+                    copied_from.extend(arguments.iter().map(|(var, it)| (*var, it.passes_on())));
+                }
+                // Any of a loop's deletes can come before any of its statements.
+                StmtKind::Delete(_) | StmtKind::For(_) => {
+                    deleted.extend(self.footprint(action, std::slice::from_ref(stmt)).deletes);
+                }
+                _ => {}
             }
         }
-        found
+        shrinkable
     }
 }
 

@@ -32,6 +32,15 @@ impl Outline<'_> {
         })
     }
 
+    /// Whether a loop holds a statement that can make the property's rule false.
+    pub fn is_threatened_in_a_loop(&self, property: &Property) -> bool {
+        let is_loop = |node: usize| matches!(self.nodes[node].kind(), Some(StmtKind::For(_)));
+        let mut threats = self
+            .threats(property)
+            .flat_map(|units| self.subtree(units[0]).next());
+        threats.any(|node| self.outwards(node).any(is_loop))
+    }
+
     pub(super) fn threats_to(&self, claim: &Formula) -> BTreeSet<usize> {
         let threats = self.model.threats(claim);
         let relations = threats.grows.union(&threats.shrinks);

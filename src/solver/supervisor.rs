@@ -1,5 +1,6 @@
 //! Holds a job to a deadline and a memory ceiling from outside, as Z3 may ignore its own limits.
 
+use std::cell::Cell;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, Once, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
@@ -53,11 +54,17 @@ impl Control {
     }
 
     fn in_fresh_context<T: Send + Sync>(&self, job: impl FnOnce(&Self) -> T + Send + Sync) -> T {
-        z3::with_z3_config(&Config::new(), || {
+        thread_local!(static IS_NEW: Cell<bool> = const { Cell::new(true) });
+        let attached = || {
             *self.context() = Some(LiveContext(Context::thread_local().get_z3_context()));
             let _attached = Attached(self);
             job(self)
-        })
+        };
+        // The `z3` crate gives each thread a context in any case, which takes milliseconds.
+        match IS_NEW.replace(false) {
+            true => attached(),
+            false => z3::with_z3_config(&Config::new(), attached),
+        }
     }
 
     fn interrupt(&self) {

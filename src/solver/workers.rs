@@ -1,22 +1,27 @@
 //! The threads that Z3 runs on.
 //!
-//! They are kept between requests: on each new thread the `z3` crate makes a spare context, and
-//! Z3's count of its memory drifts. Nothing joins them, so none can hold up the process's exit.
+//! The `z3` crate gives each thread a context for life, so a thread that is kept needs the memory
+//! for two, and faulting that in is most of a short run. But with each new thread, Z3's count of its
+//! memory drifts. So the first few serve one request, and the rest are kept.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::thread::{self, JoinHandle};
 
 use super::Stop;
 
 /// Z3 recurses over terms. Only the pages that it touches take memory.
 const STACK_BYTES: usize = 512 << 20;
 
+const SHORT_LIVED: usize = 24;
+
 type Job = Box<dyn FnOnce() + Send>;
 
 /// Dropping a worker abandons it: its thread ends if its job ever does.
 pub struct Worker {
     jobs: Sender<Job>,
+    thread: JoinHandle<()>,
 }
 
 impl Worker {
@@ -26,12 +31,12 @@ impl Worker {
             return Ok(worker);
         }
         let (jobs, queue) = mpsc::channel::<Job>();
-        thread::Builder::new()
+        let thread = thread::Builder::new()
             .name("z3".to_owned())
             .stack_size(STACK_BYTES)
             .spawn(move || queue.into_iter().for_each(|job| job()))
             .map_err(|error| Stop::Error(format!("cannot start a thread: {error}")))?;
-        Ok(Worker { jobs })
+        Ok(Worker { jobs, thread })
     }
 
     /// If the thread is gone the job is dropped, which closes any channel that it would reply on.
@@ -39,9 +44,15 @@ impl Worker {
         let _ = self.jobs.send(Box::new(job));
     }
 
-    /// Offers a worker whose job is done to later requests.
+    /// For a worker whose job is done.
     pub fn release(self) {
-        idle().push(self);
+        static RELEASED: AtomicUsize = AtomicUsize::new(0);
+        if RELEASED.fetch_add(1, Ordering::Relaxed) >= SHORT_LIVED {
+            return idle().push(self);
+        }
+        drop(self.jobs);
+        // Its memory is then free for the next.
+        drop(self.thread.join());
     }
 }
 

@@ -1,5 +1,6 @@
 //! Checks one spec, then looks in the interpreter for each run that the prover ruled out.
 
+use super::padding;
 use super::starts::starts;
 use super::tally::{Effort, Verdict};
 use super::{BRIEF_WORK, PROVER_WORK, within};
@@ -9,12 +10,10 @@ use crate::interpreter::{
     find_interference, find_violation, shrink, well_formed,
 };
 use crate::model::{
-    Action, Failure, Formula, Kind, Model, Multiplicity, Property, RuleKind, SetExpr, Stmt, StmtId,
-    StmtKind, Type, Variable, statements,
+    Action, Failure, Formula, Model, Property, RuleKind, StmtId, StmtKind, statements,
 };
 use crate::verify::{self, Approach};
 
-const IDLE_GUARDS: usize = 32;
 /// For one start and one verdict.
 const BUDGET: Budget = Budget::steps(3_000);
 /// After so many searches for one verdict are cut short, its remaining starts are left out: they
@@ -45,9 +44,15 @@ pub fn judge(model: &Model, seed: u64, approach: Approach) -> Judgement {
         _ => BRIEF_WORK,
     };
     let options = within(work).all(true).approach(approach);
-    let guarded = seed.is_multiple_of(2).then(|| with_idle_guards(model));
+    let mut padded = model.clone();
+    if seed.is_multiple_of(2) {
+        padded = padding::with_idle_guards(&padded);
+    }
+    if seed.is_multiple_of(3) {
+        padded = padding::with_twins(&padded);
+    }
     let mut judgement = Judgement::default();
-    match verify::check(guarded.as_ref().unwrap_or(model), &options) {
+    match verify::check(&padded, &options) {
         Ok(report) => {
             judgement.verdicts = verdicts(&report);
             for (_, action) in model.actions.iter() {
@@ -65,34 +70,6 @@ pub fn judge(model: &Model, seed: u64, approach: Approach) -> Judgement {
         }
     }
     judgement
-}
-
-/// The same runs, but with so many guards that the prover begins with slices and pieces, as on real code.
-fn with_idle_guards(model: &Model) -> Model {
-    let mut guarded = model.clone();
-    for id in model.actions.ids() {
-        let action = &mut guarded.actions[id];
-        let last = statements(&action.body)
-            .into_iter()
-            .map(|stmt| stmt.id.0)
-            .max();
-        let mut ids = (last.unwrap_or_default() + 1..).map(StmtId);
-        for _ in 0..IDLE_GUARDS {
-            let (kind, multiplicity) = (Kind::Bool, Multiplicity::AtMostOne);
-            let flag = action.variables.push(Variable {
-                name: "idle".to_owned(),
-                ty: Type { kind, multiplicity },
-                reassigned: false,
-            });
-            let raise = StmtKind::Let(flag, SetExpr::Truth(Box::new(Formula::Const(true))));
-            let guard = StmtKind::Require(Formula::Some(SetExpr::Var(flag)));
-            let stmt = |(kind, id)| Stmt::new(id, action.span, kind);
-            action
-                .body
-                .extend([raise, guard].into_iter().zip(&mut ids).map(stmt));
-        }
-    }
-    guarded
 }
 
 impl Judgement {

@@ -15,6 +15,7 @@ mod constructs;
 mod examples;
 pub(crate) mod generate;
 mod judge;
+mod padding;
 mod probe;
 mod shortcuts;
 mod starts;
@@ -169,7 +170,7 @@ fn no_verdict_on_a_folder_is_refuted() {
 }
 
 #[test]
-fn generated_specs_type_check_and_use_every_construct() {
+pub fn generated_specs_type_check_and_use_every_construct() {
     let mut used = BTreeSet::new();
     for seed in GENERATOR_SEEDS {
         let text = String::from_iter(generate::files(seed).into_iter().map(|(_, text)| text));

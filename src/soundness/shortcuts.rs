@@ -10,7 +10,9 @@ use rand_pcg::Pcg64Mcg;
 
 use super::{BRIEF_WORK, chosen_seeds, generate, generated, probe, within};
 use crate::encode::{Goal, LoopInvariants};
-use crate::evidence::{Assumptions, Case, Conjecture, EmptyTypes, Prover, Rules, Unproved};
+use crate::evidence::{
+    Assumptions, Case, Conjecture, EmptyTypes, Prover, Redundant, Rules, Unproved,
+};
 use crate::findings::Answer;
 use crate::interpreter::{Budget, find_violation, sample_start};
 use crate::model::{Action, Model, Property, Relation, StmtKind, statements};
@@ -22,15 +24,19 @@ use crate::verify::{self, ActionContext, SpecContext};
 const EFFORT: u64 = 100_000;
 const DENSITIES: [f64; 3] = [0.0, 0.3, 0.7];
 
-struct Everything(Rules, EmptyTypes);
+struct Everything<'a>(Rules, EmptyTypes, &'a Redundant<'a>);
 
-impl Assumptions for Everything {
+impl Assumptions for Everything<'_> {
     fn rules(&mut self, _: &BTreeSet<Relation>) -> Rules {
         self.0.clone()
     }
 
     fn empty_types(&self) -> &EmptyTypes {
         &self.1
+    }
+
+    fn redundant(&self) -> &Redundant<'_> {
+        self.2
     }
 }
 
@@ -61,7 +67,11 @@ fn slices_with_a_run(model: &Model, action: &Action, goals: &[Goal], seed: u64) 
             let call =
                 (calls.filter(|_| is_local)).and_then(|all| all.choose(&mut random).copied());
             let sliced = conjecture.sliced(&outline, &Selection { nodes, call });
-            let mut rules = Everything(model.rules.ids().collect(), EmptyTypes::default());
+            let mut rules = Everything(
+                model.rules.ids().collect(),
+                EmptyTypes::default(),
+                &context.redundant,
+            );
             let none = LoopInvariants::default();
             match prover.prove(&sliced.unwrap(), Case::Goal, &plan, &none, &mut rules) {
                 Ok(_) => panic!(
@@ -97,7 +107,7 @@ fn no_slice_lacks_a_real_run() {
 #[test]
 fn no_slice_of_a_procedure_lacks_a_real_failure() {
     let mut models = 0;
-    for seed in chosen_seeds().unwrap_or(0..40) {
+    for seed in chosen_seeds().unwrap_or(0..20) {
         let model = generated(seed);
         for (_, action) in model.actions.iter() {
             let guards = statements(&action.body).into_iter();

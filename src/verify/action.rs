@@ -10,13 +10,17 @@ use super::induction::CandidateCache;
 use super::portfolio::{Decision, Portfolio, Replay};
 use super::unread_code::UnreadCode;
 use crate::encode::Goal;
-use crate::evidence::{Affected, ProofPlan};
+use crate::evidence::{Affected, ProofPlan, Redundant};
 use crate::model::{
-    Action, Failure, FieldId, Loop, Property, RuleId, RuleKind, Stmt, StmtKind, statements,
+    Action, Failure, FieldId, Kind, Loop, Property, RuleId, RuleKind, Stmt, StmtKind, statements,
 };
 use crate::slicing::Outline;
 
+/// A shorter action is better served by a loop invariant, which the report can show, than by pieces.
+const SHORT: usize = 64;
 const LONG: usize = 300;
+/// A variable of this many types costs about as much as a second statement.
+const WIDE: usize = 8;
 
 pub struct ActionContext<'a> {
     pub spec: &'a SpecContext<'a>,
@@ -24,9 +28,12 @@ pub struct ActionContext<'a> {
     /// The constraints that it may break, and so be rolled back by.
     pub enforced: Vec<RuleId>,
     pub(super) affected: Affected<'a>,
+    pub redundant: Redundant<'a>,
     pub(super) loops: Vec<(&'a Stmt, &'a Loop)>,
     /// How many statements it has.
     pub(super) length: usize,
+    /// The same, but more where each statement is about many types.
+    pub(super) weight: usize,
     restricts: BTreeSet<FieldId>,
     pub(super) unread: UnreadCode,
     pub(super) candidates: CandidateCache,
@@ -61,13 +68,25 @@ impl<'a> ActionContext<'a> {
                 restricts.insert(field);
             }
         }
+        let (redundant, length) = (spec.alike.redundant(action), statements(&action.body).len());
+        let merged = redundant.types_in(action, &Goal::Commits);
+        let widths = action
+            .variables
+            .iter()
+            .map(|(_, variable)| match &variable.ty.kind {
+                Kind::Objects(types) => types.difference(&merged).count(),
+                _ => 0,
+            });
+        let weight = length * (1 + widths.max().unwrap_or(0) / WIDE);
         Self {
             spec,
             action,
             enforced,
             affected,
+            redundant,
             loops: action.loops(),
-            length: statements(&action.body).len(),
+            length,
+            weight,
             restricts,
             unread,
             candidates: CandidateCache::default(),
@@ -78,9 +97,14 @@ impl<'a> ActionContext<'a> {
         self.affected.spares(property).is_none()
     }
 
+    /// Whether each check may as well have queries of its own, about all of it.
+    pub(super) fn is_short(&self) -> bool {
+        self.weight < SHORT
+    }
+
     /// Whether a query about all of it is too costly to ask before every action has had its turn.
     pub(super) fn is_long(&self) -> bool {
-        self.length > LONG
+        self.weight > LONG
     }
 
     /// It is about as large as the action, so it is not kept.

@@ -1,18 +1,21 @@
 //! The verdict on one property of one action.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
 
 use super::goal::GoalContext;
 use super::memory::Memory;
 use super::portfolio::{Attempts, Decision, Portfolio};
-use super::slicing::Slices;
+use super::slicing::{Extent, Slices};
 use super::{ActionContext, Approach, Cost, Loops, SpecContext, reasons};
 use crate::encode::Goal;
 use crate::evidence::{Evidence, Proof, ProofPlan, Replayed};
 use crate::explain;
-use crate::findings::{Check, LoopInvariant, Method, Tracking, Undecided};
+use crate::findings::{Check, CheckVerdict, LoopInvariant, Method, Tracking, Undecided};
 use crate::infer;
-use crate::interpreter::{Budget, Start};
+use crate::interpreter::{Exploration, Start};
 use crate::model::{Property, StmtId};
 use crate::slicing::Outline;
 
@@ -20,11 +23,29 @@ use crate::slicing::Outline;
 #[derive(Clone, Copy)]
 pub enum Pass<'o> {
     /// Only proofs about slices, so its cost hardly grows with the action.
-    Sliced(&'o Outline<'o>),
+    Sliced(&'o Outline<'o>, Extent),
     /// One quick proof about the whole action, and the smallest stores.
     Brief,
     /// All that there is.
     Thorough(Approach),
+}
+
+/// What went into a verdict, beyond the cover checks.
+#[derive(Default)]
+pub struct Work {
+    pub cost: Cost,
+    /// Where one proof settled it: the loops that were not sliced away.
+    pub loops: Option<BTreeSet<StmtId>>,
+}
+
+/// What the earlier passes over a check have done.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Earlier {
+    /// How many cheap ones there have been.
+    pub passes: usize,
+    pub spent: Duration,
+    /// No store with up to this many rows of a type violates it.
+    pub searched: u32,
 }
 
 impl Pass<'_> {
@@ -53,40 +74,41 @@ fn gather<'a>(
             options,
         ))
     };
-    if approach == Approach::Coexecution && !abstracted.is_empty() && goal.conjecture.is_some() {
-        return open(Attempts::default());
-    }
+    goal.has_covers_alone =
+        approach == Approach::Coexecution && !abstracted.is_empty() && goal.conjecture.is_some();
+    let is_brief = goal.has_covers_alone || matches!(pass, Pass::Brief);
     let sequential = (approach == Approach::Sequential).then(|| ProofPlan::sequential(action));
     let plan = sequential.as_ref().unwrap_or(&loops.plan);
-    let on_slices = |outline: &Outline<'a>, is_thorough| {
+    let on_slices = |outline: &Outline<'a>, extent| {
         let slices = Slices {
             goal,
             outline,
             plan,
-            is_thorough,
+            extent,
         };
-        match approach {
-            Approach::Auto => slices.prove_property(property),
-            _ => slices.prove().map(Evidence::Proof),
+        // To take a loop's statements one by one is induction, which only `auto` may use.
+        match approach == Approach::Auto || !outline.is_threatened_in_a_loop(property) {
+            true => slices.prove_property(property),
+            false => slices.prove().map(Evidence::Proof),
         }
     };
     let proof = match pass {
-        Pass::Sliced(outline) => {
-            return on_slices(outline, false).unwrap_or_else(|| open(Attempts::default()));
+        Pass::Sliced(outline, extent) => {
+            return on_slices(outline, extent).unwrap_or_else(|| open(Attempts::default()));
         }
         Pass::Brief | Pass::Thorough(Approach::Unroll(_)) => None,
-        Pass::Thorough(_) => on_slices(&context.outline(), true),
+        Pass::Thorough(_) => on_slices(&context.outline(), Extent::Far),
     };
     if let Some(proof) = proof {
         return proof;
     }
     let replay =
-        |start: &Start, budget: Budget| Replayed::violation(model, action, start, property, budget);
+        |start: &Start, how: Exploration| Replayed::violation(model, action, start, property, how);
     let portfolio = Portfolio::new(goal, &replay);
-    let decision = match (pass, approach) {
-        (Pass::Brief, _) => portfolio.decide_briefly(plan),
-        (_, Approach::Unroll(size)) => portfolio.unroll(size),
-        (_, Approach::Auto) => portfolio.decide(plan),
+    let decision = match approach {
+        _ if is_brief => portfolio.decide_briefly(plan),
+        Approach::Unroll(size) => portfolio.unroll(size),
+        Approach::Auto => portfolio.decide(plan),
         _ => portfolio.decide_within(plan),
     };
     match decision {
@@ -97,37 +119,66 @@ fn gather<'a>(
 }
 
 impl<'a> ActionContext<'a> {
-    /// The verdict, and what it cost beyond the cover checks.
-    pub fn check(&self, property: &Property, loops: &Loops, approach: Approach) -> (Check, Cost) {
+    pub fn check(&self, property: &Property, loops: &Loops, approach: Approach) -> (Check, Work) {
         self.pass(
             property,
             loops,
             Pass::Thorough(approach),
-            Duration::ZERO,
+            Earlier::default(),
             None,
         )
     }
 
-    /// The same from one pass, when earlier ones have `spent` so much of the check's time.
+    /// Whether it is quickly decided with no model of any loop.
+    pub fn is_decided_without_loops(&self, property: &Property) -> bool {
+        let (check, _) = self.check(property, &Loops::new(self), Approach::Coexecution);
+        !matches!(check.verdict, CheckVerdict::Unknown(_))
+    }
+
+    /// [`Self::check`], from one pass.
     pub(super) fn pass(
         &self,
         property: &Property,
         loops: &Loops,
         pass: Pass,
-        spent: Duration,
+        earlier: Earlier,
         memory: Option<&Memory>,
-    ) -> (Check, Cost) {
+    ) -> (Check, Work) {
         if let Some(check) = self.unaffected(property) {
-            return (check, Cost::default());
+            return (check, Work::default());
         }
         let name = self.spec.model.property_name(self.action, property);
         let mut goal = GoalContext::new(self, Goal::Violates(property.clone()), &name);
-        goal.solver.deadline = self.spec.deadline(spent);
+        goal.solver.deadline = self.spec.deadline(earlier.spent);
+        goal.searched = earlier.searched;
         let approach = match pass {
             Pass::Thorough(approach) if !self.loops.is_empty() => approach,
             _ => Approach::Auto,
         };
         let evidence = gather(&mut goal, property, loops, pass, approach);
+        let is_verdict = pass.is_last(self.spec) || !matches!(evidence, Evidence::Nothing(_));
+        let memory = memory.filter(|_| is_verdict);
+        let work = Work {
+            cost: goal.solver.cost(),
+            loops: match &evidence {
+                Evidence::Proof(proof) => Some(proof.loops()),
+                _ => None,
+            },
+        };
+        (
+            self.conclude(property, loops, approach, evidence, memory),
+            work,
+        )
+    }
+
+    pub(super) fn conclude(
+        &self,
+        property: &Property,
+        loops: &Loops,
+        approach: Approach,
+        evidence: Evidence,
+        memory: Option<&Memory>,
+    ) -> Check {
         let by_plan = |otherwise| self.method(|id| loops.plan.coexecutes(id), otherwise);
         let method = match (approach, &evidence) {
             (Approach::Auto, Evidence::Proof(proof)) => {
@@ -141,22 +192,13 @@ impl<'a> ActionContext<'a> {
             Evidence::Proof(proof) => self.invariants_of(proof),
             _ => Vec::new(),
         };
-        if pass.is_last(self.spec) || !matches!(evidence, Evidence::Nothing(_)) {
-            tracing::info!(
-                action = self.action.name,
-                property = name,
-                ?method,
-                "decided"
-            );
-            if let Some(memory) = memory {
-                self.remember_check(memory, property, method, &evidence, &loop_invariants);
-            }
+        if let Some(memory) = memory {
+            self.remember_check(memory, property, method, &evidence, &loop_invariants);
         }
-        let check = Check {
+        Check {
             loop_invariants,
             ..self.report(property, method, evidence)
-        };
-        (check, goal.solver.cost())
+        }
     }
 
     /// The check as it stands if the run ends before it is decided.

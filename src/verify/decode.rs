@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::model_advice::{Individual, ModelAdvice};
 use crate::encode::{self, Encoder, Origin, Ref, Set};
 use crate::interpreter::{Atom, Fact, Object, ObjectId, Start, Store};
 use crate::logic::{Interpretation, Prop, Var};
@@ -11,7 +12,7 @@ pub struct Decoder<'a> {
     encoder: &'a Encoder<'a>,
     values: &'a Interpretation<'a>,
     /// Objects are numbered within their type, as they are met.
-    numbers: BTreeMap<EntityId, BTreeMap<(Origin, Vec<u32>), u32>>,
+    numbers: BTreeMap<EntityId, BTreeMap<Individual, u32>>,
 }
 
 impl<'a> Decoder<'a> {
@@ -39,6 +40,18 @@ impl<'a> Decoder<'a> {
         Start {
             arguments: arguments.collect(),
             store,
+        }
+    }
+
+    /// The model's choices, for a run from the start that has been read.
+    pub fn advice(self) -> ModelAdvice<'a> {
+        let rows = self.numbers.into_iter().flat_map(|(entity, numbers)| {
+            (numbers.into_iter()).map(move |(row, number)| (Object::initial(entity, number), row))
+        });
+        ModelAdvice {
+            encoder: self.encoder,
+            values: self.values,
+            rows: rows.collect(),
         }
     }
 

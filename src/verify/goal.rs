@@ -18,6 +18,10 @@ pub struct GoalContext<'a> {
     pub premises: Premises<'a>,
     /// What every search has room for, however small.
     pub least_bounds: Bounds,
+    /// No store with up to this many rows of a type has such a run.
+    pub searched: u32,
+    /// If so, a loop with no cover is arbitrary in a proof, and has no iteration in a search.
+    pub has_covers_alone: bool,
     pub solver: Metered<'a>,
 }
 
@@ -31,8 +35,10 @@ impl<'a> GoalContext<'a> {
             of,
             conjecture: Conjecture::new(of.spec.model, of.action, goal.clone(), &of.enforced),
             goal,
-            premises: Premises::new(&of.spec.topics),
+            premises: Premises::new(of),
             least_bounds: least,
+            searched: 0,
+            has_covers_alone: false,
             solver: Metered::new(of.spec, &of.action.name, topic),
         }
     }

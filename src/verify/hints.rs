@@ -3,7 +3,7 @@
 use super::{ActionContext, Decision, Loops};
 use crate::encode::Goal;
 use crate::findings::{Warning, WarningKind};
-use crate::interpreter::{self, Budget, Start};
+use crate::interpreter::{self, Exploration, Start};
 
 pub fn check(context: &ActionContext, loops: &Loops) -> Vec<Warning> {
     let (model, action) = (context.spec.model, context.action);
@@ -20,7 +20,7 @@ pub fn check(context: &ActionContext, loops: &Loops) -> Vec<Warning> {
                 continue;
             }
             let goal = Goal::Breaks(stmt.id, hint.formula.clone());
-            let replay = |start: &Start, budget: Budget| {
+            let replay = |start: &Start, Exploration { budget, .. }: Exploration| {
                 interpreter::find_broken_hint(model, action, start, stmt.id, &hint.formula, budget)
                     .found()
             };

@@ -1,15 +1,16 @@
 //! Decides an action's loops, and with that how each one may be modelled.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
 
 use super::goal::GoalContext;
 use super::portfolio::{Attempts, Decision, Portfolio};
-use super::slicing::Slices;
+use super::slicing::{Extent, Slices};
 use super::{ActionContext, Cost, reasons};
 use crate::evidence::{Cover, Interference, Proof, ProofPlan, Replayed};
 use crate::explain;
 use crate::findings::{LoopReport, LoopVerdict, Undecided};
-use crate::interpreter::{Budget, Start};
+use crate::interpreter::{Exploration, Start, Witness};
 use crate::model::{self, Loop, Stmt, StmtId};
 use crate::slicing::Outline;
 
@@ -20,13 +21,12 @@ const SEARCHED_COPIES: usize = 2;
 pub struct Loops<'a> {
     /// Coexecutes the loops whose cover checks have passed.
     pub plan: ProofPlan<'a>,
-    /// Of all the cover checks.
-    pub cost: Cost,
+    /// Of each cover check.
+    costs: BTreeMap<StmtId, Cost>,
     verdicts: BTreeMap<StmtId, LoopVerdict>,
-    /// From which each interfering loop is seen to.
-    starts: BTreeMap<StmtId, Start>,
+    witnesses: BTreeMap<StmtId, Witness>,
     /// Whether all has been tried on those that are open.
-    is_final: bool,
+    pub(super) is_final: bool,
 }
 
 /// What the cover checks of one nest share.
@@ -34,6 +34,8 @@ struct Round<'r, 'a> {
     context: &'r ActionContext<'a>,
     outline: &'r Outline<'a>,
     is_thorough: bool,
+    /// For all of them together.
+    end: Option<Instant>,
 }
 
 enum Uncovered<'a> {
@@ -45,7 +47,7 @@ type Nest<'a> = [(&'a Stmt, &'a Loop)];
 
 impl<'a> ActionContext<'a> {
     pub fn decide_loops(&self) -> Loops<'a> {
-        self.finish_loops(&self.try_loops(&self.outline()))
+        self.finish_loops(&self.try_loops(&self.outline()), None)
     }
 
     /// With cheap attempts alone.
@@ -55,13 +57,14 @@ impl<'a> ActionContext<'a> {
             context: self,
             outline,
             is_thorough: false,
+            end: None,
         };
         self.nests().for_each(|nest| loops.settle(&round, nest));
         loops
     }
 
-    /// Tries in full each nest in which those have left a loop open.
-    pub(super) fn finish_loops(&self, first: &Loops<'a>) -> Loops<'a> {
+    /// Tries in full each nest in which those have left a loop open, until an `end` if one is given.
+    pub(super) fn finish_loops(&self, first: &Loops<'a>, end: Option<Instant>) -> Loops<'a> {
         let mut loops = first.clone();
         if first.is_settled() {
             return loops;
@@ -70,10 +73,12 @@ impl<'a> ActionContext<'a> {
             context: self,
             outline: &self.outline(),
             is_thorough: true,
+            end,
         };
         loops.verdicts.retain(|_, verdict| !is_open(verdict));
         self.nests().for_each(|nest| loops.settle(&round, nest));
-        loops.into_final()
+        loops.is_final = end.is_none();
+        loops
     }
 
     /// In source order, because a loop's context is all that runs before it.
@@ -94,9 +99,9 @@ impl<'a> Loops<'a> {
     pub(super) fn new(context: &ActionContext<'a>) -> Self {
         Self {
             plan: ProofPlan::havoc(context.action),
-            cost: Cost::default(),
+            costs: BTreeMap::new(),
             verdicts: BTreeMap::new(),
-            starts: BTreeMap::new(),
+            witnesses: BTreeMap::new(),
             is_final: false,
         }
     }
@@ -116,23 +121,22 @@ impl<'a> Loops<'a> {
         loops
     }
 
+    /// Of the cover checks of some loops.
+    pub fn cost(&self, wanted: impl Fn(StmtId) -> bool) -> Cost {
+        let costs = self.costs.iter().filter(|(id, _)| wanted(**id));
+        costs.fold(Cost::default(), |sum, (_, &cost)| sum + cost)
+    }
+
     pub(super) fn is_settled(&self) -> bool {
         self.is_final || !self.verdicts.values().any(is_open)
     }
 
-    pub(super) fn into_final(self) -> Self {
-        Self {
-            is_final: true,
-            ..self
-        }
-    }
-
-    pub(super) fn verdict(&self, id: StmtId) -> Option<&LoopVerdict> {
+    pub fn verdict(&self, id: StmtId) -> Option<&LoopVerdict> {
         self.verdicts.get(&id)
     }
 
-    pub(super) fn start(&self, id: StmtId) -> Option<&Start> {
-        self.starts.get(&id)
+    pub(super) fn witness(&self, id: StmtId) -> Option<&Witness> {
+        self.witnesses.get(&id)
     }
 
     pub(super) fn add_cover(&mut self, cover: &Cover) {
@@ -142,8 +146,7 @@ impl<'a> Loops<'a> {
 
     pub(super) fn add_interference(&mut self, found: &Replayed<Interference>) {
         self.verdicts.extend([found.verdict()]);
-        self.starts
-            .insert(found.of_loop, found.witness.start.clone());
+        self.witnesses.insert(found.of_loop, found.witness.clone());
     }
 
     pub(super) fn give_up(&mut self, id: StmtId, why: Undecided) {
@@ -209,8 +212,9 @@ impl<'a> Loops<'a> {
         let context = round.context;
         let (model, action) = (context.spec.model, context.action);
         let mut goal = GoalContext::of_cover(context, id, nest.clone(), &each.name);
-        let replay = |start: &Start, budget: Budget| {
-            Replayed::interference(model, action, start, id, budget)
+        goal.solver.deadline = round.end.unwrap_or(goal.solver.deadline);
+        let replay = |start: &Start, exploration: Exploration| {
+            Replayed::interference(model, action, start, id, exploration)
         };
         let is_earlier_copy =
             |(stmt, other): &&(&Stmt, &Loop)| stmt.id < id && other.name == each.name;
@@ -223,7 +227,10 @@ impl<'a> Loops<'a> {
             goal: &goal,
             outline: round.outline,
             plan: &self.plan,
-            is_thorough: round.is_thorough && !has_failed,
+            extent: match round.is_thorough && !has_failed {
+                true => Extent::Far,
+                false => Extent::Middling,
+            },
         };
         let decision = if goal.conjecture.is_none() && earlier_copies().count() >= SEARCHED_COPIES {
             Decision::Open(Box::new(Attempts::recursive()))
@@ -236,7 +243,8 @@ impl<'a> Loops<'a> {
         } else {
             Portfolio::new(&mut goal, &replay).decide_briefly(&self.plan)
         };
-        self.cost = self.cost + goal.solver.cost();
+        let cost = self.costs.entry(id).or_default();
+        *cost = *cost + goal.solver.cost();
         match decision {
             Decision::Proved(proof) => Ok(proof),
             Decision::Found(interference) => Err(Uncovered::Interferes(Box::new(interference))),

@@ -5,10 +5,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
+use super::check::Earlier;
 use super::{ActionContext, Options};
 use crate::cache::{ActionPrints, Fingerprint, Folder, SavedStart};
 use crate::evidence::Receipt;
 use crate::findings::{Method, Undecided};
+use crate::model::Property;
 
 pub struct Memory<'a> {
     pub prints: ActionPrints<'a>,
@@ -23,6 +25,8 @@ pub struct Memory<'a> {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Record {
     pub checks: BTreeMap<Fingerprint, (SavedMethod, SavedCheck)>,
+    /// For the checks that were left open, by the limits and the property.
+    tried: BTreeMap<Fingerprint, Earlier>,
     pub loops: Option<SavedLoops>,
     /// By the limits and the kind of warning.
     pub lints: BTreeMap<Fingerprint, Vec<SavedWarning>>,
@@ -32,13 +36,15 @@ pub struct Record {
 pub enum SavedCheck {
     /// With each loop invariant, and its loop's name.
     Proved(Receipt, Vec<(String, String)>),
-    Violated(SavedStart),
+    /// With the options that the run took.
+    Violated(SavedStart, Vec<usize>),
     Unknown(SavedUnknown),
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct SavedLoops {
     pub covers: Receipt,
+    pub is_final: bool,
     /// In source order.
     pub verdicts: Vec<SavedLoop>,
 }
@@ -46,7 +52,7 @@ pub struct SavedLoops {
 #[derive(Serialize, Deserialize)]
 pub enum SavedLoop {
     Coexecutable,
-    Interfering(SavedStart),
+    Interfering(SavedStart, Vec<usize>),
     Unknown(SavedUnknown),
 }
 
@@ -117,15 +123,33 @@ impl<'a> Memory<'a> {
     /// Writes what has been added on top of the entry as it now is, since another run may share it.
     pub fn save(&self) {
         let mut added = self.added();
-        if added.checks.is_empty() && added.loops.is_none() && added.lints.is_empty() {
+        if added.checks.is_empty()
+            && added.tried.is_empty()
+            && added.loops.is_none()
+            && added.lints.is_empty()
+        {
             return;
         }
         let key = self.prints.own();
         let mut record: Record = self.folder.read(key).unwrap_or_default();
         record.checks.append(&mut added.checks);
+        record.tried.append(&mut added.tried);
         record.lints.append(&mut added.lints);
         record.loops = added.loops.take().or(record.loops);
         self.folder.write(key, &record);
+    }
+
+    /// What earlier runs have tried in vain on a check, under the same limits.
+    pub fn tried(&self, property: &Property) -> Earlier {
+        (self.known.tried.get(&self.attempt(property)).copied()).unwrap_or_default()
+    }
+
+    pub fn note_tried(&self, property: &Property, earlier: Earlier) {
+        self.added().tried.insert(self.attempt(property), earlier);
+    }
+
+    fn attempt(&self, property: &Property) -> Fingerprint {
+        Fingerprint::of(&(self.limits, self.prints.of(property)))
     }
 
     pub fn saved_unknown(&self, why: &Undecided) -> SavedUnknown {

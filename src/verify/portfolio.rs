@@ -13,7 +13,7 @@ use super::{Approach, Options, empty_sorts, reasons};
 use crate::encode::{Bounds, Goal, LoopModels};
 use crate::evidence::{Halt, Proof, ProofPlan};
 use crate::findings::{FailedStep, Undecided};
-use crate::interpreter::{self, Budget, Start};
+use crate::interpreter::{self, Budget, Exploration, Start};
 use crate::solver::{STRATEGIES, Stop};
 
 const FIRST_PROOF_EFFORT: u64 = 200_000;
@@ -76,7 +76,7 @@ impl Attempts {
 }
 
 /// Looks in the interpreter for the goal's run from one start.
-pub type Replay<'a, T> = dyn Fn(&Start, Budget) -> Option<T> + 'a;
+pub type Replay<'a, T> = dyn Fn(&Start, Exploration) -> Option<T> + 'a;
 
 pub struct Portfolio<'a, 'b, T> {
     goal: &'b mut GoalContext<'a>,
@@ -94,10 +94,13 @@ pub struct Portfolio<'a, 'b, T> {
 impl<'a, 'b, T> Portfolio<'a, 'b, T> {
     pub fn new(goal: &'b mut GoalContext<'a>, replay: &'b Replay<'b, T>) -> Self {
         Self {
+            attempts: Attempts {
+                searched: goal.searched,
+                ..Attempts::default()
+            },
+            next_size: goal.searched + 1,
             goal,
             replay,
-            attempts: Attempts::default(),
-            next_size: 1,
             next_uncounted_size: 1,
             is_confined: false,
             random: Pcg64Mcg::seed_from_u64(0),
@@ -286,14 +289,16 @@ impl<'a, 'b, T> Portfolio<'a, 'b, T> {
         effort: u64,
     ) -> Result<Searched<T>, Halt> {
         let (replay, budget) = (self.replay, self.budget(REPLAY_STEPS));
-        (self.goal).bounded_search(plan, bounds, effort, &|start| replay(start, budget))
+        (self.goal).bounded_search(plan, bounds, effort, &|start, advice| {
+            replay(start, budget.advised(advice))
+        })
     }
 
     /// Random starts reach sizes at which the search has become too slow.
     fn sample(&mut self) -> Option<T> {
         let (model, action) = (self.goal.of.spec.model, self.goal.of.action);
         let budget = self.budget(SAMPLE_STEPS);
-        let confirm = |start: &Start| (self.replay)(start, budget);
+        let confirm = |start: &Start| (self.replay)(start, budget.into());
         for _ in 0..SAMPLES_PER_ROUND {
             if self.is_confined || self.goal.solver.is_spent() {
                 break;

@@ -24,9 +24,10 @@ impl<'a> ActionContext<'a> {
                 loop_invariants.extend(invariants.iter().cloned().map(shown));
                 Evidence::Recalled(receipt.check(&memory.prints, property)?)
             }
-            SavedCheck::Violated(start) => {
+            SavedCheck::Violated(start, choices) => {
                 let start = start.resolve(model, action)?;
-                let run = Replayed::violation(model, action, &start, property, REPLAY)?;
+                let run =
+                    Replayed::violation(model, action, &start, property, REPLAY.advised(choices))?;
                 Evidence::Violation(Box::new(run))
             }
             SavedCheck::Unknown(saved) => Evidence::Nothing(memory.unknown(saved)?),
@@ -47,9 +48,10 @@ impl<'a> ActionContext<'a> {
     ) -> Option<()> {
         let (model, action) = (self.spec.model, self.action);
         let saved = match evidence {
-            Evidence::Violation(found) => {
-                SavedCheck::Violated(SavedStart::new(model, action, &found.run.start)?)
-            }
+            Evidence::Violation(found) => SavedCheck::Violated(
+                SavedStart::new(model, action, &found.run.start)?,
+                found.run.choices.clone(),
+            ),
             Evidence::Nothing(why) => SavedCheck::Unknown(memory.saved_unknown(why)),
             proof => {
                 let shown = invariants
@@ -75,16 +77,23 @@ impl<'a> ActionContext<'a> {
         for (place, (stmt, _)) in self.loops.iter().enumerate() {
             match saved.verdicts.get(place)? {
                 SavedLoop::Coexecutable => covered.extend([stmt.id]),
-                SavedLoop::Interfering(start) => {
+                SavedLoop::Interfering(start, choices) => {
                     let start = start.resolve(model, action)?;
-                    let found = Replayed::interference(model, action, &start, stmt.id, REPLAY)?;
+                    let found = Replayed::interference(
+                        model,
+                        action,
+                        &start,
+                        stmt.id,
+                        REPLAY.advised(choices),
+                    )?;
                     loops.add_interference(&found);
                 }
                 SavedLoop::Unknown(saved) => loops.give_up(stmt.id, memory.unknown(saved)?),
             }
         }
         loops.add_cover(&saved.covers.cover(&memory.prints, covered)?);
-        Some(loops.into_final())
+        loops.is_final = saved.is_final;
+        Some(loops)
     }
 
     pub(super) fn remember_loops(&self, memory: &Memory, loops: &Loops) -> Option<()> {
@@ -95,13 +104,15 @@ impl<'a> ActionContext<'a> {
             .map(|(stmt, _)| match loops.verdict(stmt.id)? {
                 LoopVerdict::Coexecutable => Some(SavedLoop::Coexecutable),
                 LoopVerdict::Interfering { .. } => {
-                    SavedStart::new(model, action, loops.start(stmt.id)?)
-                        .map(SavedLoop::Interfering)
+                    let witness = loops.witness(stmt.id)?;
+                    let start = SavedStart::new(model, action, &witness.start)?;
+                    Some(SavedLoop::Interfering(start, witness.choices.clone()))
                 }
                 LoopVerdict::Unknown(why) => Some(SavedLoop::Unknown(memory.saved_unknown(why))),
             });
         memory.added().loops = Some(SavedLoops {
             verdicts: verdicts.collect::<Option<_>>()?,
+            is_final: loops.is_final,
             covers: Receipt::of_covers(&memory.prints, &loops.plan)?,
         });
         Some(())

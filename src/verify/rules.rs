@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::evidence::{Assumptions, EmptyTypes, Rules};
+use super::ActionContext;
+use crate::evidence::{Assumptions, EmptyTypes, Redundant, Rules};
 use crate::model::{Model, Relation, RuleId, Table};
 
 /// Up to this many rules, a query that needs more assumptions may as well have them all.
@@ -50,6 +51,7 @@ impl RuleTopics {
 /// What the queries about one goal assume. It only grows.
 pub struct Premises<'a> {
     topics: &'a RuleTopics,
+    redundant: &'a Redundant<'a>,
     pub assumed: Rules,
     /// What the queries have mentioned.
     mentioned: BTreeSet<Relation>,
@@ -57,9 +59,10 @@ pub struct Premises<'a> {
 }
 
 impl<'a> Premises<'a> {
-    pub fn new(topics: &'a RuleTopics) -> Self {
+    pub fn new(of: &'a ActionContext<'a>) -> Self {
         Self {
-            topics,
+            topics: &of.spec.topics,
+            redundant: &of.redundant,
             assumed: Rules::new(),
             mentioned: BTreeSet::new(),
             empty: EmptyTypes::default(),
@@ -108,5 +111,9 @@ impl Assumptions for Premises<'_> {
 
     fn empty_types(&self) -> &EmptyTypes {
         &self.empty
+    }
+
+    fn redundant(&self) -> &Redundant<'_> {
+        self.redundant
     }
 }

@@ -2,10 +2,11 @@
 
 use super::decode::Decoder;
 use super::goal::GoalContext;
+use super::model_advice::ModelAdvice;
 use crate::encode::{Bounds, Encoder, Goal, SearchPlan};
 use crate::evidence::{Assumptions, Halt, ProofPlan};
-use crate::interpreter::{self, Start};
-use crate::logic::{Grounding, Logic, Predicate, TooLarge};
+use crate::interpreter::{self, Advice, Start};
+use crate::logic::{Grounding, Logic, Predicate, Prop, TooLarge};
 use crate::model::Property;
 use crate::solver::{Answer, Purpose, Request, Solver, Tactic};
 
@@ -20,6 +21,69 @@ pub enum Searched<T> {
     Unconfirmed,
 }
 
+/// The starts that keep every rule, and from which the encoded runs are possible.
+pub struct Finder<'f, 'a> {
+    goal: &'f mut GoalContext<'a>,
+    encoder: &'f Encoder<'f>,
+    grounding: Grounding<'f>,
+    last: Vec<bool>,
+}
+
+impl<'f, 'a> Finder<'f, 'a> {
+    /// For an encoder that has built the formulas to be required.
+    pub fn new(goal: &'f mut GoalContext<'a>, encoder: &'f Encoder<'f>) -> Result<Self, TooLarge> {
+        goal.premises.rules(&encoder.mentioned());
+        Ok(Self {
+            grounding: goal.ground(encoder)?,
+            goal,
+            encoder,
+            last: Vec::new(),
+        })
+    }
+
+    pub fn require(&mut self, prop: Prop) -> Result<(), TooLarge> {
+        self.grounding.assert(prop)
+    }
+
+    /// Shows `read` the smallest model, if there is one. The inner `None` is for one that is no start.
+    pub fn next<T>(
+        &mut self,
+        effort: u64,
+        read: impl FnOnce(&Start, &ModelAdvice) -> T,
+    ) -> Result<Option<Option<T>>, Halt> {
+        let (model, action) = (self.goal.of.spec.model, self.goal.of.action);
+        loop {
+            let (goal, fewest) = (&mut *self.goal, self.encoder.start_predicates());
+            match goal.satisfy(Purpose::Search, &self.grounding, &fewest, effort)? {
+                Some(values) => self.last = values,
+                None => return Ok(None),
+            }
+            let values = self.grounding.interpretation(&self.last);
+            let mut decoder = Decoder::new(self.encoder, &values);
+            let start = decoder.start(action);
+            // Only some rules were assumed. A real start satisfies them all.
+            let broken = interpreter::broken_rules(model, &start.store);
+            let missing =
+                Vec::from_iter((broken.iter()).filter(|&&id| goal.premises.assumed.insert(id)));
+            if missing.is_empty() {
+                let is_real = broken.is_empty() && interpreter::well_formed(model, action, &start);
+                return Ok(Some(is_real.then(|| read(&start, &decoder.advice()))));
+            }
+            for &rule in missing {
+                self.grounding.assert(self.encoder.assumption(rule)?)?;
+            }
+        }
+    }
+
+    fn exclude_last(&mut self) {
+        let (predicates, functions) = (
+            self.encoder.start_predicates(),
+            self.encoder.start_functions(),
+        );
+        (self.grounding).exclude(&self.last, &predicates.concat(), &functions);
+    }
+}
+
 impl<'a> GoalContext<'a> {
     /// Looks for the smallest start within the bounds that `confirm` accepts.
     pub fn bounded_search<T>(
@@ -27,43 +91,28 @@ impl<'a> GoalContext<'a> {
         plan: &ProofPlan,
         bounds: Bounds,
         effort: u64,
-        confirm: &dyn Fn(&Start) -> Option<T>,
+        confirm: &dyn Fn(&Start, &dyn Advice) -> Option<T>,
     ) -> Result<Searched<T>, Halt> {
-        let (model, action) = (self.of.spec.model, self.of.action);
-        let plan = SearchPlan::unrolling(action, plan.loop_models(action), bounds);
+        let action = self.of.action;
+        let loops = plan.loop_models(action);
+        let plan = match self.has_covers_alone {
+            true => SearchPlan::skipping(action, loops, bounds),
+            false => SearchPlan::unrolling(action, loops, bounds),
+        };
+        let plan = plan.flat(self.of.is_long());
         let logic = Logic::default();
         let encoder = self.encoder(&logic, &plan);
         let goal = encoder.goal(&self.goal, &self.of.enforced)?;
-        self.premises.rules(&encoder.mentioned());
-        let mut grounding = self.ground(&encoder)?;
-        grounding.assert(goal)?;
-        let mut false_alarms = 0;
-        while false_alarms < FALSE_ALARMS_PER_SIZE {
-            let predicates = encoder.start_predicates();
-            let values = match self.satisfy(Purpose::Search, &grounding, &predicates, effort)? {
-                Some(values) => values,
+        let mut finder = Finder::new(self, &encoder)?;
+        finder.require(goal)?;
+        for false_alarms in 0..FALSE_ALARMS_PER_SIZE {
+            match finder.next(effort, |start, advice| confirm(start, advice))? {
+                Some(Some(Some(found))) => return Ok(Searched::Found(found)),
+                Some(_) => finder.exclude_last(),
                 None if false_alarms == 0 => return Ok(Searched::Absent),
                 None => break,
-            };
-            let start = Decoder::new(&encoder, &grounding.interpretation(&values)).start(action);
-            // Only some rules were assumed. A real start satisfies them all.
-            let broken = interpreter::broken_rules(model, &start.store);
-            let missing: Vec<_> = (broken.iter())
-                .filter(|&&id| self.premises.assumed.insert(id))
-                .collect();
-            for &&rule in &missing {
-                grounding.assert(encoder.assumption(rule)?)?;
-            }
-            if !missing.is_empty() {
-                continue;
-            }
-            let is_real = broken.is_empty() && interpreter::well_formed(model, action, &start);
-            if let Some(found) = is_real.then(|| confirm(&start)).flatten() {
-                return Ok(Searched::Found(found));
             }
             tracing::debug!(action = action.name, "a model failed replay");
-            false_alarms += 1;
-            grounding.exclude(&values, &predicates.concat(), &encoder.start_functions());
         }
         Ok(Searched::Unconfirmed)
     }
@@ -91,6 +140,7 @@ impl<'a> GoalContext<'a> {
         let (model, action) = (self.of.spec.model, self.of.action);
         Encoder::bounded(logic, model, action, plan, self.solver.deadline)
             .without(self.premises.empty.types().clone())
+            .merging(self.of.redundant.types_in(action, &self.goal))
     }
 
     /// The assumed rules, over the encoder's sorts.

@@ -10,9 +10,7 @@ use crate::solver::Strategy;
 
 /// A shorter action costs less than the query that a failed try wastes.
 const SHORTEST_SLICED: usize = 16;
-/// A shorter one is better served by a loop invariant, which the report can show.
-const SHORTEST_SPLIT: usize = 64;
-/// With no more threats than this, one slice for all is tried before one for each.
+/// With no more threats than this, one slice for all is about as small as one for each.
 const FEW_THREATS: usize = 2;
 const EFFORT: u64 = 400_000;
 /// A slice is mostly choices between named parts, which the first takes one by one.
@@ -34,20 +32,29 @@ const fn reach(distance: u32, statements: usize) -> Reach {
     }
 }
 
+/// How large a slice may be.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Extent {
+    Small,
+    Middling,
+    /// And with every strategy.
+    Far,
+}
+
 /// A failure says nothing, since a slice has more runs. The tries count towards the goal's limits.
 pub struct Slices<'s, 'a> {
     pub goal: &'s GoalContext<'a>,
     pub outline: &'s Outline<'a>,
     pub plan: &'s ProofPlan<'s>,
-    /// Whether to try large slices too.
-    pub is_thorough: bool,
+    pub extent: Extent,
 }
 
 impl<'a> Slices<'_, 'a> {
     /// On one slice.
     pub fn prove(&self) -> Option<Proof<'a>> {
-        let far = self.is_thorough.then_some(FAR);
-        let reaches = [LOCAL].into_iter().chain(NEAR).chain(far);
+        let reaches = self
+            .near()
+            .chain((self.extent == Extent::Far).then_some(FAR));
         self.prove_any(
             std::slice::from_ref(self.goal.conjecture.as_ref()?),
             reaches,
@@ -66,10 +73,19 @@ impl<'a> Slices<'_, 'a> {
         let whole = || self.prove().map(Evidence::Proof);
         let pieces = || self.piecewise(property).map(Evidence::Piecewise);
         match outline.threats(property).count() + outline.raisers(property).count() {
-            _ if outline.size() < SHORTEST_SPLIT => whole(),
-            ..=FEW_THREATS => whole().or_else(pieces),
+            _ if self.goal.of.is_short() => whole(),
+            threats if threats > FEW_THREATS && self.extent == Extent::Small => pieces(),
             _ => pieces().or_else(whole),
         }
+    }
+
+    fn near(&self) -> impl Iterator<Item = Reach> {
+        let count = if self.extent == Extent::Small {
+            1
+        } else {
+            NEAR.len()
+        };
+        [LOCAL].into_iter().chain(NEAR.into_iter().take(count))
     }
 
     fn piecewise(&self, property: &Property) -> Option<Piecewise<'a>> {
@@ -77,7 +93,7 @@ impl<'a> Slices<'_, 'a> {
         let conjecture = |goal| Conjecture::new(of.spec.model, of.action, goal, &[]);
         let prove = |goals: Vec<Goal>| {
             let conjectures: Option<Vec<_>> = goals.into_iter().map(conjecture).collect();
-            self.prove_any(&conjectures?, [LOCAL].into_iter().chain(NEAR))
+            self.prove_any(&conjectures?, self.near())
         };
         let (mut proofs, mut kept) = (Vec::new(), Vec::<StmtId>::new());
         for units in outline.threats(property) {
@@ -112,6 +128,10 @@ impl<'a> Slices<'_, 'a> {
         let mut tried = Vec::new();
         for reach in reaches {
             for (rank, conjecture) in conjectures.iter().enumerate() {
+                // A transaction that so few statements show to keep a rule has no threat that doesn't.
+                if rank > 0 && reach.distance == NEAR[0].distance {
+                    continue;
+                }
                 let selection = outline.select(conjecture.criterion()?, reach);
                 let Some(selection) = selection.filter(|_| !goal.solver.is_spent()) else {
                     continue;
@@ -133,11 +153,11 @@ impl<'a> Slices<'_, 'a> {
     }
 
     fn attempt(&self, sliced: &Conjecture<'a>) -> Result<Proof<'a>, Unproved> {
-        let strategies = &SLICE_STRATEGIES[..1 + usize::from(self.is_thorough)];
+        let strategies = &SLICE_STRATEGIES[..1 + usize::from(self.extent == Extent::Far)];
         let prove = |invariants: &LoopInvariants| {
             let mut prover = self.goal.solver.prover(strategies, EFFORT);
-            prover.is_frugal = !self.is_thorough;
-            let mut premises = Premises::new(&self.goal.of.spec.topics);
+            prover.is_frugal = self.extent < Extent::Far;
+            let mut premises = Premises::new(self.goal.of);
             let settle =
                 |case: Case| prover.prove(sliced, case, self.plan, invariants, &mut premises);
             let parts: Result<Vec<_>, _> =
@@ -155,6 +175,9 @@ impl<'a> Slices<'_, 'a> {
             return None;
         };
         let rule = &model.rules[property.rule()?].claim.formula;
+        if self.goal.has_covers_alone {
+            return None;
+        }
         let (models, threats) = (sliced.loop_models(self.plan), model.threats(rule));
         let mut invariants = LoopInvariants::default();
         for (stmt, each) in loops(sliced.body()) {

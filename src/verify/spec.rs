@@ -9,7 +9,7 @@ use super::vacuity::{self, Consistency};
 use super::{Approach, Options};
 use crate::cache::{Folder, RulePrints};
 use crate::encode::Bounds;
-use crate::evidence::{RuleReaders, Rules};
+use crate::evidence::{AlikeTypes, RuleReaders, Rules};
 use crate::findings::Warning;
 use crate::model::Model;
 use crate::solver::Memo;
@@ -19,6 +19,7 @@ pub struct SpecContext<'a> {
     pub model: &'a Model,
     pub options: &'a Options,
     pub(super) readers: RuleReaders<'a>,
+    pub(super) alike: AlikeTypes<'a>,
     pub(super) topics: RuleTopics,
     /// The rules that the options select as properties.
     pub(super) selected_rules: Rules,
@@ -37,6 +38,7 @@ impl<'a> SpecContext<'a> {
             model,
             options,
             readers: RuleReaders::new(model, options.shortcuts),
+            alike: AlikeTypes::new(model, options.shortcuts),
             topics: RuleTopics::new(model, options.shortcuts),
             selected_rules: (model.rules.iter())
                 .filter(|(_, rule)| options.selects_property(&rule.claim.name))

@@ -2,14 +2,15 @@
 //!
 //! Only small stores are searched, within one time limit for the action, so silence is no proof.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use super::goal::GoalContext;
 use super::search::Searched;
 use super::{ActionContext, Loops};
 use crate::encode::Goal;
-use crate::interpreter::{self, Budget, Start, UseAfterDelete};
-use crate::model::Stmt;
+use crate::interpreter::{self, Advice, Budget, Start, UseAfterDelete};
+use crate::model::{Stmt, VarId};
 
 const LARGEST_SIZE: u32 = 3;
 const EFFORT: u64 = 2_000_000;
@@ -23,7 +24,11 @@ pub fn check(
 ) -> Vec<(usize, UseAfterDelete)> {
     let deadline = context.spec.deadline(Duration::ZERO);
     let mut found: Vec<(usize, UseAfterDelete)> = Vec::new();
+    let mut shrinkable = context.spec.model.shrinkable(context.action);
     for (place, stmt) in all.iter().enumerate() {
+        let Some(suspects) = shrinkable.remove(&stmt.id) else {
+            continue;
+        };
         let origin = |stmt: &Stmt| context.spec.model.sources.origin(stmt.span);
         let is_known = || {
             found
@@ -31,7 +36,7 @@ pub fn check(
                 .any(|(other, _)| origin(all[*other]) == origin(stmt))
         };
         if Instant::now() < deadline && !stmt.allows_use_after_delete && !is_known() {
-            found.extend(search(context, loops, stmt, deadline).map(|it| (place, it)));
+            found.extend(search(context, loops, stmt, suspects, deadline).map(|it| (place, it)));
         }
     }
     found
@@ -49,18 +54,14 @@ fn search(
     context: &ActionContext,
     loops: &Loops,
     stmt: &Stmt,
+    suspects: BTreeSet<VarId>,
     deadline: Instant,
 ) -> Option<UseAfterDelete> {
-    let (model, action) = (context.spec.model, context.action);
-    let suspects = model.shrinkable(action, stmt);
-    if suspects.is_empty() {
-        return None;
-    }
     let goal = Goal::HoldsDeleted(stmt.id, suspects);
     let mut goal = GoalContext::new(context, goal, "use_after_delete");
     goal.solver.deadline = deadline;
-    let confirm = |start: &Start| replay(context, stmt, start);
-    for size in 1..=LARGEST_SIZE {
+    let confirm = |start: &Start, _: &dyn Advice| replay(context, stmt, start);
+    for size in 1..=if context.is_long() { 1 } else { LARGEST_SIZE } {
         let bounds = goal.least_bounds.at_least(size);
         let searched = goal.bounded_search(&loops.plan, bounds, EFFORT, &confirm);
         if let Searched::Found(found) = searched.ok()? {

@@ -12,7 +12,7 @@ use super::{ActionContext, Decision, Loops, SpecContext};
 use crate::encode::{Bounds, Goal};
 use crate::evidence::{ProofPlan, Rules};
 use crate::findings::{Warning, WarningKind};
-use crate::interpreter::{self, Atom, Budget, Fact, Run, Start, Store};
+use crate::interpreter::{self, Atom, Budget, Exploration, Fact, Run, Start, Store};
 use crate::model::{Action, Kind, RuleId};
 use crate::solver::STRATEGIES;
 use crate::source::Diagnostic;
@@ -141,8 +141,8 @@ fn commits_from_a_sample(context: &ActionContext) -> bool {
 
 fn commits<'a>(goal: &mut GoalContext<'a>, plan: &ProofPlan) -> Decision<'a, Run> {
     let (model, action) = (goal.of.spec.model, goal.of.action);
-    let replay = |start: &Start, budget: Budget| {
-        interpreter::find_commit(model, action, start, budget).found()
+    let replay = |start: &Start, exploration: Exploration| {
+        interpreter::find_commit(model, action, start, exploration).found()
     };
     Portfolio::new(goal, &replay).decide(plan)
 }

@@ -78,3 +78,120 @@ actions:
         "violated ".repeat(tried.len()) + "proved"
     );
 }
+
+/// Only one of its 2⁴⁰ ways through a loop gets to the `create`.
+fn needle() -> String {
+    let step = |n: usize| {
+        let wanted = if n.is_multiple_of(3) { "" } else { "not " };
+        format!(
+            "          - let: c{n} = false\n          - maybe: [set: c{n} = true]\n          - set: ok = ok and {wanted}c{n}\n          - if: c{n}\n            then: [set: p.title = title]\n"
+        )
+    };
+    let steps = String::from_iter((0..40).map(step));
+    let all = Vec::from_iter((0..40).map(|n| format!("(c{n} or not c{n})"))).join(" and ");
+    format!(
+        "{TABLES}actions:
+  go:
+    params: {{u: User, title: value}}
+    do:
+      - {{create: Post, as: made, with: {{author: u, title: title}}}}
+      - pick: posts subset u.posts
+      - require: made in posts
+      - for: p in posts & made
+        do:
+          - let: ok = true\n{steps}          - pick: other in u.posts - made
+          - if: ok and {all}
+            then: [set: other.title = none]"
+    )
+}
+
+#[test]
+fn one_run_among_trillions_is_found_and_replayed_and_recalled() {
+    let project = Project::with(&[("a.yaml", &needle())]);
+    let run = || project.coexec("check a.yaml --timeout 120 --format json --stats --cache cache");
+    let (first, second) = (run(), run());
+    let verdicts = column(&first.json()["specs"][0]["checks"], "verdict").join(" ");
+    assert_eq!(verdicts, "proved violated");
+    assert_eq!(first.stdout, second.stdout);
+    assert!(second.stderr.contains("queries: 0\n"), "{}", second.stderr);
+
+    let project = Project::with(&[("a.yaml", &needle()), ("report.json", &first.stdout)]);
+    let replay = project.coexec("run a.yaml --counterexample report.json --format json");
+    assert_eq!(replay.json()["runs"][0]["verdict"], "still_breaks");
+}
+
+#[test]
+fn a_long_action_is_spared_the_loops_that_no_check_needs() {
+    let idle = String::from_iter((0..300).map(|n| format!("      - let: idle{n} = true\n")));
+    let spec = format!(
+        "{TABLES}actions:\n  go:\n    params: {{title: value}}\n    do:\n{idle}      - for: p in Post
+        do: [{{if: title not in Post.title, then: [set: p.title = title]}}]"
+    );
+    let project = Project::with(&[("a.yaml", &spec)]);
+    let run = |command| {
+        let flags = "a.yaml --timeout 120 --format json --cache cache";
+        project.coexec(&format!("{command} {flags}")).json()["specs"][0].clone()
+    };
+    let checked = run("check");
+    assert_eq!(column(&checked["checks"], "verdict"), ["proved"]);
+    assert_eq!(
+        checked["loops"][0]["advice"],
+        "run `coexec loops` on that action"
+    );
+    assert_eq!(run("loops")["loops"][0]["verdict"], "interfering");
+}
+
+fn subtypes(count: usize, others: &str, go: &str) -> String {
+    let each = (0..count).map(|n| format!("  Kind{n}: {{extends: Post}}\n"));
+    let tables = TABLES.replace(
+        "invariants:\n",
+        &format!("{}{others}", String::from_iter(each)),
+    );
+    format!("{tables}actions:\n  go: {go}")
+}
+
+#[test]
+fn subtypes_that_nothing_tells_apart_make_no_query_longer() {
+    let longest = |count| {
+        let go = "{params: {p: Post, u: User}, do: [set: p.author = u]}";
+        let project = Project::with(&[("a.yaml", &subtypes(count, "invariants:\n", go))]);
+        let log = project.coexec("check a.yaml -vv").stderr;
+        let sizes = log
+            .split_whitespace()
+            .filter_map(|it| it.strip_prefix("bytes="));
+        sizes.map(|it| it.parse::<usize>().unwrap()).max().unwrap()
+    };
+    assert_eq!(longest(60), longest(0));
+}
+
+#[test]
+fn a_subtype_counts_wherever_it_is_told_apart() {
+    let rules = "invariants:\n";
+    let cases = [
+        (rules, "{params: {p: Kind4}, do: [set: p.title = none]}"),
+        (
+            rules,
+            "{params: {p: Post}, do: [{if: p in Kind4, then: [set: p.title = none]}]}",
+        ),
+        (
+            rules,
+            "{params: {p: Post}, do: [], ensures: {plain: p not in Kind4}}",
+        ),
+        (
+            "  Pin: {fields: {post: Kind4}}\ninvariants:\n",
+            "{params: {pin: Pin}, do: [set: pin.post.title = none]}",
+        ),
+        (
+            "  Draft: {extends: Post, fields: {stub: bool}}\n  Copy: {extends: Draft}\ninvariants:\n  whole: forall d in Draft | not d.stub\n",
+            "{params: {}, do: [set: Draft.stub = true]}",
+        ),
+        (
+            "invariants:\n  apart: forall p in Kind4 | p.author.posts == p\n",
+            "{params: {u: User, t: value}, do: [{create: Post, with: {author: u, title: t}}]}",
+        ),
+    ];
+    for (others, go) in cases {
+        let (verdicts, _) = check(&subtypes(6, others, go), "");
+        assert!(verdicts.contains("violated"), "{go}: {verdicts}");
+    }
+}

@@ -135,6 +135,7 @@ pub fn broken(
     let end = joins(merged, &old.end, &new.end)?.into_iter().next()?;
     let property = Property::Invariant(false_in(&end)?);
     let run = Run {
+        choices: Vec::new(),
         start: start.clone(),
         events: [old.events, new.events].concat(),
         end,

@@ -17,7 +17,7 @@ use super::partition::Version;
 use crate::encode::{self, Goal, Inexactness, Versions};
 use crate::evidence::{Bounded, ProofPlan, Replayed};
 use crate::findings::{Counterexample, Undecided, Warning};
-use crate::interpreter::{Budget, Outcome, Run, Start};
+use crate::interpreter::{Exploration, Outcome, Run, Start};
 use crate::model::RuleId;
 use crate::source::Diagnostics;
 use crate::verify::{ActionContext, Decision, Options, SpecContext};
@@ -136,7 +136,7 @@ impl<'a> Proofs<'a> {
             kept: [&merged.agreements, self.coupling].concat(),
         });
 
-        let confirm = |start: &Start, budget: Budget| {
+        let confirm = |start: &Start, Exploration { budget, .. }: Exploration| {
             let starts = starts::split(merged, start);
             (replay(&starts).map(Agreement::Differs)).or_else(|| {
                 let shown = coupling::broken(merged, &product, self.coupling, start, budget)?;
@@ -157,7 +157,9 @@ impl<'a> Proofs<'a> {
         Ok(match both.decide(goal, TOPIC, &plan, &confirm) {
             Decision::Proved(proof) => match Bounded::by_proof(&proof) {
                 Some(bounded) => {
-                    let commit = |start: &Start, _| commits(pair, &starts::split(merged, start));
+                    let commit = |start: &Start, _: Exploration| {
+                        commits(pair, &starts::split(merged, start))
+                    };
                     let commit = both.decide(Goal::VersionsCommit(versions), TOPIC, &plan, &commit);
                     let empty = vacuity::emptied(&both, &self.versions);
                     Agreement::Proved(bounded, vacuity::warning(pair, &commit, &empty))

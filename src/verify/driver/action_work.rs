@@ -1,15 +1,20 @@
 //! What there is to do for one action, and what has come of it.
 
 use std::cell::LazyCell;
-use std::sync::{Mutex, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Instant;
 
+use super::loop_work::LoopWork;
+use crate::evidence::Evidence;
 use crate::explain;
-use crate::findings::{Check, CheckVerdict, SpecReport, Undecided, Warning, WarningKind};
+use crate::findings::{Check, CheckVerdict, Scope, SpecReport, Undecided, Warning, WarningKind};
 use crate::model::Property;
-use crate::verify::check::Pass;
+use crate::slicing::Outline;
+use crate::verify::check::{Earlier, Pass};
+use crate::verify::joint_search::Sighting;
 use crate::verify::lints::Lint;
 use crate::verify::memory::Memory;
+use crate::verify::slicing::Extent;
 use crate::verify::{ActionContext, Approach, Loops};
 
 pub struct ActionWork<'a> {
@@ -17,10 +22,7 @@ pub struct ActionWork<'a> {
     memory: OnceLock<Option<Memory<'a>>>,
     reports_loops: bool,
     unaffected: usize,
-    /// What the cheap attempts make of the loops.
-    first_loops: OnceLock<Loops<'a>>,
-    /// Only where those leave one open.
-    last_loops: OnceLock<Option<Loops<'a>>>,
+    loops: LoopWork<'a>,
     /// Both in the order of the report.
     checks: Vec<CheckWork>,
     lints: Vec<(Lint, OnceLock<Vec<Warning>>)>,
@@ -28,25 +30,55 @@ pub struct ActionWork<'a> {
 
 struct CheckWork {
     property: Property,
-    /// On the passes so far.
-    spent: Mutex<Duration>,
+    earlier: Mutex<Earlier>,
     verdict: OnceLock<Box<Check>>,
 }
 
+/// A cheap attempt on all of an action's open checks.
+#[derive(Clone, Copy)]
+enum Sweep {
+    Slices(Extent),
+    /// Among stores with up to this many rows of a type.
+    Search(u32),
+}
+
+/// Most checks are proved on a small slice, and most others are false. Larger slices are lost on those.
+const SWEEPS: [Sweep; 4] = [
+    Sweep::Slices(Extent::Small),
+    Sweep::Search(1),
+    Sweep::Slices(Extent::Middling),
+    Sweep::Search(2),
+];
+
+impl CheckWork {
+    fn earlier(&self) -> MutexGuard<'_, Earlier> {
+        self.earlier.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn is_open(&self) -> bool {
+        self.verdict.get().is_none()
+    }
+
+    fn settle(&self, check: Check) {
+        let (action, property, method) = (&check.action, &check.property, check.method);
+        tracing::info!(action, property, ?method, "decided");
+        self.verdict.get_or_init(|| Box::new(check));
+    }
+}
+
 impl<'a> ActionWork<'a> {
-    pub fn new(context: ActionContext<'a>, properties: Vec<Property>) -> Self {
+    pub fn new(context: ActionContext<'a>, properties: Vec<Property>, scope: Scope) -> Self {
         let check = |property| CheckWork {
             property,
-            spent: Mutex::default(),
+            earlier: Mutex::default(),
             verdict: OnceLock::new(),
         };
         Self {
+            loops: LoopWork::new(&context, scope),
             context,
             memory: OnceLock::new(),
             reports_loops: false,
             unaffected: 0,
-            first_loops: OnceLock::new(),
-            last_loops: OnceLock::new(),
             checks: properties.into_iter().map(check).collect(),
             lints: Vec::new(),
         }
@@ -74,40 +106,96 @@ impl<'a> ActionWork<'a> {
         self.lints.len()
     }
 
-    pub fn length_if_long(&self) -> Option<usize> {
-        self.context.is_long().then_some(self.context.length)
+    pub fn weight_if_long(&self) -> Option<usize> {
+        self.context.is_long().then_some(self.context.weight)
     }
 
     pub fn is_decided(&self, check: usize) -> bool {
-        self.checks[check].verdict.get().is_some()
+        !self.checks[check].is_open()
+    }
+
+    pub fn open(&self) -> Vec<usize> {
+        Vec::from_iter((0..self.checks()).filter(|&check| !self.is_decided(check)))
     }
 
     /// Whether [`Self::finish_loops`] has anything to do that the report needs.
     pub fn has_open_loops(&self) -> bool {
-        self.reports_loops && self.known_loops().is_none()
+        self.reports_loops && self.loops.is_open()
     }
 
-    /// What the cache has, then the cheap attempts on the loops, and those on slices for each check.
-    pub fn begin(&self) {
-        let (context, memory) = (&self.context, self.memory());
-        let outline = LazyCell::new(|| context.outline());
-        let loops = self.first_loops.get_or_init(|| {
-            (memory.and_then(|it| context.recall_loops(it))).unwrap_or_else(|| {
-                let loops = context.try_loops(&outline);
-                if loops.is_settled() {
-                    self.remember(&loops);
-                }
-                loops
-            })
-        });
-        for work in &self.checks {
-            match memory.and_then(|it| context.recall_check(it, &work.property)) {
-                Some(check) => drop(work.verdict.set(Box::new(check))),
-                None if self.is_worth_a_cheap_pass() => {
-                    self.run(work, loops, Pass::Sliced(&outline))
-                }
-                None => {}
+    fn sweeps(&self) -> &'static [Sweep] {
+        match self.context.is_short() || !self.context.spec.options.shortcuts {
+            true => &[Sweep::Slices(Extent::Middling)],
+            false => &SWEEPS,
+        }
+    }
+
+    /// Gives whether there is another. The first takes what the cache has, and tries the loops.
+    pub fn sweep(&self, rank: usize) -> bool {
+        let outline = LazyCell::new(|| self.context.outline());
+        if rank == 0 {
+            self.loops.begin(&self.context, self.memory(), || &*outline);
+            self.checks.iter().for_each(|work| self.recall(work));
+        }
+        let is_due = |work: &&CheckWork| work.is_open() && work.earlier().passes == rank;
+        let due = Vec::from_iter(self.checks.iter().filter(is_due));
+        if let Some(loops) = self.loops_for_a_cheap_pass().filter(|_| !due.is_empty()) {
+            match self.sweeps()[rank] {
+                Sweep::Slices(extent) => self.slice(&due, loops, &outline, extent),
+                Sweep::Search(size) => self.search(&due, loops, size),
             }
+        }
+        rank + 1 < self.sweeps().len() && self.checks.iter().any(CheckWork::is_open)
+    }
+
+    fn recall(&self, work: &CheckWork) {
+        let Some(memory) = self.memory() else { return };
+        match self.context.recall_check(memory, &work.property) {
+            Some(check) => work.settle(check),
+            None => *work.earlier() = memory.tried(&work.property),
+        }
+    }
+
+    fn slice(&self, due: &[&CheckWork], loops: &Loops, outline: &Outline, extent: Extent) {
+        for work in due {
+            self.run(work, loops, Pass::Sliced(outline, extent));
+            self.count_pass(work);
+        }
+    }
+
+    fn search(&self, due: &[&CheckWork], loops: &Loops, size: u32) {
+        let context = &self.context;
+        // Where a smaller size was too much, this one is too.
+        let mut wanted = due.to_vec();
+        wanted.retain(|work| work.earlier().searched + 1 == size);
+        let properties = Vec::from_iter(wanted.iter().map(|work| work.property.clone()));
+        for (work, sighting) in
+            (wanted.iter()).zip(context.search_jointly(&properties, loops, size))
+        {
+            match sighting {
+                Sighting::Violated(run) => {
+                    let (evidence, memory) = (Evidence::Violation(run), self.memory());
+                    work.settle(context.conclude(
+                        &work.property,
+                        loops,
+                        Approach::Auto,
+                        evidence,
+                        memory,
+                    ));
+                }
+                Sighting::Absent => work.earlier().searched = size,
+                Sighting::Open => {}
+            }
+        }
+        due.iter().for_each(|work| self.count_pass(work));
+    }
+
+    /// So that a later run goes on where a budget has ended this one.
+    fn count_pass(&self, work: &CheckWork) {
+        let mut earlier = work.earlier();
+        earlier.passes += 1;
+        if let Some(memory) = self.memory().filter(|_| work.is_open() && !self.is_late()) {
+            memory.note_tried(&work.property, *earlier);
         }
     }
 
@@ -117,12 +205,13 @@ impl<'a> ActionWork<'a> {
     }
 
     pub fn try_briefly(&self, check: usize) {
-        if let Some(loops) = self
-            .first_loops
-            .get()
-            .filter(|_| self.is_worth_a_cheap_pass())
-        {
-            self.run(&self.checks[check], loops, Pass::Brief);
+        let work = &self.checks[check];
+        // A long action's smallest stores have been searched, and no quick proof takes all of it.
+        let is_swept = self.context.is_long() && self.context.spec.options.shortcuts;
+        let is_due = !is_swept && work.earlier().passes == self.sweeps().len();
+        if let Some(loops) = self.loops_for_a_cheap_pass().filter(|_| is_due) {
+            self.run(work, loops, Pass::Brief);
+            self.count_pass(work);
         }
     }
 
@@ -133,28 +222,14 @@ impl<'a> ActionWork<'a> {
         }
     }
 
-    /// `None` if the budget ends first.
     pub fn finish_loops(&self) -> Option<&Loops<'a>> {
-        let first = self.first_loops.get()?;
-        if first.is_settled() {
-            return Some(first);
-        }
-        let finish = || {
-            let loops = Some(self.context.finish_loops(first)).filter(|_| !self.is_late())?;
-            self.remember(&loops);
-            Some(loops)
-        };
-        self.last_loops.get_or_init(finish).as_ref()
+        self.loops.finish(&self.context, self.memory())
     }
 
     pub fn run_lint(&self, index: usize) {
-        let (context, (lint, slot)) = (&self.context, &self.lints[index]);
-        let run = || lint.run(context, self.finish_loops()?, self.memory());
-        if let Some(warnings) = self
-            .memory()
-            .and_then(|it| lint.recall(context, it))
-            .or_else(run)
-        {
+        let (context, memory, (lint, slot)) = (&self.context, self.memory(), &self.lints[index]);
+        let run = || lint.run(context, self.loops.for_a_lint(context, memory)?, memory);
+        if let Some(warnings) = memory.and_then(|it| lint.recall(context, it)).or_else(run) {
             slot.get_or_init(|| warnings);
         }
     }
@@ -163,41 +238,28 @@ impl<'a> ActionWork<'a> {
         (self.memory.get_or_init(|| Memory::open(&self.context))).as_ref()
     }
 
-    fn remember(&self, loops: &Loops) {
-        self.memory()
-            .and_then(|memory| self.context.remember_loops(memory, loops));
-    }
-
     /// A short action waits for its covers, since they make its proofs and its runs simpler.
-    fn is_worth_a_cheap_pass(&self) -> bool {
-        let options = self.context.spec.options;
-        let is_settled = self.first_loops.get().is_some_and(Loops::is_settled);
-        options.approach == Approach::Auto && (is_settled || self.context.is_long())
+    fn loops_for_a_cheap_pass(&self) -> Option<&Loops<'a>> {
+        let is_auto = self.context.spec.options.approach == Approach::Auto;
+        let first = self.loops.first().filter(|_| is_auto && !self.is_late());
+        first.filter(|loops| loops.is_settled() || !self.context.is_short())
     }
 
     fn run(&self, work: &CheckWork, loops: &Loops, pass: Pass) {
         if self.is_late() {
             return;
         }
-        let mut spent = work.spent.lock().unwrap_or_else(PoisonError::into_inner);
-        let started = Instant::now();
-        let (check, _) = self
-            .context
-            .pass(&work.property, loops, pass, *spent, self.memory());
-        *spent += started.elapsed();
-        if pass.is_last(self.context.spec) || !matches!(check.verdict, CheckVerdict::Unknown(_)) {
-            work.verdict.get_or_init(|| Box::new(check));
+        let (context, started, earlier) = (&self.context, Instant::now(), *work.earlier());
+        let (check, _) = context.pass(&work.property, loops, pass, earlier, self.memory());
+        work.earlier().spent += started.elapsed();
+        if pass.is_last(context.spec) || !matches!(check.verdict, CheckVerdict::Unknown(_)) {
+            work.settle(check);
         }
     }
 
     /// What is left open after the budget has ended was not tried in full.
     fn is_late(&self) -> bool {
         self.context.spec.is_over_budget()
-    }
-
-    fn known_loops(&self) -> Option<&Loops<'a>> {
-        let first = self.first_loops.get().filter(|loops| loops.is_settled());
-        first.or_else(|| self.last_loops.get()?.as_ref())
     }
 
     /// Adds what is known by now. Whatever is not yet decided is unknown, for this reason.
@@ -207,10 +269,7 @@ impl<'a> ActionWork<'a> {
         let partial = explain::partial_action(context.spec.model, context.action);
         report.partial_actions.extend(partial);
         if self.reports_loops {
-            report.loops.extend(match self.known_loops() {
-                Some(loops) => loops.reports(context),
-                None => Loops::left_open(context, self.first_loops.get(), why).reports(context),
-            });
+            report.loops.extend(self.loops.reports(context, why));
         }
         for work in &self.checks {
             report.checks.push(match work.verdict.get() {
@@ -218,12 +277,8 @@ impl<'a> ActionWork<'a> {
                 None => context.left_open(&work.property, why.clone()),
             });
         }
-        for warning in self
-            .lints
-            .iter()
-            .filter_map(|(_, slot)| slot.get())
-            .flatten()
-        {
+        let warnings = self.lints.iter().filter_map(|(_, slot)| slot.get());
+        for warning in warnings.flatten() {
             add_warning(&mut report.warnings, warning);
         }
     }

@@ -3,6 +3,7 @@
 //! Each task fills a slot of its own, so the report doesn't depend on which thread ran what.
 
 mod action_work;
+mod loop_work;
 mod queue;
 mod shard;
 mod spec_work;
@@ -60,15 +61,16 @@ struct Task {
 enum Expense {
     /// The rules, and the cheap attempts on short actions.
     Low,
-    /// The slices of a long action, by its length.
-    Middling(usize),
+    /// A sweep of a long action, by its rank and then the action's weight.
+    Middling(usize, usize),
     High,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Stage {
     Rules,
-    Begin,
+    /// One of the attempts on all of an action's checks.
+    Sweep(usize),
     /// The actions take turns, so that a hard one holds up no other.
     Brief {
         turn: usize,
@@ -154,7 +156,7 @@ impl<'a> Progress<'a> {
 
     fn complete(&self, jobs: usize, mut watch: impl FnMut(&Progress)) {
         let queue = Queue::new(self.specs.iter().enumerate().flat_map(|(spec, work)| {
-            let begins = (0..work.actions.len()).map(|action| (Stage::Begin, action));
+            let begins = (0..work.actions.len()).map(|action| (Stage::Sweep(0), action));
             (begins.chain([(Stage::Rules, 0)]))
                 .map(move |(stage, action)| self.task(stage, spec, action))
         }));
@@ -201,10 +203,10 @@ impl<'a> Progress<'a> {
     }
 
     fn task(&self, stage: Stage, spec: usize, action: usize) -> Task {
-        let length = (self.specs[spec].actions.get(action)).and_then(ActionWork::length_if_long);
-        let expense = match (stage, length) {
-            (Stage::Rules, _) | (Stage::Begin | Stage::Brief { .. }, None) => Expense::Low,
-            (Stage::Begin, Some(length)) => Expense::Middling(length),
+        let weight = (self.specs[spec].actions.get(action)).and_then(ActionWork::weight_if_long);
+        let expense = match (stage, weight) {
+            (Stage::Rules, _) | (Stage::Sweep(_) | Stage::Brief { .. }, None) => Expense::Low,
+            (Stage::Sweep(rank), Some(weight)) => Expense::Middling(rank, weight),
             _ => Expense::High,
         };
         Task {
@@ -220,17 +222,12 @@ impl<'a> Progress<'a> {
 fn advance(work: &ActionWork, stage: Stage) -> (usize, Vec<Stage>) {
     match stage {
         Stage::Rules => {}
-        Stage::Begin => {
-            work.begin();
-            let open = (0..work.checks()).filter(|&check| !work.is_decided(check));
-            let brief = open
-                .enumerate()
-                .map(|(turn, check)| Stage::Brief { turn, check });
-            let mut next =
-                Vec::from_iter(brief.chain(work.has_open_loops().then_some(Stage::Loops)));
-            let finished = 1 + work.checks() - next.len();
-            next.extend((0..work.lints()).map(Stage::Lint));
-            return (finished, next);
+        Stage::Sweep(rank) => {
+            let open = work.open().len();
+            return match work.sweep(rank) {
+                true => (open - work.open().len(), vec![Stage::Sweep(rank + 1)]),
+                false => follow_up(work, open),
+            };
         }
         Stage::Brief { turn, check } => {
             work.try_briefly(check);
@@ -243,4 +240,14 @@ fn advance(work: &ActionWork, stage: Stage) -> (usize, Vec<Stage>) {
         Stage::Lint(index) => work.run_lint(index),
     }
     (1, Vec::new())
+}
+
+/// After an action's last sweep, before which so many of its checks were `open`.
+fn follow_up(work: &ActionWork, open: usize) -> (usize, Vec<Stage>) {
+    let brief =
+        (work.open().into_iter().enumerate()).map(|(turn, check)| Stage::Brief { turn, check });
+    let mut next = Vec::from_iter(brief.chain(work.has_open_loops().then_some(Stage::Loops)));
+    let finished = 1 + open - next.len();
+    next.extend((0..work.lints()).map(Stage::Lint));
+    (finished, next)
 }

@@ -50,7 +50,7 @@ impl<'a> SpecWork<'a> {
                 true => is_home,
                 false => share.has_rest,
             };
-            let mut work = ActionWork::new(context, properties.listed);
+            let mut work = ActionWork::new(context, properties.listed, scope);
             if share.has_rest {
                 work.adopt(properties.unaffected);
             }
@@ -136,7 +136,8 @@ pub fn selected<'a>(
 /// The statements that may be a use after delete.
 fn suspects(context: &ActionContext) -> BTreeSet<Span> {
     let (model, action) = (context.spec.model, context.action);
-    let is_suspect = |stmt: &&Stmt| !model.shrinkable(action, stmt).is_empty();
+    let shrinkable = model.shrinkable(action);
+    let is_suspect = |stmt: &&Stmt| shrinkable.contains_key(&stmt.id);
     let all = statements(&action.body).into_iter();
     all.filter(is_suspect).map(|stmt| stmt.span).collect()
 }
