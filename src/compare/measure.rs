@@ -5,7 +5,9 @@ use std::sync::Once;
 use std::time::Instant;
 
 use crate::findings::{Answer, ComparedCheck, Effort, LoopVerdict, Measurement};
-use crate::model::{Action, Failure, Model, Property, Relation, StmtKind, statements};
+use crate::model::{
+    Action, Failure, Model, Property, Relation, Stmt, StmtId, StmtKind, loops, statements,
+};
 use crate::source::{Diagnostics, on_deep_stack};
 use crate::verify::{ActionContext, Approach, Cost, Loops, Options, SpecContext};
 
@@ -37,12 +39,15 @@ fn rows_of(spec: &SpecContext, action: &Action, repeat: u32, unroll: u32) -> Vec
     let context = ActionContext::new(spec, action);
     let mut properties = context.properties().listed;
     properties.retain(|each| context.affects(each));
-    properties.retain(|each| depends_on_a_loop(spec.model, action, each));
+    properties.retain(|each| !relevant_loops(spec.model, action, each).is_empty());
+    properties.retain(|each| !context.is_decided_without_loops(each));
     if properties.is_empty() {
         return Vec::new();
     }
     let covers = (0..repeat).map(|_| ActionContext::new(spec, action).decide_loops());
-    let Some(loops) = median(covers.collect(), |loops| loops.cost.time.as_secs_f64()) else {
+    let Some(loops) = median(covers.collect(), |loops| {
+        loops.cost(|_| true).time.as_secs_f64()
+    }) else {
         return Vec::new();
     };
     let bench = Bench {
@@ -68,31 +73,35 @@ struct Bench<'a> {
 impl Bench<'_> {
     fn row(&self, property: &Property) -> Option<ComparedCheck> {
         let (model, action) = (self.context.spec.model, self.context.action);
+        let relevant = relevant_loops(model, action, property);
         let mut answers = Vec::new();
         let mut measure = |approach: Approach| {
             let runs: Vec<_> = (0..self.repeat)
-                .map(|_| self.run(property, approach))
+                .map(|_| self.run(property, approach, &relevant))
                 .collect();
-            answers.extend(runs.iter().map(|run| (approach, run.verdict)));
-            median(runs, |run| run.effort.seconds)
+            answers.extend(runs.iter().map(|(run, _)| (approach, run.verdict)));
+            median(runs, |(run, _)| run.effort.seconds)
         };
         // `auto` goes first, so that neither of the two rivals pays for a cold start.
-        let auto = measure(Approach::Auto)?;
-        let coexecution = measure(Approach::Coexecution)?;
-        let sequential = measure(Approach::Sequential)?;
+        let (auto, _) = measure(Approach::Auto)?;
+        let (coexecution, cover) = measure(Approach::Coexecution)?;
+        let (sequential, _) = measure(Approach::Sequential)?;
         let unroll = (1..=self.unroll)
-            .map(|size| measure(Approach::Unroll(size)))
+            .map(|size| Some(measure(Approach::Unroll(size))?.0))
             .collect::<Option<_>>()?;
-        let reports = self.loops.reports(&self.context);
         Some(ComparedCheck {
             action: action.name.clone(),
             property: model.property_name(action, property),
             // Rows are grouped by their spec.
             location: model.sources.origin(action.span).written().clone(),
-            interfering: (reports.iter())
-                .any(|each| matches!(each.verdict, LoopVerdict::Interfering { .. })),
+            interfering: (relevant.iter()).any(|&id| {
+                matches!(
+                    self.loops.verdict(id),
+                    Some(LoopVerdict::Interfering { .. })
+                )
+            }),
             coexecution,
-            cover: effort(self.loops.cost),
+            cover: effort(cover),
             sequential,
             auto,
             unroll,
@@ -100,30 +109,40 @@ impl Bench<'_> {
         })
     }
 
-    fn run(&self, property: &Property, approach: Approach) -> Measurement {
+    /// With the cost of the covers that it needs.
+    fn run(
+        &self,
+        property: &Property,
+        approach: Approach,
+        relevant: &BTreeSet<StmtId>,
+    ) -> (Measurement, Cost) {
         let ActionContext { spec, action, .. } = self.context;
         // A context remembers candidate loop invariants, which would favour later runs.
         let context = ActionContext::new(spec, action);
         let started = Instant::now();
-        let (check, cost) = context.check(property, &self.loops, approach);
+        let (check, work) = context.check(property, &self.loops, approach);
+        let needed = work.loops.as_ref().unwrap_or(relevant);
         let cover = match approach {
-            Approach::Auto | Approach::Coexecution => self.loops.cost,
+            Approach::Auto | Approach::Coexecution => self
+                .loops
+                .cost(|id| relevant.contains(&id) && needed.contains(&id)),
             Approach::Sequential | Approach::Unroll(_) => Cost::default(),
         };
         let verdict = Answer::from(&check.verdict);
-        Measurement {
+        let measurement = Measurement {
             verdict,
-            effort: effort(cost + cover),
+            effort: effort(work.cost + cover),
             timed_out: verdict == Answer::Unknown && started.elapsed() >= spec.options.timeout,
-        }
+        };
+        (measurement, cover)
     }
 }
 
-/// Whether a top-level statement with a loop in it can stop the run, or writes something that the
+/// The loops in each top-level statement that can stop the run, or writes something that the
 /// property or a later statement reads.
-fn depends_on_a_loop(model: &Model, action: &Action, property: &Property) -> bool {
+fn relevant_loops(model: &Model, action: &Action, property: &Property) -> BTreeSet<StmtId> {
     let read = reads_of(model, action, property);
-    action.body.iter().enumerate().any(|(index, stmt)| {
+    let matters = |&(index, stmt): &(usize, &Stmt)| {
         let block = std::slice::from_ref(stmt);
         let inside = statements(block);
         let has = |test: fn(&StmtKind) -> bool| inside.iter().any(|stmt| test(&stmt.kind));
@@ -138,11 +157,16 @@ fn depends_on_a_loop(model: &Model, action: &Action, property: &Property) -> boo
                     | StmtKind::Cutoff
             )
         });
-        let written = model.footprint(action, block).writes;
-        let read_later = model.footprint(action, &action.body[index + 1..]).reads;
-        has(|kind| matches!(kind, StmtKind::For(_)))
-            && (can_stop || !written.is_disjoint(&read) || !written.is_disjoint(&read_later))
-    })
+        let is_read = || {
+            let written = model.footprint(action, block).writes;
+            let read_later = model.footprint(action, &action.body[index + 1..]).reads;
+            !written.is_disjoint(&read) || !written.is_disjoint(&read_later)
+        };
+        has(|kind| matches!(kind, StmtKind::For(_))) && (can_stop || is_read())
+    };
+    let relevant = action.body.iter().enumerate().filter(matters);
+    let inside = relevant.flat_map(|(_, stmt)| loops(std::slice::from_ref(stmt)));
+    inside.map(|(stmt, _)| stmt.id).collect()
 }
 
 fn reads_of(model: &Model, action: &Action, property: &Property) -> BTreeSet<Relation> {

@@ -23,11 +23,11 @@ pub struct ComparedCheck {
     /// Where the action is defined.
     #[serde(flatten)]
     pub location: Location,
-    /// Whether one of the action's loops interferes, so that coexecution doesn't apply.
+    /// Whether a loop that may matter to it interferes, so that coexecution doesn't apply.
     pub interfering: bool,
     /// With all of `cover`.
     pub coexecution: Measurement,
-    /// The cover checks of the action's loops, which its properties share.
+    /// The cover checks that it needs, which other checks may share.
     pub cover: Effort,
     pub sequential: Measurement,
     /// With all of `cover`.
