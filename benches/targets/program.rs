@@ -11,7 +11,24 @@ use serde_json::Value;
 
 use crate::Fallible;
 
-const POLL: Duration = Duration::from_millis(2);
+const POLL: Duration = Duration::from_micros(500);
+
+pub const MIB: f64 = 1024.0 * 1024.0;
+
+/// A build of coexec.
+#[derive(Clone, Copy)]
+pub struct Program<'a>(pub &'a Path);
+
+impl Program<'_> {
+    pub fn own() -> Self {
+        Self(Path::new(env!("CARGO_BIN_EXE_coexec")))
+    }
+
+    pub fn run(self, command: &str, path: &Path, flags: &[&str]) -> Fallible<Run> {
+        run_within(self, command, path, flags, Duration::MAX)?
+            .ok_or_else(|| "it was stopped".into())
+    }
+}
 
 pub struct Run {
     pub seconds: f64,
@@ -25,19 +42,19 @@ pub struct Run {
 pub type Key<'a> = [&'a str; 3];
 
 pub fn run(command: &str, path: &Path, flags: &[&str]) -> Fallible<Run> {
-    run_within(command, path, flags, Duration::MAX)?.ok_or_else(|| "it was stopped".into())
+    Program::own().run(command, path, flags)
 }
 
 /// `None` if it had to be stopped at the limit.
 pub fn run_within(
+    program: Program,
     command: &str,
     path: &Path,
     flags: &[&str],
     limit: Duration,
 ) -> Fallible<Option<Run>> {
-    eprintln!("coexec {command} {} {}", path.display(), flags.join(" "));
     let started = Instant::now();
-    let mut child = Command::new(env!("CARGO_BIN_EXE_coexec"))
+    let mut child = Command::new(program.0)
         .arg(command)
         .arg(path)
         .args(["--format", "json"])

@@ -7,10 +7,9 @@ use std::time::Duration;
 
 use coexec::Spec;
 
-use crate::program::{self, Run, count_unknown};
-use crate::{Fallible, Measured};
+use crate::program::{self, MIB, Program, Run, count_unknown};
+use crate::{Fallible, Measured, generated};
 
-const MIB: f64 = 1024.0 * 1024.0;
 /// The run without shortcuts is stopped when it has taken this many times as long.
 const FAR_SLOWER: f64 = 12.0;
 
@@ -31,6 +30,31 @@ impl Scale {
             large: OnceCell::new(),
             large_in_one_job: OnceCell::new(),
         }
+    }
+
+    /// Writes the two applications into the folder.
+    pub fn generated(folder: &Path) -> Fallible<Self> {
+        let scale = Self::new(folder);
+        std::fs::write(&scale.small_path, generated::application(60))?;
+        std::fs::write(&scale.large_path, generated::application(600))?;
+        Ok(scale)
+    }
+
+    pub fn against(&self, release: Program) -> Fallible<Measured> {
+        let new = self.large()?;
+        let old = release.run("check", &self.large_path, &["--jobs", "2"])?;
+        let (factor, agree) = (
+            old.seconds / new.seconds,
+            old.checks() == new.checks() && old.loops() == new.loops(),
+        );
+        let verdicts = if agree { "the same" } else { "different" };
+        Ok(Measured {
+            value: format!(
+                "{factor:.1}× ({:.1} s against {:.1} s), {verdicts} verdicts",
+                new.seconds, old.seconds
+            ),
+            is_met: factor >= 4.0 && agree,
+        })
     }
 
     pub fn verdicts(&self) -> Fallible<Measured> {
@@ -84,7 +108,7 @@ impl Scale {
         let limit = Duration::from_secs_f64(fast * FAR_SLOWER);
         let flags = ["--jobs", "2", "--no-shortcuts"];
         Ok(
-            match program::run_within("check", &self.small_path, &flags, limit)? {
+            match program::run_within(Program::own(), "check", &self.small_path, &flags, limit)? {
                 Some(Run { seconds, .. }) => Measured {
                     value: format!(
                         "{:.1}× ({fast:.1} s against {seconds:.1} s)",

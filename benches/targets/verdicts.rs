@@ -17,7 +17,7 @@ pub fn unknowns(folder: &Path) -> Fallible<Measured> {
             "{:.1}% of checks with a query ({checks} of {all_checks}), {:.1}% of loops ({loops} of {all_loops})",
             shares[0], shares[1]
         ),
-        is_met: all_checks > 0 && shares.iter().all(|&share| share <= 3.0),
+        is_met: all_checks > 0 && shares.iter().all(|&share| share <= 2.0),
     })
 }
 
