@@ -229,7 +229,7 @@ module ActiveRecord
     # A counter matters only where some rule is about it.
     def __count_in_parents(event)
       Coexec.setting(self, :@__counted)&.each do |reflection|
-        __touch_counting(reflection, event) if reflection.affects_parent?
+        __count_in_loaded(reflection, event)
         next if reflection.polymorphic? || !reflection.klass
         next unless Coexec.kept?(reflection.klass, reflection.counter_cache_column)
 
@@ -238,13 +238,17 @@ module ActiveRecord
       end
     end
 
-    # A parent that is loaded is touched along with its counter.
-    def __touch_counting(reflection, event)
+    # A parent that is loaded is counted in itself: it is touched, and refuses if it is destroyed.
+    def __count_in_loaded(reflection, event)
+      parent = association(reflection.name).target
+      is_touched = reflection.affects_parent?
+      return unless parent && (is_touched || parent.destroyed?)
       return if event == :update && !saved_change_to_attribute?(reflection.foreign_key)
       return if event == :destroy && destroyed_by_association&.foreign_key == reflection.foreign_key
+      return unless read_attribute(reflection.foreign_key)
+      raise FrozenError if parent.destroyed? && Coexec.maybe
 
-      parent = association(reflection.name).target
-      parent.run_callbacks(:touch) if parent && read_attribute(reflection.foreign_key)
+      parent.run_callbacks(:touch) if is_touched
     end
 
     def __touch_through(reflection)
@@ -305,6 +309,12 @@ module ActiveRecord
       end
 
       @reflection.scoped(@owner.new_record? ? klass.none : klass.default_scoped.where(owner_attributes), @owner)
+    end
+
+    # As it is for an owner that has no id yet.
+    def __keyless_scope
+      keys = Array(@reflection.foreign_key).to_h { |key| [key, nil] }
+      @reflection.scoped(klass.default_scoped.where(owner_attributes.merge(keys)), @owner)
     end
 
     # What a child holds to be its owner's.

@@ -104,6 +104,7 @@ module ActiveRecord
     def __autosave_children(association)
       return unless association.used?
 
+      association.__forget_scope
       autosave = association.options[:autosave]
       is_new = @__saving_new
       __once(:saving, association.reflection) do

@@ -9,6 +9,22 @@ module ActiveRecord
       def __known_ids = @owner.instance_variable_get(@reflection.slots[3])
       def __forget_ids = (@owner.instance_variable_set(@reflection.slots[3], nil) if __known_ids)
       def reset = super.then { __forget_ids }
+      def __keyless? = @owner.instance_variable_get(@reflection.slots[5])
+      def __forget_scope = (@owner.instance_variable_set(@reflection.slots[5], nil) if __keyless?)
+      def build_record(attributes, &) = __keep_scope.then { super(attributes, &) }
+
+      def scope
+        __keep_scope
+        __keyless? && !@owner.new_record? && Coexec.maybe ? __keyless_scope.__setting(:@association, self) : super
+      end
+
+      # A scope that is built before the owner's INSERT looks for a NULL key, until the children's turn to be saved.
+      def __keep_scope
+        return unless @owner.new_record?
+
+        __hold([]) unless used?
+        @owner.instance_variable_set(@reflection.slots[5], true)
+      end
 
       def ids
         return load_target.map(&:id) if loaded? || !target.empty?
@@ -302,6 +318,7 @@ module ActiveRecord
     class HasAndBelongsToMany < Collection
       def owner_attributes = {}
       def __scope = @reflection.scope_of_rows(@owner.__row, @owner)
+      def __keyless_scope = __scope.none
       def __concat(records, _raises = true) = super(records, true)
       def remove_all_rows(_how) = __unjoin(scope.__rows)
 

@@ -33,6 +33,7 @@ module ActiveRecord
       def keys = Array(@reflection.foreign_key)
       def owner_attributes = {}
       def __scope = @reflection.scoped(klass.default_scoped, @owner)
+      def __keyless_scope = scope.none
       def scope = __keyed(klass, keys.map { |name| @owner.read_attribute(name) })
 
       def klass
@@ -259,6 +260,7 @@ module ActiveRecord
       def owner_attributes = {}
       def set_inverse(*) = nil
       def __scope = @reflection.__through_scope(@owner.__row, @owner, middle.scope)
+      def __keyless_scope = @reflection.__through_scope(@owner.__row, @owner, middle.__keyless_scope)
       def join_attributes(record) = { source.name => record }
     end
 

@@ -17,6 +17,17 @@ class Counted < ActiveRecord::Base
   def self.wipe = delete_all
   def self.live_count = count
 end
+class Scored < ActiveRecord::Base
+  self.table_name = "posts"
+  belongs_to :user, optional: true, counter_cache: :score
+end
+class Early < ActiveRecord::Base
+  self.table_name = "users"
+  attr_reader :seen
+  after_create { @seen = [posts.exists?, remarks.exists?] }
+  has_many :posts, foreign_key: :user_id
+  has_many :remarks, through: :posts, source: :comments
+end
 class Lonely < ActiveRecord::Base
   self.table_name = "users"
   has_many :posts, foreign_key: :user_id, dependent: :restrict_with_error
