@@ -58,6 +58,7 @@ mod solver;
 #[cfg(test)]
 mod soundness;
 mod source;
+mod symbolic;
 mod syntax;
 mod typecheck;
 mod verify;

@@ -40,7 +40,15 @@ fn rows_of(spec: &SpecContext, action: &Action, repeat: u32, unroll: u32) -> Vec
     let mut properties = context.properties().listed;
     properties.retain(|each| context.affects(each));
     properties.retain(|each| !relevant_loops(spec.model, action, each).is_empty());
-    properties.retain(|each| !context.is_decided_without_loops(each));
+    let outline = context.outline();
+    properties.retain(
+        |each| match Answer::from(&context.verdict_without_loops(each)) {
+            Answer::Proved => false,
+            // The fault may be just that the loop has no iteration.
+            Answer::Violated => outline.is_fed_by_a_loop(each),
+            Answer::Unknown => true,
+        },
+    );
     if properties.is_empty() {
         return Vec::new();
     }

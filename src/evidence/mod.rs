@@ -8,15 +8,17 @@
 //! | [`Unaffected`] | the footprints | `proved`, with no query |
 //! | [`Redundant`] | the sets of types that an action and the rules name | a query without the other subtypes |
 //! | [`Piecewise`] | a proof for each statement that can break a property, if there is any | `proved` |
+//! | [`Instantiated`] | one query with no quantifier, for all of an action's properties | `proved` |
 //! | [`Receipt`] | a proof or a cover, in this run or in one that wrote the cache | the same again, while the action and the assumed rules are unchanged |
 //! | [`Replayed`] | the interpreter, from a start that keeps every rule | `violated`, `interfering`, `spreads` |
 //! | [`Bounded`] | a proof, all the runs, or two actions' being the same | `bounded` |
 //!
 //! Each value knows what it is about, and counts for nothing else. It trusts `model`, `slicing`,
-//! `encode`, `logic`, the solver's `unsat` and the interpreter, and none of its callers.
+//! `encode`, `symbolic`, `logic`, the solver's `unsat` and the interpreter, and none of its callers.
 
 mod bounded;
 mod cover;
+mod instantiated;
 mod piecewise;
 mod proof;
 mod receipt;
@@ -28,6 +30,7 @@ mod verdict;
 
 pub use bounded::Bounded;
 pub use cover::{Cover, ProofPlan};
+pub use instantiated::Instantiated;
 pub use piecewise::Piecewise;
 pub use proof::Proof;
 pub use receipt::{Recalled, Receipt};

@@ -28,6 +28,7 @@ impl Receipt {
         let assumed = match proof {
             Evidence::Proof(proof) => proof.assumed(),
             Evidence::Piecewise(proof) => proof.assumed(),
+            Evidence::Instantiated(proof) => proof.assumed(),
             _ => return None,
         };
         (proof.proves(prints.action(), property))

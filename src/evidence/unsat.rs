@@ -12,6 +12,8 @@ use crate::slicing::{Criterion, Outline, Selection, Slice};
 use crate::solver::{Answer, Limits, Purpose, Request, Solver, Stop, Strategy};
 
 const FRUGAL_BYTES: usize = 120_000;
+/// On a longer script Z3 takes gigabytes, and seconds to notice its limits.
+const MOST_BYTES: usize = 2_500_000;
 
 /// That no run of an action reaches a goal. There is none for an action that recurses, since its
 /// body lacks the deeper runs.
@@ -327,7 +329,12 @@ impl Prover<'_> {
         }
         for &strategy in self.strategies {
             let script = strategy.script(logic, assertions);
-            if self.is_frugal && script.text.len() > FRUGAL_BYTES {
+            let most = if self.is_frugal {
+                FRUGAL_BYTES
+            } else {
+                MOST_BYTES
+            };
+            if script.text.len() > most {
                 return Err(TooLarge.into());
             }
             if !strategy.suits(&script) {

@@ -3,7 +3,8 @@
 use std::ptr;
 
 use super::{
-    Bounded, Cover, Interference, Piecewise, Proof, Recalled, Replayed, Unaffected, Violation,
+    Bounded, Cover, Instantiated, Interference, Piecewise, Proof, Recalled, Replayed, Unaffected,
+    Violation,
 };
 use crate::encode::Goal;
 use crate::explain;
@@ -17,6 +18,7 @@ use crate::model::{Action, Property, StmtId};
 pub enum Evidence<'a> {
     Unaffected(Unaffected<'a>),
     Piecewise(Piecewise<'a>),
+    Instantiated(Instantiated<'a>),
     Proof(Proof<'a>),
     Recalled(Recalled<'a>),
     Violation(Box<Replayed<'a, Violation>>),
@@ -28,6 +30,7 @@ impl Evidence<'_> {
         let (of, about) = match self {
             Self::Unaffected(spared) => spared.about(),
             Self::Piecewise(proof) => proof.about(),
+            Self::Instantiated(proof) => proof.about(),
             Self::Recalled(proof) => proof.about(),
             Self::Proof(proof) => match proof.goal() {
                 Goal::Violates(about) => (proof.statement().action, about),

@@ -124,7 +124,7 @@ impl Undecided {
 
     pub(crate) fn of_a_spared_loop() -> Self {
         Self::new(
-            "its action is long, so `check` tried it only briefly",
+            "its action is costly, so `check` tried it only briefly",
             "run `coexec loops` on that action",
         )
     }

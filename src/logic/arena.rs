@@ -74,6 +74,9 @@ pub(super) struct Arena {
     pub tallies: FxHashMap<Definition, Tally>,
     /// For some quantifiers, the atom whose instances are the ones worth trying.
     pub triggers: FxHashMap<Prop, Prop>,
+    /// A longer conjunction stays one part of those that it is in. Otherwise each of a long action's
+    /// path conditions would hold a copy of the last.
+    pub most_flattened: usize,
     term_ids: FxHashMap<TermNode, Term>,
     prop_ids: FxHashMap<Node, Prop>,
     name_counts: FxHashMap<String, u32>,
@@ -94,6 +97,7 @@ impl Default for Arena {
             substituted: FxHashMap::default(),
             tallies: FxHashMap::default(),
             triggers: FxHashMap::default(),
+            most_flattened: 48,
             term_ids: FxHashMap::default(),
             prop_ids: FxHashMap::default(),
             name_counts: FxHashMap::default(),

@@ -12,6 +12,13 @@ use super::{Definition, Function, Predicate, Prop, Script, Sort, Style, Term, Va
 pub struct Logic(RefCell<Arena>);
 
 impl Logic {
+    /// One that simplifies less and shares more: it copies no conjunction of over so many parts into another.
+    pub fn flattening(parts: usize) -> Self {
+        let logic = Self::default();
+        logic.0.borrow_mut().most_flattened = parts;
+        logic
+    }
+
     pub fn sort(&self, name: &str) -> Sort {
         let mut arena = self.0.borrow_mut();
         let name = arena.unique_name(name);
@@ -42,6 +49,11 @@ impl Logic {
         let predicates = &mut self.0.borrow_mut().predicates;
         predicates.push(signature);
         Predicate::at(predicates.len() - 1)
+    }
+
+    /// As a script spells it.
+    pub fn name_of(&self, predicate: Predicate) -> String {
+        self.arena().predicates[predicate.index()].name.clone()
     }
 
     pub fn function(&self, name: &str, params: &[Sort], result: Sort) -> Function {

@@ -3,10 +3,6 @@
 use super::arena::{Arena, Node};
 use super::{Prop, Term};
 
-/// A longer conjunction stays one part of those that it is in. Otherwise each of a long action's
-/// path conditions would hold a copy of the last.
-const MOST_FLATTENED: usize = 48;
-
 impl Arena {
     pub fn equal(&mut self, left: Term, right: Term) -> Prop {
         if left == right {
@@ -42,7 +38,7 @@ impl Arena {
             match &self.prop(prop).node {
                 Node::True if prop.is_negated() => return Prop::FALSE,
                 Node::True => {}
-                Node::And(inner) if !prop.is_negated() && inner.len() <= MOST_FLATTENED => {
+                Node::And(inner) if !prop.is_negated() && inner.len() <= self.most_flattened => {
                     parts.extend_from_slice(inner)
                 }
                 _ => parts.push(prop),

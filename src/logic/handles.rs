@@ -36,7 +36,7 @@ handles! {
 /// A formula: a node, and in the lowest bit whether it is negated.
 ///
 /// So negation is free, and each rule about `and` or `exists` serves `or` or `forall` too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Prop(u32);
 
 impl Prop {

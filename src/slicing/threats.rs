@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::Outline;
-use crate::model::{Exception, Formula, Property, StmtId, StmtKind};
+use super::{Criterion, Outline};
+use crate::model::{Exception, Formula, Property, Relation, RuleId, StmtId, StmtKind};
 
 /// A statement that may raise a property's failure, where nothing rescues it.
 pub struct Raiser {
@@ -23,6 +23,13 @@ impl Outline<'_> {
         nodes.into_iter().map(|node| self.units(node))
     }
 
+    /// Each statement that can make the rule false, and all that are around those.
+    pub fn around_threats(&self, rule: RuleId) -> BTreeSet<StmtId> {
+        let threats = self.threats_to(&self.model.rules[rule].claim.formula);
+        let around = threats.into_iter().flat_map(|node| self.outwards(node));
+        BTreeSet::from_iter(around.filter_map(|it| Some(self.nodes[it].statement()?.id)))
+    }
+
     pub fn raisers(&self, property: &Property) -> impl Iterator<Item = Raiser> {
         self.unrescued_raisers(property).filter_map(|node| {
             let stmt = self.nodes[node].statement()?;
@@ -34,11 +41,32 @@ impl Outline<'_> {
 
     /// Whether a loop holds a statement that can make the property's rule false.
     pub fn is_threatened_in_a_loop(&self, property: &Property) -> bool {
-        let is_loop = |node: usize| matches!(self.nodes[node].kind(), Some(StmtKind::For(_)));
         let mut threats = self
             .threats(property)
             .flat_map(|units| self.subtree(units[0]).next());
-        threats.any(|node| self.outwards(node).any(is_loop))
+        threats.any(|node| self.is_in_a_loop(node))
+    }
+
+    /// What is read by the property, by a statement that can break it, or by a condition around one.
+    pub fn inputs(&self, property: &Property) -> BTreeSet<Relation> {
+        let claim = self.claim(Criterion::Property(property));
+        let threats = claim.map(|it| self.threats_to(it)).unwrap_or_default();
+        let breakers = threats.into_iter().chain(self.unrescued_raisers(property));
+        let around = breakers.flat_map(|node| self.outwards(node));
+        let mut read = BTreeSet::from_iter(around.flat_map(|it| &self.nodes[it].reads).copied());
+        read.extend((claim.iter()).flat_map(|it| self.model.reads(Some(self.action), it)));
+        read
+    }
+
+    /// Whether a loop writes one of those.
+    pub fn is_fed_by_a_loop(&self, property: &Property) -> bool {
+        let mut writers = (self.inputs(property).into_iter()).flat_map(|each| self.writers(each));
+        writers.any(|&node| self.is_in_a_loop(node))
+    }
+
+    fn is_in_a_loop(&self, node: usize) -> bool {
+        let is_loop = |it: usize| matches!(self.nodes[it].kind(), Some(StmtKind::For(_)));
+        self.outwards(node).any(is_loop)
     }
 
     pub(super) fn threats_to(&self, claim: &Formula) -> BTreeSet<usize> {

@@ -2,6 +2,7 @@
 //!
 //! Each request gets a fresh context, so its response does not depend on what ran before.
 
+mod cases;
 mod memo;
 mod request;
 mod response;

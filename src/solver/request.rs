@@ -20,7 +20,7 @@ pub struct Request {
     /// The Bool constants whose values are wanted, spelt as in `script`.
     pub read: Vec<String>,
     /// Groups of Bool constants. As few as can be are true in the first, then in the second, and
-    /// so on. If a limit is reached meanwhile, the answer is the best model so far.
+    /// so on. In a long script it is only that none of them can be left out. If a limit is reached meanwhile, the answer is the best model so far.
     pub minimise: Vec<Vec<String>>,
 }
 
@@ -37,6 +37,8 @@ pub struct Limits {
 pub enum Purpose {
     /// It is over sorts of every size.
     Proof,
+    /// Several proofs in one.
+    Cases,
     /// For a small store that the interpreter can start from.
     Search,
     /// To try candidate loop invariants on small stores.
@@ -47,6 +49,7 @@ impl fmt::Display for Purpose {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Proof => "proof",
+            Self::Cases => "cases",
             Self::Search => "search",
             Self::Trial => "trial",
         })
@@ -64,33 +67,43 @@ pub enum Tactic {
     /// `smt` that splits cases by the formula's structure. Like `Shallow` it has no preprocessing,
     /// which on a large formula can use up the effort.
     Structural,
+    /// Incremental `smt`, for scripts with no quantifier. It tries each constant that is to be read on
+    /// its own, for so many conflicts, and gives it as false only if no model has it true.
+    Cases { conflicts: u32 },
 }
 
-/// The logic for which Z3 picks its incremental SAT solver.
-pub(super) const PROPOSITIONAL_LOGIC: &str = "QF_FD";
-
 impl Tactic {
+    /// The logic for which Z3 picks the incremental solver, if one is wanted.
+    pub(super) fn logic(self) -> Option<&'static str> {
+        match self {
+            Self::Propositional => Some("QF_FD"),
+            Self::Cases { .. } => Some("QF_UF"),
+            Self::Quantified | Self::Shallow | Self::Structural => None,
+        }
+    }
+
     /// The tactics that run before `smt`.
     pub(super) fn preprocessing(self) -> &'static [&'static str] {
         match self {
             Self::Quantified => &["simplify", "qe-light"],
-            Self::Propositional | Self::Shallow | Self::Structural => &[],
+            Self::Propositional | Self::Shallow | Self::Structural | Self::Cases { .. } => &[],
         }
     }
 
     /// The parameters of `smt` that differ from Z3's defaults.
-    pub(super) fn settings(self) -> &'static [(&'static str, Setting)] {
+    pub(super) fn settings(self) -> Vec<(&'static str, Setting)> {
         match self {
-            Self::Shallow => &[
+            Self::Shallow => vec![
                 ("qi.eager_threshold", Setting::Real(2.0)),
                 ("qi.lazy_threshold", Setting::Real(3.0)),
                 ("mbqi.max_cexs", Setting::Whole(20)),
             ],
-            Self::Structural => &[
+            Self::Structural => vec![
                 ("auto_config", Setting::Flag(false)),
                 ("case_split", Setting::Whole(3)),
             ],
-            Self::Propositional | Self::Quantified => &[],
+            Self::Cases { conflicts } => vec![("max_conflicts", Setting::Whole(conflicts))],
+            Self::Propositional | Self::Quantified => Vec::new(),
         }
     }
 }
@@ -136,15 +149,23 @@ impl Request {
     /// A file for the `z3` program with the same tactic, seed and effort. It does not minimise.
     pub fn standalone(&self) -> String {
         let Self { script, seed, .. } = self;
-        let (preamble, check) = match self.tactic {
-            Tactic::Propositional => (
-                format!(
-                    "(set-option :sat.random_seed {seed})\n(set-logic {PROPOSITIONAL_LOGIC})\n"
-                ),
+        let (preamble, check) = match (self.tactic, self.tactic.logic()) {
+            (Tactic::Cases { conflicts }, Some(logic)) => {
+                let checks = (self.read.iter()).map(|it| format!("(check-sat-assuming ({it}))"));
+                (
+                    format!(
+                        "(set-option :smt.random_seed {seed})\n(set-option :smt.max_conflicts {conflicts})\n\
+                         (set-logic {logic})\n"
+                    ),
+                    Vec::from_iter(checks).join("\n"),
+                )
+            }
+            (_, Some(logic)) => (
+                format!("(set-option :sat.random_seed {seed})\n(set-logic {logic})\n"),
                 "(check-sat)".to_owned(),
             ),
-            tactic => {
-                let settings = tactic.settings().iter();
+            (tactic, None) => {
+                let settings = tactic.settings().into_iter();
                 let params: String = settings.map(|(key, to)| format!(" :{key} {to}")).collect();
                 let steps = [&["skip"], tactic.preprocessing()].concat().join(" ");
                 let smt = format!("(using-params smt :random_seed {seed}{params})");

@@ -8,9 +8,9 @@ use z3::ast::{Ast, Bool};
 use z3::{Context, Model, Params, SatResult, Solver, StatisticsValue};
 use z3_sys::ErrorCode;
 
-use super::request::{PROPOSITIONAL_LOGIC, Setting, rlimit};
+use super::request::{Setting, rlimit};
 use super::supervisor::Control;
-use super::{Request, Stop, Tactic};
+use super::{Request, Stop};
 
 pub struct Session<'a> {
     solver: Solver,
@@ -85,8 +85,8 @@ impl<'a> Session<'a> {
         Ok(outcome)
     }
 
-    /// A model of what is asserted, or `None` if there is none.
-    pub fn check(&self) -> Result<Option<Model>, Stop> {
+    /// A model of what is asserted and assumed, or `None` if there is none.
+    pub fn check(&self, assumed: &[Bool]) -> Result<Option<Model>, Stop> {
         if self.effort_left.get() == 0 {
             return Err(Stop::Effort);
         }
@@ -99,7 +99,7 @@ impl<'a> Session<'a> {
         last_error()?;
 
         let before = self.resources();
-        let result = self.solver.check();
+        let result = self.solver.check_assumptions(assumed);
         let status = last_error();
         let spent = self.resources().saturating_sub(before);
         self.effort_left.update(|left| left.saturating_sub(spent));
@@ -123,6 +123,11 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// Some assumptions that were enough for the latest check to have no model.
+    pub fn core(&self) -> Vec<Bool> {
+        self.solver.get_unsat_core()
+    }
+
     /// Discards `outcome` if Z3 was interrupted, as it may then have left any step half done.
     pub fn unless_stopped<T>(&self, outcome: Result<T, Stop>) -> Result<T, Stop> {
         self.control.stop().map_or(outcome, Err)
@@ -141,19 +146,18 @@ impl<'a> Session<'a> {
 fn new_solver(request: &Request) -> Result<Solver, Stop> {
     let mut params = Params::new();
     params.set_u32("random_seed", request.seed);
-    if request.tactic == Tactic::Propositional {
-        let solver = Solver::new_for_logic(PROPOSITIONAL_LOGIC).ok_or_else(|| {
-            Stop::Error(format!("there is no solver for `{PROPOSITIONAL_LOGIC}`"))
-        })?;
-        solver.set_params(&params);
-        return last_error().map(|()| solver);
-    }
-    for &(key, setting) in request.tactic.settings() {
+    for (key, setting) in request.tactic.settings() {
         match setting {
             Setting::Flag(flag) => params.set_bool(key, flag),
             Setting::Whole(number) => params.set_u32(key, number),
             Setting::Real(number) => params.set_f64(key, number),
         }
+    }
+    if let Some(logic) = request.tactic.logic() {
+        let missing = || Stop::Error(format!("there is no solver for `{logic}`"));
+        let solver = Solver::new_for_logic(logic).ok_or_else(missing)?;
+        solver.set_params(&params);
+        return last_error().map(|()| solver);
     }
     let smt = z3::Tactic::new("smt").with(&params);
     let prepend = |rest, name: &&str| z3::Tactic::new(name).and_then(&rest);

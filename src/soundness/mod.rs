@@ -14,6 +14,7 @@
 mod constructs;
 mod examples;
 pub(crate) mod generate;
+mod instances;
 mod judge;
 mod padding;
 mod probe;

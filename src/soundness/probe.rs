@@ -35,7 +35,7 @@ pub fn eventful_runs(model: &Model, action: &Action, seed: u64) -> Vec<(Start, S
     runs
 }
 
-fn eventful(
+pub fn eventful(
     model: &Model,
     action: &Action,
     seed: u64,

@@ -129,10 +129,10 @@ impl<'a> ActionContext<'a> {
         )
     }
 
-    /// Whether it is quickly decided with no model of any loop.
-    pub fn is_decided_without_loops(&self, property: &Property) -> bool {
+    /// The verdict of the quick attempts, with no model of any loop.
+    pub fn verdict_without_loops(&self, property: &Property) -> CheckVerdict {
         let (check, _) = self.check(property, &Loops::new(self), Approach::Coexecution);
-        !matches!(check.verdict, CheckVerdict::Unknown(_))
+        check.verdict
     }
 
     /// [`Self::check`], from one pass.

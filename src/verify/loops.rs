@@ -11,7 +11,7 @@ use crate::evidence::{Cover, Interference, Proof, ProofPlan, Replayed};
 use crate::explain;
 use crate::findings::{LoopReport, LoopVerdict, Undecided};
 use crate::interpreter::{Exploration, Start, Witness};
-use crate::model::{self, Loop, Stmt, StmtId};
+use crate::model::{self, Loop, Relation, Stmt, StmtId};
 use crate::slicing::Outline;
 
 /// A recursion makes many copies of a loop. None can be proved, so only so many are searched.
@@ -33,7 +33,8 @@ pub struct Loops<'a> {
 struct Round<'r, 'a> {
     context: &'r ActionContext<'a>,
     outline: &'r Outline<'a>,
-    is_thorough: bool,
+    /// The least goes with no other attempt, and the greatest with all.
+    extent: Extent,
     /// For all of them together.
     end: Option<Instant>,
 }
@@ -47,19 +48,34 @@ type Nest<'a> = [(&'a Stmt, &'a Loop)];
 
 impl<'a> ActionContext<'a> {
     pub fn decide_loops(&self) -> Loops<'a> {
-        self.finish_loops(&self.try_loops(&self.outline()), None)
+        self.finish_loops(&self.try_loops(&self.outline(), None), None)
     }
 
-    /// With cheap attempts alone.
-    pub(super) fn try_loops(&self, outline: &Outline<'a>) -> Loops<'a> {
+    /// With cheap attempts alone. If only some relations are `wanted`, a nest that writes none gets the cheapest.
+    pub(super) fn try_loops(
+        &self,
+        outline: &Outline<'a>,
+        wanted: Option<&BTreeSet<Relation>>,
+    ) -> Loops<'a> {
         let mut loops = Loops::new(self);
-        let round = Round {
-            context: self,
-            outline,
-            is_thorough: false,
-            end: None,
-        };
-        self.nests().for_each(|nest| loops.settle(&round, nest));
+        for nest in self.nests() {
+            let writes = || {
+                self.spec
+                    .model
+                    .footprint(self.action, &nest[0].1.body)
+                    .writes
+            };
+            let round = Round {
+                context: self,
+                outline,
+                extent: match wanted.is_some_and(|it| writes().is_disjoint(it)) {
+                    true => Extent::Small,
+                    false => Extent::Middling,
+                },
+                end: None,
+            };
+            loops.settle(&round, nest);
+        }
         loops
     }
 
@@ -72,7 +88,7 @@ impl<'a> ActionContext<'a> {
         let round = Round {
             context: self,
             outline: &self.outline(),
-            is_thorough: true,
+            extent: Extent::Far,
             end,
         };
         loops.verdicts.retain(|_, verdict| !is_open(verdict));
@@ -227,18 +243,18 @@ impl<'a> Loops<'a> {
             goal: &goal,
             outline: round.outline,
             plan: &self.plan,
-            extent: match round.is_thorough && !has_failed {
-                true => Extent::Far,
-                false => Extent::Middling,
+            extent: match has_failed {
+                true => round.extent.min(Extent::Middling),
+                false => round.extent,
             },
         };
         let decision = if goal.conjecture.is_none() && earlier_copies().count() >= SEARCHED_COPIES {
             Decision::Open(Box::new(Attempts::recursive()))
         } else if let Some(proof) = slices.prove() {
             Decision::Proved(proof)
-        } else if round.is_thorough && !(has_failed && context.is_long()) {
+        } else if round.extent == Extent::Far && !(has_failed && context.is_long()) {
             Portfolio::new(&mut goal, &replay).decide(&self.plan)
-        } else if context.is_long() {
+        } else if context.is_long() || round.extent == Extent::Small {
             Decision::Open(Box::default())
         } else {
             Portfolio::new(&mut goal, &replay).decide_briefly(&self.plan)

@@ -14,6 +14,7 @@ mod goal;
 mod hints;
 mod ids;
 mod induction;
+mod joint_proof;
 mod joint_search;
 mod lints;
 mod loops;

@@ -13,6 +13,7 @@ const SHORTEST_SLICED: usize = 16;
 /// With no more threats than this, one slice for all is about as small as one for each.
 const FEW_THREATS: usize = 2;
 const EFFORT: u64 = 400_000;
+const LEAST_EFFORT: u64 = 100_000;
 /// A slice is mostly choices between named parts, which the first takes one by one.
 const SLICE_STRATEGIES: [Strategy; 2] = [Strategy::Named, Strategy::Inlined];
 
@@ -154,8 +155,12 @@ impl<'a> Slices<'_, 'a> {
 
     fn attempt(&self, sliced: &Conjecture<'a>) -> Result<Proof<'a>, Unproved> {
         let strategies = &SLICE_STRATEGIES[..1 + usize::from(self.extent == Extent::Far)];
+        let effort = match self.extent {
+            Extent::Small => LEAST_EFFORT,
+            Extent::Middling | Extent::Far => EFFORT,
+        };
         let prove = |invariants: &LoopInvariants| {
-            let mut prover = self.goal.solver.prover(strategies, EFFORT);
+            let mut prover = self.goal.solver.prover(strategies, effort);
             prover.is_frugal = self.extent < Extent::Far;
             let mut premises = Premises::new(self.goal.of);
             let settle =

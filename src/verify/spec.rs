@@ -75,7 +75,16 @@ impl<'a> SpecContext<'a> {
 
     /// When a goal must end that has `spent` so much of its time.
     pub(super) fn deadline(&self, spent: Duration) -> Instant {
-        let own = Instant::now() + self.options.timeout.saturating_sub(spent);
+        self.within_budget(self.options.timeout.saturating_sub(spent))
+    }
+
+    /// When work must end that has the time of so many goals.
+    pub(super) fn deadline_of(&self, goals: u32) -> Instant {
+        self.within_budget(self.options.timeout.saturating_mul(goals))
+    }
+
+    fn within_budget(&self, time: Duration) -> Instant {
+        let own = Instant::now() + time;
         self.end.map_or(own, |end| own.min(end))
     }
 

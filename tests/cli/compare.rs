@@ -41,6 +41,38 @@ fn only_checks_that_a_loop_can_affect_are_rows() {
 }
 
 #[test]
+fn a_check_that_is_decided_whatever_the_loop_does_is_no_row() {
+    let spec = "
+entities:
+  Post:
+  Log:
+  Alarm:
+invariants:
+  no_alarm: no Alarm
+actions:
+  guarded:
+    do:
+      - for: post in Post
+        do: [{require: no Log}]
+      - create: Alarm
+      - delete: Alarm
+  unguarded:
+    do:
+      - for: post in Post
+        do: [{require: no Log}]
+      - create: Alarm
+  mended_by_the_loop:
+    do:
+      - create: Alarm
+      - for: alarm in Alarm
+        do: [{delete: alarm}]
+";
+    let project = Project::with(&[("a.yaml", spec)]);
+    let json = project.coexec("compare . --format json --unroll 0").json();
+    assert_eq!(column(&json["rows"], "action"), ["mended_by_the_loop"]);
+}
+
+#[test]
 fn a_bad_file_hides_nothing() {
     let project = Project::with(&[("a.yaml", "entities: ["), ("b.yaml", FORUM)]);
     let output = project.coexec("compare . --format csv --unroll 1 --plot out.svg");

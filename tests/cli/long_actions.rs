@@ -43,11 +43,53 @@ actions:
     do:\n{calls}{last}"
         )
     };
-    let few = check(&spec(20, ""), "");
-    assert_eq!(few.0, "proved proved");
-    assert_eq!(check(&spec(60, ""), ""), few);
+    for calls in [20, 100] {
+        let (verdicts, queries) = check(&spec(calls, ""), "");
+        assert_eq!(verdicts, "proved proved");
+        assert!(queries < 10, "{queries}");
+    }
     let careless = "      - {create: Post, with: {author: u, title: title}}\n";
     assert_eq!(check(&spec(20, careless), "").0, "proved violated");
+}
+
+#[test]
+fn the_validations_of_a_long_action_are_proved_together() {
+    let spec = |last_test: &str| {
+        let saves = (0..20).map(|n| {
+            let test = match n {
+                19 => last_test,
+                _ => "no filter(other in Post | other.title == title) - p",
+            };
+            format!(
+                "      - pick: titles{n} subset all_titles
+      - for: title in titles{n}
+        do:
+          - transaction:
+              - {{create: Post, as: p, with: {{author: u, title: title}}}}
+              - require: {test}\n"
+            )
+        });
+        format!(
+            "{TABLES}  unique: forall a in Post, b in Post | a.title == b.title implies a == b
+actions:
+  go:
+    atomic: false
+    params: {{u: User, all_titles: set value}}
+    do:\n{}",
+            String::from_iter(saves)
+        )
+    };
+    let asked = |last_test| {
+        let project = Project::with(&[("a.yaml", &spec(last_test))]);
+        let output = project.coexec("check a.yaml --timeout 120 --format json -vv");
+        let verdicts = column(&output.json()["specs"][0]["checks"], "verdict").join(" ");
+        let about = |topic| output.stderr.matches(&format!("topic=\"{topic}\"")).count();
+        (verdicts, ["has_author", "has_title"].map(about))
+    };
+    let careful = asked("forall other in Post - p | other.title != title");
+    assert_eq!(careful, ("proved proved proved".to_owned(), [0, 0]));
+    let careless = asked("no filter(other in u.posts | other.title == title) - p");
+    assert_eq!(careless.0, "proved proved violated");
 }
 
 #[test]

@@ -37,15 +37,22 @@ struct CheckWork {
 /// A cheap attempt on all of an action's open checks.
 #[derive(Clone, Copy)]
 enum Sweep {
+    /// One query with no quantifier, which needs no cover. Each check gets so many conflicts.
+    Together(u32),
     Slices(Extent),
     /// Among stores with up to this many rows of a type.
     Search(u32),
 }
 
-/// Most checks are proved on a small slice, and most others are false. Larger slices are lost on those.
-const SWEEPS: [Sweep; 4] = [
-    Sweep::Slices(Extent::Small),
+const FEW_CHECKS: usize = 4;
+const FEW_CONFLICTS: u32 = 300;
+
+/// The first proves most checks, and most of the others are false. Slices are lost on those.
+const SWEEPS: [Sweep; 6] = [
+    Sweep::Together(FEW_CONFLICTS),
     Sweep::Search(1),
+    Sweep::Slices(Extent::Small),
+    Sweep::Together(10 * FEW_CONFLICTS),
     Sweep::Slices(Extent::Middling),
     Sweep::Search(2),
 ];
@@ -118,7 +125,7 @@ impl<'a> ActionWork<'a> {
         Vec::from_iter((0..self.checks()).filter(|&check| !self.is_decided(check)))
     }
 
-    /// Whether [`Self::finish_loops`] has anything to do that the report needs.
+    /// Whether [`Self::report_on_loops`] has anything to do that the report needs.
     pub fn has_open_loops(&self) -> bool {
         self.reports_loops && self.loops.is_open()
     }
@@ -130,20 +137,31 @@ impl<'a> ActionWork<'a> {
         }
     }
 
-    /// Gives whether there is another. The first takes what the cache has, and tries the loops.
+    /// Gives whether there is another. The first takes what the cache has.
     pub fn sweep(&self, rank: usize) -> bool {
-        let outline = LazyCell::new(|| self.context.outline());
+        let (context, outline) = (&self.context, LazyCell::new(|| self.context.outline()));
         if rank == 0 {
-            self.loops.begin(&self.context, self.memory(), || &*outline);
             self.checks.iter().for_each(|work| self.recall(work));
         }
         let is_due = |work: &&CheckWork| work.is_open() && work.earlier().passes == rank;
         let due = Vec::from_iter(self.checks.iter().filter(is_due));
-        if let Some(loops) = self.loops_for_a_cheap_pass().filter(|_| !due.is_empty()) {
-            match self.sweeps()[rank] {
-                Sweep::Slices(extent) => self.slice(&due, loops, &outline, extent),
-                Sweep::Search(size) => self.search(&due, loops, size),
+        let sweep = self.sweeps()[rank];
+        // With one row of each type, a loop may as well be unrolled.
+        let needs_covers = !matches!(sweep, Sweep::Together(_) | Sweep::Search(1));
+        if context.is_short() || needs_covers && !due.is_empty() {
+            (self.loops).begin(context, self.memory(), &properties(&due), || &*outline);
+        }
+        match (sweep, self.loops_for_a_cheap_pass()) {
+            _ if due.is_empty() || !self.may_pass_cheaply() => {}
+            (Sweep::Search(1), _) => self.search(&due, &Loops::new(context), 1),
+            (Sweep::Search(size), Some(loops)) => self.search(&due, loops, size),
+            (Sweep::Slices(extent), Some(loops)) => self.slice(&due, loops, &outline, extent),
+            (Sweep::Together(conflicts), _) => self.prove_together(&due, &outline, conflicts),
+            // So many don't wait for covers that are hard to come by.
+            _ if context.spec.options.shortcuts && due.len() > FEW_CHECKS => {
+                self.prove_together(&due, &outline, FEW_CONFLICTS)
             }
+            _ => {}
         }
         rank + 1 < self.sweeps().len() && self.checks.iter().any(CheckWork::is_open)
     }
@@ -154,6 +172,22 @@ impl<'a> ActionWork<'a> {
             Some(check) => work.settle(check),
             None => *work.earlier() = memory.tried(&work.property),
         }
+    }
+
+    fn prove_together(&self, due: &[&CheckWork], outline: &Outline, conflicts: u32) {
+        let proofs = self
+            .context
+            .prove_together(outline, &properties(due), conflicts);
+        let uncovered = Loops::new(&self.context);
+        for (work, proof) in due.iter().zip(proofs) {
+            (proof.into_iter()).for_each(|it| self.conclude(work, &uncovered, it));
+            self.count_pass(work);
+        }
+    }
+
+    fn conclude(&self, work: &CheckWork, loops: &Loops, evidence: Evidence) {
+        let (context, property) = (&self.context, &work.property);
+        work.settle(context.conclude(property, loops, Approach::Auto, evidence, self.memory()));
     }
 
     fn slice(&self, due: &[&CheckWork], loops: &Loops, outline: &Outline, extent: Extent) {
@@ -168,21 +202,11 @@ impl<'a> ActionWork<'a> {
         // Where a smaller size was too much, this one is too.
         let mut wanted = due.to_vec();
         wanted.retain(|work| work.earlier().searched + 1 == size);
-        let properties = Vec::from_iter(wanted.iter().map(|work| work.property.clone()));
         for (work, sighting) in
-            (wanted.iter()).zip(context.search_jointly(&properties, loops, size))
+            (wanted.iter()).zip(context.search_jointly(&properties(&wanted), loops, size))
         {
             match sighting {
-                Sighting::Violated(run) => {
-                    let (evidence, memory) = (Evidence::Violation(run), self.memory());
-                    work.settle(context.conclude(
-                        &work.property,
-                        loops,
-                        Approach::Auto,
-                        evidence,
-                        memory,
-                    ));
-                }
+                Sighting::Violated(run) => self.conclude(work, loops, Evidence::Violation(run)),
                 Sighting::Absent => work.earlier().searched = size,
                 Sighting::Open => {}
             }
@@ -216,19 +240,19 @@ impl<'a> ActionWork<'a> {
     }
 
     pub fn finish_check(&self, check: usize) {
-        if let Some(loops) = self.finish_loops() {
+        if let Some(loops) = self.loops.finish(&self.context, self.memory()) {
             let pass = Pass::Thorough(self.context.spec.options.approach);
             self.run(&self.checks[check], loops, pass);
         }
     }
 
-    pub fn finish_loops(&self) -> Option<&Loops<'a>> {
-        self.loops.finish(&self.context, self.memory())
+    pub fn report_on_loops(&self) {
+        self.loops.for_a_report(&self.context, self.memory());
     }
 
     pub fn run_lint(&self, index: usize) {
         let (context, memory, (lint, slot)) = (&self.context, self.memory(), &self.lints[index]);
-        let run = || lint.run(context, self.loops.for_a_lint(context, memory)?, memory);
+        let run = || lint.run(context, self.loops.for_a_report(context, memory)?, memory);
         if let Some(warnings) = memory.and_then(|it| lint.recall(context, it)).or_else(run) {
             slot.get_or_init(|| warnings);
         }
@@ -238,10 +262,13 @@ impl<'a> ActionWork<'a> {
         (self.memory.get_or_init(|| Memory::open(&self.context))).as_ref()
     }
 
+    fn may_pass_cheaply(&self) -> bool {
+        self.context.spec.options.approach == Approach::Auto && !self.is_late()
+    }
+
     /// A short action waits for its covers, since they make its proofs and its runs simpler.
     fn loops_for_a_cheap_pass(&self) -> Option<&Loops<'a>> {
-        let is_auto = self.context.spec.options.approach == Approach::Auto;
-        let first = self.loops.first().filter(|_| is_auto && !self.is_late());
+        let first = self.loops.first().filter(|_| self.may_pass_cheaply());
         first.filter(|loops| loops.is_settled() || !self.context.is_short())
     }
 
@@ -282,6 +309,10 @@ impl<'a> ActionWork<'a> {
             add_warning(&mut report.warnings, warning);
         }
     }
+}
+
+fn properties(checks: &[&CheckWork]) -> Vec<Property> {
+    checks.iter().map(|work| work.property.clone()).collect()
 }
 
 /// A use after delete in a procedure is reported for the first action that meets it.

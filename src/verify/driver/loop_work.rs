@@ -1,16 +1,19 @@
 //! What there is to do for one action's loops, and what has come of it.
 
+use std::cell::LazyCell;
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use crate::findings::{LoopReport, Scope, Undecided};
+use crate::model::Property;
 use crate::slicing::Outline;
 use crate::verify::memory::Memory;
 use crate::verify::{ActionContext, Loops};
 
 pub struct LoopWork<'a> {
-    /// A long action's covers are costly, and its checks seldom need them. So they get more than
-    /// the cheap attempts only for a check that is still open, and then one time limit for all.
+    /// The covers of a long action are costly, as are those of a loop that can stop short, and checks
+    /// seldom need them. So they get more than the cheapest attempts only for a check that is still
+    /// open, and then one time limit for all.
     is_spared: bool,
     /// What the cheap attempts make of them.
     first: OnceLock<Loops<'a>>,
@@ -20,37 +23,46 @@ pub struct LoopWork<'a> {
 
 impl<'a> LoopWork<'a> {
     pub fn new(context: &ActionContext, scope: Scope) -> Self {
+        let is_costly = context.is_long() || !context.is_short() && !context.action.atomic;
         Self {
-            is_spared: scope == Scope::Check && context.is_long() && context.spec.options.shortcuts,
+            is_spared: scope == Scope::Check && is_costly && context.spec.options.shortcuts,
             first: OnceLock::new(),
             last: OnceLock::new(),
         }
     }
 
+    /// For the sake of these checks.
     pub fn begin<'o>(
         &self,
         context: &ActionContext<'a>,
         memory: Option<&Memory>,
+        open: &[Property],
         outline: impl FnOnce() -> &'o Outline<'a>,
-    ) where
+    ) -> &Loops<'a>
+    where
         'a: 'o,
     {
         let attempt = || {
-            let loops = context.try_loops(outline());
+            let outline = outline();
+            let wanted = || open.iter().flat_map(|it| outline.inputs(it)).collect();
+            let loops = context.try_loops(outline, self.is_spared.then(wanted).as_ref());
             remember(context, memory, &loops);
             loops
         };
-        let recalled = memory.and_then(|it| context.recall_loops(it));
-        self.first.get_or_init(|| recalled.unwrap_or_else(attempt));
+        let recalled = || memory.and_then(|it| context.recall_loops(it));
+        self.first.get_or_init(|| match context.loops.is_empty() {
+            true => Loops::new(context),
+            false => recalled().unwrap_or_else(attempt),
+        })
     }
 
     pub fn first(&self) -> Option<&Loops<'a>> {
         self.first.get()
     }
 
-    /// Whether the report waits for [`Self::finish`].
+    /// Whether the report waits for [`Self::for_a_report`].
     pub fn is_open(&self) -> bool {
-        self.known().is_none() && !self.is_spared
+        self.first().is_none() || self.known().is_none() && !self.is_spared
     }
 
     /// `None` if the budget ends first.
@@ -59,7 +71,8 @@ impl<'a> LoopWork<'a> {
         context: &ActionContext<'a>,
         memory: Option<&Memory>,
     ) -> Option<&Loops<'a>> {
-        let first = self.first()?;
+        let outline = LazyCell::new(|| context.outline());
+        let first = self.begin(context, memory, &[], || &*outline);
         if first.is_settled() {
             return Some(first);
         }
@@ -72,14 +85,15 @@ impl<'a> LoopWork<'a> {
         self.last.get_or_init(finish).as_ref()
     }
 
-    /// For a search for warnings, which is worth no costly cover.
-    pub fn for_a_lint(
+    /// For the loops' own verdicts and the search for warnings, which are worth no costly cover.
+    pub fn for_a_report(
         &self,
         context: &ActionContext<'a>,
         memory: Option<&Memory>,
     ) -> Option<&Loops<'a>> {
+        let outline = LazyCell::new(|| context.outline());
         match self.is_spared {
-            true => self.first(),
+            true => Some(self.begin(context, memory, &[], || &*outline)),
             false => self.finish(context, memory),
         }
     }

@@ -236,7 +236,7 @@ fn advance(work: &ActionWork, stage: Stage) -> (usize, Vec<Stage>) {
             }
         }
         Stage::Thorough { check, .. } => work.finish_check(check),
-        Stage::Loops => drop(work.finish_loops()),
+        Stage::Loops => work.report_on_loops(),
         Stage::Lint(index) => work.run_lint(index),
     }
     (1, Vec::new())

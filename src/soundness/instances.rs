@@ -1,0 +1,221 @@
+//! The query with no quantifier, on claims that a real run is known to break.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use rand::SeedableRng;
+use rand_pcg::Pcg64Mcg;
+
+use super::{chosen_seeds, generated, probe};
+use crate::evidence::Prover;
+use crate::interpreter::{Budget, Start, broken_rules, find_violation, outcomes, sample_start};
+use crate::model::{
+    Action, Claim, Comparison, Formula, Model, Property, Quantifier, Rule, RuleKind, SetExpr, Step,
+    StmtKind, statements,
+};
+use crate::slicing::Outline;
+use crate::solver::{Limits, Z3};
+use crate::typecheck;
+use crate::verify::{ActionContext, Options, SpecContext};
+
+const BUDGET: Budget = Budget::steps(2_000);
+
+fn is_proved(model: &Model, action: &Action, property: &Property) -> bool {
+    let prover = Prover {
+        solver: &Z3,
+        strategies: &[],
+        limits: Limits {
+            effort: 1_000_000,
+            seed: 0,
+            deadline: Instant::now() + Duration::from_secs(600),
+        },
+        is_frugal: false,
+    };
+    let outline = Outline::new(model, action);
+    prover.prove_together(&outline, std::slice::from_ref(property), 5_000)[0].is_some()
+}
+
+fn starts(model: &Model, action: &Action, seed: u64) -> Vec<Start> {
+    let mut random = Pcg64Mcg::seed_from_u64(seed);
+    Vec::from_iter((0..12).filter_map(|_| sample_start(model, action, 2, &mut random)))
+}
+
+fn is_violated(model: &Model, action: &Action, starts: &[Start], property: &Property) -> bool {
+    (starts.iter()).any(|start| find_violation(model, action, start, property, BUDGET).is_found())
+}
+
+/// Calls `test` for each action of some seeds, which says how many claims it has tried.
+fn for_each_action(test: impl Fn(&Model, &Action, u64) -> usize) {
+    let mut tried = 0;
+    for seed in chosen_seeds().unwrap_or(0..20) {
+        let model = generated(seed);
+        tried += (model.actions.iter())
+            .map(|(_, action)| test(&model, action, seed))
+            .sum::<usize>();
+    }
+    eprintln!("{tried} false claims");
+    assert!(tried > 0);
+}
+
+#[test]
+fn no_real_run_is_missing() {
+    for_each_action(|model, action, seed| {
+        let runs = probe::eventful(model, action, seed, |all| all.committed);
+        for (start, end) in &runs {
+            let probed = probe::denying(model, action, start, end);
+            let mut action = probed.actions.iter().next().unwrap().1.clone();
+            action.lasting_ensures.clear();
+            let is_missing = is_proved(&probed, &action, &Property::Ensures(0));
+            assert!(!is_missing, "seed {seed}: {}", action.name);
+        }
+        runs.len()
+    });
+}
+
+#[test]
+fn no_real_failure_is_missing() {
+    for_each_action(|model, action, seed| {
+        let (options, starts) = (Options::default(), starts(model, action, seed));
+        let spec = SpecContext::new(model, &options);
+        let own = ActionContext::new(&spec, action).properties().listed;
+        let mut claims = Vec::from_iter(own.into_iter().map(|it| (action.clone(), it)));
+        for stmt in statements(&action.body) {
+            for holds in [true, false] {
+                if matches!(stmt.kind, StmtKind::If(..)) {
+                    let (action, failure) = probe::asserting(action, stmt.id, holds);
+                    claims.push((action, Property::Avoids(failure)));
+                }
+            }
+        }
+        claims.retain(|(action, property)| is_violated(model, action, &starts, property));
+        for (action, property) in &claims {
+            let name = &action.name;
+            assert!(
+                !is_proved(model, action, property),
+                "seed {seed}: {name}, {property:?}"
+            );
+        }
+        claims.len()
+    });
+}
+
+/// Each in turn becomes an invariant, if it is true of a start and false of an end.
+#[test]
+fn no_broken_rule_of_a_usual_kind_is_proved() {
+    for_each_action(|model, action, seed| {
+        let mut named = model.clone();
+        let formulas = usual_rules(&mut named);
+        let with = |formulas: &[Formula]| {
+            let mut model = named.clone();
+            let ids = Vec::from_iter(formulas.iter().map(|formula| {
+                let (name, formula, span) = ("usual".to_owned(), formula.clone(), action.span);
+                model.rules.push(Rule {
+                    kind: RuleKind::Invariant,
+                    claim: Claim {
+                        name,
+                        formula,
+                        span,
+                    },
+                })
+            }));
+            (model, ids)
+        };
+        let ((all, ids), mut broken) = (with(&formulas), BTreeSet::new());
+        for start in starts(model, action, seed) {
+            let false_before = broken_rules(&all, &start.store);
+            let ends = outcomes(model, action, &start, BUDGET).into_iter();
+            for end in ends.flat_map(|all| all.committed.into_iter().chain(all.kept)) {
+                let false_after = broken_rules(&all, &end).into_iter();
+                broken.extend(false_after.filter(|id| !false_before.contains(id)));
+            }
+        }
+        let broken = (ids.iter().zip(&formulas)).filter(|(id, _)| broken.contains(id));
+        let tried = broken.inspect(|(_, formula)| {
+            let (model, ids) = with(std::slice::from_ref(formula));
+            let is_proved = is_proved(&model, action, &Property::Invariant(ids[0]));
+            assert!(!is_proved, "seed {seed}: {}, {formula:?}", action.name);
+        });
+        tried.count()
+    });
+}
+
+/// That it proves nothing would pass the other tests.
+#[test]
+fn the_usual_guards_are_understood() {
+    let spec = |guard: &str| {
+        format!(
+            "
+entities:
+  User:
+  Post: {{fields: {{author: {{type: User, inverse: posts, on_delete: dangle}}, title: value}}}}
+invariants:
+  has_title: forall p in Post | some p.title
+  unique: forall a in Post, b in Post | a.title == b.title implies a == b
+  has_one: forall u in User | lone u.posts
+actions:
+  go:
+    atomic: false
+    params: {{users: set User, title: optional value, model: Post}}
+    do:
+      - let: given = title
+      - maybe: [set: given = model.title]
+      - for: u in users
+        do:
+          - transaction:
+              - {{create: Post, as: p, with: {{author: u, title: given}}}}
+              - require: {guard}
+      - pick: idle in User
+      - if: no idle.posts
+        then: [delete: idle]"
+        )
+    };
+    let proved = |guard| {
+        let model = typecheck::from_text(Path::new("a.yaml"), &spec(guard)).unwrap();
+        let (_, action) = model.actions.iter().next().unwrap();
+        let mut rules = Vec::from_iter(model.rules.iter());
+        rules.retain(|&(id, _)| is_proved(&model, action, &Property::Invariant(id)));
+        let names = rules.iter().map(|(_, rule)| rule.claim.name.as_str());
+        let (keys, own): (Vec<_>, Vec<_>) = names.partition(|it| it.starts_with("Post.author"));
+        assert_eq!(keys.len(), 1, "no key is left stale");
+        own.join(" ")
+    };
+    assert_eq!(proved("true"), "");
+    assert_eq!(proved("some title"), "has_title");
+    assert_eq!(proved("no u.posts - p"), "has_one");
+    let unique = "no filter(other in Post | other.title == p.title) - p";
+    assert_eq!(proved(unique), "unique");
+}
+
+/// Of the kinds that Rails' validations and keys give, for every type and field.
+fn usual_rules(model: &mut Model) -> Vec<Formula> {
+    let [row, other] = ["row", "other"].map(|name| model.bound_names.push(name.to_owned()));
+    let no = |set| Formula::Not(Box::new(Formula::Some(set)));
+    let lone = |set| Formula::Count(set, Comparison::Le, 1);
+    let mut rules = Vec::new();
+    for rows in model.entities.ids().map(SetExpr::All) {
+        rules.extend([no(rows.clone()), lone(rows.clone()), Formula::Some(rows)]);
+    }
+    for (id, field) in model.fields.iter() {
+        let all = |var, body| {
+            Formula::Quantified(
+                Quantifier::Forall,
+                var,
+                SetExpr::All(field.owner),
+                Box::new(body),
+            )
+        };
+        let of = |var| SetExpr::Follow(Box::new(SetExpr::Bound(var)), vec![Step::Forward(id)]);
+        let same = Formula::Equal(SetExpr::Bound(row), SetExpr::Bound(other));
+        let unique = Formula::Implies(Box::new(Formula::Equal(of(row), of(other))), Box::new(same));
+        let claims = [
+            Formula::Some(of(row)),
+            no(of(row)),
+            lone(of(row)),
+            all(other, unique),
+        ];
+        rules.extend(claims.map(|claim| all(row, claim)));
+        rules.push(no(SetExpr::Stale(id)));
+    }
+    rules
+}

@@ -1,0 +1,124 @@
+//! All of an action's checks as one formula with no quantifier, from one pass over its statements.
+//!
+//! A quantifier becomes a Boolean, of which only its instances at a few *probes* are known. A loop is
+//! one iteration from an arbitrary store. So the formula has more models than the action has runs:
+//! an `unsat` stands, and a model says nothing. It settles most checks of a long action at once.
+//!
+//! Nothing about the path is ever asserted. Each *lemma* is true of every run, wherever the probes point.
+
+mod delete;
+mod exits;
+mod expr;
+mod havoc;
+mod instance;
+mod member;
+mod obligation;
+mod quantifier;
+mod run;
+mod sets;
+mod store;
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use crate::logic::{Logic, Prop, Script, Style};
+use crate::model::{Action, Model, Property, RuleId};
+use crate::slicing::Outline;
+use member::Symbols;
+use quantifier::Quantifiers;
+use store::Initial;
+
+/// Z3 takes about a gigabyte for so many.
+const MOST_NODES: usize = 300_000;
+/// More makes the script twice as long, and no easier.
+const MOST_FLATTENED: usize = 12;
+
+pub struct Query {
+    pub script: Script,
+    /// For each property.
+    pub cases: Vec<Case>,
+    /// Of the start.
+    pub assumed: BTreeSet<RuleId>,
+}
+
+/// What stands for the runs that violate a property.
+pub enum Case {
+    /// There are none.
+    Impossible,
+    /// A Boolean of the script, which is true in some model if there are any.
+    Flag(String),
+    Unsaid,
+}
+
+/// `None` if it is too large, or the time runs out.
+pub fn query(outline: &Outline, properties: &[Property], deadline: Instant) -> Option<Query> {
+    let evaluator = Evaluator::new(outline.model, outline.action, deadline);
+    let (logic, record) = (&evaluator.logic, run::run(&evaluator));
+    let case = |property| match evaluator.violation(&record, outline, property) {
+        Prop::FALSE => Case::Impossible,
+        Prop::TRUE => Case::Unsaid,
+        violation => {
+            let flag = logic.predicate("case", &[]);
+            evaluator.lemma(logic.implies(logic.holds(flag, &[]), violation));
+            Case::Flag(logic.name_of(flag))
+        }
+    };
+    let cases = properties.iter().map(case).collect();
+    evaluator.instantiate_pairs();
+    evaluator.assume_rules_of_rows_read();
+    evaluator.tell_new_rows_apart();
+    tracing::debug!(nodes = logic.size(), "instantiating");
+    (!evaluator.is_exhausted()).then(|| Query {
+        script: logic.smtlib(&evaluator.lemmas.take(), Style::Inlined),
+        cases,
+        assumed: evaluator.assumed.take(),
+    })
+}
+
+/// What all the values of one pass share.
+struct Evaluator<'a> {
+    model: &'a Model,
+    action: &'a Action,
+    logic: Logic,
+    symbols: Symbols,
+    quantifiers: Quantifiers<'a>,
+    initial: Initial<'a>,
+    lemmas: RefCell<Vec<Prop>>,
+    assumed: RefCell<BTreeSet<RuleId>>,
+    deadline: Instant,
+    steps: Cell<u32>,
+    has_given_up: Cell<bool>,
+}
+
+impl<'a> Evaluator<'a> {
+    fn new(model: &'a Model, action: &'a Action, deadline: Instant) -> Self {
+        Self {
+            model,
+            action,
+            logic: Logic::flattening(MOST_FLATTENED),
+            symbols: Symbols::new(model),
+            quantifiers: Quantifiers::default(),
+            initial: Initial::default(),
+            lemmas: RefCell::default(),
+            assumed: RefCell::default(),
+            deadline,
+            steps: Cell::new(0),
+            has_given_up: Cell::new(action.recurses),
+        }
+    }
+
+    fn lemma(&self, lemma: Prop) {
+        (self.lemmas.borrow_mut()).extend((lemma != Prop::TRUE).then_some(lemma));
+    }
+
+    /// Once it is, any value will do, since none is used.
+    fn is_exhausted(&self) -> bool {
+        self.steps.update(|steps| steps.wrapping_add(1));
+        let is_late = || self.steps.get().is_multiple_of(1024) && Instant::now() >= self.deadline;
+        if self.logic.size() > MOST_NODES || is_late() {
+            self.has_given_up.set(true);
+        }
+        self.has_given_up.get()
+    }
+}

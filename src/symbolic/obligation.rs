@@ -1,0 +1,124 @@
+//! The runs that violate a property.
+//!
+//! A rule is claimed wherever a write that could break it becomes lasting, and before and after each
+//! iteration of a loop on the way there. A run that breaks it has a first claim that is false, so
+//! each claim may assume those before it.
+
+use std::collections::BTreeSet;
+
+use super::Evaluator;
+use super::expr::View;
+use super::quantifier::Existential;
+use super::store::{State, Store};
+use crate::logic::Prop;
+use crate::model::{Failure, Property, Relation, RuleId, StmtId};
+use crate::slicing::Outline;
+
+#[derive(Default)]
+pub struct Record<'a> {
+    /// In the order in which a run passes them.
+    pub points: Vec<Point<'a>>,
+    /// That the run ends in a failure, other than a commit's, and the quantifiers that decide it.
+    pub failures: Vec<(Failure, Prop, Vec<Existential>)>,
+    /// That it gets to the end, and how.
+    pub end: (Prop, State<'a>),
+}
+
+pub struct Point<'a> {
+    /// It concerns only the rules that this statement can break, or else all.
+    pub unit: Option<StmtId>,
+    pub role: Role<'a>,
+    pub reach: Prop,
+    pub store: Store<'a>,
+}
+
+pub enum Role<'a> {
+    /// The rules hold here, if the earlier claims did.
+    Known,
+    Claimed,
+    /// By a commit, with nothing to rescue these constraints.
+    Tested(Vec<RuleId>),
+    /// These constraints hold, since a commit has let the run go on.
+    Passed(&'a [RuleId]),
+}
+
+impl<'a> Evaluator<'a> {
+    /// True in some model, if a run violates the property.
+    pub(super) fn violation(
+        &self,
+        record: &Record<'a>,
+        outline: &Outline,
+        property: &Property,
+    ) -> Prop {
+        let is_tested = |rule| {
+            let mut roles = record.points.iter().map(|point| &point.role);
+            roles.any(|role| matches!(role, Role::Tested(rules) if rules.contains(rule)))
+        };
+        let broken = match property {
+            Property::Ensures(index) => return self.ends_without(record, *index),
+            Property::Avoids(Failure::Constraint(rule))
+                if !self.action.deferred && !is_tested(rule) =>
+            {
+                None
+            }
+            _ => property.rule(),
+        };
+        let broken =
+            broken.map(|rule| self.first_false_claim(record, rule, &outline.around_threats(rule)));
+        let raised = (record.failures.iter())
+            .filter(|(failure, ..)| Some(failure) == property.failure())
+            .map(|(_, reach, asked)| self.logic.and([*reach, self.witnessed(asked)]));
+        self.logic.or(raised.chain(broken))
+    }
+
+    fn ends_without(&self, record: &Record<'a>, postcondition: usize) -> Prop {
+        let ((reach, state), action) = (&record.end, self.action);
+        if !action.atomic && action.lasting_ensures.contains(&postcondition) {
+            return Prop::TRUE;
+        }
+        let holds = self.weakened(&View::of(state), &action.ensures[postcondition].formula);
+        self.logic.and([*reach, self.logic.not(holds)])
+    }
+
+    fn first_false_claim(
+        &self,
+        record: &Record<'a>,
+        rule: RuleId,
+        units: &BTreeSet<StmtId>,
+    ) -> Prop {
+        let (logic, topic) = (&self.logic, self.fields_read(rule));
+        let (mut so_far, mut claims, mut is_at_stake) = (Prop::TRUE, Vec::new(), false);
+        for point in &record.points {
+            let is_own = point.unit.is_none_or(|unit| units.contains(&unit));
+            let is_claim = match &point.role {
+                _ if point.reach == Prop::FALSE => continue,
+                Role::Known | Role::Claimed if !is_own => continue,
+                Role::Known => false,
+                Role::Claimed => true,
+                Role::Tested(rules) if rules.contains(&rule) => true,
+                Role::Tested(_) => continue,
+                Role::Passed(rules) => {
+                    let helps =
+                        |&&it: &&RuleId| it == rule || !self.fields_read(it).is_disjoint(&topic);
+                    for &other in rules.iter().filter(|it| is_at_stake && helps(it)) {
+                        self.lemma(logic.implies(point.reach, self.instance(&point.store, other)));
+                    }
+                    continue;
+                }
+            };
+            is_at_stake = true;
+            let holds = logic.implies(point.reach, self.instance(&point.store, rule));
+            claims.extend(is_claim.then(|| logic.and([so_far, logic.not(holds)])));
+            so_far = logic.and([so_far, holds]);
+        }
+        logic.or(claims)
+    }
+
+    fn fields_read(&self, rule: RuleId) -> BTreeSet<Relation> {
+        let mut read = self
+            .model
+            .reads(None, &self.model.rules[rule].claim.formula);
+        read.retain(|relation| matches!(relation, Relation::Field(_)));
+        read
+    }
+}

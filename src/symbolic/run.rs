@@ -1,0 +1,287 @@
+//! The one pass over the statements, and its record of where a property is at stake.
+
+use super::Evaluator;
+use super::expr::View;
+use super::member::Member;
+use super::obligation::{Point, Record, Role};
+use super::quantifier::Existential;
+use super::sets::{Part, Set};
+use super::store::{Mark, State};
+use crate::logic::Prop;
+use crate::model::{Exception, Failure, Loop, Multiplicity, Stmt, StmtId, StmtKind, WriteOp};
+
+pub fn run<'a>(evaluator: &Evaluator<'a>) -> Record<'a> {
+    let (action, mut state) = (evaluator.action, evaluator.start());
+    let needed = (action.params.iter())
+        .filter(|&&param| action.variables[param].ty.multiplicity == Multiplicity::One);
+    let given = needed.map(|&param| evaluator.non_empty(&state.variable(param)));
+    let mut runner = Runner {
+        evaluator,
+        reach: evaluator.logic.and(given),
+        is_in_a_unit: action.atomic,
+        handlers: Vec::new(),
+        caught: Vec::new(),
+        asked: Vec::new(),
+        record: Record::default(),
+    };
+    if action.atomic {
+        runner.note(None, Role::Known, &state, Prop::TRUE);
+    }
+    let completes = runner.block(&action.body, &mut state, Prop::TRUE);
+    if action.atomic {
+        runner.note(None, Role::Claimed, &state, completes);
+    }
+    runner.record.end = (evaluator.logic.and([runner.reach, completes]), state);
+    runner.record
+}
+
+pub(super) struct Runner<'e, 'a> {
+    pub evaluator: &'e Evaluator<'a>,
+    /// That the run gets to the present statement.
+    pub reach: Prop,
+    /// Whether a run that ends here would lose the latest writes.
+    is_in_a_unit: bool,
+    /// What the enclosing `try`s rescue, innermost last.
+    pub handlers: Vec<&'a Exception>,
+    /// The runs that are on their way to one of those, by its place.
+    pub caught: Vec<(usize, Prop, State<'a>)>,
+    /// The quantifiers of the latest statement that had any.
+    pub asked: Vec<Existential>,
+    pub record: Record<'a>,
+}
+
+impl<'a> Runner<'_, 'a> {
+    /// Where `entered` holds. It and the other methods give the condition that the run goes on.
+    pub(super) fn block(
+        &mut self,
+        block: &'a [Stmt],
+        state: &mut State<'a>,
+        entered: Prop,
+    ) -> Prop {
+        let (logic, outer, scope) = (&self.evaluator.logic, self.reach, state.variables.len());
+        let mut conditions = Vec::new();
+        self.reach = logic.and([outer, entered]);
+        for stmt in block {
+            if self.reach == Prop::FALSE || self.evaluator.is_exhausted() {
+                break;
+            }
+            let completes = self.unit(stmt, state);
+            if completes != Prop::TRUE {
+                self.reach = logic.and([self.reach, completes]);
+                conditions.push(completes);
+            }
+        }
+        conditions.extend((self.reach == Prop::FALSE).then_some(Prop::FALSE));
+        self.reach = outer;
+        state.end_scope(scope);
+        logic.and(conditions)
+    }
+
+    /// Outside every transaction, the run may end after any write.
+    fn unit(&mut self, stmt: &'a Stmt, state: &mut State<'a>) -> Prop {
+        let writes = matches!(
+            stmt.kind,
+            StmtKind::Create { .. }
+                | StmtKind::Delete(_)
+                | StmtKind::SetField { .. }
+                | StmtKind::Transaction(_)
+        );
+        if self.is_in_a_unit || !writes {
+            return self.statement(stmt, state);
+        }
+        self.note(Some(stmt.id), Role::Known, state, Prop::TRUE);
+        self.is_in_a_unit = true;
+        let completes = self.statement(stmt, state);
+        self.is_in_a_unit = false;
+        self.note(Some(stmt.id), Role::Claimed, state, completes);
+        completes
+    }
+
+    fn statement(&mut self, stmt: &'a Stmt, state: &mut State<'a>) -> Prop {
+        let (evaluator, logic) = (self.evaluator, &self.evaluator.logic);
+        let set = |state: &State<'a>, expr| evaluator.set(&View::of(state), expr);
+        let holds = |state: &State<'a>, formula| evaluator.formula(&View::of(state), formula);
+        let asked = evaluator.take_asked();
+        if !asked.is_empty() {
+            self.asked = asked;
+        }
+        match &stmt.kind {
+            StmtKind::Create {
+                entity,
+                binds,
+                with,
+                stale,
+            } => {
+                let values =
+                    Vec::from_iter(with.iter().map(|(it, value)| (*it, set(state, value))));
+                let (row, store) = (Set::of(evaluator.new_row(*entity)), &mut state.store);
+                for (rank, (field, value)) in values.into_iter().enumerate() {
+                    let is_first = with[..rank].iter().all(|(other, _)| *other != field);
+                    let op = if is_first {
+                        WriteOp::Assign
+                    } else {
+                        WriteOp::Add
+                    };
+                    evaluator.write(store, (&row, field), op, value);
+                }
+                let live = Mark::Live(evaluator.family(*entity));
+                for mark in stale.iter().copied().map(Mark::Stale).chain([live]) {
+                    evaluator.add_mark(store, mark, row.clone());
+                }
+                binds.iter().for_each(|&var| state.bind(var, row.clone()));
+            }
+            StmtKind::Delete(rows) => return self.delete(&set(state, rows), state),
+            StmtKind::SetField {
+                owners,
+                fields,
+                op,
+                value,
+                stale,
+            } => {
+                let (owners, value) = (set(state, owners), set(state, value));
+                for &field in fields {
+                    evaluator.write(&mut state.store, (&owners, field), *op, value.clone());
+                    if *stale {
+                        evaluator.add_mark(&mut state.store, Mark::Stale(field), owners.clone());
+                    }
+                }
+            }
+            StmtKind::Lock(_) => {}
+            StmtKind::Let(var, value) | StmtKind::SetVar(var, WriteOp::Assign, value) => {
+                state.bind(*var, set(state, value));
+            }
+            StmtKind::SetVar(var, WriteOp::Add, value) => {
+                state.bind(
+                    *var,
+                    evaluator.union([state.variable(*var), set(state, value)]),
+                );
+            }
+            StmtKind::SetVar(var, WriteOp::Remove, value) => {
+                state.bind(
+                    *var,
+                    evaluator.difference(&state.variable(*var), set(state, value)),
+                );
+            }
+            StmtKind::PickOne(var, from) => {
+                let (picked, is_valid) = self.pick(&set(state, from));
+                state.bind(*var, picked);
+                return is_valid;
+            }
+            StmtKind::PickSubset(var, from) => {
+                let source = evaluator.source();
+                let any = move |it: &Evaluator<'a>, one: Member| it.flag(source, one.class, &[one]);
+                state.bind(*var, evaluator.filter(&set(state, from), any));
+            }
+            StmtKind::If(test, then, otherwise) => {
+                return self.branch(holds(state, test), [then, otherwise], state);
+            }
+            StmtKind::Maybe(then, otherwise) => {
+                return self.branch(evaluator.fresh_flag(), [then, otherwise], state);
+            }
+            StmtKind::For(each) => return self.iterate(stmt.id, each, state),
+            StmtKind::Require(test) => return holds(state, test),
+            StmtKind::Assert(claim) => {
+                let passes = holds(state, &claim.formula);
+                let failure = Exception::Failure(Failure::Assert(claim.name.clone()));
+                self.asked = evaluator.take_asked();
+                self.raise(&failure, logic.not(passes), state);
+                return passes;
+            }
+            StmtKind::Raise(exception) => {
+                self.raise(exception, Prop::TRUE, state);
+                return Prop::FALSE;
+            }
+            StmtKind::Commit(rules) => return self.commit(rules, state),
+            StmtKind::Call { arguments, body } => {
+                let scope = state.variables.len();
+                let values =
+                    Vec::from_iter(arguments.iter().map(|(it, value)| (*it, set(state, value))));
+                values
+                    .into_iter()
+                    .for_each(|(var, value)| state.bind(var, value));
+                let completes = self.block(body, state, Prop::TRUE);
+                state.end_scope(scope);
+                return completes;
+            }
+            StmtKind::Try(body, handlers) => return self.attempt(body, handlers, state),
+            StmtKind::Transaction(body) => return self.transaction(body, state),
+            StmtKind::Cutoff | StmtKind::Havoc(_) => evaluator.has_given_up.set(true),
+        }
+        Prop::TRUE
+    }
+
+    /// One member, and the condition that it is in the set.
+    fn pick(&self, from: &Set<'a>) -> (Set<'a>, Prop) {
+        let evaluator = self.evaluator;
+        let (source, now, classes) = (evaluator.source(), evaluator.now(), from.classes());
+        let picked = match (from.parts(), classes.first()) {
+            (&[(guard, Part::One(only))], _) => return (Set::of(only), guard),
+            (_, Some(&class)) if classes.len() == 1 => {
+                Set::of(evaluator.any(source, class, &[], now))
+            }
+            _ => evaluator.at_most_one(source, classes, None, now),
+        };
+        let inside = evaluator.intersection(from.clone(), picked.clone());
+        let is_valid = [&inside, from].map(|set| evaluator.non_empty(set));
+        (picked, evaluator.logic.and(is_valid))
+    }
+
+    fn branch(&mut self, test: Prop, blocks: [&'a [Stmt]; 2], state: &mut State<'a>) -> Prop {
+        let (logic, mut taken) = (&self.evaluator.logic, state.clone());
+        let then = self.block(blocks[0], &mut taken, test);
+        let otherwise = self.block(blocks[1], state, logic.not(test));
+        match (then, otherwise) {
+            (Prop::FALSE, _) => {}
+            (_, Prop::FALSE) => *state = taken,
+            _ => self.evaluator.join(test, &taken, state),
+        }
+        logic.ite(test, then, otherwise)
+    }
+
+    /// After any number of iterations, the run either goes on or is followed through just one more.
+    fn iterate(&mut self, id: StmtId, each: &'a Loop, state: &mut State<'a>) -> Prop {
+        let (evaluator, logic) = (self.evaluator, &self.evaluator.logic);
+        let domain = match each.list {
+            Some(list) => evaluator.living(&state.store, &state.variable(list)),
+            None => evaluator.set(&View::of(state), &each.domain),
+        };
+        let (member, is_valid) = self.pick(&domain);
+        let (unit, is_followed) = (self.is_in_a_unit.then_some(id), evaluator.fresh_flag());
+        let note = |runner: &mut Self, role, state: &State<'a>, condition| {
+            if unit.is_some() {
+                runner.note(unit, role, state, condition);
+            }
+        };
+        note(self, Role::Claimed, state, Prop::TRUE);
+        evaluator.havoc(
+            state,
+            &evaluator.model.footprint(evaluator.action, &each.body),
+        );
+        note(self, Role::Known, state, Prop::TRUE);
+        let (mut inside, entered) = (state.clone(), logic.and([is_followed, is_valid]));
+        inside.bind(each.var, member);
+        let completes = self.block(&each.body, &mut inside, entered);
+        note(
+            self,
+            Role::Claimed,
+            &inside,
+            logic.and([entered, completes]),
+        );
+        logic.not(is_followed)
+    }
+
+    pub(super) fn note(
+        &mut self,
+        unit: Option<StmtId>,
+        role: Role<'a>,
+        state: &State<'a>,
+        condition: Prop,
+    ) {
+        self.record.points.push(Point {
+            unit,
+            role,
+            reach: self.evaluator.logic.and([self.reach, condition]),
+            store: state.store.clone(),
+        });
+    }
+}
