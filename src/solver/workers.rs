@@ -14,7 +14,7 @@ use super::Stop;
 /// Z3 recurses over terms. Only the pages that it touches take memory.
 const STACK_BYTES: usize = 512 << 20;
 
-const SHORT_LIVED: usize = 24;
+pub const SHORT_LIVED: usize = 24;
 
 type Job = Box<dyn FnOnce() + Send>;
 

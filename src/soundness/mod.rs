@@ -171,7 +171,7 @@ fn no_verdict_on_a_folder_is_refuted() {
 }
 
 #[test]
-pub fn generated_specs_type_check_and_use_every_construct() {
+fn generated_specs_type_check_and_use_every_construct() {
     let mut used = BTreeSet::new();
     for seed in GENERATOR_SEEDS {
         let text = String::from_iter(generate::files(seed).into_iter().map(|(_, text)| text));

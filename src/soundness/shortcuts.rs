@@ -107,7 +107,7 @@ fn no_slice_lacks_a_real_run() {
 #[test]
 fn no_slice_of_a_procedure_lacks_a_real_failure() {
     let mut models = 0;
-    for seed in chosen_seeds().unwrap_or(0..20) {
+    for seed in chosen_seeds().unwrap_or(0..40) {
         let model = generated(seed);
         for (_, action) in model.actions.iter() {
             let guards = statements(&action.body).into_iter();

@@ -43,11 +43,11 @@ actions:
     do:\n{calls}{last}"
         )
     };
-    for calls in [20, 100] {
-        let (verdicts, queries) = check(&spec(calls, ""), "");
-        assert_eq!(verdicts, "proved proved");
-        assert!(queries < 10, "{queries}");
-    }
+    // The fewest are proved by one query for the whole action, which gives up on the others.
+    let [few, many, most] = [20, 60, 180].map(|calls| check(&spec(calls, ""), ""));
+    assert_eq!(few, ("proved proved".to_owned(), 1));
+    assert_eq!(many.0, few.0);
+    assert_eq!(most, many);
     let careless = "      - {create: Post, with: {author: u, title: title}}\n";
     assert_eq!(check(&spec(20, careless), "").0, "proved violated");
 }

@@ -142,14 +142,15 @@ fn the_memory_ceiling_stops_z3() {
 fn a_refused_allocation_is_no_abort() {
     if in_own_process() {
         let easy = request(Tactic::Quantified, SYLLOGISM);
-        assert_eq!(solve(&easy).answer, Answer::Unsat);
+        // Only a long run gets near the ceiling, and by then its threads are kept.
+        for _ in 0..=crate::solver::workers::SHORT_LIVED {
+            assert_eq!(solve(&easy).answer, Answer::Unsat);
+        }
         z3::set_global_param("memory_max_size", "80");
         let huge = "(declare-const a (_ BitVec 1024)) (declare-const b (_ BitVec 1024))
             (assert (= (bvmul a b) (bvudiv b a)))";
         let answer = solve(&request(Tactic::Quantified, huge)).answer;
         assert_eq!(answer, Answer::Unknown(Stop::Memory));
-        // Z3 leaks what it was building. A real request starts only well below the ceiling.
-        z3::set_global_param("memory_max_size", "90");
         assert_eq!(solve(&easy).answer, Answer::Unsat);
     }
 }
