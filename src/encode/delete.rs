@@ -51,14 +51,19 @@ impl Encoder<'_> {
             });
         }
         let before = Rc::new(before.clone());
-        for field in self.fields_into(doomed.0.keys().copied(), OnDelete::Dangle) {
+        for field in self
+            .model
+            .fields_into(doomed.0.keys().copied(), OnDelete::Dangle)
+        {
             let (doomed, before) = (Rc::clone(&doomed), Rc::clone(&before));
             store.rewrite(Relation::Stale(field), move |encoder, fact, was_marked| {
                 let loses_target = doomed.is_linked_from(encoder, &before, field, &fact[0]);
                 encoder.logic.or([was_marked, loses_target])
             });
         }
-        let restricts = self.fields_into(doomed.0.keys().copied(), OnDelete::Restrict);
+        let restricts = self
+            .model
+            .fields_into(doomed.0.keys().copied(), OnDelete::Restrict);
         let failures = restricts.iter().map(|&field| {
             let failure = Exception::Failure(Failure::Restrict(field));
             (failure, self.restricted(&before, &doomed, field))
@@ -151,7 +156,7 @@ impl Encoder<'_> {
         let mut reach = BTreeSet::new();
         while let Some(entity) = pending.pop() {
             if reach.insert(entity) {
-                for field in self.fields_into([entity], OnDelete::Cascade) {
+                for field in self.model.fields_into([entity], OnDelete::Cascade) {
                     pending.extend(&self.model.entities[self.model.fields[field].owner].concrete);
                 }
             }
@@ -180,19 +185,5 @@ impl Encoder<'_> {
             _ => None,
         };
         targets.into_iter().flatten().copied()
-    }
-
-    fn fields_into(
-        &self,
-        targets: impl IntoIterator<Item = EntityId>,
-        policy: OnDelete,
-    ) -> BTreeSet<FieldId> {
-        let incoming = targets
-            .into_iter()
-            .flat_map(|e| &self.model.entities[e].incoming);
-        incoming
-            .copied()
-            .filter(|&field| self.model.fields[field].on_delete == policy)
-            .collect()
     }
 }

@@ -171,22 +171,13 @@ impl SearchPlan {
 
     /// Unrolls each loop that has no exact model, so that every solution is a real run.
     pub fn unrolling(action: &Action, mut loops: LoopModels, bounds: Bounds) -> Self {
-        for (stmt, each) in action.loops() {
-            if !loops.is_exact(stmt.id) {
-                let members = &action.variables[each.var].ty.kind;
-                loops.set(stmt.id, LoopModel::Unroll(bounds.of_kind(members)));
-            }
-        }
+        unroll_inexact(action, &mut loops, |members| bounds.of_kind(members));
         Self::new(loops, bounds)
     }
 
     /// Only the runs in which each loop that has no exact model has no iteration.
     pub fn skipping(action: &Action, mut loops: LoopModels, bounds: Bounds) -> Self {
-        for (stmt, _) in action.loops() {
-            if !loops.is_exact(stmt.id) {
-                loops.set(stmt.id, LoopModel::Unroll(0));
-            }
-        }
+        unroll_inexact(action, &mut loops, |_| 0);
         Self::new(loops, bounds)
     }
 
@@ -195,6 +186,15 @@ impl SearchPlan {
         Self {
             can_disable_invariants: true,
             ..Self::new(loops, bounds)
+        }
+    }
+}
+
+fn unroll_inexact(action: &Action, loops: &mut LoopModels, times: impl Fn(&Kind) -> u32) {
+    for (stmt, each) in action.loops() {
+        if !loops.is_exact(stmt.id) {
+            let members = &action.variables[each.var].ty.kind;
+            loops.set(stmt.id, LoopModel::Unroll(times(members)));
         }
     }
 }

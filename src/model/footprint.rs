@@ -50,6 +50,20 @@ pub struct Footprint {
 }
 
 impl Model {
+    /// The fields that refer to these entities, and have this policy.
+    pub fn fields_into(
+        &self,
+        targets: impl IntoIterator<Item = EntityId>,
+        policy: OnDelete,
+    ) -> BTreeSet<FieldId> {
+        let incoming = targets
+            .into_iter()
+            .flat_map(|it| &self.entities[it].incoming);
+        (incoming.copied())
+            .filter(|&field| self.fields[field].on_delete == policy)
+            .collect()
+    }
+
     /// The footprint of a block and of all the blocks inside it. Loop hints never run, and so
     /// don't count.
     pub fn footprint(&self, action: &Action, block: &[Stmt]) -> Footprint {

@@ -118,9 +118,6 @@ impl<'a> Evaluator<'a> {
 
     fn fields_into(&self, targets: &BTreeSet<Family>, policy: OnDelete) -> BTreeSet<FieldId> {
         let types = targets.iter().flat_map(|&family| self.types_of(family));
-        let incoming = types.flat_map(|entity| &self.model.entities[entity].incoming);
-        (incoming.copied())
-            .filter(|&field| self.model.fields[field].on_delete == policy)
-            .collect()
+        self.model.fields_into(types, policy)
     }
 }

@@ -20,7 +20,7 @@ pub enum Sighting<'a> {
 }
 
 impl<'a> ActionContext<'a> {
-    /// Among stores with up to `size` rows of a type. Each start is the smallest for its property.
+    /// Among stores with up to `size` rows of a type.
     pub(super) fn search_jointly(
         &self,
         properties: &[Property],
