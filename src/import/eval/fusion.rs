@@ -337,9 +337,7 @@ impl Machine {
     /// `None` if it names none of them.
     fn renamed(&mut self, value: &Value, names: &FxHashMap<ObjId, ObjId>) -> Option<Value> {
         let mut is_affected = false;
-        value.each_object(&mut |_| true, &mut |id| {
-            is_affected |= names.contains_key(&id)
-        });
+        value.each_object(&mut |id| is_affected |= names.contains_key(&id));
         if !is_affected {
             return None;
         }

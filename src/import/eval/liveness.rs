@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::flow::Edge;
 use super::{Machine, ObjId, Value};
+use crate::import::trace::Term;
 
 impl Machine {
     /// Notes a value that the evaluator itself has in hand, until the expression round it is done.
@@ -23,7 +24,7 @@ impl Machine {
     pub(super) fn fixed_objects(&self) -> FxHashSet<ObjId> {
         let mut fixed = FxHashSet::default();
         for value in self.in_hand() {
-            value.each_object(&mut |_| true, &mut |id| _ = fixed.insert(id));
+            value.each_object(&mut |id| _ = fixed.insert(id));
         }
         if let Some(watch) = self.run.watches.last() {
             let mut kept = Vec::new();
@@ -38,25 +39,62 @@ impl Machine {
         self.run.paths.switch(edge.state.path.clone());
         let heap = &edge.state.heap;
         let older = heap.changes.objects().into_iter().map(|it| it.0);
-        let mut pending: Vec<_> = older.filter(|&id| !heap.has(id)).collect();
-        pending.extend(self.frames.running.iter().chain([&self.scope.frame]));
-        let follow = |value: &Value, pending: &mut Vec<ObjId>| {
-            let mut is_possible = |when| self.decide(when) != Some(false);
-            if !self.is_spare(value) {
-                value.each_object(&mut is_possible, &mut |id| pending.push(id));
+        let frames = self.frames.running.iter().chain([&self.scope.frame]);
+        let mut search = Search::default();
+        for id in older.filter(|&id| !heap.has(id)).chain(frames.copied()) {
+            search.add(id);
+        }
+        for value in self.in_hand().chain([&edge.value]) {
+            self.follow(value, &mut search);
+        }
+        while let Some(id) = search.pending.pop() {
+            (heap.slots(id)).for_each(|it| self.follow(&it.1, &mut search));
+        }
+        self.steps += search.live.len() as u64 / 4;
+        search.live
+    }
+
+    /// Deciding a condition is the costly part, so that is done only where it may add an object.
+    fn follow(&self, value: &Value, search: &mut Search) {
+        let mut under = |when: Term, part: &Value| {
+            let is_new = |id: ObjId| id.0 >= self.base.objects && !search.live.contains(&id);
+            let may_add = match part {
+                Value::Object(id, _) => is_new(*id),
+                other => other.may_hold_objects(),
+            };
+            if may_add && self.decide(when) != Some(false) {
+                self.follow(part, search);
             }
         };
-        for value in self.in_hand().chain([&edge.value]) {
-            follow(value, &mut pending);
-        }
-        let mut live = FxHashSet::default();
-        while let Some(id) = pending.pop() {
-            if id.0 >= self.base.objects || heap.changes.get(id).is_some() {
-                let slots = live.insert(id).then(|| heap.slots(id));
-                (slots.into_iter().flatten()).for_each(|it| follow(&it.1, &mut pending));
+        match value {
+            Value::Items(items) => {
+                for item in items.iter() {
+                    let parts = item.key.iter().chain([&item.value]);
+                    parts.for_each(|part| under(item.when, part));
+                }
             }
+            Value::Choice(all) => all.iter().for_each(|(when, part)| under(*when, part)),
+            Value::Object(id, _) if id.0 >= self.base.objects && !self.is_spare(value) => {
+                search.add(*id)
+            }
+            Value::Proc(closure) if closure.frame.0 >= self.base.objects => {
+                search.add(closure.frame)
+            }
+            _ => {}
         }
-        self.steps += live.len() as u64 / 4;
-        live
+    }
+}
+
+#[derive(Default)]
+struct Search {
+    live: FxHashSet<ObjId>,
+    pending: Vec<ObjId>,
+}
+
+impl Search {
+    fn add(&mut self, id: ObjId) {
+        if self.live.insert(id) {
+            self.pending.push(id);
+        }
     }
 }

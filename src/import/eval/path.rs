@@ -22,6 +22,7 @@ pub struct Path(Option<Rc<Step>>);
 struct Step {
     before: Path,
     length: usize,
+    number: u32,
     condition: Term,
     /// Of all the conditions since the innermost loop's body began.
     conjunction: Term,
@@ -114,7 +115,15 @@ impl Paths {
     }
 
     pub fn known(&self, trace: &Trace, term: Term) -> Option<bool> {
-        self.decide(trace, term, &mut { EFFORT })
+        self.fact(term).or_else(|| {
+            let plain = term.positive();
+            trace.parts(plain)?;
+            let path = self.current.0.as_ref().map_or(0, |step| step.number);
+            let (memo, pair) = (&trace.decisions, [plain.number(), path]);
+            let holds = (memo.get(pair))
+                .unwrap_or_else(|| memo.set(pair, self.decide(trace, plain, &mut { EFFORT })));
+            Some(holds? != term.is_negated())
+        })
     }
 
     #[inline]
@@ -195,6 +204,7 @@ impl Paths {
         }
         self.current = Path(Some(Rc::new(Step {
             length: before.len() + 1,
+            number: trace.number_path(),
             before,
             condition,
             conjunction,

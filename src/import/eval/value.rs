@@ -176,31 +176,15 @@ impl Value {
         )
     }
 
-    /// Visits the objects and the frames that it names, other than under a condition that is ruled out.
-    pub fn each_object(
-        &self,
-        is_possible: &mut impl FnMut(Term) -> bool,
-        visit: &mut impl FnMut(ObjId),
-    ) {
+    /// Visits the objects and the frames that it names.
+    pub fn each_object(&self, visit: &mut impl FnMut(ObjId)) {
         match self {
             Self::Object(id, _) => visit(*id),
             Self::Proc(closure) => visit(closure.frame),
-            Self::Items(items) => {
-                for item in items.iter() {
-                    for part in item.key.iter().chain([&item.value]) {
-                        if part.may_hold_objects() && is_possible(item.when) {
-                            part.each_object(is_possible, visit);
-                        }
-                    }
-                }
-            }
-            Self::Choice(all) => {
-                for (when, value) in all.iter() {
-                    if value.may_hold_objects() && is_possible(*when) {
-                        value.each_object(is_possible, visit);
-                    }
-                }
-            }
+            Self::Items(items) => (items.iter())
+                .flat_map(|item| item.key.iter().chain([&item.value]))
+                .for_each(|part| part.each_object(visit)),
+            Self::Choice(all) => all.iter().for_each(|it| it.1.each_object(visit)),
             _ => {}
         }
     }

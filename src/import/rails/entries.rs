@@ -297,17 +297,22 @@ fn evaluate(
     let (mut unread, mut tables, mut loops, mut labels) =
         (BTreeMap::new(), BTreeSet::new(), Vec::new(), Vec::new());
     let mut before_arrival = BTreeMap::new();
-    for note in notes {
+    let guards = notes.iter().map(|note| match note.kind {
+        NoteKind::Gap(_) => note.guard,
+        _ => Term::TRUE,
+    });
+    let can_hold = (machine.trace).compatibility(&Vec::from_iter(guards), [Term::TRUE, arrives]);
+    for (note, [is_possible, may_arrive]) in notes.into_iter().zip(can_hold) {
         let line = note.site.unwrap_or(site).line;
         let sharer = match note.label {
             Some(Label::Shared(class)) => Some(class),
             Some(Label::Own) | None => None,
         };
         match note.kind {
-            NoteKind::Gap(_) if !machine.trace.is_compatible(note.guard, Term::TRUE) => continue,
+            NoteKind::Gap(_) if !is_possible => continue,
             NoteKind::Gap(gap) => {
                 let key = (machine.sources.place(line), gap.what.to_string());
-                if sharer.is_none() || machine.trace.is_compatible(note.guard, arrives) {
+                if sharer.is_none() || may_arrive {
                     before_arrival.insert(key.clone(), false);
                 } else {
                     before_arrival.entry(key.clone()).or_insert(true);

@@ -51,8 +51,19 @@ impl Trace {
         if given.clone().all(|term| term == first) {
             return first;
         }
-        let mut parts = Vec::with_capacity(WIDEST);
-        for term in [first].into_iter().chain(given) {
+        let &[a, b] = terms else {
+            return self.conjunction(terms);
+        };
+        let pair = [a.min(b), a.max(b)].map(Term::number);
+        self.conjunctions.get(pair).unwrap_or_else(|| {
+            let both = self.conjunction(terms);
+            self.conjunctions.set(pair, both)
+        })
+    }
+
+    fn conjunction(&mut self, terms: &[Term]) -> Term {
+        let mut parts = Vec::with_capacity(2 * WIDEST);
+        for &term in terms.iter().filter(|&&term| term != Term::TRUE) {
             match self.parts(term) {
                 Some(inner) if inner.len() < WIDEST => parts.extend(inner),
                 _ => parts.push(term),

@@ -11,6 +11,7 @@ mod data;
 mod event;
 mod logic;
 mod lower;
+mod memo;
 mod nodes;
 mod op;
 mod reads;
@@ -47,6 +48,10 @@ pub struct Trace {
     fields: IndexSet<Vec<FieldId>, FxBuildHasher>,
     /// What terms came to, where that takes work and holds until the events change.
     settled: FxHashMap<(Op, Sort, Box<[Term]>), Term>,
+    conjunctions: memo::Memo<Term>,
+    /// Whether a condition holds on a path, by the path's number.
+    pub decisions: memo::Memo<Option<bool>>,
+    paths: std::cell::Cell<u32>,
     unknowns: u32,
     /// How many methods are being summarised, each with events of its own.
     summaries_open: u32,

@@ -93,6 +93,11 @@ impl Term {
     }
 
     #[inline]
+    pub fn number(self) -> u32 {
+        self.0
+    }
+
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize / 2
     }
@@ -236,6 +241,13 @@ impl Trace {
         self.truncate(0);
         self.nodes.truncate(kept);
         self.summaries.truncate(kept);
+        (self.conjunctions, self.decisions) = Default::default();
+    }
+
+    /// A number that no other path has, and that is not 0.
+    pub fn number_path(&self) -> u32 {
+        self.paths.update(|last| last + 1);
+        self.paths.get()
     }
 
     /// How many unknowns there have been.

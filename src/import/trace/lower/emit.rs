@@ -28,6 +28,7 @@ pub fn emit(
     plan: &Plan,
     placed: &Placed,
     locate: &dyn Fn(Line) -> Place,
+    is_large: bool,
 ) -> Lowered {
     let mut names = Names::new(trace);
     let mut items = Vec::new();
@@ -48,7 +49,10 @@ pub fn emit(
                     None
                 }
             });
-            let statements = emitter.bind(term, &guards.collect::<Vec<_>>());
+            let mut statements = emitter.bind(term, &guards.collect::<Vec<_>>());
+            if is_large {
+                statements.iter_mut().for_each(unplace);
+            }
             items.extend(statements.into_iter().map(|it| (nesting, Item::Plain(it))));
         }
         let is_outermost = placed.nestings[index] == 0;
@@ -101,6 +105,20 @@ fn lost_in_rollback(trace: &Trace, plan: &Plan, placed: &Placed) -> FxHashMap<us
         }
     }
     lost
+}
+
+/// What only works a value out has the line of the write that comes next, which says little. With
+/// none it is shorter, and more often the same as another.
+fn unplace(statement: &mut Statement) {
+    let is_plain = |it: &Statement| matches!(it.kind, Kind::Assign(..));
+    match &mut statement.kind {
+        Kind::If(_, then, otherwise) if then.iter().chain(&*otherwise).all(is_plain) => {
+            then.iter_mut().chain(otherwise).for_each(unplace)
+        }
+        Kind::Assign(..) => {}
+        _ => return,
+    }
+    statement.place = Place::default();
 }
 
 fn truth(value: bool) -> SetExpr {

@@ -19,13 +19,23 @@ pub fn loosen(trace: &mut Trace, steps: &mut Vec<Step>) {
     drop_unread_tallies(trace, steps);
 }
 
-fn rewrite(trace: &mut Trace, steps: &mut Vec<Step>, mut substitution: Substitution) {
+/// For a substitution that leaves the arguments of free choices alone. Those only tell one choice
+/// from another, and two that became the same would lose the runs on which they differ.
+pub fn keeping_choices(trace: &mut Trace, term: Term) -> Option<Term> {
+    matches!(
+        trace.op(term),
+        Op::Arbitrary | Op::Ask(_) | Op::Changed(_) | Op::AsValue
+    )
+    .then_some(term)
+}
+
+pub fn rewrite(trace: &mut Trace, steps: &mut Vec<Step>, mut substitution: Substitution) {
     let mut kept: Vec<Step> = Vec::new();
     // How many loops are open, and at which of those the steps stopped being reachable.
     let (mut depth, mut dead_from) = (0, None);
     for step in steps.drain(..) {
         depth += u8::from(matches!(step.kind, StepKind::Loop { .. }));
-        let mut map = |term| substitution.apply(trace, term, &mut |_, _| None);
+        let mut map = |term| substitution.apply(trace, term, &mut keeping_choices);
         let mut guard: Vec<_> = step.guard.iter().map(|&it| map(it)).collect();
         guard.retain(|&it| it != Term::TRUE);
         let kind = step.kind.mapped(&mut map);

@@ -1,7 +1,7 @@
 //! From a trace to the statements of an action.
 //!
 //! `plan` turns guards into `require`s where a run can stop, `loosen` takes out the unknowns that
-//! say nothing, `factor` shortens long guards, `place` finds where each term must be worked out,
+//! say nothing, `private` makes one of those that only matter together, `factor` shortens long conditions, `place` finds where each term must be worked out,
 //! and `emit` writes it all down.
 
 mod abridge;
@@ -12,9 +12,13 @@ mod loosen;
 mod nest;
 mod place;
 mod plan;
+mod private;
 mod propagate;
 mod regroup;
+mod sites;
 mod step;
+#[cfg(test)]
+mod tests;
 mod weaken;
 
 use super::{EventKind, Op, Site, Sort, Substitution, Term, Trace};
@@ -69,10 +73,11 @@ pub fn lower(trace: &mut Trace, site: Site, locate: &dyn Fn(Line) -> Place) -> L
     if is_large {
         weaken::weaken(trace, &mut plan.steps);
         loosen::loosen(trace, &mut plan.steps);
+        private::eliminate(trace, &mut plan.steps);
     }
     factor::factor(trace, &mut plan.steps);
     let placed = place::place(trace, &plan.steps);
-    emit::emit(trace, &plan, &placed, locate)
+    emit::emit(trace, &plan, &placed, locate, is_large)
 }
 
 /// A condition on filters' variables, if a spec can say it exactly.
@@ -154,11 +159,20 @@ fn retype_member(
 }
 
 impl Trace {
-    /// False if two conditions surely can't both hold.
-    pub fn is_compatible(&self, a: Term, b: Term) -> bool {
+    /// For each condition: false if it surely can't hold together with each of the `others`, in turn.
+    pub fn compatibility<const N: usize>(
+        &self,
+        conditions: &[Term],
+        others: [Term; N],
+    ) -> Vec<[bool; N]> {
         let mut logic = propagate::Propagator::default();
-        [a, b].into_iter().for_each(|it| logic.register(self, it));
-        !logic.excludes(self, &[a, b])
+        (conditions.iter().chain(&others)).for_each(|&it| logic.register(self, it));
+        let mut known = rustc_hash::FxHashMap::default();
+        let each = conditions.iter().map(|&own| {
+            *(known.entry(own))
+                .or_insert_with(|| others.map(|other| !logic.excludes(self, &[own, other])))
+        });
+        each.collect()
     }
 
     /// The member of the loop that begins at this position.
