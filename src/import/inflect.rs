@@ -66,13 +66,57 @@ pub fn singularize(word: &str) -> String {
     singular.unwrap_or_else(|| word.to_owned())
 }
 
-/// With the application's own singulars and plurals.
+/// With the application's own singulars, plurals and acronyms.
 #[derive(Default)]
-pub struct Inflections(Vec<[String; 2]>);
+pub struct Inflections {
+    irregular: Vec<[String; 2]>,
+    acronyms: Vec<String>,
+}
 
 impl Inflections {
     pub fn add(&mut self, one: &str, many: &str) {
-        self.0.push([one.to_owned(), many.to_owned()]);
+        self.irregular.push([one.to_owned(), many.to_owned()]);
+    }
+
+    pub fn add_acronym(&mut self, word: &str) {
+        (self.acronyms).extend((!word.is_empty()).then(|| word.to_owned()));
+    }
+
+    /// An acronym is one word, wherever no small letter follows it.
+    pub fn underscore(&self, name: &str) -> String {
+        let (mut spelt, mut rest) = (String::new(), name);
+        while let Some(letter) = rest.chars().next() {
+            let is_here = |word: &&String| {
+                (rest.strip_prefix(*word))
+                    .is_some_and(|after| !after.starts_with(char::is_lowercase))
+            };
+            match self
+                .acronyms
+                .iter()
+                .find(is_here)
+                .filter(|_| !spelt.ends_with('_'))
+            {
+                Some(word) => {
+                    spelt.extend(spelt.ends_with(char::is_alphanumeric).then_some('_'));
+                    spelt += &word.to_lowercase();
+                    rest = &rest[word.len()..];
+                }
+                None => {
+                    spelt.push(letter);
+                    rest = &rest[letter.len_utf8()..];
+                }
+            }
+        }
+        underscore(&spelt)
+    }
+
+    pub fn camelize(&self, word: &str) -> String {
+        let spelt = word.split_inclusive(['_', '/']).map(|part| {
+            let (own, end) = part.split_at(part.trim_end_matches(['_', '/']).len());
+            let acronym = self.acronyms.iter().rfind(|it| it.to_lowercase() == own);
+            format!("{}{end}", acronym.map_or(own, String::as_str))
+        });
+        camelize(&String::from_iter(spelt))
     }
 
     pub fn pluralize(&self, word: &str) -> String {
@@ -86,7 +130,7 @@ impl Inflections {
     }
 
     fn irregular(&self, word: &str, wanted: usize) -> Option<String> {
-        self.0.iter().rev().find_map(|forms| {
+        self.irregular.iter().rev().find_map(|forms| {
             let stem = forms.iter().find_map(|form| word.strip_suffix(form))?;
             Some(format!("{stem}{}", forms[wanted]))
         })
@@ -150,6 +194,23 @@ mod tests {
         for (one, many) in pairs.split(',').filter_map(|pair| pair.split_once(' ')) {
             assert_eq!([pluralize(one), pluralize(many)], [many, many]);
             assert_eq!([singularize(many), singularize(one)], [one, one]);
+        }
+    }
+
+    #[test]
+    fn an_acronym_is_one_word() {
+        let mut own = Inflections::default();
+        ["OAuth", "OAuthable", "GitHub", "API"]
+            .into_iter()
+            .for_each(|it| own.add_acronym(it));
+        for (name, path) in [
+            ("OIDC::GitHubAction", "oidc/github_action"),
+            ("MyGitHubOAuthable", "my_github_oauthable"),
+            ("API::OAuthTokens", "api/oauth_tokens"),
+            ("GitHubber", "git_hubber"),
+        ] {
+            assert_eq!(own.underscore(name), path);
+            assert_eq!(own.camelize(path), name.replace("OIDC", "Oidc"));
         }
     }
 

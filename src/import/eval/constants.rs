@@ -20,6 +20,14 @@ impl Machine {
         self.at_top_level(|this| this.declarations(&tree));
     }
 
+    /// The same, after the files of the classes that it is nested in. Those may name its constants.
+    pub fn load_in_namespace(&mut self, file: FileId) {
+        for outer in self.sources.namespaces(file) {
+            self.load(outer);
+        }
+        self.load(file);
+    }
+
     /// Runs code as if it were a file of its own: for good, whatever condition it is under.
     pub fn at_top_level(&mut self, body: impl FnOnce(&mut Self) -> Eval) {
         self.settle_boot();

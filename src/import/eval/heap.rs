@@ -57,6 +57,24 @@ impl Heap {
         versions.flat_map(|object| &object.0)
     }
 
+    /// Makes one slot just what it is in an earlier heap.
+    pub fn put_back(&mut self, earlier: &Self, id: ObjId, slot: Sym) {
+        for (trie, earlier) in [
+            (&mut self.own, &earlier.own),
+            (&mut self.changes, &earlier.changes),
+        ] {
+            let (Some(now), was) = (trie.get(id), earlier.get(id).and_then(|it| it.get(slot)))
+            else {
+                continue;
+            };
+            match was {
+                _ if now.get(slot) == was => {}
+                Some(value) => trie.set(id, slot, value.clone()),
+                None => trie.unset(id, slot),
+            }
+        }
+    }
+
     pub fn slot(&self, id: ObjId, slot: Sym) -> Option<&Value> {
         self.slots(id).find(|it| it.0 == slot).map(|it| &it.1)
     }
@@ -121,6 +139,12 @@ impl Trie {
             .get_or_insert_with(|| Rc::new(Node::Leaf(Object::default())));
         if let Node::Leaf(object) = Rc::make_mut(leaf) {
             object.set(slot, value);
+        }
+    }
+
+    fn unset(&mut self, id: ObjId, slot: Sym) {
+        if let Some(Node::Leaf(object)) = self.place(id, LEVELS).0.as_mut().map(Rc::make_mut) {
+            object.0.retain(|it| it.0 != slot);
         }
     }
 

@@ -39,6 +39,7 @@ mod sources;
 mod subtypes;
 mod summary;
 mod summary_use;
+mod temporary;
 mod value;
 mod writers;
 

@@ -198,7 +198,7 @@ impl Machine {
             || self.writers.defined.contains(&name)
             || self.classes.find(self.builtin.string, name).is_some();
         is_known
-            && !self.writers.primitive.contains(&name)
+            && (name.text().ends_with('=') || !self.writers.primitive.contains(&name))
             && !self.writers.ambiguous.contains(&name)
     }
 

@@ -78,17 +78,35 @@ impl Sources {
         found
     }
 
+    /// The other files that are named after the constants which a file opens, the outermost first.
+    pub(super) fn namespaces(&self, file: FileId) -> Vec<FileId> {
+        let mut names = self.constants(file);
+        names.sort_by_cached_key(|name| name.text());
+        let is_outer = |name: &Sym| {
+            names
+                .iter()
+                .any(|it| it.text().starts_with(&format!("{name}::")))
+        };
+        let outer = names.iter().copied().filter(is_outer);
+        outer
+            .flat_map(|name| self.named_after(name))
+            .filter(|&it| it != file)
+            .collect()
+    }
+
+    fn named_after(&self, name: Sym) -> Vec<FileId> {
+        let ending = simple(&format!("/{}.rb", underscore(&name.text())));
+        let files = self.definitions.get(&name).into_iter().flatten().copied();
+        files
+            .filter(|&file| simple(&self[file].path).ends_with(&ending))
+            .collect()
+    }
+
     /// The file to load for a constant: the one that is named after it, or else all that define it.
     pub(super) fn defining(&self, name: Sym) -> Option<Vec<FileId>> {
         let files = self.definitions.get(&name)?;
-        let simple = |text: &str| text.replace('_', "").to_lowercase();
-        let ending = simple(&format!("/{}.rb", underscore(&name.text())));
-        let own: Vec<_> = files
-            .iter()
-            .copied()
-            .filter(|&file| simple(&self[file].path).ends_with(&ending))
-            .collect();
-        let folder = ending.replace(".rb", "/");
+        let own = self.named_after(name);
+        let folder = simple(&format!("/{}/", underscore(&name.text())));
         let beside = files
             .iter()
             .copied()
@@ -99,6 +117,11 @@ impl Sources {
             own
         })
     }
+}
+
+/// Acronyms and underscores are the application's to spell.
+fn simple(path: &str) -> String {
+    path.replace('_', "").to_lowercase()
 }
 
 fn written(node: &Node) -> Option<String> {

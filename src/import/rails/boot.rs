@@ -235,7 +235,9 @@ fn load_application(machine: &mut Machine, files: &Files, autoloaded: &[FileId])
     load(machine, Role::Environment);
     load(machine, Role::Initializer);
     hook(machine, "initialized");
-    load(machine, Role::Code);
+    for file in files.with_role(Role::Code) {
+        machine.load_in_namespace(file);
+    }
     for file in libraries_on_the_path(files, &machine.sources) {
         machine.load(file);
     }

@@ -263,7 +263,10 @@ fn send(machine: &mut Machine, this: &Value, args: &Args) -> Eval {
             }
             return machine.send(this, name, &rest);
         }
-        if *name == Value::Nil {
+        if matches!(
+            name,
+            Value::Nil | Value::Bool(_) | Value::Int(_) | Value::Class(_) | Value::Proc(_)
+        ) {
             return machine.raise_named("TypeError");
         }
         machine.each_case(this, |machine, this| match machine.candidates(this, name) {

@@ -91,6 +91,15 @@ pub fn install(machine: &mut Machine) {
             Ok(Value::Nil)
         })
     });
+    // For an object, the name of a variable and a value.
+    machine.primitive("with_variable", |m, args| {
+        m.each_case(args.at(1), |m, name| match name.name() {
+            Some(slot) => m.temporarily(args.at(0), (slot, args.at(2).clone()), |m| {
+                m.yield_to(args, [])
+            }),
+            None => m.unread("an instance variable whose name is computed"),
+        })
+    });
     machine.primitive("setting", setting);
     machine.primitive("here", |m, _| {
         Ok(m.site.map_or(Value::Nil, |it| line_value(it.line)))
@@ -136,6 +145,10 @@ pub fn install(machine: &mut Machine) {
         if let (Some(one), Some(many)) = (args.name_at(0), args.name_at(1)) {
             m.inflections.add(&one.text(), &many.text());
         }
+        Ok(Value::Nil)
+    });
+    machine.primitive("acronym", |m, args| {
+        (args.name_at(0).iter()).for_each(|word| m.inflections.add_acronym(&word.text()));
         Ok(Value::Nil)
     });
     machine.primitive("writers", |m, args| {

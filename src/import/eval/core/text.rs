@@ -3,7 +3,6 @@
 use regex::Regex;
 
 use crate::import::eval::{Args, DataKind, Eval, Machine, Value};
-use crate::import::inflect::{camelize, underscore};
 use crate::import::ruby::sym;
 use crate::import::trace::{Op, Question, Term};
 
@@ -46,11 +45,11 @@ const COMPUTED: [(&str, Compute); 29] = [
     ("squish", |_, it, _| {
         text(it.split_whitespace().collect::<Vec<_>>().join(" "))
     }),
-    ("underscore", |_, it, _| {
-        text(underscore(it).replace('-', "_"))
+    ("underscore", |m, it, _| {
+        text(m.inflections.underscore(it).replace('-', "_"))
     }),
-    ("camelize", |_, it, args| {
-        text(camelize(it)).filter(|_| args.is_empty())
+    ("camelize", |m, it, args| {
+        text(m.inflections.camelize(it)).filter(|_| args.is_empty())
     }),
     ("pluralize", |m, it, args| {
         text(m.inflections.pluralize(it)).filter(|_| args.is_empty())

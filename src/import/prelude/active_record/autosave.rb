@@ -29,14 +29,7 @@ module ActiveRecord
     # Records that hold each other would otherwise go round for ever.
     def __once(doing, reflection)
       slot = :"@__#{doing}_#{reflection&.name}"
-      return if instance_variable_get(slot)
-
-      begin
-        instance_variable_set(slot, true)
-        :changed if yield
-      ensure
-        instance_variable_set(slot, false)
-      end
+      Coexec.with_variable(self, slot, true) { :changed if yield } unless instance_variable_get(slot)
     end
 
     def __needs_saving?(record, association, is_new)

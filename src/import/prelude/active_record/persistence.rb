@@ -115,15 +115,13 @@ module ActiveRecord
 
     def create_or_update(**, &block)
       Coexec.recursive(self, true) do
-        outer = @__saving_new
-        @__saving_new = !outer && new_record?
-        run_callbacks(:save) do
-          raise ReadOnlyRecord if readonly?
+        Coexec.with_variable(self, :@__saving_new, !@__saving_new && new_record?) do
+          run_callbacks(:save) do
+            raise ReadOnlyRecord if readonly?
 
-          !destroyed? && (new_record? ? _create_record(&block) : _update_record(&block)) != false
+            !destroyed? && (new_record? ? _create_record(&block) : _update_record(&block)) != false
+          end
         end
-      ensure
-        @__saving_new = outer
       end
     end
 
@@ -257,14 +255,11 @@ module ActiveRecord
     def __destroy_once
       return if @__destroying
 
-      begin
-        @__destroying = true
+      Coexec.with_variable(self, :@__destroying, true) do
         Coexec.recursive(self, self) { run_callbacks(:destroy) { __destroy_row } }
-      rescue RecordNotDestroyed
-        false
-      ensure
-        @__destroying = false
       end
+    rescue RecordNotDestroyed
+      false
     end
 
     def __destroy_row

@@ -148,7 +148,7 @@ module ActiveRecord
     inert :tables, :columns, :indexes, :schema_cache, :database_version, :current_database, :clear_query_cache,
           :verify!, :reconnect!, :cancel,
           :disconnect!, :open_transactions, :type_cast, :db_config, :migration_context,
-          :release_connection, :stat, :size, :supports_json?
+          :release_connection, :stat, :size, :supports_json?, :changes, :total_changes, :last_insert_row_id
   end
 
   Coexec.quiet("Arel", "ActiveRecord::Associations::Preloader")

@@ -159,12 +159,7 @@ module ActiveRecord
       transaction.touched << [self, names]
     end
 
-    def __touch_late(names)
-      @__is_late = true
-      touch(*names)
-    ensure
-      @__is_late = false
-    end
+    def __touch_late(names) = Coexec.with_variable(self, :@__is_late, true) { touch(*names) }
 
     # Runs a block in a transaction that a false result rolls back.
     def __with_status

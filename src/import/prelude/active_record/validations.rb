@@ -291,12 +291,10 @@ module ActiveModel
     end
 
     def valid?(context = nil)
-      outer = @validation_context
-      @validation_context = context
       @__invalid = false
-      run_callbacks(:validation) { run_callbacks(:validate).then { !@__invalid } } && !@__invalid
-    ensure
-      @validation_context = outer
+      Coexec.with_variable(self, :@validation_context, context) do
+        run_callbacks(:validation) { run_callbacks(:validate).then { !@__invalid } } && !@__invalid
+      end
     end
   end
 end

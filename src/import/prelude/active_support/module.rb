@@ -200,6 +200,8 @@ module ActiveSupport
       Coexec.writer?(handler) || Coexec.can_write?(handler) || Coexec.writes? { __handle(handler, Coexec.unknown) }
     end
 
-    def __handle(handler, error) = handler.is_a?(Symbol) ? send(handler, error) : instance_exec(error, &handler)
+    def __handle(handler, error)
+      Coexec.cases(handler) { |own| own.is_a?(Symbol) ? send(own, error) : instance_exec(error, &own) }
+    end
   end
 end

@@ -85,10 +85,11 @@ module ActiveSupport
   module Inflector
     def self.inflections(*) = yield(self)
     def self.irregular(one, many) = Coexec.inflect(one, many)
+    def self.acronym(word) = Coexec.acronym(word)
     def self.uncountable(*words) = words.flatten.each { |word| Coexec.inflect(word, word) }
 
     def self.method_missing(name, word = nil, *)
-      %i[acronym plural singular human].include?(name) ? nil : word.to_s.send(name)
+      %i[plural singular human].include?(name) ? nil : word.to_s.send(name)
     end
   end
 end

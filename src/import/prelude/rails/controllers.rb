@@ -243,24 +243,21 @@ module Coexec
       path = controller.name.delete_suffix("Controller").underscore
       own = public_methods_of(controller).select { |name, _| required_arguments(controller, name) == 0 }
       inherited = controller < ActionController::Metal ? controller.__gem_actions : []
+      classes = controller.ancestors.grep(Class)
+      lower = classes.take_while { |each| each == controller || !each.name&.end_with?("ApplicationController") }
+      particular = lower.flat_map { |each| each.instance_methods(false) }
       (own.keys | inherited | (@actions[path] || []) - ["*"]).each do |action|
         routes = routes_to(path, action)
         way = !@has_routes || !routes.empty? ? :request : :unrouted
-        next if way == :unrouted && common?(controller, action)
+        # It has such a method only because all the application's controllers have.
+        is_common = classes[lower.size]&.method_defined?(action) && !particular.include?(action.to_sym)
+        next if way == :unrouted && is_common
 
         entry(way, "#{controller.name}##{action}", own[action] || line(controller), routes) do
           process(controller, action, own.key?(action))
         end
       end
     end
-  end
-
-  # Whether a controller has a method only because all the application's have.
-  #: (Class, String) -> bool
-  def self.common?(controller, action)
-    line = controller.ancestors.select { |each| each.is_a?(Class) }
-    own = line.take_while { |each| each == controller || !each.name&.end_with?("ApplicationController") }
-    line[own.size]&.method_defined?(action) && own.none? { |each| each.instance_methods(false).include?(action.to_sym) }
   end
 
   # Those that inherit from a gem's controller.
