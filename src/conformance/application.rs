@@ -12,6 +12,7 @@ use super::observed::{Observed, Row, Trial};
 use super::stores::{Misfit, Translation};
 use super::tally::{FaultKind, Findings};
 use super::{Settings, say};
+use crate::import::MANY_FILES;
 use crate::interpreter::{Budget, broken_rules};
 use crate::model::Model;
 use crate::{import_rails, typecheck};
@@ -19,6 +20,9 @@ use crate::{import_rails, typecheck};
 /// Prints its faults, one for each action, and removes its folder.
 pub fn examine(seed: u64, folder: &Path, settings: &Settings) -> Findings {
     let mut findings = Findings::default();
+    if seed % 2 == 1 {
+        pad(folder);
+    }
     match load(folder) {
         Ok((model, observed)) => judge(&model, &observed, settings.budget, &mut findings),
         Err(fault) => findings.faults.push(fault),
@@ -49,6 +53,13 @@ pub fn examine(seed: u64, folder: &Path, settings: &Settings) -> Findings {
     }
     fs::remove_dir_all(folder).unwrap();
     findings
+}
+
+/// With so many files, the import is shared between two threads.
+fn pad(folder: &Path) {
+    let padding = folder.join("app/padding");
+    fs::create_dir_all(&padding).unwrap();
+    (0..MANY_FILES).for_each(|n| fs::write(padding.join(format!("empty{n}.rb")), "").unwrap());
 }
 
 fn load(folder: &Path) -> Result<(Model, Observed), (FaultKind, String)> {

@@ -15,6 +15,8 @@ mod trace;
 use std::path::Path;
 
 pub use options::{ImportOptions, ImportProgress};
+#[cfg(test)]
+pub use rails::MANY_FILES;
 pub use rails::{import_rails, import_rails_with};
 pub use sql::{LeftOut, SqlImport, import_sql};
 

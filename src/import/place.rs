@@ -1,13 +1,13 @@
 //! A line of an application's source.
 
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// The default is no place at all.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place {
     /// From the application's folder, with `/`.
-    pub file: Rc<str>,
+    pub file: Arc<str>,
     /// Counted from 1. It is 0 for a whole file.
     pub line: u32,
 }

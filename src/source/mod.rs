@@ -6,4 +6,4 @@ mod stack;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Problem, Severity};
 pub use map::{FileId, Location, SourceMap, Span};
-pub use stack::{STACK_BYTES, on_deep_stack, on_stack_of};
+pub use stack::{STACK_BYTES, on_deep_stack, on_stack_of, start_on_stack_of};

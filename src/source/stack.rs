@@ -22,13 +22,23 @@ pub fn on_stack_of<T: Send>(
     path: &Path,
     work: impl FnOnce() -> Result<T, Diagnostics> + Send,
 ) -> Result<T, Diagnostics> {
-    thread::scope(|scope| {
-        let builder = thread::Builder::new().stack_size(bytes);
-        match builder.spawn_scoped(scope, work) {
-            Ok(worker) => worker.join().unwrap_or_else(|cause| resume_unwind(cause)),
-            Err(error) => {
-                Err(Diagnostic::in_file(path, format!("cannot start a thread: {error}")).into())
-            }
+    thread::scope(|scope| start_on_stack_of(bytes, scope, path, work)())
+}
+
+/// The same, beside the caller. What it gives waits for the result.
+pub fn start_on_stack_of<'scope, T: Send + 'scope>(
+    bytes: usize,
+    scope: &'scope thread::Scope<'scope, '_>,
+    path: &'scope Path,
+    work: impl FnOnce() -> Result<T, Diagnostics> + Send + 'scope,
+) -> impl FnOnce() -> Result<T, Diagnostics> + 'scope {
+    let worker = thread::Builder::new()
+        .stack_size(bytes)
+        .spawn_scoped(scope, work);
+    move || match worker {
+        Ok(worker) => worker.join().unwrap_or_else(|cause| resume_unwind(cause)),
+        Err(error) => {
+            Err(Diagnostic::in_file(path, format!("cannot start a thread: {error}")).into())
         }
-    })
+    }
 }

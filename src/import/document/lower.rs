@@ -1,7 +1,7 @@
 //! Takes an action apart into heads, which all actions share, and its own variables.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -26,7 +26,7 @@ pub struct HeadId(u32);
 pub struct Heads {
     known: IndexSet<Head, FxBuildHasher>,
     /// Where each was first met.
-    methods: Vec<Option<Rc<str>>>,
+    methods: Vec<Option<Arc<str>>>,
     pub followed_back: BTreeSet<FieldId>,
 }
 
@@ -62,7 +62,7 @@ impl Heads {
         self.methods[id.0 as usize].as_deref()
     }
 
-    fn intern(&mut self, head: Head, method: Option<&Rc<str>>) -> HeadId {
+    fn intern(&mut self, head: Head, method: Option<&Arc<str>>) -> HeadId {
         let (index, is_new) = self.known.insert_full(head);
         if is_new {
             self.methods.push(method.cloned());

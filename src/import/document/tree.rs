@@ -1,7 +1,7 @@
 //! What an importer builds: a spec in the model's own expressions, with nothing yet declared,
 //! named or shared.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::import::place::Place;
 use crate::model::{EntityId, EnumId, FieldId, Formula, OnDelete, SetExpr, Table, VarId, WriteOp};
@@ -114,7 +114,7 @@ pub struct Statement {
     pub kind: Kind,
     pub place: Place,
     /// The method that it comes from, to name procedures by.
-    pub method: Option<Rc<str>>,
+    pub method: Option<Arc<str>>,
     pub approximates: Option<String>,
 }
 

@@ -116,6 +116,10 @@ impl From<ClassId> for Classes {
 }
 
 impl ClassId {
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+
     /// Holds its instance variables.
     pub fn object(self) -> ObjId {
         ObjId(1 + self.0 % (ObjId::FIRST - 1))

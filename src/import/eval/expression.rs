@@ -11,6 +11,9 @@ use crate::import::trace::Term;
 impl Machine {
     pub(super) fn eval(&mut self, node: &Node) -> Eval {
         self.steps += 1;
+        if self.steps.is_multiple_of(256) {
+            (self.pace)(self.steps());
+        }
         if self.is_overdue() {
             return Err(Dead);
         }

@@ -16,6 +16,7 @@ pub struct Base {
     pub slots: FxHashMap<ObjId, Object>,
     /// How many ids they have taken.
     pub objects: u32,
+    pub classes: usize,
     /// How many terms there were then.
     pub terms: usize,
     /// The slots that some run has written.

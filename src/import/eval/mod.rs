@@ -49,7 +49,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 pub use arguments::Args;
-pub use classes::{ClassId, Classes, Origin};
+pub use classes::{ClassId, Classes, Origin, Table as ClassTable};
 pub use core::{last_key, line_of};
 pub use flow::{Dead, Eval};
 pub use handlers::Awaited;
@@ -86,6 +86,8 @@ pub struct Machine {
     /// What an application's declarations leave unread, each with the class that it is in.
     pub boot_gaps: Vec<(Option<ClassId>, Line, String)>,
     pub inflections: Inflections,
+    /// Is told the steps so far, every so often.
+    pub pace: Box<dyn Fn(u64)>,
     /// For data that has been looked for in a list: each string there, and whether it is that one.
     listed: FxHashMap<Term, Vec<(Term, Value)>>,
     regexes: FxHashMap<Sym, Option<regex::Regex>>,
@@ -188,6 +190,7 @@ impl Machine {
             site: None,
             boot_gaps: Vec::new(),
             inflections: Inflections::default(),
+            pace: Box::new(|_| {}),
             listed: FxHashMap::default(),
             regexes: FxHashMap::default(),
             label: None,
@@ -227,11 +230,16 @@ impl Machine {
     pub fn finish_boot(&mut self) {
         self.commit();
         self.base.objects = self.objects;
+        self.base.classes = self.classes.ids().count();
         self.survey_writers();
         self.doubt_declarations();
         self.unsettle_shared_state();
         self.base.terms = self.trace.term_count();
         self.is_booting = false;
+    }
+
+    pub fn is_from_boot(&self, class: ClassId) -> bool {
+        self.is_booting || class.index() < self.base.classes
     }
 
     /// Evaluates one way into the application, in at most so many steps. Its events are left in

@@ -1,6 +1,7 @@
 //! The files that may be loaded, and which constants each defines.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -10,7 +11,7 @@ use crate::import::ruby::{FileId, Kind, Line, Node, Sym, sym};
 
 pub struct Source {
     /// From the application's folder.
-    pub path: Rc<str>,
+    pub path: Arc<str>,
     pub is_prelude: bool,
     /// `None` if it has a syntax error.
     pub tree: Option<Rc<Node>>,

@@ -9,7 +9,7 @@ mod walk;
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::source::{Diagnostic, Diagnostics};
 pub use exclusions::Exclusions;
@@ -18,7 +18,7 @@ pub use roles::Role;
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
     /// `""`, then the folder of each local engine, gem, pack and plugin, in order.
-    pub roots: Vec<Rc<str>>,
+    pub roots: Vec<Arc<str>>,
     /// In order of path.
     pub files: Vec<SourceFile>,
     /// Each name with its version, which is empty where there is no lock file.
@@ -29,7 +29,7 @@ pub struct Layout {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceFile {
     /// From the application's folder, with `/`.
-    pub path: Rc<str>,
+    pub path: Arc<str>,
     pub role: Role,
 }
 
@@ -48,7 +48,7 @@ pub fn survey(app_dir: &Path, excluded: &[String]) -> Result<Layout, Diagnostics
         role,
     };
     Ok(Layout {
-        roots: roots.into_iter().map(Rc::from).collect(),
+        roots: roots.into_iter().map(Arc::from).collect(),
         files: files.into_iter().map(file).collect(),
         gems: bundle.versions,
         exclusions,

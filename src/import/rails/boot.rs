@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::autoload::{autoloaded, libraries_on_the_path, load_named};
 use super::store::{self, Host};
 use super::{entries, models, prelude, schema_files, settings, templates};
-use crate::import::ImportOptions;
 use crate::import::eval::{Args, Machine, Source, Sources, Value};
-use crate::import::layout::{self, Layout, Role};
+use crate::import::layout::{Layout, Role};
 use crate::import::place::Place;
 use crate::import::ruby::{FileId, Line, SyntaxError, parse};
 use crate::source::{Diagnostic, Diagnostics, SourceMap, Span};
@@ -69,7 +69,7 @@ impl Files<'_> {
         .with_help(help)
     }
 
-    fn parse(&mut self, sources: &mut Sources, path: &Rc<str>, role: Role) {
+    fn parse(&mut self, sources: &mut Sources, path: &Arc<str>, role: Role) {
         let file = sources.next_id();
         let tree = self.bytes(path).and_then(|bytes| {
             let tree = parse(Line { file, number: 1 }, &bytes);
@@ -110,8 +110,7 @@ impl Files<'_> {
     }
 }
 
-pub fn boot(root: &Path, options: &ImportOptions) -> Result<App, Diagnostics> {
-    let layout = layout::survey(root, &options.exclude)?;
+pub fn boot(root: &Path, layout: Layout) -> Result<App, Diagnostics> {
     if layout.files.iter().all(|file| file.role != Role::Code) {
         let error = Diagnostic::in_file(root, "this is not a Rails application");
         return Err(error

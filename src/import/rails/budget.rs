@@ -5,12 +5,20 @@ const MOST_STEPS: u64 = 1_000_000;
 const WASTE_PER_HALVING: u64 = 6_000_000;
 const MOST_HALVINGS: u64 = 6;
 
-#[derive(Default)]
 pub struct Budget {
     wasted: u64,
+    machines: u64,
 }
 
 impl Budget {
+    /// The others are taken to waste as much as this one.
+    pub fn shared_by(machines: usize) -> Self {
+        Self {
+            wasted: 0,
+            machines: machines as u64,
+        }
+    }
+
     pub fn steps(&self) -> u64 {
         MOST_STEPS >> (self.wasted / WASTE_PER_HALVING).min(MOST_HALVINGS)
     }
@@ -18,7 +26,7 @@ impl Budget {
     /// Notes what an action has taken.
     pub fn charge(&mut self, steps: u64) {
         if steps > self.steps() {
-            self.wasted += steps;
+            self.wasted += steps * self.machines;
         }
     }
 }
@@ -29,14 +37,14 @@ mod tests {
 
     #[test]
     fn actions_that_end_cost_the_others_nothing() {
-        let mut budget = Budget::default();
+        let mut budget = Budget::shared_by(1);
         (0..1_000).for_each(|_| budget.charge(MOST_STEPS));
         assert_eq!(budget.steps(), MOST_STEPS);
     }
 
     #[test]
     fn a_thousand_endless_actions_cost_no_more_than_sixty_would() {
-        let (mut budget, mut total) = (Budget::default(), 0);
+        let (mut budget, mut total) = (Budget::shared_by(1), 0);
         for _ in 0..1_000 {
             let steps = budget.steps() + 1;
             budget.charge(steps);

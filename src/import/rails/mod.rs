@@ -1,12 +1,14 @@
 //! Translates a Rails application.
 //!
 //! `boot` runs its files over the prelude, `models` makes entities of what they declared, `store`
-//! gives the prelude its reads and writes, and `entries` evaluates each way in.
+//! gives the prelude its reads and writes, and `entries` evaluates each way in, in the order of an `agenda`.
 
+mod agenda;
 mod autoload;
 mod boot;
 mod budget;
 mod entries;
+mod gather;
 mod json;
 mod models;
 mod prelude;
@@ -16,14 +18,23 @@ mod settings;
 mod sketch;
 mod store;
 mod templates;
+mod turns;
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::thread;
 
 use super::document::{Document, Note};
+use super::layout::{self, Role};
 use super::place::Place;
 use super::{Import, ImportCoverage, ImportOptions, Tally, Unread, way_to};
-use crate::source::{Diagnostics, on_stack_of};
+use crate::source::{Diagnostic, Diagnostics, on_stack_of, start_on_stack_of};
+use agenda::{Board, Share};
+use boot::App;
+
+/// With so many files of code, two machines share the work. It is not by the number of cores,
+/// since the spec depends on who does what.
+pub const MANY_FILES: usize = 60;
 
 /// Evaluation recurses as deep as the application's calls do.
 const STACK_BYTES: usize = 1 << 30;
@@ -47,8 +58,8 @@ pub fn import_rails_with(
 ) -> Result<Import, Diagnostics> {
     let (app_dir, spec_path) = (app_dir.as_ref(), spec_path.as_ref());
     on_stack_of(STACK_BYTES, app_dir, || {
-        let mut app = boot::boot(app_dir, options)?;
-        let read = entries::read(&mut app, options);
+        let (mut app, shares) = evaluate(app_dir, options)?;
+        let read = gather::gather(shares, &mut app.machine.classes);
         let models = app.host.models();
         let (invariants, constraints, left_out) = rules::claims(&mut app.machine, &models);
         let mut unread: BTreeSet<(Place, String)> = read.gaps;
@@ -88,6 +99,41 @@ pub fn import_rails_with(
                 unreached,
             },
         })
+    })
+}
+
+/// Each machine boots the application for itself, on a thread of its own. Gives the first.
+fn evaluate(app_dir: &Path, options: &ImportOptions) -> Result<(App, Vec<Share>), Diagnostics> {
+    let layout = layout::survey(app_dir, &options.exclude)?;
+    let is_large = layout
+        .files
+        .iter()
+        .filter(|it| it.role == Role::Code)
+        .count()
+        >= MANY_FILES;
+    let (first, others) = turns::seats(usize::from(is_large), Board::default());
+    let work = |seat| -> Result<_, Diagnostics> {
+        let mut app = boot::boot(app_dir, layout.clone())?;
+        let share = agenda::work(&mut app, seat, options);
+        let changed =
+            || Diagnostic::in_file(app_dir, "its files changed while they were being read");
+        Ok((app, share.ok_or_else(changed)?))
+    };
+    thread::scope(|scope| {
+        let helpers = Vec::from_iter(
+            others
+                .into_iter()
+                .map(|seat| start_on_stack_of(STACK_BYTES, scope, app_dir, || Ok(work(seat)?.1))),
+        );
+        let (app, own) = work(first)?;
+        let shares = helpers.into_iter().map(|finish| finish());
+        Ok((
+            app,
+            [Ok(own)]
+                .into_iter()
+                .chain(shares)
+                .collect::<Result<_, _>>()?,
+        ))
     })
 }
 

@@ -2,13 +2,13 @@
 
 use std::cell::RefCell;
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 thread_local! {
-    static TABLE: RefCell<IndexSet<Rc<str>, FxBuildHasher>> = RefCell::default();
+    static TABLE: RefCell<IndexSet<Arc<str>, FxBuildHasher>> = RefCell::default();
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,8 +22,8 @@ pub fn sym(text: &str) -> Sym {
 }
 
 impl Sym {
-    pub fn text(self) -> Rc<str> {
-        TABLE.with_borrow(|table| Rc::clone(&table[self.0 as usize]))
+    pub fn text(self) -> Arc<str> {
+        TABLE.with_borrow(|table| Arc::clone(&table[self.0 as usize]))
     }
 
     pub fn is(self, text: &str) -> bool {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::env;
 use std::io::{self, Write};
 use std::process::Command;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Change, Schema, describe};
 use crate::import::place::Place;
@@ -57,7 +57,7 @@ fn migrations_build_what_active_record_builds() {
         return;
     };
     let mut real = Schema::default();
-    read_schema(&mut real, &Rc::from("structure.sql"), &dump).unwrap();
+    read_schema(&mut real, &Arc::from("structure.sql"), &dump).unwrap();
     let [ours, real] = [ours, describe::schema(&real)].map(BTreeSet::from_iter);
     assert!(real.len() > 40, "{real:?}");
     assert_eq!(

@@ -1,4 +1,4 @@
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{
     OnConflict, SqlError, Statement, parse_assignments, parse_condition, parse_statements,
@@ -8,7 +8,7 @@ use crate::import::schema::{Operand, Schema, describe};
 
 fn read(text: &str) -> Result<String, SqlError> {
     let mut schema = Schema::default();
-    read_schema(&mut schema, &Rc::from("dump.sql"), text)?;
+    read_schema(&mut schema, &Arc::from("dump.sql"), text)?;
     Ok(describe::schema(&schema).join("\n"))
 }
 

@@ -112,8 +112,7 @@ fn judge(report: &Report, wanted: &Check) -> Outcome {
 }
 
 /// The worst outcome among the case's rows, and what it is about.
-fn score(case: &Path) -> (Outcome, String) {
-    let project = unpack(case);
+fn score(project: &Project) -> (Outcome, String) {
     let imported = project.coexec("import rails . -o app.yaml");
     if imported.code != 0 {
         return (Outcome::Flagged, imported.stderr);
@@ -145,7 +144,7 @@ fn every_case_gets_its_true_verdicts() {
         while let Some(case) = next() {
             let name = case.strip_prefix(&folder).unwrap();
             let is_excused = MAY_BE_FLAGGED.iter().any(|each| name == Path::new(each));
-            let (outcome, about) = score(case);
+            let (outcome, about) = score(&unpack(case));
             if outcome != Outcome::Right && !(outcome == Outcome::Flagged && is_excused) {
                 let line = format!("{outcome:?} {}: {about}", name.display());
                 wrong.lock().unwrap().push(line);
@@ -165,6 +164,19 @@ fn every_case_gets_its_true_verdicts() {
         "{}\n{count} of {total} cases are not right",
         wrong.join("\n")
     );
+}
+
+#[test]
+fn an_import_that_two_threads_share_is_right_and_always_the_same() {
+    let project = unpack(&source("cases").join("idioms/job_and_key_from_several_controllers.txt"));
+    for n in 0..100 {
+        fs::write(project.path().join(format!("app/models/empty{n}.rb")), "").unwrap();
+    }
+    let (outcome, about) = score(&project);
+    assert_eq!(outcome, Outcome::Right, "{about}");
+    for _ in 0..5 {
+        assert_eq!(project.coexec("import rails . -o app.yaml --check").code, 0);
+    }
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn text(text: impl AsRef<str>) -> Option<Value> {
     Some(Value::string(text.as_ref()))
 }
 
-fn given(args: &[Value], index: usize) -> Option<std::rc::Rc<str>> {
+fn given(args: &[Value], index: usize) -> Option<std::sync::Arc<str>> {
     Some(args.get(index)?.name()?.text())
 }
 

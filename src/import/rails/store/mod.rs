@@ -21,7 +21,7 @@ pub use sql::Sql;
 
 use super::entries::Entry;
 use super::models::{self, Described, Models};
-use super::sketch::Deferred;
+use super::sketch::Calls;
 use crate::import::document::Moves;
 use crate::import::eval::{Args, ClassId, Eval, Machine, Value};
 use crate::import::ruby::Sym;
@@ -29,22 +29,22 @@ use crate::import::schema::Schema;
 use crate::import::trace::{Tables, Term};
 use crate::model::EntityId;
 
-type Targets = BTreeSet<(EntityId, Sym, EntityId)>;
+pub type Targets = BTreeSet<(EntityId, Sym, EntityId)>;
 
 /// What the primitives share.
 #[derive(Default)]
 pub struct Host {
     pub schema: RefCell<Schema>,
     pub entries: RefCell<IndexMap<String, Entry>>,
-    pub deferred: RefCell<IndexMap<String, Deferred>>,
+    pub deferred: RefCell<Calls>,
     /// The classes whose `destroy` some run has got to.
     pub destroyed: RefCell<BTreeSet<ClassId>>,
     models: RefCell<Rc<Models>>,
     described: RefCell<Vec<Described>>,
     /// The targets that the code gives polymorphic keys, by table and column.
     targets: RefCell<Targets>,
-    /// Those that the models don't have yet.
-    new_targets: RefCell<Targets>,
+    /// Those that the latest run has found, and the models don't have.
+    pub new_targets: RefCell<Targets>,
 }
 
 /// What has changed in the models.
@@ -81,10 +81,10 @@ impl Host {
     }
 
     /// Builds the models again if some polymorphic keys have turned out to have further targets.
-    pub fn widen(&self, machine: &mut Machine) -> Option<Widening> {
-        let mut found = self.new_targets.take();
-        found.retain(|&target| self.targets.borrow_mut().insert(target));
+    pub fn widen(&self, machine: &mut Machine, all: &Targets) -> Option<Widening> {
+        let found = all - &self.targets.borrow();
         found.first()?;
+        self.targets.replace(all.clone());
         let old = self.models();
         self.build(machine, self.described.take());
         let new = self.models();

@@ -8,7 +8,7 @@ mod drop;
 mod index;
 mod procedural;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use sqlparser::ast::{Expr, ObjectName, Value};
 use sqlparser::tokenizer::Token;
@@ -38,9 +38,9 @@ const DUMP_HEADER: &str = "-- PostgreSQL database dump";
 type Read<T = ()> = Result<T, SqlError>;
 
 /// Reads a file of PostgreSQL, MySQL or SQLite. An error leaves the schema as it was.
-pub fn read_schema(schema: &mut Schema, file: &Rc<str>, text: &str) -> Read {
+pub fn read_schema(schema: &mut Schema, file: &Arc<str>, text: &str) -> Read {
     let place = Place {
-        file: Rc::clone(file),
+        file: Arc::clone(file),
         line: 0,
     };
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");

@@ -1,7 +1,7 @@
 //! Reads the files that the user names.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
@@ -15,14 +15,14 @@ use crate::syntax::load_text;
 const PLAIN_DUMP: &str = "`pg_dump --schema-only` writes a file that can be imported";
 
 /// The path that was given for each file, by its path from the spec's folder.
-pub type Files = IndexMap<Rc<str>, PathBuf>;
+pub type Files = IndexMap<Arc<str>, PathBuf>;
 
 pub fn read(paths: &[&Path], spec_path: &Path) -> Result<(Schema, Files), Diagnostics> {
     let spec = paths::resolved(spec_path);
     let (mut schema, mut files) = (Schema::default(), Files::new());
     for &path in paths {
-        let file = Rc::from(paths::relative(path, spec.parent().unwrap_or(&spec)));
-        if files.insert(Rc::clone(&file), path.to_owned()).is_none() {
+        let file = Arc::from(paths::relative(path, spec.parent().unwrap_or(&spec)));
+        if files.insert(Arc::clone(&file), path.to_owned()).is_none() {
             let text = load_text(path).map_err(|errors| with_help(errors, path))?;
             read_schema(&mut schema, &file, &text).map_err(|error| diagnose(path, &text, error))?;
         }
