@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::classes::{Body, Context, Method};
 use super::flow::ExitKind;
 use super::value::Closure;
-use super::{Args, ClassId, Classes, DataKind, Eval, Machine, ObjId, Scope, Value};
+use super::{Args, ClassId, Classes, DataKind, Eval, Machine, ObjId, Origin, Scope, Value};
 use crate::import::ruby::{Line, Routine, Sym, sym};
 
 /// How a closure is run.
@@ -122,7 +122,10 @@ impl Machine {
 
     pub(super) fn invoke(&mut self, method: &Rc<Method>, receiver: &Value, args: &Args) -> Eval {
         match &method.body {
-            Body::Reader(slot) => Ok(self.ivar(receiver, *slot)),
+            Body::Reader(slot) => Ok(match self.classes[method.owner].origin {
+                Origin::Prelude => self.ivar(receiver, *slot),
+                Origin::Application | Origin::Outside => self.variable(receiver, *slot),
+            }),
             Body::Writer(slot) => {
                 let value = self.without_keywords(args).at(0).clone();
                 self.set_slot(receiver, *slot, value.clone());
@@ -156,8 +159,15 @@ impl Machine {
             Body::Ruby(..) | Body::Block(_) => {
                 let line = method.routine().map_or(Line::default(), |it| it.line);
                 let args = &*args.as_given();
+                if method
+                    .routine()
+                    .is_some_and(|it| self.only_walks_data(it, args))
+                {
+                    self.may_raise()?;
+                    return Ok(self.unknown(DataKind::Plain));
+                }
                 self.once_if_constant(method, receiver, args, |this| {
-                    this.followed(line, receiver, |this| {
+                    this.followed(line, receiver, args, |this| {
                         this.summarised(method, receiver, args)
                     })
                 })
@@ -290,7 +300,7 @@ impl Machine {
             false => (self.slots.key, Value::Int(i64::from(routine.line.number))),
         });
         match closure.is_lambda {
-            true => self.followed(routine.line, &this.clone(), |machine| {
+            true => self.followed(routine.line, &this.clone(), args, |machine| {
                 machine.run_routine(routine, bound, this, context)
             }),
             false => self.run_routine(routine, bound, this, context),

@@ -40,7 +40,10 @@ impl Machine {
                 let value = self.get(frame, *name);
                 self.unless_unset(value, |_| Value::Nil)
             }
-            Kind::Ivar(name) => self.ivar(&self.scope.this.clone(), *name),
+            Kind::Ivar(name) if self.sources[node.line.file].is_prelude => {
+                self.ivar(&self.scope.this.clone(), *name)
+            }
+            Kind::Ivar(name) => self.variable(&self.scope.this.clone(), *name),
             Kind::ClassVariable(name) => {
                 let holder = self.holder(*name);
                 self.ivar(&holder, *name)
@@ -275,7 +278,7 @@ impl Machine {
 
     fn defined(&mut self, node: &Node) -> Eval {
         let holds = match &node.kind {
-            Kind::Ivar(name) => self.has_ivar(&self.scope.this.clone(), *name),
+            Kind::Ivar(name) => self.has_variable(&self.scope.this.clone(), *name),
             Kind::ClassVariable(name) => {
                 let holder = self.holder(*name);
                 self.has_ivar(&holder, *name)

@@ -17,6 +17,8 @@ use crate::import::trace::Term;
 
 /// How far into arrays two objects are compared.
 const DEEPEST: usize = 3;
+/// A choice among more objects than this is growing, and so is no passing one.
+const MOST_PASSING: usize = 3;
 /// Values that hold more pairs of objects than this are left as they are.
 const MOST_PAIRS: usize = 1_024;
 
@@ -135,6 +137,10 @@ impl Machine {
     fn meetings(&self, heaps: &[Heap; 2], results: [&Value; 2]) -> VecDeque<Meeting> {
         let (mut found, none) = (VecDeque::new(), Pairs::default());
         let mut meet = |values: [&Value; 2], is_lasting: bool| {
+            let is_lasting = is_lasting
+                || values
+                    .iter()
+                    .any(|it| it.alternatives().count() > MOST_PASSING);
             let is_promising = opposites(values).into_iter().any(|pair| {
                 (is_lasting || self.is_worth_fusing(heaps, pair))
                     && self.are_alike(heaps, pair, &none, DEEPEST)
@@ -253,7 +259,11 @@ impl Machine {
                 };
                 depth > 0 && a.len() == b.len() && a.iter().zip(b.iter()).all(is_matched)
             }
-            _ => pair[0].classes != self.builtin.hash.into(),
+            // Which keys go together matters only where they are known.
+            held if pair[0].classes == self.builtin.hash.into() => {
+                held.into_iter().all(has_no_known_key)
+            }
+            _ => true,
         }
     }
 
@@ -398,4 +408,9 @@ impl Machine {
 /// Whether the positions of its items mean something, which merging two such lists would lose.
 fn is_tuple(items: &[Item]) -> bool {
     items.len() > 1 && items.iter().all(|it| it.is_certain() && it.key.is_none())
+}
+
+fn has_no_known_key(held: &Value) -> bool {
+    let is_unknown = |it: &Item| it.many.is_some() || matches!(it.key, Some(Value::Data(..)));
+    matches!(held, Value::Items(pairs) if pairs.iter().all(is_unknown))
 }

@@ -6,6 +6,8 @@ use crate::import::ruby::Sym;
 use crate::import::trace::{Op, Read, Sort, Term};
 
 const LONGEST_RUN: usize = 8;
+/// With more strings that may or may not be there, a list has any.
+const MOST_STRINGS: usize = 64;
 /// How far into arrays and hashes a value is searched, to see that it is only data.
 const DEEPEST_DATA: usize = 5;
 
@@ -45,7 +47,9 @@ impl Machine {
 
     pub fn items(&mut self, collection: &Value) -> Vec<Item> {
         let held = self.slot(collection, self.slots.items);
-        self.held(held)
+        let mut items = self.held(held);
+        items.extend(self.cached_pairs(collection));
+        items
     }
 
     pub(super) fn held(&mut self, held: Value) -> Vec<Item> {
@@ -75,7 +79,13 @@ impl Machine {
         if items.len() <= LONGEST_RUN || self.is_booting {
             return items;
         }
+        let is_doubtful =
+            |it: &Item| it.key.is_none() && !it.is_certain() && matches!(it.value, Value::Str(_));
+        let has_many_strings = items.iter().filter(|it| is_doubtful(it)).count() > MOST_STRINGS;
         let kind_of = |item: Item| {
+            if has_many_strings && is_doubtful(&item) {
+                return (Some(DataKind::Text), item);
+            }
             let value = match item.many {
                 Some(_) => self.element_of(&item),
                 None => item.value.clone(),
@@ -125,7 +135,7 @@ impl Machine {
     }
 
     /// The kind of data that covers a value, unless it has other objects than arrays and hashes in it.
-    fn kind_of(&mut self, value: &Value, depth: usize) -> Option<DataKind> {
+    pub(super) fn kind_of(&mut self, value: &Value, depth: usize) -> Option<DataKind> {
         value
             .alternatives()
             .try_fold(DataKind::Plain, |most, (_, one)| {
@@ -335,8 +345,15 @@ impl Machine {
 
     /// The value under a key.
     pub fn lookup(&mut self, pairs: &[Item], key: &Value, absent: Value) -> Value {
+        // Which of many unknown values an unknown key finds says nothing.
+        let is_vague = |pair: &&Item| matches!(pair.value, Value::Data(DataKind::Plain, _));
+        let is_table = key.alternatives().any(|it| matches!(it.1, Value::Data(..)))
+            && pairs.iter().filter(is_vague).count() > 2 * LONGEST_RUN;
         let mut cases = Vec::new();
-        for pair in pairs.iter().rev() {
+        if is_table {
+            cases.push((self.unknown_truth(), self.unknown(DataKind::Plain)));
+        }
+        for pair in pairs.iter().rev().filter(|it| !is_table || !is_vague(it)) {
             let [own, value] = self.sample(pair);
             let is_same = self.equal(&own, key);
             if is_same != Term::FALSE {

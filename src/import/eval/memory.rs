@@ -21,6 +21,8 @@ pub struct Base {
     pub terms: usize,
     /// The slots that some run has written.
     pub mutable: FxHashSet<Slot>,
+    /// The hashes in which some run has kept unknown data.
+    pub caches: FxHashSet<ObjId>,
 }
 
 /// What a loop's body does to the objects that are older than it.

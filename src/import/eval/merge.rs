@@ -20,6 +20,10 @@ impl Machine {
             None if then == otherwise => return then.clone(),
             None => {}
         }
+        let (then, otherwise) = (
+            self.given(condition, then),
+            self.given(!condition, otherwise),
+        );
         if let Some(spare) = [then, otherwise].into_iter().find(|it| self.is_spare(it)) {
             return spare.clone();
         }
@@ -41,6 +45,18 @@ impl Machine {
             }
         }
         self.choice(all)
+    }
+
+    /// The alternative that a condition spells out, or else the whole value.
+    fn given<'a>(&self, condition: Term, value: &'a Value) -> &'a Value {
+        let Value::Choice(all) = value else {
+            return value;
+        };
+        let parts = self.trace.parts(condition).unwrap_or_default();
+        let implied = all
+            .iter()
+            .find(|it| it.0 == condition || parts.contains(&it.0));
+        implied.map_or(value, |it| &it.1)
     }
 
     /// Two values of one sort as a single one, where there is such a thing.

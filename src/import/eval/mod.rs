@@ -7,6 +7,7 @@
 
 mod arguments;
 mod assignment;
+mod caches;
 mod call;
 mod call_site;
 mod carried;
@@ -14,7 +15,9 @@ mod classes;
 mod constant_calls;
 mod constants;
 mod core;
+mod data_recursion;
 mod define;
+mod endless;
 mod exceptions;
 mod expression;
 mod flow;
@@ -41,6 +44,7 @@ mod summary;
 mod summary_use;
 mod temporary;
 mod value;
+mod variables;
 mod writers;
 
 use std::collections::BTreeSet;
@@ -67,13 +71,8 @@ use heap::Heap;
 use memory::{Base, Watch};
 use path::Paths;
 
-/// The innermost method that has taken more steps than this when a run is cut short is to blame.
-const PATIENCE: u64 = 600_000;
-
 /// Summaries keep the terms of earlier runs alive. Past this many, both go, which bounds the memory.
 const MOST_TERMS: usize = 6_000_000;
-
-const TOO_LONG: &str = "code that is too long to follow to its end";
 
 pub struct Machine {
     pub trace: Trace,
@@ -113,7 +112,11 @@ pub struct Machine {
     constant_calls: constant_calls::ConstantCalls,
     steps: u64,
     deadline: u64,
-    has_given_up_a_method: bool,
+    endless: endless::Endless,
+    /// For each recursion that has been cut off when given only data, whether it gives only data.
+    gives_data: FxHashMap<Line, bool>,
+    is_worth_repeating: bool,
+    has_nameless_variables: bool,
 }
 
 /// The state of evaluating one action, one file or one summary.
@@ -214,7 +217,10 @@ impl Machine {
             constant_calls: constant_calls::ConstantCalls::default(),
             steps: 0,
             deadline: u64::MAX,
-            has_given_up_a_method: false,
+            endless: endless::Endless::default(),
+            gives_data: FxHashMap::default(),
+            is_worth_repeating: false,
+            has_nameless_variables: false,
             classes,
             builtin,
         };
@@ -256,11 +262,13 @@ impl Machine {
         self.listed.clear();
         self.site = Some(site);
         self.frames = frames::Frames::default();
-        (self.deadline, self.has_given_up_a_method) = (self.steps() + steps, false);
+        (self.deadline, self.endless.has_grown) = (self.steps() + steps, false);
+        self.is_worth_repeating = false;
         _ = body(self);
+        self.is_worth_repeating |= self.endless.has_grown;
         let mut notes = std::mem::take(&mut self.run.notes);
         if self.is_overdue() {
-            notes.push(Note::gap(Some(site), TOO_LONG));
+            notes.push(Note::gap(Some(site), endless::TOO_LONG));
         }
         notes
     }
@@ -286,9 +294,9 @@ impl Machine {
         &self.run.premises
     }
 
-    /// Whether the last run was cut short by a method that later runs will pass over.
-    pub fn has_given_up_a_method(&self) -> bool {
-        self.has_given_up_a_method
+    /// Whether the last run has a gap by which later runs know better.
+    pub fn is_worth_repeating(&self) -> bool {
+        self.is_worth_repeating
     }
 
     /// The work so far, where making a term counts as a step.

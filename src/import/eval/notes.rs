@@ -130,9 +130,10 @@ impl Machine {
     }
 
     pub fn labelling(&mut self, label: Label, body: impl FnOnce(&mut Self) -> Eval) -> Eval {
-        let outer = self.label.replace(label);
+        let outer = (self.label.replace(label), self.endless.is_in_shared_filter);
+        self.endless.is_in_shared_filter = label != Label::Own;
         let result = body(self);
-        self.label = outer;
+        (self.label, self.endless.is_in_shared_filter) = outer;
         result
     }
 

@@ -3,12 +3,14 @@
 //! Such code is taken not to write only if it is given no way to: no record, relation, model,
 //! connection or block that writes, and no object of the application that could be called back.
 
+use rustc_hash::FxHashSet;
+
 use super::writers::Declaration;
 use super::{Args, ClassId, DataKind, Eval, Machine, NoteKind, ObjId, Origin, Value};
 use crate::import::ruby::{Sym, sym};
 use crate::import::trace::{Op, Question};
 
-/// How far into arrays, hashes and objects an argument is searched.
+/// How far into objects an argument is searched.
 const SEARCHED: usize = 4;
 
 #[rustfmt::skip]
@@ -316,34 +318,56 @@ impl Machine {
         matches!(marker, Some(Value::Class(marker)) if self.classes.is_a(class, marker))
     }
 
-    /// Whether code that holds a value could write by it.
+    /// Whether code that holds a value could write by it. Arrays and hashes don't count towards `depth`.
     pub fn reaches_store(&mut self, value: &Value, depth: usize) -> bool {
+        self.reaches_store_unless_seen(value, depth, &mut FxHashSet::default())
+    }
+
+    fn reaches_store_unless_seen(
+        &mut self,
+        value: &Value,
+        depth: usize,
+        seen: &mut FxHashSet<(ObjId, usize)>,
+    ) -> bool {
         match value {
             Value::Data(kind, _) => *kind == DataKind::Unknown,
-            Value::Proc(closure) => {
-                !self.sources[closure.routine.line.file].is_prelude
-                    && self.may_write(&closure.routine.body)
+            Value::Proc(closure) if !self.sources[closure.routine.line.file].is_prelude => {
+                self.may_write(&closure.routine.body)
             }
-            Value::Choice(all) => all.iter().any(|it| self.reaches_store(&it.1, depth)),
+            // What `method` gives holds its receiver.
+            Value::Proc(closure) => {
+                closure.is_lambda && {
+                    let this = self.peek(closure.frame, self.slots.this);
+                    self.reaches_store_unless_seen(&this, depth, seen)
+                }
+            }
+            Value::Choice(all) => all
+                .iter()
+                .any(|it| self.reaches_store_unless_seen(&it.1, depth, seen)),
             Value::Items(items) => items
                 .iter()
                 .flat_map(|it| it.key.iter().chain([&it.value]))
-                .any(|it| self.reaches_store(it, depth)),
+                .any(|it| self.reaches_store_unless_seen(it, depth, seen)),
             &Value::Class(class) => {
-                self.is_marked(self.classes.singleton(class), "Handle")
-                    || self.classes[class].origin == Origin::Application && self.has_writers(class)
+                let singleton = self.classes.singleton(class);
+                self.is_marked(singleton, "Handle")
+                    || self.classes[class].origin == Origin::Application
+                        && (self.has_writers(class) || self.has_writers(singleton))
             }
             &Value::Object(id, _) => {
                 let class = self.class_of(value);
-                if self.is_marked(class, "Sealed") {
+                if self.is_marked(class, "Sealed") || !seen.insert((id, depth)) {
                     return false;
                 }
+                // Outside code knows nothing of what the application has added to Ruby's own.
+                let is_core = [self.builtin.array, self.builtin.hash].contains(&class);
+                let inner = depth.saturating_sub(usize::from(!is_core));
                 self.is_marked(class, "Handle")
-                    || self.has_writers(class)
+                    || !is_core && self.has_writers(class)
                     || depth > 0
                         && self.slot_names(id).into_iter().any(|slot| {
                             let held = self.peek(id, slot);
-                            self.reaches_store(&held, depth - 1)
+                            self.reaches_store_unless_seen(&held, inner, seen)
                         })
             }
             _ => false,

@@ -10,6 +10,8 @@ use crate::import::trace::{Term, Trace};
 /// How many parts of a condition are looked at to decide it.
 const EFFORT: usize = 16;
 
+const WIDEST: usize = 32;
+
 /// How many of the latest facts are looked at again when a condition is assumed.
 const MOST_REVISITED: usize = 12;
 
@@ -134,6 +136,10 @@ impl Paths {
     fn decide(&self, trace: &Trace, term: Term, effort: &mut usize) -> Option<bool> {
         self.fact(term).or_else(|| {
             let parts = trace.parts(term.positive())?;
+            // A wide one is looked through only if nothing else has been.
+            if parts.len() > WIDEST && *effort < EFFORT {
+                return None;
+            }
             if parts.iter().any(|&part| self.fact(part) == Some(false)) {
                 return Some(term.is_negated());
             }
@@ -169,7 +175,10 @@ impl Paths {
 
     /// Of a disjunction: its one part that can still hold, or false if none can.
     fn consequence(&self, trace: &Trace, fact: Term) -> Option<Term> {
-        let denied = trace.parts(!fact)?.iter();
+        let denied = trace
+            .parts(!fact)
+            .filter(|it| it.len() <= 2 * WIDEST)?
+            .iter();
         let mut open = denied.filter(|&&it| self.decide(trace, it, &mut 3) != Some(true));
         match (open.next(), open.next()) {
             (None, _) => Some(Term::FALSE),

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::path::Path;
-use super::{ClassId, DataKind, Eval, Gap, Machine, NoteKind, Value};
+use super::{Args, ClassId, Eval, Gap, Machine, NoteKind, Value};
 use crate::import::document::{Members, Written};
 use crate::import::ruby::{Line, sym};
 use crate::import::trace::{EventKind, Op, Read, Sort, Term};
@@ -28,11 +28,12 @@ impl Machine {
         &mut self,
         line: Line,
         receiver: &Value,
+        args: &Args,
         body: impl FnOnce(&mut Self) -> Eval,
     ) -> Eval {
         let is_watched = !self.sources[line.file].is_prelude;
         match self.guarded(line, receiver, is_watched, body)? {
-            Value::Unset => Ok(self.unknown(DataKind::Unknown)),
+            Value::Unset => Ok(self.result_of_cut(line, args)),
             value => Ok(value),
         }
     }
@@ -82,6 +83,7 @@ impl Machine {
                 .any(|it| it.kind == NoteKind::Cut(key))
         {
             self.close_recursion(key, notes, events, path);
+            return result.map(|value| self.result_of_recursion(line, value));
         }
         result
     }

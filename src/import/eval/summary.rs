@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::mem;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::classes::Method;
 use super::exceptions::Raising;
@@ -21,9 +21,6 @@ use crate::import::trace::{Abridger, Event, Limit, Op, Term};
 
 /// In steps.
 const COSTLY: u64 = 800;
-/// What a method gets that has once been too long, as it may be short for this caller. It gets more
-/// if it has ended in more before.
-const SECOND_CHANCE: u64 = 60_000;
 const MOST_SHAPES: usize = 16;
 /// How many summaries may go unused: of a method on one class, and on all of them.
 const PATIENCE: i32 = 3;
@@ -36,7 +33,7 @@ const LIMIT: Limit = Limit::new(20, 3);
 const LIMIT_IF_READING: Limit = Limit::new(48, 3);
 
 /// A method by its address, and the class of its receiver.
-type Key = (*const Method, ClassId);
+pub type Key = (*const Method, ClassId);
 
 #[derive(Default)]
 pub struct Summaries {
@@ -50,10 +47,6 @@ pub struct Summaries {
     credit: FxHashMap<Key, i32>,
     /// The same over all of a method's receivers.
     shared_credit: FxHashMap<*const Method, i32>,
-    /// Those that have taken most of a run's steps and not ended.
-    endless: FxHashSet<Key>,
-    /// The most steps in which each has ended, where that is near a second chance or more.
-    longest: FxHashMap<Key, u64>,
 }
 
 pub struct Summary {
@@ -112,31 +105,13 @@ impl Machine {
             .alternatives()
             .last()
             .map_or(self.builtin.object, |it| self.class_of(it.1));
-        let (key, steps) = ((Rc::as_ptr(method), class), self.steps());
-        if self.summaries.endless.contains(&key) {
-            let call = |this: &mut Self| this.directly_or_by_summary(method, receiver, args, key);
-            let longest = self.summaries.longest.get(&key).copied().unwrap_or(0);
-            return self
-                .within(SECOND_CHANCE.max(longest + longest / 2), call)
-                .unwrap_or_else(|| {
-                    self.may_raise()?;
-                    self.unread(super::TOO_LONG)
-                });
-        }
-        let result = self.directly_or_by_summary(method, receiver, args, key);
-        let steps = self.steps() - steps;
+        let key = (Rc::as_ptr(method), class);
         let is_own = |it: &Rc<Routine>| !self.sources[it.line.file].is_prelude;
-        if steps < SECOND_CHANCE / 2 || !method.routine().is_some_and(is_own) {
-            return result;
+        let call = |this: &mut Self| this.directly_or_by_summary(method, receiver, args, key);
+        match method.routine().is_some_and(is_own) {
+            true => self.unless_endless(key, call),
+            false => self.unless_detour(key, call),
         }
-        if !self.is_overdue() {
-            let longest = self.summaries.longest.entry(key).or_default();
-            *longest = steps.max(*longest);
-        } else if !self.has_given_up_a_method && steps > super::PATIENCE {
-            self.summaries.endless.insert(key);
-            self.has_given_up_a_method = true;
-        }
-        result
     }
 
     fn directly_or_by_summary(
@@ -196,10 +171,19 @@ impl Machine {
             let objects = value.alternatives().filter_map(|it| it.1.object());
             objects.count() > 1
         };
-        if is_several(receiver) {
+        let (are_receivers, at) = (
+            is_several(receiver),
+            args.values.iter().position(is_several),
+        );
+        // An array's own methods take a choice of arrays as one.
+        let is_arrays = method.owner == self.builtin.array;
+        if is_arrays && (are_receivers || at.is_some()) {
+            return Some(self.run_method(method, receiver, args));
+        }
+        if are_receivers {
             return Some(self.each_case(receiver, |this, one| this.summarised(method, one, args)));
         }
-        let at = args.values.iter().position(is_several)?;
+        let at = at?;
         // A handler is given an exception from each place that raises, and does the same for most.
         if self.is_exception(&args.values[at]) {
             return Some(self.run_method(method, receiver, args));
@@ -347,6 +331,10 @@ impl Machine {
                 .iter()
                 .filter(|it| it.exit.is_none())
                 .map(|it| it.when);
+            let gaps = notes
+                .iter()
+                .filter(|it| matches!(it.kind, NoteKind::Gap(_)));
+            let returns = returns.chain(gaps.map(|it| it.guard));
             RefCell::new(Abridger::new(
                 &self.trace,
                 &events,

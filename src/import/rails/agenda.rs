@@ -107,7 +107,7 @@ impl Agenda<'_> {
             Way::Other | Way::Job | Way::Destroy(_) => &mut self.for_others,
         };
         let evaluated = evaluate(machine, self.host, &name, entry, budget);
-        if !machine.has_given_up_a_method() || *turns > 1 {
+        if !machine.is_worth_repeating() || *turns > 1 {
             self.done.insert(name, (entry.way, evaluated));
         }
     }

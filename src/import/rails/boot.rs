@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::autoload::{autoloaded, libraries_on_the_path, load_named};
 use super::store::{self, Host};
-use super::{entries, models, prelude, schema_files, settings, templates};
+use super::{entries, models, prelude, require, schema_files, settings, templates};
 use crate::import::eval::{Args, Machine, Source, Sources, Value};
 use crate::import::layout::{Layout, Role};
 use crate::import::place::Place;
@@ -261,39 +261,7 @@ fn install(machine: &mut Machine, files: &Files) {
             .map_or(Value::Nil, |it| Value::string(it)))
     });
     let roles = Rc::new(files.roles.clone());
-    let known = roles.clone();
-    machine.primitive("require", move |m, args| {
-        let wanted = args
-            .name_at(0)
-            .map(|path| path.text().trim_end_matches(".rb").to_owned())
-            .or_else(|| m.known_ending(args.at(0)));
-        let wanted = wanted.map(|path| {
-            format!(
-                "/{}.rb",
-                path.trim_end_matches(".rb")
-                    .rsplit("../")
-                    .next()
-                    .unwrap_or_default()
-                    .trim_start_matches(['.', '/'])
-            )
-        });
-        let is_relative = *args.at(1) == Value::TRUE;
-        let matches = |path: &str, role| match &wanted {
-            Some(ending) if args.name_at(0).is_some() && !is_relative => {
-                format!("/{path}").ends_with(&format!("/lib{ending}"))
-            }
-            Some(ending) => format!("/{path}").ends_with(ending),
-            None => role == Role::Library,
-        };
-        let is_loadable = |role| matches!(role, Role::Library | Role::Other | Role::Code);
-        let files = known
-            .iter()
-            .filter(|&&(file, role)| is_loadable(role) && matches(&m.sources[file].path, role));
-        for file in files.map(|it| it.0).collect::<Vec<_>>() {
-            m.load(file);
-        }
-        Ok(Value::TRUE)
-    });
+    require::install(machine, &roles);
     machine.primitive("draw_file", move |m, args: &Args| {
         let ending = args.name_at(0).map(|name| format!("routes/{name}.rb"));
         let parts = roles.iter().filter(|it| {

@@ -4,10 +4,15 @@ const MOST_STEPS: u64 = 1_000_000;
 /// The budget halves each time so many steps have gone into actions that ran out of theirs.
 const WASTE_PER_HALVING: u64 = 6_000_000;
 const MOST_HALVINGS: u64 = 6;
+/// But an action gets so many times what the middle one of those that have ended took. With less
+/// than their filters need, all would be wasted.
+const USUAL_TIMES: u64 = 4;
 
 pub struct Budget {
     wasted: u64,
     machines: u64,
+    /// The steps of those that have ended, in order of size.
+    ended: Vec<u64>,
 }
 
 impl Budget {
@@ -16,17 +21,23 @@ impl Budget {
         Self {
             wasted: 0,
             machines: machines as u64,
+            ended: Vec::new(),
         }
     }
 
     pub fn steps(&self) -> u64 {
-        MOST_STEPS >> (self.wasted / WASTE_PER_HALVING).min(MOST_HALVINGS)
+        let usual = self.ended.get(self.ended.len() / 2).copied().unwrap_or(0);
+        let halved = MOST_STEPS >> (self.wasted / WASTE_PER_HALVING).min(MOST_HALVINGS);
+        halved.max((usual * USUAL_TIMES).min(MOST_STEPS / 4))
     }
 
     /// Notes what an action has taken.
     pub fn charge(&mut self, steps: u64) {
         if steps > self.steps() {
             self.wasted += steps * self.machines;
+        } else {
+            let at = self.ended.partition_point(|&it| it < steps);
+            self.ended.insert(at, steps);
         }
     }
 }
@@ -40,6 +51,16 @@ mod tests {
         let mut budget = Budget::shared_by(1);
         (0..1_000).for_each(|_| budget.charge(MOST_STEPS));
         assert_eq!(budget.steps(), MOST_STEPS);
+    }
+
+    #[test]
+    fn endless_actions_leave_the_others_what_they_usually_need() {
+        let mut budget = Budget::shared_by(1);
+        for _ in 0..1_000 {
+            budget.charge(40_000);
+            budget.charge(budget.steps() + 1);
+        }
+        assert_eq!(budget.steps(), 160_000);
     }
 
     #[test]

@@ -12,6 +12,7 @@ mod gather;
 mod json;
 mod models;
 mod prelude;
+mod require;
 mod rules;
 mod schema_files;
 mod settings;

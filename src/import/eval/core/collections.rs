@@ -133,6 +133,9 @@ pub fn install(machine: &mut Machine) {
         )
     });
     machine.native(hash, "__store", |m, this, args| {
+        if m.takes_as_cache(this, args.at(1)) {
+            return Ok(args.at(1).clone());
+        }
         let new = Item::one(Some(args.at(0).clone()), args.at(1).clone());
         if args.at(0).is_constant() {
             let mut pairs = m.items(this);

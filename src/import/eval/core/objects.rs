@@ -41,7 +41,7 @@ pub fn install(machine: &mut Machine) {
         m.each_case(args.at(0), |m, name| {
             Ok(name
                 .name()
-                .map(|name| m.ivar(this, name))
+                .map(|name| m.variable(this, name))
                 .unwrap_or_else(|| m.unknown(DataKind::Unknown)))
         })
     });
@@ -51,11 +51,22 @@ pub fn install(machine: &mut Machine) {
                 m.set_slot(this, name, args.at(1).clone());
                 Ok(args.at(1).clone())
             }
-            None => m.unread("an instance variable whose name is computed"),
+            // A class's variables hold its declarations, and outlive the request.
+            None if m.is_booting
+                || this
+                    .alternatives()
+                    .any(|it| !matches!(it.1, Value::Object(..))) =>
+            {
+                m.unread("an instance variable whose name is computed")
+            }
+            None => {
+                m.set_nameless(this, args.at(1));
+                Ok(args.at(1).clone())
+            }
         })
     });
     machine.native_on_choice(object, "instance_variable_defined?", |m, this, args| {
-        let has = args.name_at(0).map(|name| m.has_ivar(this, name));
+        let has = args.name_at(0).map(|name| m.has_variable(this, name));
         Ok(Value::Bool(has.unwrap_or_else(|| m.unknown_truth())))
     });
     machine.native_on_choice(object, "instance_exec", |m, this, args| {

@@ -132,6 +132,7 @@ pub fn install(machine: &mut Machine) {
         });
         Ok(Value::truth(does))
     });
+    machine.primitive("strings_that_pass", strings_that_pass);
     machine.primitive("version_number", |m, args| {
         let term = m.data_term(args.at(0));
         let Op::Literal(text) = m.trace.op(term) else {
@@ -177,6 +178,21 @@ pub fn line_of(value: &Value) -> Option<Line> {
         file: FileId((number >> 32) as u32),
         number: number as u32,
     })
+}
+
+/// The only strings for which a block can be true, or nil if it doesn't look them up in a list.
+fn strings_that_pass(machine: &mut Machine, args: &Args) -> Eval {
+    let (text, mut passing) = (machine.unknown(DataKind::Text), Value::Nil);
+    machine.attempt(|m| {
+        let result = m.yield_to(args, [text.clone()])?;
+        let passes = m.truth(&result);
+        m.when(passes, |m| {
+            passing = m.spelled_out(&text);
+            Ok(Value::Nil)
+        })
+    });
+    let names = passing.alternatives().map(|it| it.1.name().map(Value::Str));
+    Ok((names.collect::<Option<Vec<_>>>()).map_or(Value::Nil, |all| machine.array_of(all)))
 }
 
 /// Runs a block as if from a declaration's line.

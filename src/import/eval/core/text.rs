@@ -399,16 +399,15 @@ impl Machine {
         let &Value::Data(_, term) = value else {
             return None;
         };
-        let last = self
-            .trace
-            .args(term)
-            .last()
-            .filter(|_| self.trace.op(term) == Op::Joined)?;
-        match self.trace.op(*last) {
-            Op::Literal(text) if text.text().trim_end_matches(".rb").len() > 1 => {
-                Some(text.to_string())
-            }
-            _ => None,
-        }
+        let parts = (self.trace.op(term) == Op::Joined).then(|| self.trace.args(term))?;
+        let known = parts
+            .iter()
+            .rev()
+            .map_while(|&part| match self.trace.op(part) {
+                Op::Literal(text) if !text.is("?") => Some(text),
+                _ => None,
+            });
+        let ending = known.fold(String::new(), |rest, text| format!("{text}{rest}"));
+        (ending.trim_end_matches(".rb").len() > 1).then_some(ending)
     }
 }

@@ -254,3 +254,8 @@ module ActiveSupport
 end
 
 HashWithIndifferentAccess = ActiveSupport::HashWithIndifferentAccess
+
+# Data of which less is known may be a class's name too.
+[Coexec::Data, Coexec::Param].each do |kind|
+  %i[constantize safe_constantize].each { |name| kind.define_method(name) { to_s.send(name) } }
+end

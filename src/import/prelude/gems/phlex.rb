@@ -9,3 +9,7 @@ module Phlex
     module HelperMacros; end
   end
 end
+
+Coexec.once_loaded do
+  %w[HTML SVG].each { |name| Phlex.__own_constant(name)&.include(Coexec::Sealed) }
+end

@@ -4,7 +4,17 @@ module Kernel; end
 class Object
   include Kernel
 
-  def initialize(*) = nil
+  # Ruby's own takes nothing, so what gets here is for an ancestor outside the application.
+  #: (*untyped) ?{ (*untyped) -> untyped } -> void
+  def initialize(*given, &block)
+    return if Coexec.booting? || is_a?(Coexec::Sealed) || !(Coexec.can_write?(given) || Coexec.can_write?(block))
+
+    Coexec.cases(self.class) do |own|
+      outside = own.ancestors.detect(&:__outside?)
+      Coexec.gap("`new` of `#{outside.name}`, which is given something that can write") if outside
+    end
+  end
+
   def !=(other) = !(self == other)
   def ===(other) = self == other
   def =~(_other) = Coexec.unknown
@@ -85,9 +95,9 @@ class Object
   def __loads_files? = !Coexec.data?(self) && (self == Kernel || !is_a?(Module) || !(__outside? || __prelude?))
 
   #: (*untyped) -> untyped
-  def require(*paths) = __loads_files? ? Coexec.require(paths[0], false) : method_missing(:require, *paths)
+  def require(*paths) = __loads_files? ? Coexec.load_file(paths[0], false) : method_missing(:require, *paths)
 
-  def require_relative(path) = Coexec.require(path, true)
+  def require_relative(path) = Coexec.load_file(path, true)
   alias require_dependency require_relative
 
   #: (*untyped) -> untyped
@@ -159,6 +169,28 @@ class NilClass
 end
 
 module Coexec
+  # One of the paths that `Dir.glob` gives.
+  class Found
+    attr_reader :__pattern
+
+    #: (String) -> void
+    def initialize(pattern)
+      @__pattern = pattern
+    end
+
+    #: (untyped) -> bool
+    def ==(_other) = Coexec.maybe
+    alias is_a? ==
+
+    #: (Symbol, *untyped) ?{ (*untyped) -> untyped } -> untyped
+    def method_missing(name, *arguments, &block) = Coexec.text.send(name, *arguments, &block)
+  end
+
+  #: (untyped, bool) -> bool
+  def self.load_file(path, is_relative)
+    !data?(path) && path.instance_of?(Found) ? require_matching(path.__pattern) : require(path, is_relative)
+  end
+
   class Main
     def include(*modules) = Object.include(*modules)
     inert :private, :public, gives: nil

@@ -84,6 +84,17 @@ module Coexec
       define_method(name) { |*| __as_copy }
     end
 
+    # A block of two parameters is for a hash. If it wants the key to be in a list, the result has only those.
+    { select: true, filter: true, keep_if: true, reject: false, delete_if: false }.each do |name, wanted|
+      define_method(name) do |&block|
+        keys = block&.arity == 2 && Coexec.strings_that_pass { |key| !!block.call(key, Coexec.unknown) == wanted }
+        next super(&block) unless keys
+
+        Coexec.any_times { block.call(Coexec.string, Coexec.unknown) }
+        permit(*keys).select { |key, value| !!block.call(key, value) == wanted }
+      end
+    end
+
     def permit(*filters, deep: false, **nested) = ActionController::Parameters.permitted(self, filters + [nested], deep)
 
     def expect(*filters, **nested)

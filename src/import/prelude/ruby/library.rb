@@ -188,7 +188,25 @@ end
 end
 
 def File.join(*parts) = parts.map(&:to_s).join("/")
+def File.dirname(*) = Coexec.text
 def File.expand_path(path, *) = "#{Coexec.text}/#{path}"
+
+# Code that is read while booting is taken to be run.
+#: (untyped, *untyped, **untyped) -> untyped
+def File.read(path, *, **)
+  require_relative(path) if Coexec.booting? && Coexec.ending(path)&.end_with?(".rb")
+  method_missing(:read)
+end
+
+#: (*untyped, **untyped) ?{ (untyped) -> void } -> untyped
+def Dir.glob(*patterns, **options, &block)
+  is_of_code = Coexec.booting? && patterns.size == 1 && options.empty? && !patterns[0].instance_of?(Array)
+  return method_missing(:glob, &block) unless is_of_code && Coexec.ending(patterns[0].to_s)&.end_with?(".rb")
+
+  found = Coexec.unknown.to_a.map { Coexec::Found.new(patterns[0].to_s) }
+  block ? found.each(&block) : found
+end
+Dir.singleton_class.alias_method :[], :glob
 
 ENV = Coexec.unknown
 Coexec.quiet("Logger", "Math", "Process", "FileUtils", "Base64", "CGI", "ERB::Util", "Marshal")
@@ -205,4 +223,17 @@ end
     Coexec.may_raise
     Coexec.unknown
   end
+end
+
+# These may bring back any object.
+{ Marshal => %i[load restore], YAML => %i[unsafe_load] }.each do |library, names|
+  names.each { |name| library.define_singleton_method(name) { |*| Coexec.may_raise.then { Coexec.anything } } }
+end
+
+module ObjectSpace
+  #: (?Module) ?{ (untyped) -> void } -> untyped
+  def self.each_object(*, &block) = Coexec.anything.to_a.then { |all| block ? all.each(&block) : all }
+
+  #: (*untyped) -> untyped
+  def self.define_finalizer(_object, block = nil, &given) = Coexec.run_unseen(:define_finalizer, block || given)
 end

@@ -15,6 +15,8 @@ use crate::model::EntityId;
 const ASSIGNED: &str = "@__assigned";
 /// Stands for the columns that the spec leaves out.
 pub(super) const SEED: &str = "@__seed";
+/// True from an insert until a reload, as a record doesn't read back what it didn't assign.
+const HAS_DEFAULTS: &str = "@__has_defaults";
 /// In a slot: as if it had none.
 const CLEARED: Value = Value::Term(Term::EMPTY);
 
@@ -156,6 +158,8 @@ pub fn install(define: &mut Define) {
         store.each_table(args.at(0), |store, entity, record| {
             let row = store.rows(args.at(1));
             store.attach(record, row);
+            let has_defaults = Value::truth(*args.at(2) != Value::TRUE);
+            (store.machine).set_slot(record, sym(HAS_DEFAULTS), has_defaults);
             for cell in store
                 .assigned(record, entity)
                 .into_iter()
@@ -266,6 +270,16 @@ impl<'a> Store<'a> {
 
     fn as_loaded(&mut self, record: &Value, cell: Cell) -> Value {
         let machine = &mut *self.machine;
+        let is_kept = matches!(
+            cell.column.role,
+            Role::Bool(..) | Role::Enum(..) | Role::Key(Some(_), _)
+        );
+        if is_kept
+            && cell.column.default != Some(Default::Computed)
+            && machine.slot(record, sym(HAS_DEFAULTS)) == Value::TRUE
+        {
+            return cell.default(machine);
+        }
         let row = machine.ivar(record, machine.slots.row);
         let each = row.alternatives().map(|(when, row)| match row.term() {
             Some(row) => {

@@ -1,0 +1,78 @@
+//! Which files a `require` loads. Where its path is computed, that is any which it may name.
+
+use std::rc::Rc;
+
+use globset::GlobBuilder;
+
+use crate::import::eval::{Machine, Value};
+use crate::import::layout::Role;
+use crate::import::ruby::FileId;
+
+pub fn install(machine: &mut Machine, roles: &Rc<Vec<(FileId, Role)>>) {
+    machine.primitive("ending", |m, args| {
+        let known = args.name_at(0).map(|it| it.to_string());
+        Ok((known.or_else(|| m.known_ending(args.at(0))))
+            .map_or(Value::Nil, |it| Value::string(&it)))
+    });
+    let files = roles.clone();
+    machine.primitive("require", move |m, args| {
+        let is_on_load_path = args.name_at(0).is_some() && *args.at(1) != Value::TRUE;
+        let folder = if is_on_load_path { "/lib" } else { "" };
+        match ending(m, args.at(0)) {
+            Some(ending) => load(m, &files, |path, _| {
+                path.ends_with(&format!("{folder}{ending}"))
+            }),
+            None => load(m, &files, |_, role| role == Role::Library),
+        }
+        Ok(Value::TRUE)
+    });
+    let files = roles.clone();
+    machine.primitive("require_matching", move |m, args| {
+        // One that names no folder could be anywhere.
+        let pattern = ending(m, args.at(0)).filter(|it| {
+            let folders = it.rsplit_once('/').map_or("", |parts| parts.0);
+            folders.contains(char::is_alphanumeric)
+        });
+        let glob = pattern.and_then(|ending| {
+            let whole = match ending.strip_prefix('/') {
+                Some(below) => format!("**/{below}"),
+                None => format!("**/*{ending}"),
+            };
+            GlobBuilder::new(&whole)
+                .literal_separator(true)
+                .build()
+                .ok()
+        });
+        match glob.map(|it| it.compile_matcher()) {
+            Some(glob) => load(m, &files, |path, _| glob.is_match(path)),
+            None => load(m, &files, |_, role| role == Role::Library),
+        }
+        Ok(Value::TRUE)
+    });
+}
+
+/// What the file's path ends with. That begins with `/` unless the first name is only partly known.
+fn ending(machine: &Machine, path: &Value) -> Option<String> {
+    let known = match path.name() {
+        Some(whole) => format!("/{whole}"),
+        None => machine.known_ending(path)?,
+    };
+    let mut parts: Vec<_> = known.split('/').collect();
+    if let Some(up) = parts.iter().rposition(|&it| it == "..") {
+        parts.splice(..=up, [""]);
+    }
+    let (first, rest) = parts.split_first()?;
+    let rest = rest.iter().filter(|&&it| !matches!(it, "" | "."));
+    let tidy = rest.fold((*first).to_owned(), |path, part| format!("{path}/{part}"));
+    Some(format!("{}.rb", tidy.trim_end_matches(".rb")))
+}
+
+fn load(machine: &mut Machine, files: &[(FileId, Role)], matches: impl Fn(&str, Role) -> bool) {
+    for &(file, role) in files {
+        if matches!(role, Role::Library | Role::Other | Role::Code)
+            && matches(&format!("/{}", machine.sources[file].path), role)
+        {
+            machine.load(file);
+        }
+    }
+}
