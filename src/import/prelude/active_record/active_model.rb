@@ -86,6 +86,11 @@ module ActiveModel
       assign_attributes(given)
     end
 
+    #: (Hash[untyped, untyped]) -> void
+    def __assign_in_order(pairs)
+      pairs.__open? ? assign_attributes(pairs) : pairs.each { |name, value| send("#{name}=", value) }
+    end
+
     def __assign(name, value)
       Coexec.cases(name) { |own| Coexec.known?(own) ? send("#{own}=", value) : __assign_any(value) }
     end

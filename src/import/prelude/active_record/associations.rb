@@ -352,7 +352,7 @@ module ActiveRecord
       end
       shared = shared.except(*overridden)
       klass.new(attributes) do |record|
-        shared.each { |name, value| record.send("#{name}=", value) }
+        record.__assign_in_order(shared)
         set_inverse(record)
         yield record if block_given?
       end

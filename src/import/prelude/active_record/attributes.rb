@@ -2,6 +2,8 @@
 module ActiveRecord
   class ReadonlyAttributeError < ActiveRecordError; end
 
+  Type = ActiveModel::Type
+
   module Attributes
     extend ActiveSupport::Concern
 
@@ -207,8 +209,12 @@ module ActiveRecord
       value = tidy.call(value) if tidy
       __write_key(name) { Coexec.write(self, name, value) { __write_other(name, value) } }
     end
-    alias []= write_attribute
     alias _write_attribute write_attribute
+
+    #: (String | Symbol, untyped) -> void
+    def []=(name, value)
+      write_attribute(name, value)
+    end
 
     def __write_other(name, value)
       return __columns.each { |column| write_attribute(column, value) if Coexec.maybe } unless Coexec.known?(name)
@@ -220,8 +226,31 @@ module ActiveRecord
       instance_variable_set("@__#{name}", is_cast ? ActiveModel::Type.cast(:boolean, value) : value)
     end
 
-    def __columns = Coexec.classes(self).first.column_names.select { |name| Coexec.kept?(self, name) }
-    def __writers = (__columns + __association_writers + super).uniq
+    #: () -> Array[String]
+    def __columns = Coexec.classes(self).first.column_names - [Coexec.id_column(self)]
+
+    #: () -> Array[String]
+    def __kept_columns = __columns.select { |name| Coexec.kept?(self, name) }
+
+    # A request can't give a record, so an association is written by its key or its ids.
+    #: () -> Array[String]
+    def __writers
+      model = Coexec.classes(self).first
+      all = __writers_in(Coexec.classes(self).flat_map(&:ancestors).uniq.reject { |each| Base <= each })
+      indirect = model.__reflections.keys.flat_map { |name| [name.to_s, "#{name.to_s.singularize}_ids"] }
+      (__columns + __association_writers + super + (all - indirect - [Coexec.id_column(self)])).uniq
+    end
+
+    # It may give nil, which no key of this record stands for where the other has the key.
+    #: (untyped) -> void
+    def __assign_any(source)
+      super
+      Coexec.cases(self) do |record|
+        Coexec.classes(record).first.__reflections.each_value do |each|
+          record.send("#{each.name}=", nil) if each.has_one? && !each.through_reflection? && Coexec.maybe
+        end
+      end
+    end
 
     def id
       Coexec.vouch_for(self)
@@ -254,9 +283,7 @@ module ActiveRecord
     def slice(*names) = names.flatten.to_h { |name| [name, send(name)] }.with_indifferent_access
     def values_at(*names) = names.flatten.map { |name| send(name) }
 
-    def read_attribute_before_type_cast(name)
-      Coexec.kept?(self, name.to_s) && read_attribute(name).nil? ? Coexec.unknown : Coexec.unknown
-    end
+    inert :read_attribute_before_type_cast, :attributes_before_type_cast, :attributes_for_database
 
     def query_attribute(name)
       read_attribute(name).then do |value|

@@ -58,6 +58,7 @@ module ActiveRecord
       def abstract_class? = self == Base || @abstract_class == true || name == "ApplicationRecord"
       def base_class = superclass.abstract_class? ? self : superclass.base_class
       def base_class? = base_class == self
+      def descends_from_active_record? = base_class? || !has_attribute?(inheritance_column)
       def sti_name = name
       def polymorphic_name = base_class.name
       def ignored_columns = Coexec.setting(self, :@ignored_columns) || []
@@ -207,10 +208,13 @@ module ActiveRecord
     def to_param = id&.to_s
     def model_name = self.class.model_name
     def logger = Rails.logger
+    def table_name_prefix = self.class.table_name_prefix
+    def table_name_suffix = self.class.table_name_suffix
     def __splat = [self]
     inert :cache_key, :cache_key_with_version, :cache_version, :signed_id, :generate_token_for, gives: :text
     inert :to_global_id, :to_gid, :to_sgid, :to_signed_global_id, :to_gid_param, :column_for_attribute,
           :type_for_attribute
+    inert :current_time_from_proper_timezone, gives: :time
     inert :strict_loading!, :attribute_for_inspect
   end
 end

@@ -32,6 +32,17 @@ module ActiveRecord
       def holds?(*) = Coexec.maybe
     end
 
+    # A part of the request, whose pairs a new record takes.
+    class Requested < Unknown
+      #: (Coexec::Param) -> void
+      def initialize(given)
+        @given = given
+      end
+
+      #: () -> Hash[untyped, untyped]
+      def attributes = @given.__pairs
+    end
+
     # Rows that are worked out when the query runs.
     class Among < Condition
       attr_reader :attributes
@@ -238,6 +249,7 @@ module ActiveRecord
       return from(model, given[0], given.drop(1), is_denied) if given.is_a?(Array) && !Coexec.data?(given)
       return [Sql.new(given.text, given.binds + binds, is_denied)] if given.is_a?(Coexec::Statement)
       return [Sql.new(given, binds, is_denied)] if given.is_a?(String) && !Coexec.opaque?(given)
+      return [Requested.new(given)] if !is_denied && Coexec.surely?(given.is_a?(Coexec::Param))
       return [Unknown.new] if Coexec.data?(given) || !given.is_a?(Hash)
 
       pairs = {}

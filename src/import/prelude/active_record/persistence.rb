@@ -63,7 +63,7 @@ module ActiveRecord
       unless model.base_class? || !model.inheritance_column
         Coexec.write_saved(self, model.inheritance_column, model.sti_name)
       end
-      model.__scope_attributes.each { |name, value| send("#{name}=", value) }
+      __assign_in_order(model.__scope_attributes)
       assign_attributes(attributes)
       yield self if block_given?
       run_callbacks(:initialize)
@@ -126,6 +126,7 @@ module ActiveRecord
     end
 
     def _create_record
+      __stamp("created_at", "created_on", "updated_at", "updated_on")
       run_callbacks(:create) do
         __insert
         __count_in_parents(:create)
@@ -135,7 +136,6 @@ module ActiveRecord
     end
 
     def __insert
-      __stamp("created_at", "created_on", "updated_at", "updated_on")
       values = Coexec.changes(self)
       # With partial inserts, a column that counts as unchanged gets its default.
       @__incremented&.each { |name| values = values.except(name) if Coexec.maybe }
@@ -146,10 +146,8 @@ module ActiveRecord
     end
 
     def _update_record
+      __stamp("updated_at", "updated_on") if __stamp_matters? && changed?
       run_callbacks(:update) do
-        if %w[updated_at updated_on].any? { |name| Coexec.kept?(self, name) } && changed?
-          __stamp("updated_at", "updated_on")
-        end
         raise StaleObjectError if __versioned? && Coexec.maybe
 
         Coexec.update(self, @__row, Coexec.changes(self).except(*Coexec.setting(self, :@__readonly)))
@@ -165,8 +163,17 @@ module ActiveRecord
 
     def __stamp(*names)
       names.each do |name|
-        Coexec.write(self, name, Coexec.time) if Coexec.kept?(self, name) && (@__row || read_attribute(name).nil?)
+        next unless has_attribute?(name)
+
+        Coexec.write(self, name, Coexec.time) if @__row ? !Coexec.changed?(self, name) : read_attribute(name).nil?
       end
+    end
+
+    # To a rule, or to a callback that asks what is about to change.
+    #: () -> boolish
+    def __stamp_matters?
+      %w[updated_at updated_on].any? { |name| Coexec.kept?(self, name) } ||
+        Coexec.setting(self, :@__on_update)&.any? { |each| each.kind != :after && !each.association }
     end
 
     def __saved(was_new)
@@ -189,7 +196,8 @@ module ActiveRecord
 
       pairs = attributes.__pairs.transform_keys { |name| Coexec.classes(self).first.__column_for(name) }
       Coexec.classes(self).first.__doubt_enums(pairs, is_cast: Coexec.rails_version >= 70)
-      pairs.each { |name, value| __write_key(name) { Coexec.write_saved(self, name, value) } }
+      pairs.__certain_keys.each { |name, value| __write_key(name) { Coexec.write_saved(self, name, value) } }
+      __columns.each { |name| Coexec.write_saved(self, name, Coexec.unknown) if Coexec.maybe } if pairs.__open?
       Coexec.update(self, @__row, pairs)
       Coexec.some?(@__row)
     end

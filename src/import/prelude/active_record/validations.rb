@@ -72,7 +72,31 @@ module ActiveModel
       define_method(name) { any? ? [Coexec.text] + Coexec.unknown.to_a : [] }
     end
 
-    inert :messages, :details, :to_hash, :as_json, :full_message, :generate_message, :group_by_attribute, :uniq!
+    #: () -> untyped
+    def messages = Coexec.rails_version < 70 ? ByName.new(self) : Coexec.unknown
+
+    class ByName
+      include Coexec::Sealed
+
+      #: (Errors) -> void
+      def initialize(errors)
+        @errors = errors
+      end
+
+      #: (untyped) -> Messages
+      def [](name) = @errors[name]
+
+      #: (Module) -> bool
+      def is_a?(_kind) = Coexec.maybe
+
+      #: () -> bool
+      def empty? = Coexec.maybe
+
+      #: (Symbol, *untyped) ?{ (*untyped) -> untyped } -> untyped
+      def method_missing(name, *arguments, &block) = Coexec.unknown.send(name, *arguments, &block)
+    end
+
+    inert :details, :to_hash, :as_json, :full_message, :generate_message, :group_by_attribute, :uniq!
   end
 
   class Validator
@@ -110,6 +134,11 @@ module ActiveModel
     # Any rule about strings or numbers.
     class UnknownValidator < EachValidator
       def validate_each(record, _name, _value) = (__reject(record) if Coexec.maybe)
+    end
+
+    class WithValidator < EachValidator
+      #: (untyped, Symbol, untyped) -> void
+      def validate_each(record, name, _value) = record.send(options[:with], name)
     end
 
     class PresenceValidator < EachValidator

@@ -32,6 +32,8 @@ module ActiveRecord
       end
       raise RecordNotSaved if @association && !@association.owner.persisted?
 
+      name = save == :save ? :create : :create!
+      Coexec.gap("an override of `#{name}`") if !@association && Coexec.overrides?(klass.singleton_class, name)
       return new(attributes, &block).tap(&save) unless @association
 
       @association.create(__attributes.merge(attributes&.__pairs&.stringify_keys || {}), save == :save!, &block)

@@ -41,9 +41,6 @@ module ActsAsTaggableOn
     #: () -> Array[String]
     def __tag_lists = tag_types.map { |context| "#{context.to_s.singularize}_list" }
 
-    #: () -> Array[String]
-    def __writers = super + __tag_lists
-
     #: () -> void
     def __cache_tags
       __tag_lists.each { |list| self["cached_#{list}"] = Coexec.string if has_attribute?("cached_#{list}") }

@@ -59,9 +59,6 @@ module Ancestry
           :child_of?, :root_of?, :sibling_of?, :indirect_of?, :in_subtree_of?, gives: :maybe
     inert :depth, gives: :number
 
-    #: () -> Array[String]
-    def __writers = super + ["parent_id"]
-
     #: () -> ActiveRecord::Relation
     def __relatives = self.class.base_class.all.having
 

@@ -15,7 +15,7 @@ class ActiveRecord::Base
 
   #: (Array[String]) -> void
   def __nilify(names)
-    (names & __columns).each do |name|
+    (names & __kept_columns).each do |name|
       value = self[name]
       self[name] = nil if value.is_a?(String) && value.blank?
     end

@@ -5,7 +5,7 @@ class ActiveRecord::Base
   def self.strip_attributes(only: nil, except: nil, **options)
     wanted, spared = [only, except].map { |names| names && Array(names).map(&:to_s) }
     before_validation(**options.slice(:if, :unless)) do
-      ((wanted || __columns) - (spared || [])).each { |name| __strip(name, options) }
+      ((wanted || __kept_columns) - (spared || [])).each { |name| __strip(name, options) }
     end
   end
 

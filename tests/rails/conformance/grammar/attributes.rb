@@ -71,7 +71,8 @@ module Conformance
       shape = form(model, **settings)
       name = @scope.inputs.key?(model.singular) ? fresh(model.singular) : model.singular
       @scope.inputs[name] = shape
-      code = "params.#{chance(85) ? "require(:#{name})" : "fetch(:#{name}, {})"}.permit(#{permitted(shape)})"
+      part = chance(85) ? "require(:#{name})" : "fetch(:#{name}, {})"
+      code = "params.#{part}.#{chance(10) ? 'permit!' : "permit(#{permitted(shape)})"}"
       chance(15) ? "#{code}.merge(#{pairs(changes(model))})" : code
     end
 

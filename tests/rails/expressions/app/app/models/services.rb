@@ -42,3 +42,16 @@ class Lonely < ActiveRecord::Base
     super(value&.strip.presence)
   end
 end
+class Timed < ActiveRecord::Base
+  self.table_name = "users"
+  attr_reader :seen
+  before_create { @seen = !updated_at.nil? }
+  before_update { @seen = [updated_at_changed?, changed.size] }
+end
+class Hinted < ActiveRecord::Base
+  self.table_name = "users"
+  attr_reader :seen
+  validates :name, with: :note
+  def note(name) = @seen = name
+  def write_attribute(name, value) = (@seen = value; super)
+end
