@@ -4,6 +4,7 @@ mod active_record;
 mod cases;
 mod command;
 mod expressions;
+mod gaps;
 mod names;
 mod routes;
 mod verdicts;

@@ -39,6 +39,7 @@ module Coexec
       each_alone(all) { |model| model.instance_variable_set(:@__table_name, model.table_name) }
       each_alone(all, &:__define_attributes)
       each_alone(all.flat_map { |model| model.__reflections.values }.uniq, &:settle)
+      each_alone(all) { |model| ActiveRecord::Internals.watch(model) }
       each_alone(all) { |model| ActiveRecord::Cascade.settle(model) }
       each_alone(all, &:__settle)
       all.each do |model|

@@ -131,6 +131,9 @@ module ActiveJob
 end
 
 module ActionMailer
+  # A mail that waits is delivered as a job of its own, whichever class would carry it.
+  class MailDeliveryJob < ActiveJob::Base; end
+
   class Delivery
     include Coexec::Quiet
     include Coexec::Sealed
@@ -249,7 +252,8 @@ class ActionCable
       def request = @__request ||= Coexec::Request.new
 
       def reject_unauthorized_connection = raise(StandardError)
-      inert :env, :transmit, :close
+      def env = request.env
+      inert :transmit, :close
 
       #: (Symbol) -> void
       def __act(name)

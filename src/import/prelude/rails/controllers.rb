@@ -58,150 +58,6 @@ module Coexec
     end
   end
 
-  # The session or the cookies. What a request has put in it is there to read.
-  class Jar
-    include Quiet
-    include Sealed
-
-    #: (String) -> void
-    def initialize(name)
-      @__name = name
-    end
-
-    #: (untyped) -> untyped
-    def [](key)
-      return Coexec.unknown if @__has_unknown_key && Coexec.maybe
-      return instance_variable_get("@#{key}") if Coexec.known?(key) && instance_variable_defined?("@#{key}")
-
-      Coexec.param(Coexec.request, "#{@__name}.#{key}") unless @__is_cleared
-    end
-
-    #: (untyped, untyped) -> void
-    def []=(key, value)
-      value = value[:value] if @__name != "session" && value.is_a?(Hash) && value.key?(:value)
-      Coexec.known?(key) ? instance_variable_set("@#{key}", value) : @__has_unknown_key = true
-    end
-    alias store []=
-
-    #: (untyped, ?untyped) ?{ (untyped) -> untyped } -> untyped
-    def fetch(key, other = nil) = self[key] || (block_given? ? yield(key) : other)
-
-    #: (untyped, **untyped) -> untyped
-    def delete(key, **)
-      @__signed&.delete(key)
-      @__encrypted&.delete(key)
-      self[key].tap { self[key] = nil }
-    end
-
-    #: (untyped) -> bool
-    def key?(key) = !self[key].nil?
-
-    #: (Hash[untyped, untyped]) -> Jar
-    def update(pairs) = tap { pairs.each { |key, value| self[key] = value } }
-    alias merge! update
-
-    #: (**untyped) -> bool
-    def clear(**)
-      instance_variables.each { |name| instance_variable_set(name, nil) }
-      @__signed&.clear
-      @__encrypted&.clear
-      @__is_cleared = true
-    end
-    alias destroy clear
-
-    #: () -> Jar
-    def permanent = self
-
-    # A cookie may be there and yet fail to verify, so each of these reads a value of its own.
-    #: () -> Jar
-    def signed = @__signed ||= Jar.new("signed")
-
-    #: () -> Jar
-    def encrypted = @__encrypted ||= Jar.new("encrypted")
-  end
-
-  class Request
-    include Quiet
-    include Sealed
-
-    def params = Coexec.request
-    alias parameters params
-    def env = Coexec.outside
-
-    # Each holds only a part of `params`.
-    %i[request_parameters query_parameters].each do |name|
-      define_method(name) { Coexec.part_of_request(name) }
-    end
-
-    #: () -> Jar
-    def session = @session ||= Jar.new("session")
-
-    #: () -> Jar
-    def cookie_jar = @cookie_jar ||= Jar.new("cookies")
-
-    #: () -> bool
-    def reset_session = session.clear
-  end
-
-  # Data that is sent beside `params`.
-  #: (Symbol) -> untyped
-  def self.part_of_request(name)
-    $__has_plain_params = true
-    param(request, name) || ActionController::Parameters.new
-  end
-
-  # What `helpers` gives. Only those of the application's helpers that may write are followed.
-  class View
-    include Quiet
-    include Sealed
-
-    #: (untyped) -> void
-    def initialize(controller)
-      @controller = controller
-    end
-
-    #: (Symbol, *untyped, **untyped) ?{ (*untyped) -> untyped } -> untyped
-    def method_missing(name, *arguments, **options, &block)
-      return super unless Coexec.writer?(name)
-
-      target = Template.method_defined?(name) ? Template.new(@controller) : @controller
-      target.respond_to?(name, true) ? target.send(name, *arguments, **options, &block) : super
-    end
-  end
-
-  # The `self` of a helper.
-  class Template < View
-    #: (Module) -> void
-    def self.take_helpers(scope)
-      scope.constants.each do |name|
-        inner = scope.__own_constant(name)
-        next if Coexec.data?(inner) || !inner.is_a?(Module) || inner.__prelude? || inner.__outside?
-
-        include(inner) if name.end_with?("Helper") && !inner.is_a?(Class)
-        take_helpers(inner) if scope == Object
-      end
-    end
-
-    #: (Symbol, *untyped, **untyped) ?{ (*untyped) -> untyped } -> untyped
-    def method_missing(name, *arguments, **options, &block)
-      @controller.respond_to?(name, true) ? @controller.send(name, *arguments, **options, &block) : super
-    end
-
-    Coexec.once_loaded { take_helpers(Object) }
-  end
-
-  # What views and controllers are given to make text with.
-  module Helpers
-    def method_missing(name, *arguments, **options, &block)
-      name.end_with?("_path", "_url") ? Coexec.text : super
-    end
-
-    inert :url_for, :t, :translate, :l, :localize, :dom_id, :dom_class, gives: :text
-
-    #: (*untyped) -> String
-    def render_to_string(*) = Coexec.may_raise.then { Coexec.text }
-  end
-
   class Routes
     include Quiet
 
@@ -243,15 +99,15 @@ module Coexec
       path = controller.name.delete_suffix("Controller").underscore
       own = public_methods_of(controller).select { |name, _| required_arguments(controller, name) == 0 }
       inherited = controller < ActionController::Metal ? controller.__gem_actions : []
-      classes = controller.ancestors.grep(Class)
-      lower = classes.take_while { |each| each == controller || !each.name&.end_with?("ApplicationController") }
+      lower = controller.ancestors.grep(Class).take_while do |each|
+        each == controller || !each.name&.end_with?("ApplicationController")
+      end
       particular = lower.flat_map { |each| each.instance_methods(false) }
       (own.keys | inherited | (@actions[path] || []) - ["*"]).each do |action|
         routes = routes_to(path, action)
         way = !@has_routes || !routes.empty? ? :request : :unrouted
-        # It has such a method only because all the application's controllers have.
-        is_common = classes[lower.size]&.method_defined?(action) && !particular.include?(action.to_sym)
-        next if way == :unrouted && is_common
+        # It has such a method only from a module, or because all the application's controllers have.
+        next if way == :unrouted && !particular.include?(action.to_sym)
 
         entry(way, "#{controller.name}##{action}", own[action] || line(controller), routes) do
           process(controller, action, own.key?(action))
@@ -275,11 +131,6 @@ module Coexec
     gap("an action that the application doesn't define") if !is_defined && controller.__has_outside_actions?
     controller.new.__process(action) if MIDDLEWARE.enter
   end
-end
-
-# What middleware wraps `env` in.
-module ActionDispatch
-  class Request < Coexec::Request; end
 end
 
 module ActionController
@@ -317,14 +168,25 @@ module ActionController
         before_action(-> { head :unauthorized if Coexec.maybe }, **options.slice(:only, :except))
       end
 
-      def protect_from_forgery(**options)
+      #: (?block: Proc | Symbol | nil, **untyped) -> void
+      def allow_browser(block: nil, **options)
+        return unless block
+
+        before_action(block, **options.slice(:only, :except), if: -> { Coexec.maybe })
+      end
+
+      #: (untyped, *untyped) -> void
+      def use(middleware, *) = (Coexec.gap("a controller's own middleware") if Coexec.can_write?(middleware))
+
+      def protect_from_forgery(with: nil, **options)
+        @__forgery_strategy = with.is_a?(Class) ? with : RequestForgeryProtection::ProtectionMethods::Exception
         before_action(:verify_authenticity_token, **options.slice(:only, :except, :if, :unless, :prepend))
       end
 
-      inert :helper, :helper_method, :layout, :skip_forgery_protection, :wrap_parameters, :allow_browser,
+      inert :helper, :helper_method, :layout, :skip_forgery_protection, :wrap_parameters,
             :add_flash_types, :etag, :respond_to, :content_security_policy, :content_security_policy_report_only,
             :permissions_policy, :default_form_builder, :stale_when_importmap_changes, :prepend_view_path,
-            :append_view_path, :default_url_options, :render, :renderer, :action_methods, :view_paths, :abstract!, :use,
+            :append_view_path, :default_url_options, :render, :renderer, :action_methods, :view_paths, :abstract!,
             :clear_helpers, :perform_caching, :config, :param_encoding, :skip_parameter_encoding, :force_ssl,
             :default_url_options=
     end
@@ -332,8 +194,14 @@ module ActionController
     def __process(action)
       @action_name = params[:action] = action
       params[:controller] = controller_path
-      process_action(action)
+      __hooks?(:dispatch, :process) ? dispatch(action, request, response) : process_action(action)
     end
+
+    #: (String, *untyped) -> untyped
+    def dispatch(action, *) = process(action)
+
+    #: (String, *untyped) -> untyped
+    def process(action, *) = process_action(action)
 
     #: (String, *untyped) -> untyped
     def process_action(action, *)
@@ -343,12 +211,31 @@ module ActionController
     #: (String, *untyped) -> void
     def send_action(action, *)
       send(action) if respond_to?(action)
-      default_render if Coexec.overrides?(self.class, :default_render) && !performed?
+      default_render if __rendering_matters? && !performed?
       @__performed = true
     end
 
+    #: () -> bool
+    def __rendering_matters? = __hooks?(:default_render, :render) || __writes_on?("ActionView", "UnknownFormat")
+
+    #: (*Symbol) -> bool
+    def __hooks?(*names) = names.any? { |name| Coexec.overrides?(self.class, name) }
+
+    # Whether a handler that may write is for an error with one of these in its name.
+    #: (*String) -> bool
+    def __writes_on?(*parts)
+      (Coexec.setting(self, :@__rescuers) || []).any? do |classes, handler|
+        classes.any? { |each| parts.any? { |part| each&.name&.include?(part) } } &&
+          (Coexec.writer?(handler) || Coexec.can_write?(handler))
+      end
+    end
+
+    #: (*untyped) -> void
+    def default_render(*) = Coexec.maybe ? render : raise(UnknownFormat)
+
     def __act(action)
       Coexec.arrived
+      @__has_arrived = true
       send_action(action)
       true
     end
@@ -356,6 +243,15 @@ module ActionController
     def __shared(callback, &block)
       owner_name = callback.owner != self.class && callback.conditions.empty? ? callback.owner.name : nil
       Coexec.filter_of(owner_name, &block)
+    end
+
+    # An inherited handler that writes only for requests which never got to their action counts as a filter.
+    #: (Symbol | Proc, untyped) -> untyped
+    def __handle(handler, error)
+      inherited = (Coexec.setting(self.class.superclass, :@__rescuers) || []).map(&:last)
+      return super if !Coexec.surely?(inherited.include?(handler)) || Coexec.writes? { super if @__has_arrived }
+
+      Coexec.filter_of(self.class.superclass.name) { super }
     end
 
     def __run_before(callback) = __shared(callback) { callback.call(self) }.then { !performed? }
@@ -384,14 +280,34 @@ module ActionController
     def controller_path = self.class.controller_path
     def performed? = !!@__performed
     def response_body = (Coexec.text if performed?)
-    def verify_authenticity_token = (handle_unverified_request if Coexec.maybe)
-    def handle_unverified_request = (raise InvalidAuthenticityToken if Coexec.maybe)
+
+    #: () -> void
+    def verify_authenticity_token = (handle_unverified_request if __forgery_matters? && !verified_request?)
+
+    # To turn a request away at once is as if it had never been made, unless the application does more.
+    #: () -> boolish
+    def __forgery_matters?
+      __hooks?(:handle_unverified_request, :verified_request?) || Coexec.setting(self, :@__forgery_strategy) ||
+        __writes_on?("InvalidAuthenticityToken")
+    end
+
+    #: () -> void
+    def handle_unverified_request
+      strategy = Coexec.setting(self, :@__forgery_strategy)
+      strategy ? strategy.new(self).handle_unverified_request : raise(InvalidAuthenticityToken)
+    end
+
+    #: (*untyped, **untyped) -> void
+    def redirect_back(*, **) = redirect_to(Coexec.text)
+    alias redirect_back_or_to redirect_back
+
     def stale?(*, **) = Coexec.maybe || (head(:not_modified) && false)
     def fresh_when(*, **) = (head :not_modified if Coexec.maybe)
     def http_cache_forever(**) = (yield if stale?)
 
     #: (untyped) -> untyped
     def response_body=(body)
+      body.each { Coexec.unknown } if !Coexec.data?(body) && body.respond_to?(:each)
       @__performed = !!body
     end
 
@@ -399,10 +315,11 @@ module ActionController
       define_method(name) { Coexec::Silent.new }
     end
 
-    %i[render redirect_to redirect_back redirect_back_or_to head send_data send_file request_http_basic_authentication
+    %i[render redirect_to head send_data send_file request_http_basic_authentication
        request_http_token_authentication].each do |name|
       is_checked = !%i[head send_file].include?(name) && !name.start_with?("request_")
-      define_method(name) do |*, **|
+      define_method(name) do |target = nil, *, **|
+        instance_eval(&target) if name == :redirect_to && !Coexec.data?(target) && target.is_a?(Proc)
         raise AbstractController::DoubleRenderError if is_checked && performed?
 
         Coexec.may_raise if name == :render
@@ -430,10 +347,13 @@ module ActionController
           :url_from, :url_options, :default_url_options, :template_exists?, :polymorphic_path, :polymorphic_url,
           :content_type, :status, :status=, :formats, :valid_authenticity_token?, :any_authenticity_token_valid?,
           :protect_against_forgery?, :content_security_policy_nonce, :append_info_to_payload, :render_to_body,
-          :default_render, :turbo_frame_request?, :main_app, :content_type=
+          :turbo_frame_request?, :main_app, :content_type=
   end
 
-  class Base < Metal; end
+  class Base < Metal
+    before_action :verify_authenticity_token
+  end
+
   class API < Metal; end
 
   %w[Cookies MimeResponds Live Flash Helpers RequestForgeryProtection ImplicitRender Caching Streaming
@@ -443,6 +363,15 @@ module ActionController
 
   module RequestForgeryProtection
     module ProtectionMethods
+      # It stands for those that a symbol names too, which let the request go on.
+      class Exception
+        #: (*untyped) -> void
+        def initialize(*) = nil
+
+        #: () -> void
+        def handle_unverified_request = (raise InvalidAuthenticityToken if Coexec.maybe)
+      end
+
       class ResetSession
         #: (Metal) -> void
         def initialize(controller)
@@ -460,25 +389,4 @@ module ActionController
       end
     end
   end
-end
-
-module ActionView
-  module Helpers
-    include Coexec::Helpers
-
-    %w[TextHelper NumberHelper DateHelper SanitizeHelper TagHelper UrlHelper TranslationHelper AssetUrlHelper
-       OutputSafetyHelper JavaScriptHelper AssetTagHelper FormOptionsHelper].each do |name|
-      const_set(name, Module.new).include(Coexec::Helpers)
-    end
-
-    TextHelper.inert :truncate, :pluralize, :simple_format, :word_wrap, :excerpt, :highlight, gives: :string
-    SanitizeHelper.inert :sanitize, :strip_tags, :strip_links, gives: :string
-    TagHelper.inert :tag, :content_tag
-    UrlHelper.inert :link_to, :mail_to, gives: :text
-    DateHelper.inert :time_ago_in_words, :distance_of_time_in_words, gives: :text
-    NumberHelper.inert :number_to_currency, :number_with_delimiter, :number_to_human_size, :number_with_precision,
-                       :number_to_percentage, :number_to_human, gives: :text
-  end
-
-  RecordIdentifier = Module.new.include(Coexec::Helpers).extend(Coexec::Helpers)
 end

@@ -1,0 +1,101 @@
+//! Code that may write in a way that isn't followed is a gap on its line.
+
+use super::{copy_of, edit, import};
+
+const CONTROLLER: &str = "shop/app/controllers/users_controller.rb";
+
+const CLASSES: &str = r#"
+class Closing < Outside::Service; end
+
+module Purge
+  def self.everything = Post.delete_all
+  def self.loaded(id) = id.is_a?(Array) ? id.map { |each| loaded(each) } : User.find(id)
+end
+
+class User
+  def ban = destroy
+end
+"#;
+
+/// Whether the forum's one action is read in full with this code at its end.
+fn is_read(code: &str) -> bool {
+    let project = copy_of("forum");
+    project.write("shop/app/models/zz.rb", CLASSES);
+    edit(&project, CONTROLLER, "redirect_to users_path", code);
+    let printed = import(&project).stderr;
+    let is_listed = printed.starts_with(&format!("not read:\n  {CONTROLLER}:8: "));
+    assert_ne!(
+        is_listed,
+        printed.contains("writing actions     1         0"),
+        "{printed}"
+    );
+    !is_listed
+}
+
+#[test]
+fn outside_code_that_is_given_a_way_to_write_is_a_gap() {
+    for code in [
+        "Closing.new(user).call",
+        "Outside.run(user.method(:ban))",
+        "Outside.run(Purge)",
+        "Outside.run([[[[[[user]]]]]])",
+    ] {
+        assert!(!is_read(code), "{code}");
+    }
+}
+
+#[test]
+fn outside_code_that_is_given_only_data_is_not() {
+    for code in [
+        "Closing.new(user.id).call",
+        "Outside.run([[[[[[user.id]]]]]])",
+    ] {
+        assert!(is_read(code), "{code}");
+    }
+}
+
+#[test]
+fn a_writer_on_what_may_be_any_object_is_a_gap() {
+    for code in [
+        "params[:kind].constantize.everything",
+        "params[:kind].classify.constantize.everything",
+        "request.env['warden'].user.ban",
+        "Marshal.load(params[:copy]).ban",
+        "ObjectSpace.each_object(User, &:ban)",
+    ] {
+        assert!(!is_read(code), "{code}");
+    }
+}
+
+#[test]
+fn a_write_through_a_private_step_that_the_model_overrides_is_a_gap() {
+    for (method, code) in [
+        ("destroy_row", "head :ok"),
+        ("autosave_associated_records_for_posts", "User.create!"),
+        ("self.create", "User.find_or_create_by(id: 1)"),
+    ] {
+        let project = copy_of("forum");
+        project.write(
+            "shop/app/models/zz.rb",
+            &format!("class User\n  def {method}(*) = nil\nend\n"),
+        );
+        edit(&project, CONTROLLER, "redirect_to users_path", code);
+        let printed = import(&project).stderr;
+        let name = method.trim_start_matches("self.");
+        assert!(
+            printed.contains(&format!("an override of `{name}`")),
+            "{printed}"
+        );
+        assert!(
+            printed.contains("writing actions     0         1"),
+            "{printed}"
+        );
+    }
+}
+
+#[test]
+fn a_recursion_through_data_may_give_records() {
+    assert!(!is_read(
+        "Purge.loaded(JSON.parse(params[:ids])).flatten.each(&:ban)"
+    ));
+}
