@@ -31,6 +31,7 @@ pub struct Effects {
 }
 
 /// One pass over a loop's body.
+#[derive(Clone)]
 pub struct Pass {
     pub each: Leaving,
     pub floor: u32,

@@ -86,19 +86,15 @@ impl Machine {
         }
     }
 
-    /// What the outermost call gives. How its data is nested is not worth following.
-    pub(super) fn result_of_recursion(&mut self, line: Line, result: Value) -> Value {
-        if self.gives_data.get(&line) != Some(&true) {
-            return result;
-        }
-        if self.is_only_data(&result) {
-            return self.unknown(DataKind::Outside);
+    /// For what the outermost call gives.
+    pub(super) fn confirm_result_of_cut(&mut self, line: Line, result: &Value) {
+        if self.gives_data.get(&line) != Some(&true) || self.is_only_data(result) {
+            return;
         }
         self.gives_data.insert(line, false);
         self.forget_summaries();
         self.is_worth_repeating = true;
         self.gap("a recursion that gives more than data", None);
-        result
     }
 
     fn is_only_data(&mut self, value: &Value) -> bool {

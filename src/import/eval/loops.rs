@@ -171,6 +171,9 @@ impl Machine {
         };
         let (mut earlier, mut signature) = (Vec::<Effects>::new(), Signature::new());
         let mut kept = Vec::new();
+        let population = source.and_then(|it| it.value.object());
+        // Whether what is done to an element shows in its collection at once, and not only after the loop.
+        let mut writes_through = false;
         loop {
             let before = self.trace.now();
             self.trace.push(
@@ -212,9 +215,11 @@ impl Machine {
                     self.trace.pick(some)
                 }
             };
-            let element = source
-                .and_then(|it| it.value.object())
-                .map(|it| self.instantiate(it, row, false));
+            let element = population.map(|it| self.instantiate(it, row, writes_through));
+            let pattern = population.map(|it| (it, self.slots.value));
+            if let Some((watch, pattern)) = self.run.watches.last_mut().zip(pattern) {
+                watch.reads.remove(&pattern);
+            }
             for &(id, _) in element.iter().flat_map(|it| &it.objects) {
                 self.hold(&Value::Object(id, self.builtin.object.into()));
             }
@@ -240,24 +245,40 @@ impl Machine {
                 Term::TRUE
             };
             let result = self.when(is_due, |this| body(this, &pair));
-            let watch = self.run.watches.pop().unwrap_or_default();
+            let mut watch = self.run.watches.pop().unwrap_or_default();
+            let is_read_again = pattern.is_some_and(|it| !watch.reads.insert(it));
+            let is_stale =
+                !writes_through && is_read_again && self.has_changed_element(&pass, start.exits);
+            writes_through |= is_stale;
+            // An element is read with whichever slots it has by then.
+            let prototypes = pass
+                .element
+                .iter()
+                .flat_map(|it| &it.objects)
+                .map(|it| it.1);
+            let is_of_pattern = |slot: &&Slot| prototypes.clone().any(|it| it == slot.0);
+            let written = watch.writes.keys().filter(is_of_pattern);
+            watch.reads.extend(written.filter(|_| writes_through));
             Self::find_kept(&watch.spares, entry_floor, &mut kept);
             pass.kept.clone_from(&kept);
-            let ended = result.is_ok().then(|| self.observed(&pass, &watch));
+            let ended = (result.is_ok() && !is_stale).then(|| self.observed(&pass, &watch));
             let unsettled = ended.as_ref().and_then(|(_, changes)| {
                 self.unsettled(changes, &watch, &mut signature, earlier.len())
             });
-            if let Some(changes) = unsettled.filter(|_| earlier.len() < MOST_PASSES) {
+            let unsettled = unsettled.filter(|_| earlier.len() < MOST_PASSES);
+            if let Some(changes) = &unsettled {
                 tracing::debug!(slots = ?changes.iter().map(|it| it.0.1).collect::<Vec<_>>(), at = %self.whereabouts(), "another pass");
                 self.trace.truncate(position + 1);
                 earlier.push(self.effects(
                     &Pass {
                         floor: entry_floor,
-                        ..pass
+                        ..pass.clone()
                     },
-                    &changes,
+                    changes,
                     false,
                 ));
+            }
+            if is_stale || unsettled.is_some() {
                 self.trace.truncate(position);
                 self.run.exits.truncate(start.exits);
                 self.run.notes.truncate(notes);
@@ -280,6 +301,21 @@ impl Machine {
                 [position, notes as u32],
             );
         }
+    }
+
+    /// Whether the body has set one of the element's variables, however it ended. Most of the prelude's own don't count.
+    fn has_changed_element(&self, pass: &Pass, exits: usize) -> bool {
+        let left = self.run.exits[exits..].iter().map(|it| &it.edge.state.heap);
+        let objects = pass.element.iter().flat_map(|it| &it.objects);
+        left.chain([&self.run.heap]).any(|heap| {
+            objects.clone().any(|&(id, _)| {
+                heap.slots(id).any(|(slot, value)| {
+                    (!slot.text().starts_with("@__") || self.writers.observable.contains(slot))
+                        && !self.is_spare(value)
+                        && pass.start.heap.slot(id, *slot) != Some(value)
+                })
+            })
+        })
     }
 
     fn observed(&mut self, pass: &Pass, watch: &Watch) -> (State, Vec<(Slot, Change)>) {

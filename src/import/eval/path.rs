@@ -10,6 +10,7 @@ use crate::import::trace::{Term, Trace};
 /// How many parts of a condition are looked at to decide it.
 const EFFORT: usize = 16;
 
+/// Of a condition with more parts, a deeper look costs more than it finds.
 const WIDEST: usize = 32;
 
 /// How many of the latest facts are looked at again when a condition is assumed.
@@ -136,7 +137,6 @@ impl Paths {
     fn decide(&self, trace: &Trace, term: Term, effort: &mut usize) -> Option<bool> {
         self.fact(term).or_else(|| {
             let parts = trace.parts(term.positive())?;
-            // A wide one is looked through only if nothing else has been.
             if parts.len() > WIDEST && *effort < EFFORT {
                 return None;
             }

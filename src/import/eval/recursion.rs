@@ -83,7 +83,7 @@ impl Machine {
                 .any(|it| it.kind == NoteKind::Cut(key))
         {
             self.close_recursion(key, notes, events, path);
-            return result.map(|value| self.result_of_recursion(line, value));
+            return result.inspect(|value| self.confirm_result_of_cut(line, value));
         }
         result
     }

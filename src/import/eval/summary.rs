@@ -43,6 +43,8 @@ pub struct Summaries {
     unsettled: Vec<Slot>,
     /// The steps inside costly methods, which don't make their callers costly too.
     covered: u64,
+    /// How often all have been forgotten.
+    generation: u32,
     /// How many more calls have fitted a summary than have needed a new one.
     credit: FxHashMap<Key, i32>,
     /// The same over all of a method's receivers.
@@ -87,6 +89,7 @@ impl Machine {
     pub fn forget_summaries(&mut self) {
         let all = self.summaries.costly.values_mut();
         all.flatten().for_each(Vec::clear);
+        self.summaries.generation += 1;
         self.summaries.credit.clear();
         self.summaries.shared_credit.clear();
         self.constant_calls.clear();
@@ -221,12 +224,13 @@ impl Machine {
             return self.run_method(method, receiver, args);
         }
         (*credit, *shared) = (*credit - 1, *shared - 1);
-        let unsettled = self.summaries.unsettled.len();
+        let (unsettled, generation) = (self.summaries.unsettled.len(), self.summaries.generation);
         let Some(summary) = self.summarise(method, &given).map(Rc::new) else {
             self.summaries.costly.insert(key, None);
             return self.run_method(method, receiver, args);
         };
         let is_lasting = !self.is_overdue()
+            && self.summaries.generation == generation
             && self.summaries.unsettled[unsettled..]
                 .iter()
                 .all(|&it| !summary.constants.may_have(it));

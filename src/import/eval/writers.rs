@@ -27,6 +27,8 @@ pub struct Writers {
     pub leading_back: FxHashSet<Sym>,
     /// The names of all columns, and of those that a query makes with `AS`.
     pub columns: FxHashSet<Sym>,
+    /// The prelude's variables that hold something which the application can ask about.
+    pub observable: FxHashSet<Sym>,
     /// The names of the application's methods.
     pub defined: FxHashSet<Sym>,
     /// The application's methods that may reach either.

@@ -4,6 +4,7 @@ use super::term::{IN_FILTER, bit};
 use super::{EventKind, Op, Read, Sort, Substitution, Tally, Term, Trace};
 
 /// A loop whose body has been evaluated.
+#[derive(Clone)]
 pub struct Leaving {
     pub depth: u8,
     /// The moment before it.

@@ -157,6 +157,7 @@ pub fn install(machine: &mut Machine) {
         match args.name_at(0).map(Sym::text).as_deref() {
             Some("ambiguous") => m.writers.ambiguous.extend(names),
             Some("leading_back") => m.writers.leading_back.extend(names),
+            Some("observable") => m.writers.observable.extend(names),
             Some("columns") => m.writers.columns.extend(names),
             Some("collections") => m.writers.collections.extend(names),
             _ => m.writers.primitive.extend(names),

@@ -345,12 +345,12 @@ module ActiveRecord
     def inversed_from(record, _is_loading) = self.target = record
 
     def build_record(attributes)
-      given = (attributes&.then { |own| Coexec.opaque?(own) ? nil : own.__pairs } || {})
-      shared = __scope.__attributes
-      overridden = given.keys.map(&:to_s).reject do |name|
-        Array(@reflection.foreign_key).include?(name) || name == @reflection.type
+      given = attributes&.__pairs || {}
+      names = given.__certain_keys.keys.map(&:to_s)
+      shared = __scope.__attributes.select do |name, _|
+        Array(@reflection.foreign_key).include?(name) || name == @reflection.type ||
+          (!names.include?(name) && (!given.__open? || Coexec.maybe))
       end
-      shared = shared.except(*overridden)
       klass.new(attributes) do |record|
         record.__assign_in_order(shared)
         set_inverse(record)

@@ -183,7 +183,7 @@ module ActiveRecord
       end
 
       inert :strict_loading_by_default, gives: :maybe
-      inert :establish_connection, :connects_to, :reset_column_information, :strict_loading_by_default=,
+      inert :connects_to, :reset_column_information, :strict_loading_by_default=,
             :implicit_order_column=, :filter_attributes=, :filter_attributes, :include_root_in_json=, :sequence_name=,
             :cache_versioning=, :logger=, :record_timestamps=, :record_timestamps, :store_full_sti_class=,
             :time_zone_aware_attributes=, :lock_optimistically=, :attributes_for_inspect=, :partial_writes=,
@@ -192,7 +192,7 @@ module ActiveRecord
             :connection_db_config, :configurations, :connection_config, :connected?, :sanitize_sql_like,
             :signed_id_verifier, :sanitize_sql_for_order, :generates_token_for, :lookup_ancestors,
             :skip_time_zone_conversion_for_attributes=, :attribute_method_suffix, :clear_active_connections!,
-            :connection_handler, :current_role, :current_shard,
+            :current_role, :current_shard,
             :to_param
     end
 
@@ -237,5 +237,6 @@ module Coexec
           :first_or_create!, :mark_for_destruction, :exec_delete, :exec_update, :exec_insert, :assign_attributes,
           :write_attribute
   writers :ambiguous, :delete, :update, :insert, :clear, :<<, :push, :concat, :replace, :execute, :exec_query
+  writers :observable, :@__marked, :@__destroyed
   writers :collections, :where, :all, :unscoped, :class, :connection, :lease_connection
 end

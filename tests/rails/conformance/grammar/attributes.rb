@@ -72,7 +72,7 @@ module Conformance
       name = @scope.inputs.key?(model.singular) ? fresh(model.singular) : model.singular
       @scope.inputs[name] = shape
       part = chance(85) ? "require(:#{name})" : "fetch(:#{name}, {})"
-      code = "params.#{part}.#{chance(10) ? 'permit!' : "permit(#{permitted(shape)})"}"
+      code = "params.#{part}.#{chance(5) ? 'permit!' : "permit(#{permitted(shape)})"}"
       chance(15) ? "#{code}.merge(#{pairs(changes(model))})" : code
     end
 
