@@ -23,7 +23,7 @@ fn is_read(code: &str) -> bool {
     project.write("shop/app/models/zz.rb", CLASSES);
     edit(&project, CONTROLLER, "redirect_to users_path", code);
     let printed = import(&project).stderr;
-    let is_listed = printed.starts_with(&format!("not read:\n  {CONTROLLER}:8: "));
+    let is_listed = printed.contains(&format!("not read:\n  {CONTROLLER}:8: "));
     assert_ne!(
         is_listed,
         printed.contains("writing actions     1         0"),
@@ -90,6 +90,20 @@ fn a_write_through_a_private_step_that_the_model_overrides_is_a_gap() {
             printed.contains("writing actions     0         1"),
             "{printed}"
         );
+    }
+}
+
+#[test]
+fn what_reaches_the_database_by_itself_is_a_gap() {
+    for code in [
+        "ActiveRecord::Tasks::DatabaseTasks.truncate_all",
+        "ActiveRecord::Migration.drop_table(:posts)",
+        "Rails.application.load_seed",
+        "ActiveJob::Base.execute(params[:job])",
+        "User.connection_handler.retrieve_connection('a').execute(params[:sql])",
+        "User.count_by_sql(params[:sql])",
+    ] {
+        assert!(!is_read(code), "{code}");
     }
 }
 

@@ -143,7 +143,7 @@ module ActiveRecord
     alias find_by_token_for! find_signed!
     def authenticate_by(pairs) = where(pairs.__pairs.reject { |name, _| name.to_s.end_with?("password") }).having.take
     def find_by_sql(sql, *) = Connection.new.execute(klass.sanitize_sql(sql)).then { klass.unscoped.from.to_a }
-    def count_by_sql(*) = Coexec.number
+    def count_by_sql(sql) = Connection.new.execute(klass.sanitize_sql(sql)).then { Coexec.number }
     def __by_id(ids) = klass.primary_key.is_a?(String) ? where(klass.primary_key => ids) : having
 
     def find(*ids, &block)

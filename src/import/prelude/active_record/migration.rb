@@ -704,6 +704,8 @@ module ActiveRecord
 
     # The oldest migrations are written as methods of the class.
     def self.method_missing(name, *arguments, **options, &block)
+      return Coexec.gap("a migration that runs with the application") unless Coexec.booting?
+
       @delegate ||= new
       @delegate.send(name, *arguments, **options, &block)
     end

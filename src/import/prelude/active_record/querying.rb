@@ -86,6 +86,8 @@ module ActiveRecord
     def connection = $__schema_connection || Connection.new
     alias lease_connection connection
     def connection_pool = connection
+    def establish_connection(*) = connection_pool
+    def connection_handler = ConnectionHandler.new
     def with_connection = yield(connection)
     def logger = Rails.logger
     def uncached(*) = yield
@@ -149,6 +151,25 @@ module ActiveRecord
           :verify!, :reconnect!, :cancel,
           :disconnect!, :open_transactions, :type_cast, :db_config, :migration_context,
           :release_connection, :stat, :size, :supports_json?, :changes, :total_changes, :last_insert_row_id
+  end
+
+  class ConnectionHandler
+    include Coexec::Quiet
+
+    %i[retrieve_connection retrieve_connection_pool establish_connection].each do |name|
+      define_method(name) { |*| Base.connection }
+    end
+  end
+
+  # These reach the database by themselves.
+  module Tasks
+    module DatabaseTasks
+      extend Coexec::Handle
+    end
+  end
+
+  class FixtureSet
+    extend Coexec::Handle
   end
 
   Coexec.quiet("Arel", "ActiveRecord::Associations::Preloader")

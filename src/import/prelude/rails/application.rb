@@ -80,6 +80,8 @@ module Coexec
     alias before_initialize to_prepare
     alias before_eager_load to_prepare
     def before_configuration = yield
+    def x = CUSTOM_CONFIGURATION
+    def wrap(*) = yield
     def respond_to_missing?(*) = true
 
     # Another environment may set it otherwise, so only a setting that holds code or a class is kept.
@@ -90,6 +92,8 @@ module Coexec
       instance_variable_set(slot, arguments[0]) if Coexec.can_write?(arguments[0])
     end
   end
+
+  CUSTOM_CONFIGURATION = Configuration.new
 
   class Environment
     def ==(other) = Coexec.booting? ? other.to_s == "production" : Coexec.maybe
@@ -149,6 +153,7 @@ module Rails
 
   class Application < Engine
     def executor = Coexec::Executor
+    def load_seed = Coexec.gap("`load_seed`")
   end
 
   class << self

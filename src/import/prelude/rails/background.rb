@@ -79,6 +79,10 @@ module ActiveJob
 
       def set(**) = self
 
+      #: (untyped) -> untyped
+      def deserialize(_data) = Coexec.gap("a job that is read from data")
+      alias execute deserialize
+
       #: (*untyped, **untyped) ?{ (Base, Exception) -> void } -> void
       def retry_on(*classes, **, &block)
         rescue_from(*classes) { |error| block.call(self, error) if block && Coexec.maybe }

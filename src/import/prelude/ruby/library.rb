@@ -237,3 +237,19 @@ module ObjectSpace
   #: (*untyped) -> untyped
   def self.define_finalizer(_object, block = nil, &given) = Coexec.run_unseen(:define_finalizer, block || given)
 end
+
+module Concurrent
+  class Map < Hash
+    #: (*untyped) -> void
+    def initialize(*, &block) = super(nil, &block)
+
+    #: (untyped) { () -> untyped } -> untyped
+    def compute_if_absent(key) = key?(key) ? self[key] : self[key] = yield
+
+    #: (untyped, ?untyped) ?{ (untyped) -> untyped } -> untyped
+    def fetch_or_store(key, value = nil) = compute_if_absent(key) { block_given? ? yield(key) : value }
+
+    #: (Symbol, *untyped) ?{ (*untyped) -> untyped } -> untyped
+    def method_missing(name, *) = Coexec.gap("`#{name}` of a `Concurrent::Map`")
+  end
+end
