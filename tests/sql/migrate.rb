@@ -17,6 +17,8 @@ if engine == "prelude"
 
     def self.unknown = { unknown: true }
 
+    def self.booting? = true
+
     def self.beginning(text) = text
 
     def self.schema_has?(table, column) = @known.include?([table, column])
