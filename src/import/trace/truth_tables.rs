@@ -100,13 +100,13 @@ impl Trace {
 }
 
 #[cfg(test)]
-mod tests {
+pub mod tests {
     use rand::{Rng, SeedableRng};
     use rand_pcg::Pcg64Mcg;
 
     use crate::import::trace::{Sort, Tables, Term, Trace};
 
-    fn holds(trace: &Trace, term: Term, atoms: &[Term], row: usize) -> bool {
+    pub fn holds(trace: &Trace, term: Term, atoms: &[Term], row: usize) -> bool {
         let plain = match (term.positive(), trace.parts(term.positive())) {
             (Term::TRUE, _) => true,
             (_, Some(parts)) => parts.iter().all(|&it| holds(trace, it, atoms, row)),

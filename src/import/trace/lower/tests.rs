@@ -11,6 +11,7 @@ use super::private::eliminate;
 use super::sites::Sites;
 use super::step::{Step, StepKind};
 use crate::import::ruby::{Line, sym};
+use crate::import::trace::truth_tables::tests::holds;
 use crate::import::trace::{Site, Sort, Tables, Term, Trace};
 
 fn steps(guards: impl IntoIterator<Item = Vec<Term>>) -> Vec<Step> {
@@ -30,15 +31,6 @@ fn steps(guards: impl IntoIterator<Item = Vec<Term>>) -> Vec<Step> {
 fn unknowns(trace: &Trace, steps: &[Step]) -> Vec<Term> {
     let mentioned = Sites::of(trace, steps).mentions.into_keys();
     mentioned.filter(|&it| is_unknown(trace, it)).collect()
-}
-
-fn holds(trace: &Trace, term: Term, atoms: &[Term], row: usize) -> bool {
-    let plain = match (term.positive(), trace.parts(term.positive())) {
-        (Term::TRUE, _) => true,
-        (_, Some(parts)) => parts.iter().all(|&it| holds(trace, it, atoms, row)),
-        (atom, None) => row >> atoms.iter().position(|&it| it == atom).unwrap() & 1 == 1,
-    };
-    plain != term.is_negated()
 }
 
 /// For each way in which the facts can come out, each set of steps that some run takes.
