@@ -70,7 +70,9 @@ impl Machine {
                             .is_some_and(|own| !self.sources[own.line.file].is_prelude)
                     })
                 });
-                !is_patched && !REFLECTING.contains(&&*name.text())
+                let may_write =
+                    self.writers.may_write(name) || self.writers.ambiguous.contains(&name);
+                !is_patched && !may_write && !REFLECTING.contains(&&*name.text())
             })
     }
 

@@ -9,6 +9,7 @@ class Closing < Outside::Service; end
 
 module Purge
   def self.everything = Post.delete_all
+  def self.nested(all) = all.is_a?(Array) ? all.each { |each| nested(each) } : all.destroy
   def self.loaded(id) = id.is_a?(Array) ? id.map { |each| loaded(each) } : User.find(id)
 end
 
@@ -112,4 +113,21 @@ fn a_recursion_through_data_may_give_records() {
     assert!(!is_read(
         "Purge.loaded(JSON.parse(params[:ids])).flatten.each(&:ban)"
     ));
+}
+
+#[test]
+fn a_writer_in_a_recursion_through_data_is_a_gap() {
+    let project = copy_of("forum");
+    project.write("shop/app/models/zz.rb", CLASSES);
+    edit(
+        &project,
+        CONTROLLER,
+        "redirect_to users_path",
+        "Purge.nested(user.to_global_id.find)",
+    );
+    let printed = import(&project).stderr;
+    assert!(
+        printed.contains("`destroy` on a value whose class is not known"),
+        "{printed}"
+    );
 }
