@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::classes::{Body, Context, Method};
 use super::heap::Object;
-use super::{Args, ClassId, Eval, Machine, Origin, Scope, Value};
+use super::{Args, ClassId, DataKind, Eval, Machine, Origin, Scope, Value};
 use crate::import::ruby::{Kind, Line, Node, Routine, Sym, sym};
 
 /// The slot of a body's frame that a bare `private` or its like sets.
@@ -18,6 +18,8 @@ const UNCALLED_HOOKS: [&str; 4] = [
     "const_missing",
     "const_added",
 ];
+
+const OF_ONE_OBJECT: &str = "methods for one object";
 
 impl Machine {
     /// The statements of a file or of a class's body. One that surely raises here doesn't in a
@@ -135,12 +137,19 @@ impl Machine {
     pub(super) fn open_singleton(&mut self, object: &Node, body: &Node) -> Eval {
         match self.eval(object)? {
             Value::Class(class) => self.body(self.classes.singleton(class), body),
-            object
-                if self.is_booting && !self.may_write(body) && !self.reaches_store(&object, 0) =>
-            {
-                Ok(Value::Nil)
+            object if self.is_booting => {
+                let mut given = vec![Value::string(OF_ONE_OBJECT), object.clone()];
+                body.walk(&mut |node| {
+                    if let Kind::Call(call) = &node.kind {
+                        given.push(Value::Sym(call.name));
+                    }
+                });
+                if self.may_write(body) {
+                    given.push(self.unknown(DataKind::Unknown));
+                }
+                self.send(&object, sym("__gain"), &Args::of(given))
             }
-            _ => self.unread("methods for one object"),
+            _ => self.unread(OF_ONE_OBJECT),
         }
     }
 

@@ -238,7 +238,7 @@ impl Machine {
         self.base.objects = self.objects;
         self.base.classes = self.classes.ids().count();
         self.survey_writers();
-        self.doubt_declarations();
+        self.settle_doubts();
         self.unsettle_shared_state();
         self.base.terms = self.trace.term_count();
         self.is_booting = false;

@@ -93,26 +93,19 @@ impl Machine {
 
     /// It goes to the class that is being declared.
     pub(super) fn boot_gap(&mut self, line: Line, what: String) {
-        let class = match self.scope.this {
-            Value::Class(class) if self.classes[class].origin == super::Origin::Application => {
-                Some(class)
-            }
-            _ => self.declaring(),
-        };
-        self.boot_gaps.push((
-            class.map(|it| self.classes[it].attached.unwrap_or(it)),
-            line,
-            what,
-        ));
+        self.boot_gaps.push((self.declaring(), line, what));
     }
 
-    fn declaring(&self) -> Option<ClassId> {
-        let mut receivers = self
-            .calls
-            .iter()
-            .rev()
-            .filter_map(|call| self.classes[call.key.1].attached);
-        receivers.find(|&class| self.classes[class].origin == super::Origin::Application)
+    /// The application's class whose declarations are running.
+    pub(super) fn declaring(&self) -> Option<ClassId> {
+        let own = match self.scope.this {
+            Value::Class(class) => Some(class),
+            _ => None,
+        };
+        let receivers = (self.calls.iter().rev()).filter_map(|it| self.classes[it.key.1].attached);
+        let mut classes = own.into_iter().chain(receivers);
+        let class = classes.find(|&it| self.classes[it].origin == super::Origin::Application)?;
+        Some(self.classes[class].attached.unwrap_or(class))
     }
 
     /// Notes that the code at a line is running.

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::writers::Declaration;
+use super::writers::Doubt;
 use super::{Args, ClassId, DataKind, Eval, Machine, NoteKind, ObjId, Origin, Value};
 use crate::import::ruby::{Sym, sym};
 use crate::import::trace::{Op, Question};
@@ -251,10 +251,10 @@ impl Machine {
                 .filter(|it| matches!(it, Value::Sym(_) | Value::Proc(_)))
                 .cloned()
                 .collect();
-            self.writers.declarations.push(Declaration {
-                class: own,
+            self.writers.doubts.push(Doubt {
+                class: Some(own),
                 line: site.line,
-                name,
+                what: format!("`{name}`, which is not in the application"),
                 code,
             });
         }
@@ -267,6 +267,14 @@ impl Machine {
         }
         if self.is_booting {
             return None;
+        }
+        if let Value::Object(id, _) = *receiver
+            && let gained @ Value::Object(..) = self.peek(id, sym("@__own_code"))
+        {
+            let code = Vec::from_iter(self.items(&gained).into_iter().map(|it| it.value));
+            if self.any_may_write(&code, None) {
+                return Some(format!("`{name}`, which may be a method of one object"));
+            }
         }
         if matches!(receiver, Value::Object(..) | Value::Class(_))
             && !self.gaps_of(own).is_empty()

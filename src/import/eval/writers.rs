@@ -5,17 +5,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{ClassId, DataKind, Machine, ObjId, Origin, Value};
 use crate::import::ruby::{Argument, Call, Kind, Line, Node, Sym, sym};
 
-/// A macro that is not known, with the blocks and the names that it is given.
-pub struct Declaration {
-    pub class: ClassId,
+/// A gap if some of the code may write, which can't be told until all files are loaded.
+pub struct Doubt {
+    pub class: Option<ClassId>,
     pub line: Line,
-    pub name: Sym,
+    pub what: String,
+    /// Blocks, objects and the names of methods.
     pub code: Vec<Value>,
 }
 
 #[derive(Default)]
 pub struct Writers {
-    pub declarations: Vec<Declaration>,
+    pub doubts: Vec<Doubt>,
     /// The methods of the store's own objects that write, and that Ruby's own objects lack.
     pub primitive: FxHashSet<Sym>,
     /// Those that arrays and hashes have too.
@@ -31,6 +32,8 @@ pub struct Writers {
     pub observable: FxHashSet<Sym>,
     /// The names of the application's methods.
     pub defined: FxHashSet<Sym>,
+    /// For a method that the application defines, the prelude's methods that call it.
+    pub callers: FxHashMap<Sym, Vec<Sym>>,
     /// The application's methods that may reach either.
     derived: FxHashSet<Sym>,
     /// What `remove_instance_variable` is given. `None` stands for a name that is computed.
@@ -138,7 +141,9 @@ impl Machine {
             .collect()
     }
 
-    pub(super) fn survey_writers(&mut self) {
+    /// Until this has run, only the store's own methods are known to write.
+    pub fn survey_writers(&mut self) {
+        self.writers.derived.clear();
         for tree in self.loaded_trees() {
             self.writers.survey_variables(&tree);
         }
@@ -148,7 +153,7 @@ impl Machine {
             self.builtin.string,
             self.builtin.class,
         ];
-        let mut callers: FxHashMap<Sym, Vec<Sym>> = FxHashMap::default();
+        let mut callers = self.writers.callers.clone();
         let mut pending = Vec::new();
         for class in self.classes.ids() {
             for (&name, method) in &self.classes[class].methods {
@@ -179,35 +184,40 @@ impl Machine {
         }
     }
 
-    /// One that is given code which writes may run it at any time.
-    pub(super) fn doubt_declarations(&mut self) {
-        for Declaration {
-            class,
-            line,
-            name,
-            code,
-        } in std::mem::take(&mut self.writers.declarations)
-        {
-            let writes = code.iter().any(|it| match *it {
-                // A controller's public methods are its actions, which a macro only refers to.
-                Value::Sym(name) => {
-                    self.writers.may_write(name)
-                        && !(self.is_marked(class, "Declared")
-                            && self
-                                .classes
-                                .find(class, name)
-                                .is_some_and(|it| it.is_public))
-                }
-                _ => self.reaches_store(it, 0),
+    pub(super) fn gap_if_writing(&mut self, what: &str, code: Vec<Value>) {
+        if let Some(site) = self.site.filter(|_| self.is_booting) {
+            let class = self.declaring();
+            self.writers.doubts.push(Doubt {
+                class,
+                line: site.line,
+                what: what.to_owned(),
+                code,
             });
-            if writes {
-                self.boot_gaps.push((
-                    Some(class),
-                    line,
-                    format!("`{name}`, which is not in the application"),
-                ));
+        } else if self.any_may_write(&code, None) {
+            self.gap(what, None);
+        }
+    }
+
+    pub(super) fn settle_doubts(&mut self) {
+        for doubt in std::mem::take(&mut self.writers.doubts) {
+            if self.any_may_write(&doubt.code, doubt.class) {
+                self.boot_gaps.push((doubt.class, doubt.line, doubt.what));
             }
         }
+    }
+
+    pub(super) fn any_may_write(&mut self, code: &[Value], class: Option<ClassId>) -> bool {
+        code.iter().any(|it| match *it {
+            // A controller's public methods are its actions, which a macro only refers to.
+            Value::Sym(name) => {
+                self.writers.may_write(name)
+                    && !class.is_some_and(|class| {
+                        self.is_marked(class, "Declared")
+                            && (self.classes.find(class, name)).is_some_and(|it| it.is_public)
+                    })
+            }
+            _ => self.reaches_store(it, 1),
+        })
     }
 
     /// Whether outside code that holds an instance of it could make it write.

@@ -176,6 +176,8 @@ pub fn boot(root: &Path, layout: Layout) -> Result<App, Diagnostics> {
     }
     files.check(&machine.sources)?;
     schema_files::check(&host, &files)?;
+    // Settling the models asks which callbacks write, and declares further writers.
+    machine.survey_writers();
     machine.at_top_level(|m| m.call(&Value::Class(m.builtin.coexec), "finish_boot", []));
     templates::declare(&mut machine, &views);
     let described = models::describe(&mut machine);

@@ -1,6 +1,6 @@
 //! Code that may write in a way that isn't followed is a gap on its line.
 
-use super::{copy_of, edit, import};
+use super::{IMPORT, copy_of, edit, import};
 
 const CONTROLLER: &str = "shop/app/controllers/users_controller.rb";
 
@@ -62,6 +62,8 @@ fn a_writer_on_what_may_be_any_object_is_a_gap() {
         "params[:kind].classify.constantize.everything",
         "request.env['warden'].user.ban",
         "Marshal.load(params[:copy]).ban",
+        "flash[:gone] = user; flash[:gone].ban",
+        "user.to_global_id.find.ban",
         "ObjectSpace.each_object(User, &:ban)",
     ] {
         assert!(!is_read(code), "{code}");
@@ -73,6 +75,10 @@ fn a_write_through_a_private_step_that_the_model_overrides_is_a_gap() {
     for (method, code) in [
         ("destroy_row", "head :ok"),
         ("autosave_associated_records_for_posts", "User.create!"),
+        ("_delete_row", "user.delete"),
+        ("_touch_row", "User.first.touch"),
+        ("self._update_record", "User.first.update_columns(id: 1)"),
+        ("self.update_counters", "User.first.increment!(:id)"),
         ("self.create", "User.find_or_create_by(id: 1)"),
     ] {
         let project = copy_of("forum");
@@ -130,4 +136,102 @@ fn a_writer_in_a_recursion_through_data_is_a_gap() {
         printed.contains("`destroy` on a value whose class is not known"),
         "{printed}"
     );
+}
+
+/// Whether the forum's action deletes every post or has a gap, given these declarations and this code at its end.
+fn is_purge_seen(declarations: &str, code: &str) -> bool {
+    let project = copy_of("forum");
+    project.write("shop/app/models/zz.rb", CLASSES);
+    project.write("shop/app/models/hooks.rb", declarations);
+    edit(&project, CONTROLLER, "redirect_to users_path", code);
+    let printed = import(&project).stderr;
+    let spec = project.read(IMPORT.split(' ').next_back().unwrap());
+    let action = spec.split("UsersController#destroy:").last().unwrap();
+    let action = action.split("\n\n").next().unwrap();
+    action.contains("delete: Post\n") || printed.contains("writing actions     0         1")
+}
+
+#[test]
+fn code_that_is_kept_while_booting_may_write_through_a_method_that_is_loaded_later() {
+    for (declarations, code) in [
+        (
+            "Rails.application.config.x.hook = -> { CALL }",
+            "Rails.application.config.x.hook.call",
+        ),
+        (
+            "class Hooks; include ActiveSupport::Configurable; config.hook = -> { CALL }; end",
+            "Hooks.new.config.hook.call",
+        ),
+        (
+            "ActiveSupport::Notifications.subscribe('gone') { CALL }",
+            "ActiveSupport::Notifications.instrument('gone')",
+        ),
+        (
+            "class Notices < ActionMailer::Base; after_action { CALL }; def bye = mail; end",
+            "Notices.bye.deliver_now",
+        ),
+        (
+            "ONE = Object.new; class << ONE; def run = CALL; end",
+            "ONE.run",
+        ),
+        (
+            "ONE = Object.new; ONE.define_singleton_method(:run) { CALL }",
+            "ONE.run",
+        ),
+        (
+            "module Runs; def run = CALL; end; ONE = Object.new.extend(Runs)",
+            "ONE.run",
+        ),
+    ] {
+        let with = |call| is_purge_seen(&declarations.replace("CALL", call), code);
+        assert!(with("Purge.everything"), "{declarations}");
+        assert!(!with("Purge.name"), "{declarations}");
+    }
+}
+
+#[test]
+fn what_rails_calls_around_a_job_or_a_request_is_followed() {
+    let job = "class Sweep < ActiveJob::Base; def perform = nil";
+    for (declarations, code) in [
+        (
+            format!("{job}; def serialize = Purge.everything; end"),
+            "Sweep.perform_later",
+        ),
+        (
+            format!("{job}; def rescue_with_handler(_) = Purge.everything; end"),
+            "Sweep.perform_now",
+        ),
+        (
+            format!(
+                "{job}; rescue_from(ActiveJob::DeserializationError) {{ Purge.everything }}; end"
+            ),
+            "Sweep.perform_now",
+        ),
+        (
+            format!("{job}; def perform = raise; after_discard {{ Purge.everything }}; end"),
+            "Sweep.perform_now",
+        ),
+        (
+            format!(
+                "{job}; def perform = $is_due && Purge.everything; end
+                UsersController.rescue_from(KeyError) {{ Sweep.perform_now }}"
+            ),
+            "$is_due = true; raise KeyError",
+        ),
+        (
+            "User.generates_token_for(:mail) { Purge.everything }".into(),
+            "user.generate_token_for(:mail)",
+        ),
+        (
+            "UsersController.etag { Purge.everything }".into(),
+            "fresh_when(user)",
+        ),
+        (
+            "class Current < ActiveSupport::CurrentAttributes; resets { Purge.everything }; end"
+                .into(),
+            "Current.reset",
+        ),
+    ] {
+        assert!(is_purge_seen(&declarations, code), "{declarations}");
+    }
 }

@@ -5,7 +5,7 @@ use std::mem;
 use crate::import::eval::{Args, Eval, Item, Machine, Value};
 use crate::import::ruby::{ParamKind, Sym, sym};
 
-/// How many times `each` goes on to what has been added, in an action and while classes load.
+/// How many times `each` goes on in order to what has been added, in an action and while classes load.
 const ROUNDS: usize = 2;
 const BOOT_ROUNDS: usize = 100;
 
@@ -86,7 +86,27 @@ fn each(machine: &mut Machine, array: &Value, args: &Args) -> Eval {
             return Ok(array.clone());
         }
     }
-    machine.gap("a loop that changes the array that it walks", None);
+    if machine.is_booting() {
+        machine.gap("a loop that changes the array that it walks", None);
+        return Ok(array.clone());
+    }
+    each_loosely(machine, array, args)
+}
+
+/// Any number of turns, each for any element that the array has by then.
+fn each_loosely(machine: &mut Machine, array: &Value, args: &Args) -> Eval {
+    let happens = machine.unknown_truth();
+    machine.when(happens, |m| {
+        m.any_times(&mut |m| {
+            let items = m.items(array);
+            let has_any = !m.is_empty(&items);
+            m.when(has_any, |m| {
+                let [_, element] = m.any_item(&items, Value::Nil, false);
+                m.yield_to(args, [element])
+            })?;
+            Ok(Value::Nil)
+        })
+    })?;
     Ok(array.clone())
 }
 

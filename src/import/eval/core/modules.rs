@@ -269,12 +269,12 @@ fn mix_in(machine: &mut Machine, module: ClassId, args: &Args, is_prepended: boo
 fn define_method(machine: &mut Machine, owner: ClassId, args: &Args) -> Eval {
     let body = args.block.as_ref().unwrap_or(args.at(1));
     let (Some(name), Value::Proc(closure)) = (args.name_at(0), body) else {
-        let is_harmless = matches!(body, Value::Proc(_)) && !machine.reaches_store(body, 0);
-        return if is_harmless {
-            Ok(Value::Nil)
-        } else {
-            machine.unread("a method whose name or body is computed")
-        };
+        let what = "a method whose name or body is computed";
+        if !matches!(body, Value::Proc(_)) {
+            return machine.unread(what);
+        }
+        machine.gap_if_writing(what, vec![body.clone()]);
+        return Ok(Value::Nil);
     };
     machine.escape(body);
     let context = Context {

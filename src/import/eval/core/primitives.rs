@@ -46,6 +46,12 @@ pub fn install(machine: &mut Machine) {
     machine.primitive("can_write?", |m, args| {
         Ok(Value::truth(m.reaches_store(args.at(0), 4)))
     });
+    machine.primitive("gap_if_writing", |m, args| {
+        let code = args.values.iter().skip(1).chain(&args.block).cloned();
+        let what = args.name_at(0).unwrap_or(sym("code that may write"));
+        m.gap_if_writing(&what.text(), code.collect());
+        Ok(Value::Nil)
+    });
     machine.primitive("writer?", |m, args| {
         Ok(Value::truth(
             args.name_at(0).is_some_and(|it| m.writers.may_write(it)),
@@ -150,6 +156,13 @@ pub fn install(machine: &mut Machine) {
     });
     machine.primitive("acronym", |m, args| {
         (args.name_at(0).iter()).for_each(|word| m.inflections.add_acronym(&word.text()));
+        Ok(Value::Nil)
+    });
+    machine.primitive("called_by", |m, args| {
+        let mut names = args.values.iter().filter_map(Value::name);
+        if let Some(callee) = names.next() {
+            m.writers.callers.entry(callee).or_default().extend(names);
+        }
         Ok(Value::Nil)
     });
     machine.primitive("writers", |m, args| {

@@ -347,11 +347,14 @@ module ActiveRecord
     def build_record(attributes)
       given = attributes&.__pairs || {}
       names = given.__certain_keys.keys.map(&:to_s)
-      shared = __scope.__attributes.select do |name, _|
-        Array(@reflection.foreign_key).include?(name) || name == @reflection.type ||
-          (!names.include?(name) && (!given.__open? || Coexec.maybe))
-      end
+      scoped = __scope.__attributes
       klass.new(attributes) do |record|
+        # But for its key, the scope leaves alone what has been given, or changed by a default scope or a writer.
+        shared = scoped.select do |name, _|
+          Array(@reflection.foreign_key).include?(name) || name == @reflection.type ||
+            (!names.include?(name) && (!given.__open? || Coexec.maybe) &&
+              !(record.has_attribute?(name) && Coexec.changed?(record, name)))
+        end
         record.__assign_in_order(shared)
         set_inverse(record)
         yield record if block_given?

@@ -38,19 +38,27 @@ module ActiveRecord
 
     def __validate_held(association)
       context = validation_context unless %i[create update].include?(validation_context)
-      is_valid = lambda do |record|
-        record.destroyed? || (association.options[:autosave] && record.marked_for_destruction?) ||
-          record.valid?(context)
-      end
       held = association.target
       if association.reflection.collection?
-        are_valid = held.all? do |record|
-          !__needs_saving?(record, association, new_record? || context) || is_valid.call(record)
+        held.each do |record|
+          errors.add if __needs_saving?(record, association, new_record? || context) &&
+                        __invalidated_by?(record, association, context)
         end
-        errors.add unless are_valid
-      elsif (context || held.changed_for_autosave?) && !is_valid.call(held)
+      elsif (context || held.changed_for_autosave?) && __invalidated_by?(held, association, context)
         errors.add
       end
+    end
+
+    # Autosave only takes over a record's errors, and a callback that aborts leaves none.
+    #: (Base, untyped, Symbol?) -> boolish
+    def __invalidated_by?(record, association, context)
+      autosave = association.options[:autosave]
+      return false if record.destroyed? || (autosave && record.marked_for_destruction?) || record.valid?(context)
+      return !autosave || record.errors.any? if Coexec.rails_version < 72
+
+      # Some releases also pass over a record that has no errors, or that has not changed.
+      has_errors = record.errors.any?
+      (has_errors && (context || record.new_record? || record.changed?)) || ((has_errors || !autosave) && Coexec.maybe)
     end
 
     def __autosave_parent(association)

@@ -190,7 +190,7 @@ module ActiveRecord
             :partial_inserts=, :query_constraints, :default_timezone, :encrypts,
             :content_columns, :column_defaults, :type_for_attribute, :attribute_types, :arel_table,
             :connection_db_config, :configurations, :connection_config, :connected?, :sanitize_sql_like,
-            :signed_id_verifier, :sanitize_sql_for_order, :generates_token_for, :lookup_ancestors,
+            :signed_id_verifier, :sanitize_sql_for_order, :lookup_ancestors,
             :skip_time_zone_conversion_for_attributes=, :attribute_method_suffix, :clear_active_connections!,
             :current_role, :current_shard,
             :to_param
@@ -211,9 +211,23 @@ module ActiveRecord
     def table_name_prefix = self.class.table_name_prefix
     def table_name_suffix = self.class.table_name_suffix
     def __splat = [self]
-    inert :cache_key, :cache_key_with_version, :cache_version, :signed_id, :generate_token_for, gives: :text
-    inert :to_global_id, :to_gid, :to_sgid, :to_signed_global_id, :to_gid_param, :column_for_attribute,
-          :type_for_attribute
+    inert :cache_key, :cache_key_with_version, :cache_version, :signed_id, gives: :text
+
+    #: (Symbol, **untyped) ?{ () -> untyped } -> void
+    def self.generates_token_for(purpose, **, &block)
+      @__tokens = (Coexec.setting(self, :@__tokens) || {}).merge(purpose => block)
+    end
+
+    # Only a block that may write is followed.
+    #: (Symbol) -> String
+    def generate_token_for(purpose)
+      block = Coexec.setting(self, :@__tokens)&.fetch(purpose, nil)
+      instance_eval(&block) if Coexec.can_write?(block)
+      Coexec.text
+    end
+
+    inert :to_gid_param, :column_for_attribute, :type_for_attribute
+    %i[to_global_id to_gid to_sgid to_signed_global_id].each { |name| define_method(name) { |*| Coexec::Locator.new } }
     inert :current_time_from_proper_timezone, gives: :time
     inert :strict_loading!, :attribute_for_inspect
   end

@@ -138,9 +138,13 @@ module ActiveRecord
     def find_by!(given, *binds) = where(given, *binds).take!
     def find_sole_by(given, *binds) = where(given, *binds).sole
     def find_signed(*, **) = having.take
-    alias find_by_token_for find_signed
     def find_signed!(*, **) = having.take!
-    alias find_by_token_for! find_signed!
+
+    #: (Symbol, untyped) -> untyped
+    def find_by_token_for(purpose, token) = find_signed(token)&.tap { |record| record.generate_token_for(purpose) }
+
+    #: (Symbol, untyped) -> untyped
+    def find_by_token_for!(purpose, token) = find_signed!(token).tap { |record| record.generate_token_for(purpose) }
     def authenticate_by(pairs) = where(pairs.__pairs.reject { |name, _| name.to_s.end_with?("password") }).having.take
     def find_by_sql(sql, *) = Connection.new.execute(klass.sanitize_sql(sql)).then { klass.unscoped.from.to_a }
     def count_by_sql(sql) = Connection.new.execute(klass.sanitize_sql(sql)).then { Coexec.number }
@@ -208,7 +212,14 @@ module ActiveRecord
 
       all = []
       Coexec.each_row(__rows) { |row| all << __values(Coexec.record(klass, row), names) }
-      @is_distinct && !names.include?("id") ? all.uniq : __repeats? ? Coexec.repeating(all) : all
+      @is_distinct && !names.include?("id") ? all.uniq : __repeats_values? ? Coexec.repeating(all) : all
+    end
+
+    # What is included is joined for `pluck`, which gives a value for each joined row.
+    #: () -> boolish
+    def __repeats_values?
+      is_wider = @included&.any? { |name| name.is_a?(Hash) || !klass.reflect_on_association(name)&.belongs_to? }
+      (@repeats || is_wider) && !@is_distinct
     end
 
     def __values(record, names)

@@ -194,13 +194,17 @@ module ActiveRecord
     def update_columns(attributes)
       raise ActiveRecordError unless persisted?
 
+      Coexec.setting(self, :@__before_update_columns)&.call
       pairs = attributes.__pairs.transform_keys { |name| Coexec.classes(self).first.__column_for(name) }
       Coexec.classes(self).first.__doubt_enums(pairs, is_cast: Coexec.rails_version >= 70)
-      pairs.__certain_keys.each { |name, value| __write_key(name) { Coexec.write_saved(self, name, value) } }
-      __columns.each { |name| Coexec.write_saved(self, name, Coexec.unknown) if Coexec.maybe } if pairs.__open?
+      pairs.__certain_keys.each { |name, value| __write_saved(name, value) }
+      __columns.each { |name| __write_saved(name, Coexec.unknown) if Coexec.maybe } if pairs.__open?
       Coexec.update(self, @__row, pairs)
       Coexec.some?(@__row)
     end
+
+    #: (String, untyped) -> void
+    def __write_saved(name, value) = __write_key(name) { Coexec.write_saved(self, name, value) }
 
     def increment(name, _by = 1) = tap { self[name] = Coexec.number }
     alias decrement increment
@@ -210,6 +214,7 @@ module ActiveRecord
     def increment!(name, _by = 1, touch: nil)
       raise FrozenError if destroyed?
 
+      Coexec.setting(self, :@__before_increment)&.call
       @__incremented = [*@__incremented, name.to_s] if new_record?
       Coexec.update(self, __row, { name => Coexec.write_saved(self, name.to_s, Coexec.number) })
       run_callbacks(:touch) if touch
@@ -248,6 +253,7 @@ module ActiveRecord
     end
 
     def delete
+      Coexec.setting(self, :@__before_delete)&.call
       Coexec.delete(self, @__row) if persisted?
       @__destroyed = true
       self

@@ -261,7 +261,7 @@ module ActiveRecord
       def set_inverse(*) = nil
       def __scope = @reflection.__through_scope(@owner.__row, @owner, middle.scope)
       def __keyless_scope = @reflection.__through_scope(@owner.__row, @owner, middle.__keyless_scope)
-      def join_attributes(record) = { source.name => record }
+      def join_attributes(record) = source.belongs_to? ? { source.name => record } : raise(ActiveRecordError)
     end
 
     class HasOneThrough < HasOne

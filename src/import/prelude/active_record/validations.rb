@@ -76,6 +76,7 @@ module ActiveModel
     def messages = Coexec.rails_version < 70 ? ByName.new(self) : Coexec.unknown
 
     class ByName
+      include Coexec::StandIn
       include Coexec::Sealed
 
       #: (Errors) -> void
@@ -86,14 +87,8 @@ module ActiveModel
       #: (untyped) -> Messages
       def [](name) = @errors[name]
 
-      #: (Module) -> bool
-      def is_a?(_kind) = Coexec.maybe
-
       #: () -> bool
       def empty? = Coexec.maybe
-
-      #: (Symbol, *untyped) ?{ (*untyped) -> untyped } -> untyped
-      def method_missing(name, *arguments, &block) = Coexec.unknown.send(name, *arguments, &block)
     end
 
     inert :details, :to_hash, :as_json, :full_message, :generate_message, :group_by_attribute, :uniq!

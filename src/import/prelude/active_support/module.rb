@@ -112,8 +112,17 @@ module ActiveSupport
 
     class_methods do
       def config_accessor(*names, **options, &block) = mattr_accessor(*names, **options, &block)
-      def config = Coexec.unknown
+      def config = @__config ||= Coexec::Configuration.new
+
+      #: () { (untyped) -> void } -> void
+      def configure = yield(config)
+
+      #: (Class) -> void
+      def inherited(subclass) = super.then { subclass.instance_variable_set(:@__config, config.dup) }
     end
+
+    #: () -> untyped
+    def config = @__config ||= self.class.config.dup
   end
 
   # One object for each request, whose methods the class has too.
@@ -146,7 +155,13 @@ module ActiveSupport
       #: () -> untyped
       def reset_all = CurrentAttributes.descendants.each { |each| each.instance.reset }
       alias clear_all reset_all
-      def resets(*) = nil
+
+      # Rails also resets after each request and each job.
+      #: (*untyped) ?{ () -> void } -> void
+      def resets(*filters, &block)
+        @__on_reset = [*@__on_reset, *filters, block].compact
+        Coexec.entry(:other, "#{name}.reset", Coexec.line(self), []) { instance.__reset_from_any_state }
+      end
       alias after_reset resets
       alias before_reset resets
     end
@@ -155,7 +170,16 @@ module ActiveSupport
     def attributes = Coexec.setting(self, :@__names).to_h { |name| [name, send(name)] }
 
     #: () -> untyped
-    def reset = Coexec.setting(self, :@__names)&.each { |name| instance_variable_set("@#{name}", nil) }
+    def reset
+      Coexec.setting(self, :@__on_reset)&.each { |each| each.is_a?(Symbol) ? send(each) : instance_exec(&each) }
+      Coexec.setting(self, :@__names)&.each { |name| instance_variable_set("@#{name}", nil) }
+    end
+
+    #: () -> untyped
+    def __reset_from_any_state
+      Coexec.setting(self, :@__names)&.each { |name| instance_variable_set("@#{name}", Coexec.anything) }
+      reset
+    end
   end
 
   module Rescuable
@@ -169,12 +193,16 @@ module ActiveSupport
     end
 
     # Where nothing follows, handlers matter only if one of them may write.
-    def __rescuing(is_last = true)
+    def __rescuing(is_last = true, &block)
+      return __rescuing_by_override(&block) if Coexec.overrides?(self.class, :rescue_with_handler)
+
       rescuers = Coexec.setting(self, :@__rescuers) || []
       return yield if rescuers.empty?
       return yield if is_last && rescuers.none? { |_, handler| __may_write?(handler) }
 
       begin
+        # Rails raises errors of its own before the work begins.
+        Coexec.may_raise
         yield
       rescue Coexec::Caused => e
         rescue_with_handler(e.cause) || raise(e)
@@ -183,6 +211,14 @@ module ActiveSupport
         __handle(handler, e)
         e
       end
+    end
+
+    #: () { () -> untyped } -> untyped
+    def __rescuing_by_override
+      Coexec.may_raise
+      yield
+    rescue StandardError => e
+      rescue_with_handler(e) ? e : raise(e)
     end
 
     #: (Exception) -> Exception?

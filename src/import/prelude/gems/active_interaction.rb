@@ -153,3 +153,5 @@ module ActiveInteraction
     inert :given?, gives: :maybe
   end
 end
+
+Coexec.called_by :execute, :run, :run!

@@ -29,7 +29,7 @@ module CanCan
     end
 
     #: (*untyped) ?{ (untyped) -> boolish } -> void
-    def cannot(*, &block) = (Coexec.gap("a rule of an ability that may write") if Coexec.can_write?(block))
+    def cannot(*, &block) = Coexec.gap_if_writing("a rule of an ability that may write", block)
 
     #: (Ability) -> self
     def merge(other) = tap { __rules.concat(other.__rules) }

@@ -17,7 +17,7 @@ module Clearance
 
     #: (Module) -> void
     def password_strategy=(strategy)
-      Coexec.gap("a password strategy that may write") if Coexec.can_write?(strategy)
+      Coexec.gap_if_writing("a password strategy that may write", strategy)
     end
   end
 

@@ -21,8 +21,8 @@ module Noticed
       def deliver_by(_name, **options)
         config = ActiveSupport::OrderedOptions.new(options)
         yield config if block_given?
-        is_writer = config.values.any? { |code| Coexec.can_write?(code) || Coexec.writer?(code) }
-        Coexec.gap("a delivery that may write") if is_writer || config[:class]
+        what = "a delivery that may write"
+        config[:class] ? Coexec.gap(what) : Coexec.gap_if_writing(what, *config.values)
       end
       alias bulk_deliver_by deliver_by
 

@@ -100,3 +100,5 @@ module Sidekiq
 
   Coexec.lists_entries { Coexec.own(Object).each { |each| Coexec.job(each, :__perform) if each < Job } }
 end
+
+Coexec.called_by :perform, :perform_inline, :perform_sync

@@ -61,7 +61,7 @@ class Module
   def refine(target, &block)
     made = Module.new(&block)
     hides = made.instance_methods(false).any? { |name| target.method_defined?(name) }
-    target.class_eval { Coexec.gap("a refinement") } if hides || Coexec.can_write?(made)
+    target.class_eval { hides ? Coexec.gap("a refinement") : Coexec.gap_if_writing("a refinement", made) }
   end
 
   def class_variable_get(name) = Coexec.setting(self, name)
@@ -98,6 +98,6 @@ module Coexec
   def self.run_unseen(name, block)
     return any_times { block.call(unknown, unknown) } unless booting?
 
-    gap("a block for `#{name}` that may write") if can_write?(block)
+    gap_if_writing("a block for `#{name}` that may write", block)
   end
 end

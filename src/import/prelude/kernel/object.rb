@@ -45,7 +45,8 @@ class Object
 
   #: (Symbol, ?Proc) ?{ (*untyped) -> untyped } -> Symbol
   def define_singleton_method(name, body = nil, &block)
-    Coexec.gap("a method that one object is given") if Coexec.can_write?(block || body) || __overridable?([name])
+    what = "a method that one object is given"
+    __overridable?([name]) ? Coexec.gap(what) : __gain(what, block || body)
     name
   end
 
@@ -69,9 +70,17 @@ class Object
     end
   end
 
+  # What an object gains while booting makes a gap of each later call of a method that it seems to lack.
+  #: (String, *untyped) -> void
+  def __gain(what, *code)
+    @__own_code = [*@__own_code, *code] if Coexec.booting? && !Coexec.data?(self)
+    Coexec.gap_if_writing(what, *code)
+  end
+
   def extend(*modules)
-    if modules.any? { |other| Coexec.can_write?(other) || __overridable?(other.instance_methods(false)) }
-      Coexec.gap("a module that one object is extended with")
+    what = "a module that one object is extended with"
+    modules.each do |other|
+      __overridable?(other.instance_methods(false)) ? Coexec.gap(what) : __gain(what, other)
     end
     self
   end
@@ -171,6 +180,8 @@ end
 module Coexec
   # One of the paths that `Dir.glob` gives.
   class Found
+    include StandIn
+
     attr_reader :__pattern
 
     #: (String) -> void
@@ -178,12 +189,8 @@ module Coexec
       @__pattern = pattern
     end
 
-    #: (untyped) -> bool
-    def ==(_other) = Coexec.maybe
-    alias is_a? ==
-
-    #: (Symbol, *untyped) ?{ (*untyped) -> untyped } -> untyped
-    def method_missing(name, *arguments, &block) = Coexec.text.send(name, *arguments, &block)
+    #: () -> String
+    def __value = Coexec.text
   end
 
   #: (untyped, bool) -> bool

@@ -84,12 +84,14 @@ module Coexec
     def wrap(*) = yield
     def respond_to_missing?(*) = true
 
-    # Another environment may set it otherwise, so only a setting that holds code or a class is kept.
+    # Another environment may set it otherwise, so only a setting that may write is read back.
     def method_missing(name, *arguments)
       slot = "@#{name.to_s.chomp('=')}"
-      return instance_variable_defined?(slot) ? instance_variable_get(slot) : Coexec.unknown unless name.end_with?("=")
+      return instance_variable_set(slot, arguments[0]) if name.end_with?("=")
 
-      instance_variable_set(slot, arguments[0]) if Coexec.can_write?(arguments[0])
+      value = instance_variable_get(slot)
+      is_code = Coexec.booting? && !Coexec.data?(value) && (value.is_a?(Proc) || value.is_a?(Module))
+      is_code || Coexec.can_write?(value) ? value : Coexec.unknown
     end
   end
 
@@ -199,8 +201,8 @@ module ActiveSupport
     base = HOOKS[name]&.constantize
     return base.class_eval(&block) if base
 
-    if Coexec.can_write?(block) && name.start_with?("active_storage", "action_text")
-      Coexec.gap("a hook for `#{name}` that may write")
+    if name.start_with?("active_storage", "action_text")
+      Coexec.gap_if_writing("a hook for `#{name}` that may write", block)
     end
   end
 
@@ -210,13 +212,15 @@ module ActiveSupport
     @subscribers = []
 
     def self.subscribe(pattern = nil, object = nil, &block)
-      @subscribers << [pattern, block || object] if Coexec.can_write?(block || object)
+      @subscribers << [pattern, block || object]
     end
     singleton_class.alias_method :monotonic_subscribe, :subscribe
 
     def self.instrument(name, payload = {})
       result = yield payload if block_given?
-      Coexec.gap("a subscriber that may write") if @subscribers.any? { |pattern, _| pattern.nil? || pattern === name }
+      @subscribers.each do |pattern, code|
+        Coexec.gap_if_writing("a subscriber that may write", code) if pattern.nil? || pattern === name
+      end
       result
     end
   end
@@ -236,3 +240,12 @@ module GlobalID::Locator
 end
 
 module GlobalID::Identification; end
+
+# A record's global id, which is text but for finding the record again.
+class Coexec::Locator
+  include Coexec::StandIn
+  include Coexec::Sealed
+
+  #: (*untyped) -> untyped
+  def find(*) = Coexec.anything
+end

@@ -63,7 +63,7 @@ module Coexec
 end
 
 module ActiveJob
-  class DeserializationError < StandardError; end
+  Coexec.called_by :perform, :perform_now
 
   class Base < Coexec::Worker
     callbacks :perform, :perform
@@ -89,8 +89,18 @@ module ActiveJob
       end
       alias discard_on retry_on
 
+      #: () { (Base, Exception) -> void } -> void
+      def after_discard(&block)
+        around_perform(if: -> { Coexec.can_write?(block) }) do |job, perform|
+          perform.call
+        rescue StandardError => e
+          block.call(job, e) if Coexec.maybe
+          raise e
+        end
+      end
+
       inert :queue_as, :queue_with_priority, :queue_adapter=, :queue_adapter, :enqueue_after_transaction_commit=,
-            :sidekiq_options, :limits_concurrency, :log_arguments=, :queue_name, :after_discard
+            :sidekiq_options, :limits_concurrency, :log_arguments=, :queue_name
     end
 
     def initialize(*arguments)
@@ -102,6 +112,7 @@ module ActiveJob
 
     def enqueue(**)
       run_callbacks(:enqueue) do
+        serialize
         Coexec.may_raise
         Coexec.cases(self.class) { |own| Coexec.defer("#{own.name}#perform", own, :__resume, [__kept, *arguments]) }
               .then { self }
@@ -115,11 +126,14 @@ module ActiveJob
     end
 
     def self.__resume(kept, *arguments)
-      new(*arguments).tap { |job| kept.each { |name, value| job.instance_variable_set(name, value) } }.perform_now
+      job = new(*arguments)
+      job.deserialize(Coexec.unknown)
+      kept.each { |name, value| job.instance_variable_set(name, value) }
+      job.perform_now
     end
     alias retry_job enqueue
 
-    inert :job_id, :provider_job_id, :executions, :queue_name, :enqueued_at, :serialize
+    inert :job_id, :provider_job_id, :executions, :queue_name, :enqueued_at, :serialize, :deserialize
   end
 
   def self.perform_all_later(*jobs) = jobs.flatten.each(&:enqueue)
@@ -169,7 +183,7 @@ module ActionMailer
     alias deliver_later! deliver_later
 
     #: () -> boolish
-    def __writes? = Coexec.can_write?(@call[0]) || Coexec.setting(@call[0], :@__has_writing_block)
+    def __writes? = Coexec.can_write?([@call[0], Coexec.setting(@call[0], :@__blocks)])
   end
 
   class Base < Coexec::Worker
@@ -200,13 +214,13 @@ module ActionMailer
 
       #: (Symbol, *untyped, **untyped) ?{ (*untyped) -> untyped } -> void
       def set_callback(event, *filters, **options, &block)
-        @__has_writing_block = true if [*filters, block].any? { |each| Coexec.can_write?(each) }
+        @__blocks = [*Coexec.setting(self, :@__blocks), *filters, block]
         super
       end
 
       #: (*untyped, **untyped) ?{ (Exception) -> void } -> void
       def rescue_from(*classes, with: nil, &block)
-        @__has_writing_block = true if Coexec.can_write?(with || block)
+        @__blocks = [*Coexec.setting(self, :@__blocks), with || block]
         super
       end
 

@@ -176,15 +176,18 @@ module ActionController
       end
 
       #: (untyped, *untyped) -> void
-      def use(middleware, *) = (Coexec.gap("a controller's own middleware") if Coexec.can_write?(middleware))
+      def use(middleware, *) = Coexec.gap_if_writing("a controller's own middleware", middleware)
 
       def protect_from_forgery(with: nil, **options)
         @__forgery_strategy = with.is_a?(Class) ? with : RequestForgeryProtection::ProtectionMethods::Exception
         before_action(:verify_authenticity_token, **options.slice(:only, :except, :if, :unless, :prepend))
       end
 
+      #: () { (untyped) -> untyped } -> void
+      def etag(&block) = @__etags = [*Coexec.setting(self, :@__etags), block]
+
       inert :helper, :helper_method, :layout, :skip_forgery_protection, :wrap_parameters,
-            :add_flash_types, :etag, :respond_to, :content_security_policy, :content_security_policy_report_only,
+            :add_flash_types, :respond_to, :content_security_policy, :content_security_policy_report_only,
             :permissions_policy, :default_form_builder, :stale_when_importmap_changes, :prepend_view_path,
             :append_view_path, :default_url_options, :render, :renderer, :action_methods, :view_paths, :abstract!,
             :clear_helpers, :perform_caching, :config, :param_encoding, :skip_parameter_encoding, :force_ssl,
@@ -301,8 +304,17 @@ module ActionController
     def redirect_back(*, **) = redirect_to(Coexec.text)
     alias redirect_back_or_to redirect_back
 
-    def stale?(*, **) = Coexec.maybe || (head(:not_modified) && false)
-    def fresh_when(*, **) = (head :not_modified if Coexec.maybe)
+    def stale?(*, **) = !__fresh? || (head(:not_modified) && false)
+    def fresh_when(*, **) = (head :not_modified if __fresh?)
+
+    #: () -> bool
+    def __fresh?
+      Coexec.setting(self, :@__etags)&.each do |block|
+        instance_exec(Coexec.unknown, &block) if Coexec.can_write?(block) && Coexec.maybe
+      end
+      Coexec.maybe
+    end
+
     def http_cache_forever(**) = (yield if stale?)
 
     #: (untyped) -> untyped
@@ -311,7 +323,10 @@ module ActionController
       @__performed = !!body
     end
 
-    %i[flash headers response logger turbo_stream lookup_context].each do |name|
+    #: () -> untyped
+    def flash = __request.flash
+
+    %i[headers response logger turbo_stream lookup_context].each do |name|
       define_method(name) { Coexec::Silent.new }
     end
 

@@ -95,7 +95,11 @@ module Coexec
       end
     end
 
-    def permit(*filters, deep: false, **nested) = ActionController::Parameters.permitted(self, filters + [nested], deep)
+    # An application may have it raise on other keys.
+    def permit(*filters, deep: false, **nested)
+      Coexec.may_raise
+      ActionController::Parameters.permitted(self, filters + [nested], deep)
+    end
 
     def expect(*filters, **nested)
       values = filters.flatten.map { |key| require(key) } + nested.map do |key, inner|

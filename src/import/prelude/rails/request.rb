@@ -62,24 +62,45 @@ module Coexec
     def encrypted = @__encrypted ||= Jar.new("encrypted")
   end
 
+  # What it holds is only data, unless this request has put more in it.
+  class Flash
+    include Quiet
+    include Sealed
+
+    #: (untyped) -> untyped
+    def [](_key) = @can_write ? Coexec.anything : Coexec.unknown
+
+    #: (untyped, untyped) -> void
+    def []=(_key, value)
+      @can_write = true if Coexec.can_write?(value)
+    end
+
+    #: () -> Flash
+    def now = self
+  end
+
   # Rack's `env`, in which Warden keeps whoever is signed in.
   class RackEnv
+    include StandIn
+
     #: (untyped) -> untyped
     def [](key) = Coexec.known?(key) && key == "warden" ? Coexec.anything : Coexec.outside
 
     #: (untyped, *untyped) ?{ (untyped) -> untyped } -> untyped
     def fetch(key, *rest, &block) = Coexec.known?(key) && key == "warden" ? self[key] : super
 
-    #: (Module) -> bool
-    def is_a?(_kind) = Coexec.maybe
-
-    #: (Symbol, *untyped) ?{ (*untyped) -> untyped } -> untyped
-    def method_missing(name, *arguments, &block) = Coexec.outside.send(name, *arguments, &block)
+    #: () -> untyped
+    def __value = Coexec.outside
   end
 
   class Request
     include Quiet
     include Sealed
+
+    attr_reader :flash
+
+    #: (*untyped) -> void
+    def initialize(*) = @flash = Flash.new
 
     def params = Coexec.request
     alias parameters params

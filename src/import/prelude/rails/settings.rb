@@ -27,6 +27,8 @@ module Coexec
 
   # A deployment may give other values, and further keys, so the file only says which keys to go through.
   class Settings
+    include StandIn
+
     #: (Array[String]) -> void
     def initialize(keys)
       @__keys = keys
@@ -38,13 +40,6 @@ module Coexec
 
     #: () ?{ (String) -> void } -> untyped
     def each_key(&) = @__keys.each(&)
-
-    #: (Symbol, *untyped) ?{ (*untyped) -> untyped } -> untyped
-    def method_missing(name, *arguments, &) = Coexec.unknown.send(name, *arguments, &)
-
-    #: (Module) -> bool
-    def is_a?(_kind) = Coexec.maybe
-    alias kind_of? is_a?
   end
 end
 

@@ -130,7 +130,7 @@ module Coexec
 
     def method_missing(name, *_arguments, &block)
       return Coexec.unknown unless block
-      return Coexec.run_unseen(name, block) && Coexec.unknown if Coexec.booting?
+      return Coexec.run_unseen(name, block).then { Coexec.unknown } if Coexec.booting?
 
       result = Coexec.unknown
       Coexec.any_times do
@@ -139,6 +139,20 @@ module Coexec
       end
       result
     end
+  end
+
+  # An object that is like a value that isn't known, but for its own methods.
+  module StandIn
+    #: () -> untyped
+    def __value = Coexec.unknown
+
+    #: (untyped) -> bool
+    def is_a?(_other) = Coexec.maybe
+    alias kind_of? is_a?
+    alias == is_a?
+
+    #: (Symbol, *untyped) ?{ (*untyped) -> untyped } -> untyped
+    def method_missing(name, *arguments, &block) = __value.send(name, *arguments, &block)
   end
 
   # Hands each call to a block.

@@ -9,7 +9,8 @@ module Conformance
 
     # A record that no variable holds yet.
     def other_record(model = nil)
-      produce({ linked_record: 6, found_record: 9, member_record: 3, current_record: 1, either_record: 3 }, model)
+      produce({ linked_record: 6, found_record: 9, member_record: 3, current_record: 1, either_record: 3,
+                stashed_record: 1 }, model)
     end
 
     def bind_record(model = nil)
@@ -66,6 +67,15 @@ module Conformance
       return Expr.record("(#{first} || #{second})", first.model, nullable: second.nullable) if first.nullable
 
       Expr.record("((#{condition}) ? #{first} : #{second})", first.model, nullable: second.nullable)
+    end
+
+    # One that has been put somewhere and taken out again.
+    def stashed_record(model)
+      row = record(model)
+      name = "\"@\#{%w[#{fresh('kept')} row].join('_')}\""
+      code = one_of("instance_variable_set(#{name}, #{row}).then { instance_variable_get(#{name}) }",
+                    "[[#{row}]].flatten.first", "({ rows: [#{row}] }).dig(:rows, 0)")
+      Expr.record(code, row.model, nullable: row.nullable)
     end
 
     def current_record(model)
