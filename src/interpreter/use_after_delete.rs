@@ -8,8 +8,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::budget::Meter;
 use super::machine::{Machine, Pause, Program};
 use super::{Atom, Budget, Event, EventKind, Fact, Object, Start, Store};
-use crate::model::{Action, Model, SetExpr, Stmt, StmtKind, VarId, WriteOp, first_value};
+use crate::model::{
+    Action, Model, SetExpr, Stmt, StmtId, StmtKind, VarId, WriteOp, first_value, statements,
+};
 use crate::source::Span;
+
+type Statements<'a> = BTreeMap<StmtId, &'a Stmt>;
 
 /// A run, as far as a statement that goes through a variable that has lost a row.
 pub struct UseAfterDelete {
@@ -34,9 +38,14 @@ pub fn find_use_after_delete(
     root.events = Some(Vec::new());
     // No explorer: it merges runs that meet in one store, whatever their variables have lost.
     let mut waiting = vec![root];
+    let by_id = Statements::from_iter(statements(&action.body).into_iter().map(|it| (it.id, it)));
     while let Some(mut machine) = waiting.pop() {
+        let seen = machine.events.as_ref()?.len();
         let pause = machine.advance(&mut meter).ok()?;
-        if let Some(found) = first_use(&program, machine.events.as_deref()?, target) {
+        let events = machine.events.as_deref()?;
+        if events.iter().skip(seen).any(|it| it.stmt == target.id)
+            && let Some(found) = first_use(&program, &by_id, events, target)
+        {
             return Some(found);
         }
         match pause {
@@ -52,7 +61,12 @@ pub fn find_use_after_delete(
     None
 }
 
-fn first_use(program: &Program, events: &[Event], target: &Stmt) -> Option<UseAfterDelete> {
+fn first_use(
+    program: &Program,
+    by_id: &Statements,
+    events: &[Event],
+    target: &Stmt,
+) -> Option<UseAfterDelete> {
     let mut holdings = Holdings::default();
     for (&param, members) in program.action.params.iter().zip(&program.start.arguments) {
         holdings.bind(param, members, Vec::new());
@@ -72,7 +86,9 @@ fn first_use(program: &Program, events: &[Event], target: &Stmt) -> Option<UseAf
                 row,
             });
         }
-        holdings.follow(program.action, event);
+        if let Some(stmt) = by_id.get(&event.stmt) {
+            holdings.follow(stmt, event);
+        }
     }
     None
 }
@@ -110,10 +126,7 @@ impl Holdings {
         self.held.insert(var, rows.chain(lost).collect());
     }
 
-    fn follow(&mut self, action: &Action, event: &Event) {
-        let Some(stmt) = action.statement(event.stmt) else {
-            return;
-        };
+    fn follow(&mut self, stmt: &Stmt, event: &Event) {
         match &event.kind {
             EventKind::Deleted(_) => {
                 for fact in &event.delta.deleted {

@@ -72,7 +72,7 @@ impl Lint {
             SavedWarning::UseAfterDelete(place, start) => {
                 let stmt = *statements(&action.body).get(*place)?;
                 let found =
-                    use_after_delete::replay(context, stmt, &start.resolve(model, action)?)?;
+                    use_after_delete::replay(context, stmt, &start.resolve(model, action)?, None)?;
                 Some(explain::use_after_delete(model, action, stmt, &found))
             }
         };

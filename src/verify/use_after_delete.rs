@@ -42,12 +42,21 @@ pub fn check(
     found
 }
 
-pub fn replay(context: &ActionContext, stmt: &Stmt, start: &Start) -> Option<UseAfterDelete> {
+pub fn replay(
+    context: &ActionContext,
+    stmt: &Stmt,
+    start: &Start,
+    deadline: Option<Instant>,
+) -> Option<UseAfterDelete> {
     let (model, action) = (context.spec.model, context.action);
     let is_valid = interpreter::well_formed(model, action, start)
         && interpreter::broken_rules(model, &start.store).is_empty();
     let start = is_valid.then_some(start)?;
-    interpreter::find_use_after_delete(model, action, start, stmt, Budget::steps(REPLAY_STEPS))
+    let budget = Budget {
+        steps: REPLAY_STEPS,
+        deadline,
+    };
+    interpreter::find_use_after_delete(model, action, start, stmt, budget)
 }
 
 fn search(
@@ -60,7 +69,7 @@ fn search(
     let goal = Goal::HoldsDeleted(stmt.id, suspects);
     let mut goal = GoalContext::new(context, goal, "use_after_delete");
     goal.solver.deadline = deadline;
-    let confirm = |start: &Start, _: &dyn Advice| replay(context, stmt, start);
+    let confirm = |start: &Start, _: &dyn Advice| replay(context, stmt, start, Some(deadline));
     for size in 1..=if context.is_long() { 1 } else { LARGEST_SIZE } {
         let bounds = goal.least_bounds.at_least(size);
         let searched = goal.bounded_search(&loops.plan, bounds, EFFORT, &confirm);
