@@ -17,6 +17,6 @@ mod substitute;
 mod tests;
 
 pub use builder::Logic;
-pub use ground::{Grounding, Interpretation, TooLarge};
+pub use ground::{Given, Grounding, Interpretation, TooLarge, Wire};
 pub use handles::{Definition, Function, Predicate, Prop, Sort, Term, Var};
 pub use smtlib::{Script, Style};

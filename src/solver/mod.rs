@@ -3,6 +3,7 @@
 //! Each request gets a fresh context, so its response does not depend on what ran before.
 
 mod cases;
+mod incremental;
 mod memo;
 mod request;
 mod response;
@@ -17,6 +18,7 @@ mod workers;
 
 use std::time::Instant;
 
+pub use incremental::Incremental;
 pub use memo::Memo;
 pub use request::{Limits, Purpose, Request, Tactic};
 pub use response::{Answer, Response, Stop};

@@ -11,6 +11,8 @@ use crate::logic::Logic;
 use crate::model::Property;
 
 const EFFORT: u64 = 8_000_000;
+/// Violations come cheaply, and to show that there are no more is of no use there.
+const EFFORT_PAST_LOOPS: u64 = 400_000;
 
 /// What a search of one size has made of a property.
 pub enum Sighting<'a> {
@@ -32,17 +34,36 @@ impl<'a> ActionContext<'a> {
             return sightings;
         }
         let (action, bounds) = (self.action, self.spec.least_bounds().at_least(size));
-        let plan = SearchPlan::unrolling(action, loops.plan.loop_models(action), bounds.clone());
-        match self.sight(properties, plan, &mut sightings) {
+        let plan = SearchPlan::unrolling(action, loops.plan.loop_models(action), bounds);
+        match self.sight(properties, plan, EFFORT, &mut sightings) {
             Ok(absent) => absent
                 .into_iter()
                 .for_each(|at| sightings[at] = Sighting::Absent),
             // Nested loops are what makes it so, and many violations need no iteration.
             Err(Halt::TooLarge) if size == 1 => {
-                let plan = SearchPlan::skipping(action, LoopModels::default(), bounds);
-                drop(self.sight(properties, plan, &mut sightings));
+                let found = self.search_past_loops(properties, size);
+                for (slot, sighting) in sightings.iter_mut().zip(found) {
+                    if matches!(slot, Sighting::Open) {
+                        *slot = sighting;
+                    }
+                }
             }
             Err(halt) => tracing::debug!(action = action.name, size, ?halt, "no joint search"),
+        }
+        sightings
+    }
+
+    /// Among the runs in which no loop has an iteration, so it calls nothing absent.
+    pub(super) fn search_past_loops(
+        &self,
+        properties: &[Property],
+        size: u32,
+    ) -> Vec<Sighting<'a>> {
+        let mut sightings = Vec::from_iter(properties.iter().map(|_| Sighting::Open));
+        let bounds = self.spec.least_bounds().at_least(size);
+        let plan = SearchPlan::skipping(self.action, LoopModels::default(), bounds);
+        if let Err(halt) = self.sight(properties, plan, EFFORT_PAST_LOOPS, &mut sightings) {
+            tracing::debug!(action = self.action.name, size, ?halt, "no joint search");
         }
         sightings
     }
@@ -52,6 +73,7 @@ impl<'a> ActionContext<'a> {
         &self,
         properties: &[Property],
         plan: SearchPlan,
+        effort: u64,
         sightings: &mut [Sighting<'a>],
     ) -> Result<Vec<usize>, Halt> {
         let (model, action) = (self.spec.model, self.action);
@@ -68,7 +90,7 @@ impl<'a> ActionContext<'a> {
         while !open.is_empty() {
             finder.require(logic.or(open.iter().map(|&at| violations[at])))?;
             let before = open.len();
-            let found = finder.next(EFFORT, |start, advice| {
+            let found = finder.next(effort, |start, advice| {
                 for at in open.extract_if(.., |at| advice.values.holds(violations[*at], &[])) {
                     let replay = budget.advised(advice);
                     match Replayed::violation(model, action, start, &properties[at], replay) {

@@ -61,6 +61,16 @@ impl<'a> Metered<'a> {
         }
     }
 
+    /// A search by a solver of the caller's own.
+    pub fn search(&self, effort: u64, solve: impl FnOnce(Limits) -> Response) -> Answer {
+        let response = match self.work.get() {
+            0 => return Answer::Unknown(Stop::Deadline),
+            left => solve(self.limits(effort.min(left))),
+        };
+        self.record(Purpose::Search, None, &response);
+        response.answer
+    }
+
     fn ask(&self, request: &Request) -> Response {
         let mut request = Cow::Borrowed(request);
         match self.work.get() {
@@ -68,32 +78,37 @@ impl<'a> Metered<'a> {
             left if left < request.effort => request.to_mut().effort = left,
             _ => {}
         }
-        let (action, topic, purpose) = (self.action, &self.topic, request.purpose);
-        (self.spec.emitter).save([action, topic, &purpose.to_string()], &request);
+        let purpose = request.purpose;
+        (self.spec.emitter).save([self.action, &self.topic, &purpose.to_string()], &request);
         let solver = &*self.spec.options.solver;
         let response = match &self.spec.memo {
             Some(memo) if purpose == Purpose::Proof => memo.solve(solver, &request),
             _ => solver.solve(&request),
         };
+        self.record(purpose, Some(&request), &response);
+        response
+    }
+
+    fn record(&self, purpose: Purpose, request: Option<&Request>, response: &Response) {
         let (time, resources) = (response.time, response.resources);
         self.cost.update(|cost| cost + Cost { time, resources });
         // A script's length stands for the work of building it.
-        let work = resources.saturating_add(request.script.len() as u64);
+        let bytes = request.map(|it| it.script.len());
+        let work = resources.saturating_add(bytes.unwrap_or(0) as u64);
         self.work.update(|left| left.saturating_sub(work));
         let answer = match &response.answer {
             Answer::Sat(_) => "sat".to_owned(),
             other => format!("{other:?}").to_lowercase(),
         };
         tracing::debug!(
-            action,
-            topic,
-            tactic = ?request.tactic,
-            bytes = request.script.len(),
+            action = self.action,
+            topic = self.topic,
+            tactic = request.map(|it| tracing::field::debug(it.tactic)),
+            bytes,
             ?time,
             resources,
             "{purpose}: {answer}"
         );
-        response
     }
 }
 

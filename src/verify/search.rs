@@ -8,7 +8,7 @@ use crate::evidence::{Assumptions, Halt, ProofPlan};
 use crate::interpreter::{self, Advice, Start};
 use crate::logic::{Grounding, Logic, Predicate, Prop, TooLarge};
 use crate::model::Property;
-use crate::solver::{Answer, Purpose, Request, Solver, Tactic};
+use crate::solver::{Answer, Incremental, Purpose, Request, Solver, Tactic};
 
 const GROUND_NODE_LIMIT: usize = 1_500_000;
 /// A model can be no real run: an encoding may be stricter than the definition.
@@ -26,6 +26,8 @@ pub struct Finder<'f, 'a> {
     goal: &'f mut GoalContext<'a>,
     encoder: &'f Encoder<'f>,
     grounding: Grounding<'f>,
+    /// Z3 takes the others, as it finds the very smallest start.
+    incremental: Option<Incremental>,
     last: Vec<bool>,
 }
 
@@ -33,7 +35,9 @@ impl<'f, 'a> Finder<'f, 'a> {
     /// For an encoder that has built the formulas to be required.
     pub fn new(goal: &'f mut GoalContext<'a>, encoder: &'f Encoder<'f>) -> Result<Self, TooLarge> {
         goal.premises.rules(&encoder.mentioned());
+        let is_incremental = goal.of.spec.options.shortcuts && !goal.of.is_short();
         Ok(Self {
+            incremental: is_incremental.then(Incremental::default),
             grounding: goal.ground(encoder)?,
             goal,
             encoder,
@@ -54,7 +58,13 @@ impl<'f, 'a> Finder<'f, 'a> {
         let (model, action) = (self.goal.of.spec.model, self.goal.of.action);
         loop {
             let (goal, fewest) = (&mut *self.goal, self.encoder.start_predicates());
-            match goal.satisfy(Purpose::Search, &self.grounding, &fewest, effort)? {
+            let solved = match &mut self.incremental {
+                Some(solver) => values((goal.solver).search(effort, |limits| {
+                    solver.solve(&self.grounding, &fewest, limits)
+                })),
+                None => goal.satisfy(Purpose::Search, &self.grounding, &fewest, effort),
+            };
+            match solved? {
                 Some(values) => self.last = values,
                 None => return Ok(None),
             }
@@ -168,10 +178,14 @@ impl<'a> GoalContext<'a> {
             minimise: Vec::from_iter(fewest.iter().map(|group| grounding.atoms_of(group))),
             ..Request::new(grounding.script(), purpose, Tactic::Propositional, limits)
         };
-        match self.solver.solve(&request).answer {
-            Answer::Sat(values) => Ok(Some(values)),
-            Answer::Unsat => Ok(None),
-            Answer::Unknown(stop) => Err(Halt::Solver(stop)),
-        }
+        values(self.solver.solve(&request).answer)
+    }
+}
+
+fn values(answer: Answer) -> Result<Option<Vec<bool>>, Halt> {
+    match answer {
+        Answer::Sat(values) => Ok(Some(values)),
+        Answer::Unsat => Ok(None),
+        Answer::Unknown(stop) => Err(Halt::Solver(stop)),
     }
 }

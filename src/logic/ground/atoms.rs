@@ -63,6 +63,12 @@ impl Atoms {
         names
     }
 
+    /// In the order of [`Self::names`].
+    pub fn wires(&self, wanted: impl Fn(Symbol) -> bool) -> Vec<Wire> {
+        let cells = self.cells.iter().filter(|(cell, _)| wanted(cell.0));
+        cells.flat_map(|(_, flags)| flags).copied().collect()
+    }
+
     /// Wires that are all true just when the wanted cells hold what they do in `values`.
     pub fn agreement(&self, values: &[bool], wanted: impl Fn(Symbol) -> bool) -> Vec<Wire> {
         let mut wires = Vec::new();

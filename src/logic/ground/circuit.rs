@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 /// A gate's output, and in the lowest bit whether it is negated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Wire(u32);
+pub struct Wire(u32);
 
 impl Wire {
     pub const TRUE: Self = Self(0);
@@ -17,11 +17,11 @@ impl Wire {
         Self(self.0 ^ u32::from(negate))
     }
 
-    fn gate(self) -> usize {
+    pub fn gate(self) -> usize {
         (self.0 >> 1) as usize
     }
 
-    fn is_negated(self) -> bool {
+    pub fn is_negated(self) -> bool {
         self.0 & 1 == 1
     }
 }
@@ -105,6 +105,35 @@ impl Circuit {
 
     fn add(&mut self, gate: Gate) -> Wire {
         Wire((self.0.insert_full(gate).0 as u32) << 1)
+    }
+
+    /// Gives the clauses that define `root` and what it depends on, but for the gates that are `defined`.
+    pub fn define(&self, root: Wire, defined: &mut Vec<bool>, add: &mut impl FnMut(&[Wire])) {
+        defined.resize(self.len(), false);
+        let mut pending = vec![root];
+        while let Some(wire) = pending.pop() {
+            if std::mem::replace(&mut defined[wire.gate()], true) {
+                continue;
+            }
+            let (output, gate) = (wire.negated_if(wire.is_negated()), &self.0[wire.gate()]);
+            match *gate {
+                Gate::True => add(&[output]),
+                Gate::Atom(_) => {}
+                Gate::And(ref inputs) => {
+                    inputs.iter().for_each(|&input| add(&[!output, input]));
+                    add(&Vec::from_iter(
+                        inputs.iter().map(|&it| !it).chain([output]),
+                    ));
+                }
+                Gate::Iff([left, right]) => {
+                    for (left, right) in [(left, right), (!left, !right)] {
+                        add(&[output, left, right]);
+                        add(&[!output, left, !right]);
+                    }
+                }
+            }
+            pending.extend(gate.inputs());
+        }
     }
 
     /// Declares `atoms` and asserts all of `roots` in one command, with a `let` for each layer.

@@ -8,10 +8,10 @@ mod interpretation;
 use std::rc::Rc;
 use std::time::Instant;
 
+pub use circuit::Wire;
 pub use interpretation::Interpretation;
 
 use self::atoms::{Atoms, Symbol};
-use self::circuit::Wire;
 use self::expand::Expander;
 use super::{Function, Logic, Predicate, Prop, Script, Sort};
 
@@ -47,6 +47,13 @@ pub struct Grounding<'a> {
     universe: Universe<'a>,
     expander: Expander,
     asserted: Vec<Wire>,
+}
+
+/// How much of a grounding has been given as clauses.
+#[derive(Default)]
+pub struct Given {
+    assertions: usize,
+    gates: Vec<bool>,
 }
 
 impl<'a> Grounding<'a> {
@@ -96,6 +103,25 @@ impl<'a> Grounding<'a> {
         }
     }
 
+    /// What has been asserted since the last call, for a solver that keeps the earlier clauses.
+    pub fn clauses(&self, given: &mut Given, mut add: impl FnMut(&[Wire])) {
+        for &root in self.asserted.iter().skip(given.assertions) {
+            (self.expander.circuit).define(root, &mut given.gates, &mut add);
+            add(&[root]);
+        }
+        given.assertions = self.asserted.len();
+    }
+
+    /// [`Self::atoms`], as the clauses have them.
+    pub fn wires(&self) -> Vec<Wire> {
+        self.expander.atoms.wires(|_| true)
+    }
+
+    /// [`Self::atoms_of`], as the clauses have them.
+    pub fn wires_of(&self, predicates: &[Predicate]) -> Vec<Wire> {
+        self.expander.atoms.wires(is_among(predicates))
+    }
+
     /// The names of all the Boolean constants that the script declares. The list only grows.
     pub fn atoms(&self) -> Vec<String> {
         self.expander
@@ -105,10 +131,9 @@ impl<'a> Grounding<'a> {
 
     /// Those of [`Self::atoms`] that say whether one of `predicates` holds somewhere.
     pub fn atoms_of(&self, predicates: &[Predicate]) -> Vec<String> {
-        let wanted = |symbol| matches!(symbol, Symbol::Predicate(p) if predicates.contains(&p));
         self.expander
             .atoms
-            .names(&self.universe.logic.arena(), wanted)
+            .names(&self.universe.logic.arena(), is_among(predicates))
     }
 
     /// Rules out the solutions in which these symbols mean what they do in `values`.
@@ -128,4 +153,8 @@ impl<'a> Grounding<'a> {
     pub fn interpretation(&self, values: &[bool]) -> Interpretation<'a> {
         Interpretation::new(self.universe.clone(), self.expander.atoms.solved(values))
     }
+}
+
+fn is_among(predicates: &[Predicate]) -> impl Fn(Symbol) -> bool {
+    |symbol| matches!(symbol, Symbol::Predicate(it) if predicates.contains(&it))
 }

@@ -152,7 +152,7 @@ pub struct Vocabulary {
     pub logic: Logic,
     pub sorts: [Sort; 2],
     pub vars: [Var; VARS.len()],
-    predicates: [Predicate; PREDICATES.len()],
+    pub predicates: [Predicate; PREDICATES.len()],
     functions: [Function; FUNCTIONS.len()],
 }
 

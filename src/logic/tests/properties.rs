@@ -8,7 +8,7 @@ use rand_pcg::Pcg32;
 use super::naive::{Generator, Structure, VARS, Vocabulary};
 use super::reader::satisfies;
 use crate::logic::{Grounding, Style};
-use crate::solver::{Answer, Purpose, Request, Solver, Tactic, Z3};
+use crate::solver::{Answer, Incremental, Limits, Purpose, Request, Solver, Tactic, Z3};
 
 const SEEDS: u64 = 3000;
 
@@ -160,4 +160,55 @@ fn witnesses_can_be_chosen_just_where_a_formula_holds() {
         assert_eq!(response.answer, expected, "seed {seed}");
     }
     assert!(with_witnesses > 20, "{with_witnesses}");
+}
+
+#[test]
+fn the_incremental_solver_agrees_with_z3_and_leaves_no_fact_to_spare() {
+    let limits = Limits {
+        effort: u64::MAX,
+        seed: 0,
+        deadline: Instant::now() + Duration::from_secs(3600),
+    };
+    let is_satisfiable = |grounding: &Grounding, facts: &[String]| {
+        let mut script = grounding.script();
+        script.text += &format!("(assert (and true {}))", facts.join(" "));
+        script.assertions += 1;
+        let request = Request::new(script, Purpose::Search, Tactic::Propositional, limits);
+        Z3.solve(&request).answer != Answer::Unsat
+    };
+    let (mut refuted, mut thinned) = (0, 0);
+    for seed in 0..SEEDS / 30 {
+        let (mut generator, vocabulary, structure) = setting(seed);
+        let (mut grounding, mut solver) =
+            (grounding(&vocabulary, &structure), Incremental::default());
+        for _ in 0..3 {
+            grounding
+                .assert(vocabulary.prop(&generator.formula()))
+                .unwrap();
+            let fewest = [vocabulary.predicates.to_vec()];
+            let Answer::Sat(values) = solver.solve(&grounding, &fewest, limits).answer else {
+                assert!(!is_satisfiable(&grounding, &[]), "seed {seed}");
+                refuted += 1;
+                break;
+            };
+            let mut atoms = Vec::from_iter(grounding.atoms().into_iter().zip(values));
+            let model = atoms
+                .iter()
+                .map(|(name, value)| format!("(= {name} {value})"));
+            assert!(
+                is_satisfiable(&grounding, &Vec::from_iter(model)),
+                "seed {seed}"
+            );
+            atoms.retain(|it| grounding.atoms_of(&fewest[0]).contains(&it.0));
+            let denied = |wanted| {
+                let chosen = atoms.iter().filter(|it| it.1 == wanted);
+                Vec::from_iter(chosen.map(|it| format!("(not {})", it.0)))
+            };
+            let mut fewer = denied(false);
+            fewer.push(format!("(or false {})", denied(true).join(" ")));
+            assert!(!is_satisfiable(&grounding, &fewer), "seed {seed}");
+            thinned += denied(true).len();
+        }
+    }
+    assert!(refuted > 5 && thinned > 50, "{refuted} {thinned}");
 }

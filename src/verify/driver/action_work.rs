@@ -42,15 +42,18 @@ enum Sweep {
     Slices(Extent),
     /// Among stores with up to this many rows of a type.
     Search(u32),
+    /// The same, among the runs in which no loop has an iteration.
+    SearchPastLoops(u32),
 }
 
 const FEW_CHECKS: usize = 4;
 const FEW_CONFLICTS: u32 = 300;
 
 /// The first proves most checks, and most of the others are false. Slices are lost on those.
-const SWEEPS: [Sweep; 6] = [
+const SWEEPS: [Sweep; 7] = [
     Sweep::Together(FEW_CONFLICTS),
     Sweep::Search(1),
+    Sweep::SearchPastLoops(2),
     Sweep::Slices(Extent::Small),
     Sweep::Together(10 * FEW_CONFLICTS),
     Sweep::Slices(Extent::Middling),
@@ -147,13 +150,17 @@ impl<'a> ActionWork<'a> {
         let due = Vec::from_iter(self.checks.iter().filter(is_due));
         let sweep = self.sweeps()[rank];
         // With one row of each type, a loop may as well be unrolled.
-        let needs_covers = !matches!(sweep, Sweep::Together(_) | Sweep::Search(1));
+        let needs_covers = !matches!(
+            sweep,
+            Sweep::Together(_) | Sweep::Search(1) | Sweep::SearchPastLoops(_)
+        );
         if context.is_short() || needs_covers && !due.is_empty() {
             (self.loops).begin(context, self.memory(), &properties(&due), || &*outline);
         }
         match (sweep, self.loops_for_a_cheap_pass()) {
             _ if due.is_empty() || !self.may_pass_cheaply() => {}
             (Sweep::Search(1), _) => self.search(&due, &Loops::new(context), 1),
+            (Sweep::SearchPastLoops(size), _) => self.search_past_loops(&due, size),
             (Sweep::Search(size), Some(loops)) => self.search(&due, loops, size),
             (Sweep::Slices(extent), Some(loops)) => self.slice(&due, loops, &outline, extent),
             (Sweep::Together(conflicts), _) => self.prove_together(&due, &outline, conflicts),
@@ -212,6 +219,17 @@ impl<'a> ActionWork<'a> {
             }
         }
         due.iter().for_each(|work| self.count_pass(work));
+    }
+
+    fn search_past_loops(&self, due: &[&CheckWork], size: u32) {
+        let uncovered = Loops::new(&self.context);
+        let sightings = self.context.search_past_loops(&properties(due), size);
+        for (work, sighting) in due.iter().zip(sightings) {
+            if let Sighting::Violated(run) = sighting {
+                self.conclude(work, &uncovered, Evidence::Violation(run));
+            }
+            self.count_pass(work);
+        }
     }
 
     /// So that a later run goes on where a budget has ended this one.
