@@ -109,16 +109,16 @@ fn a_folder_imports_only_from_the_rows_above_it() {
 }
 
 #[test]
-fn only_the_solver_names_z3() {
-    let names_z3 = |module: &Module| {
-        let crates = ["z3", "z3_sys"].map(String::from);
+fn only_the_solver_names_the_solvers_crates() {
+    let names_one = |module: &Module| {
+        let crates = ["z3", "z3_sys", "batsat"].map(String::from);
         paths(module)
             .iter()
             .any(|path| path.len() > 1 && crates.contains(&path[0]))
     };
     let users = modules()
         .into_iter()
-        .filter(names_z3)
+        .filter(names_one)
         .map(|module| module.path[0].clone());
     assert_eq!(BTreeSet::from_iter(users), ["solver".to_owned()].into());
 }

@@ -4,8 +4,12 @@ module Conformance
   # Seeded random choices.
   class Dice
     def initialize(seed)
+      @seed = seed
       @random = Random.new(seed)
     end
+
+    # For respelling what has been drawn, so that a new spelling leaves the rest of a seed's application as it is.
+    def spelling = @spelling ||= Dice.new(@seed + (2**32))
 
     def roll(range) = @random.rand(range)
     def chance(percent) = roll(1..100) <= percent

@@ -73,13 +73,19 @@ module Conformance
       @scope.inputs[name] = shape
       part = chance(85) ? "require(:#{name})" : "fetch(:#{name}, {})"
       code = "params.#{part}.#{chance(5) ? 'permit!' : "permit(#{permitted(shape)})"}"
-      code = filtered(code, pick(shape.fields.keys)) if chance(10)
+      code = filtered(code, spelling.pick(shape.fields.keys)) if spelling.chance(10)
       chance(15) ? "#{code}.merge(#{pairs(changes(model))})" : code
     end
 
     def filtered(code, key)
-      one_of("#{code}.except(:#{key})", "#{code}.slice(:#{key})", "#{code}.reject { |key, _| key == '#{key}' }",
-             "#{code}.select { |key, _| %w[#{key}].include?(key) }", "#{code}.select { |_, value| value.present? }")
+      code + spelling.one_of(".except(:#{key})", ".slice(:#{key})", ".reject { |key, _| key == '#{key}' }",
+                             ".select { |key, _| %w[#{key}].include?(key) }", '.select { |_, value| value.present? }')
+    end
+
+    # Only a form of plain columns can be written without callbacks.
+    def updating(method, form)
+      is_plain = !form.match?(/: \[|\.merge/)
+      is_plain && spelling.chance(8) ? "update_columns(#{form}.to_h)" : "#{method}(#{form})"
     end
 
     # The arguments of `new` or `create`.
@@ -99,8 +105,7 @@ module Conformance
       return unless @scope.inputs
 
       row = record
-      return call(row, "update_columns(#{permit(row.model, creating: false, nested: false)}.to_h)") if chance(6)
-      return call(row, "update#{bang}(#{permit(row.model, creating: false)})") if chance(70)
+      return call(row, updating("update#{bang}", permit(row.model, creating: false))) if chance(70)
 
       with_record(row) { |held| lines("#{held}.assign_attributes(#{permit(row.model, creating: false)})", save(held)) }
     end

@@ -63,7 +63,7 @@ module Conformance
 
     private
 
-    delegate :roll, :chance, :pick, :one_of, :several, :weighted, :attempt, to: :@dice, private: true
+    delegate :roll, :chance, :pick, :one_of, :several, :weighted, :attempt, :spelling, to: :@dice, private: true
 
     def compounds = COMPOUNDS.transform_values { |weight| weight * (DEEPEST - @scope.depth) }
     def produce(weights, *arguments) = attempt(weights) { |production| send(production, *arguments) }

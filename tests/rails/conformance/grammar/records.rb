@@ -9,8 +9,8 @@ module Conformance
 
     # A record that no variable holds yet.
     def other_record(model = nil)
-      produce({ linked_record: 6, found_record: 9, member_record: 3, current_record: 1, either_record: 3,
-                stashed_record: 1 }, model)
+      row = produce({ linked_record: 6, found_record: 9, member_record: 3, current_record: 1, either_record: 3 }, model)
+      row && spelling.chance(5) ? stashed(row) : row
     end
 
     def bind_record(model = nil)
@@ -69,12 +69,11 @@ module Conformance
       Expr.record("((#{condition}) ? #{first} : #{second})", first.model, nullable: second.nullable)
     end
 
-    # One that has been put somewhere and taken out again.
-    def stashed_record(model)
-      row = record(model)
-      name = "\"@\#{%w[#{fresh('kept')} row].join('_')}\""
-      code = one_of("instance_variable_set(#{name}, #{row}).then { instance_variable_get(#{name}) }",
-                    "[[#{row}]].flatten.first", "({ rows: [#{row}] }).dig(:rows, 0)")
+    # The record, put somewhere and taken out again.
+    def stashed(row)
+      name = "\"@\#{%w[kept row].join('_')}\""
+      code = spelling.one_of("instance_variable_set(#{name}, #{row}).then { instance_variable_get(#{name}) }",
+                             "[[#{row}]].flatten.first", "({ rows: [#{row}] }).dig(:rows, 0)")
       Expr.record(code, row.model, nullable: row.nullable)
     end
 
