@@ -7,6 +7,7 @@
 
 mod arguments;
 mod assignment;
+mod boot_gaps;
 mod caches;
 mod call;
 mod call_site;
@@ -26,7 +27,10 @@ mod fusion;
 mod handlers;
 mod heap;
 mod hoisting;
+mod holding;
 mod items;
+mod lacking;
+mod libraries;
 mod liveness;
 mod loop_end;
 mod loops;
@@ -39,6 +43,7 @@ mod pattern;
 mod recursion;
 mod shape;
 mod sources;
+mod stray;
 mod subtypes;
 mod summary;
 mod summary_use;
@@ -53,6 +58,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 pub use arguments::Args;
+pub use boot_gaps::{BootGap, Reach};
 pub use classes::{ClassId, Classes, Origin, Table as ClassTable};
 pub use core::{last_key, line_of};
 pub use flow::{Dead, Eval};
@@ -83,7 +89,11 @@ pub struct Machine {
     /// `None` while only the prelude has run since a summary began.
     pub site: Option<Site>,
     /// What an application's declarations leave unread, each with the class that it is in.
-    pub boot_gaps: Vec<(Option<ClassId>, Line, String)>,
+    pub boot_gaps: Vec<BootGap>,
+    doubts: Vec<boot_gaps::Doubt>,
+    stray: stray::Stray,
+    /// Where each value came from that outside code gave while booting.
+    libraries: FxHashMap<Term, Sym>,
     pub inflections: Inflections,
     /// Is told the steps so far, every so often.
     pub pace: Box<dyn Fn(u64)>,
@@ -192,6 +202,9 @@ impl Machine {
             },
             site: None,
             boot_gaps: Vec::new(),
+            doubts: Vec::new(),
+            stray: stray::Stray::default(),
+            libraries: FxHashMap::default(),
             inflections: Inflections::default(),
             pace: Box::new(|_| {}),
             listed: FxHashMap::default(),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::recursion::Recursion;
-use super::{ClassId, DataKind, Eval, Machine, Value};
+use super::{DataKind, Eval, Machine};
 use crate::import::document::Written;
 use crate::import::ruby::{Line, Sym};
 use crate::import::trace::{Site, Term};
@@ -91,23 +91,6 @@ impl Machine {
         Ok(self.unknown(DataKind::Unknown))
     }
 
-    /// It goes to the class that is being declared.
-    pub(super) fn boot_gap(&mut self, line: Line, what: String) {
-        self.boot_gaps.push((self.declaring(), line, what));
-    }
-
-    /// The application's class whose declarations are running.
-    pub(super) fn declaring(&self) -> Option<ClassId> {
-        let own = match self.scope.this {
-            Value::Class(class) => Some(class),
-            _ => None,
-        };
-        let receivers = (self.calls.iter().rev()).filter_map(|it| self.classes[it.key.1].attached);
-        let mut classes = own.into_iter().chain(receivers);
-        let class = classes.find(|&it| self.classes[it].origin == super::Origin::Application)?;
-        Some(self.classes[class].attached.unwrap_or(class))
-    }
-
     /// Notes that the code at a line is running.
     pub(super) fn visit(&mut self, line: Line) {
         self.is_own_call = !self.sources[line.file].is_prelude;
@@ -128,45 +111,6 @@ impl Machine {
         let result = body(self);
         (self.label, self.endless.is_in_shared_filter) = outer;
         result
-    }
-
-    /// The declarations that were not read, in a class or in what it inherits.
-    pub(super) fn gaps_of(&mut self, class: ClassId) -> Vec<(Line, String)> {
-        if self.boot_gaps.is_empty() {
-            return Vec::new();
-        }
-        let own = self.classes[class].attached.unwrap_or(class);
-        let above = [
-            self.classes.ancestors(own),
-            self.classes.ancestors(self.classes.singleton(own)),
-        ]
-        .concat();
-        let gaps = self.boot_gaps.iter().filter(|it| {
-            it.0.is_some_and(|class| class != self.builtin.object && above.contains(&class))
-        });
-        gaps.map(|it| (it.1, it.2.clone())).collect()
-    }
-
-    /// A run that uses a class is partial if its declarations are.
-    pub fn note_gaps_of(&mut self, value: &Value) {
-        let classes = match *value {
-            Value::Object(_, classes) => self.classes.members(classes),
-            Value::Class(class) => [class].into(),
-            _ => return,
-        };
-        let outer = self.site;
-        for (line, what) in classes
-            .iter()
-            .flat_map(|&class| self.gaps_of(class))
-            .collect::<std::collections::BTreeSet<_>>()
-        {
-            self.site = Some(Site {
-                line,
-                method: self.slots.block,
-            });
-            self.gap(&what, None);
-        }
-        self.site = outer;
     }
 
     /// For the log: the application's line, and the methods that are under way.

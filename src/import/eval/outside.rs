@@ -3,15 +3,10 @@
 //! Such code is taken not to write only if it is given no way to: no record, relation, model,
 //! connection or block that writes, and no object of the application that could be called back.
 
-use rustc_hash::FxHashSet;
-
-use super::writers::Doubt;
-use super::{Args, ClassId, DataKind, Eval, Machine, NoteKind, ObjId, Origin, Value};
+use super::holding::SEARCHED;
+use super::{Args, ClassId, DataKind, Eval, Machine, NoteKind, ObjId, Origin, Reach, Value};
 use crate::import::ruby::{Sym, sym};
 use crate::import::trace::{Op, Question};
-
-/// How far into objects an argument is searched.
-const SEARCHED: usize = 4;
 
 #[rustfmt::skip]
 const TIDYING: [&str; 19] = [
@@ -75,7 +70,7 @@ impl Machine {
             }
             _ => {}
         }
-        if self.is_of_a_relative(class, name) {
+        if self.is_of_other_records(class, name) {
             return self.raise_named("NoMethodError");
         }
         if self.is_misplaced(receiver, name, &args) {
@@ -108,7 +103,14 @@ impl Machine {
             if let Some(block) = &args.block {
                 self.run_given_block(block, DataKind::Unknown)?;
             }
+            if let (true, &Value::Class(declared)) = (self.is_booting, receiver) {
+                self.boot_gap_of(declared, what);
+                return Ok(self.unknown(DataKind::Unknown));
+            }
             return self.unread(&what);
+        }
+        if matches!(receiver, Value::Data(DataKind::Plain | DataKind::Param, _)) {
+            self.let_stray(name, &args);
         }
         if matches!(receiver, Value::Data(DataKind::Unknown, _))
             && BUILDING.iter().any(|it| name.text().starts_with(it))
@@ -125,6 +127,11 @@ impl Machine {
                 DataKind::Plain
             }
             Value::Data(DataKind::Apart, _) if self.writers.leading_back.contains(&name) => {
+                DataKind::Unknown
+            }
+            Value::Data(DataKind::Plain, _)
+                if self.writers.collections.contains(&name) && self.has_strayed() =>
+            {
                 DataKind::Unknown
             }
             Value::Data(kind, _) if !is_given_store || kind == DataKind::Apart => kind.derived(),
@@ -153,65 +160,8 @@ impl Machine {
                 );
             }
         }
-        Ok(self.result_of(receiver, name, &args, kind))
-    }
-
-    /// Whether the application gives a method to some records of a table, and not to those of this class.
-    fn is_of_a_relative(&mut self, class: ClassId, name: Sym) -> bool {
-        let stored = self
-            .classes
-            .lineage(class)
-            .filter(|&it| self.classes[it].entity.is_some());
-        let Some(base) = stored.last() else {
-            return false;
-        };
-        if self.classes.find(class, name).is_some() || !self.gaps_of(class).is_empty() {
-            return false;
-        }
-        let relatives: Vec<_> = self
-            .classes
-            .ids()
-            .filter(|&it| {
-                self.classes[it].entity.is_some() && self.classes.lineage(it).any(|up| up == base)
-            })
-            .collect();
-        relatives.into_iter().any(|it| {
-            self.classes
-                .find(it, name)
-                .is_some_and(|method| self.classes[method.owner].origin == Origin::Application)
-        })
-    }
-
-    /// Whether a record is asked for a writer, or for what the application's other objects have.
-    /// That is far likelier to be a slip, or a path that no run takes, than a method of a gem.
-    fn is_misplaced(&mut self, receiver: &Value, name: Sym, args: &Args) -> bool {
-        let class = self.class_of(receiver);
-        if self.is_booting || args.block.is_some() || self.classes.find(class, name).is_some() {
-            return false;
-        }
-        if let Value::Class(model) = *receiver {
-            return self.classes[model].entity.is_some() && self.is_of_other_models(name);
-        }
-        if self.classes[class].entity.is_none() {
-            return false;
-        }
-        let is_known = name.text().ends_with('=')
-            || self.writers.columns.contains(&name)
-            || self.writers.defined.contains(&name)
-            || self.classes.find(self.builtin.string, name).is_some();
-        is_known
-            && (name.text().ends_with('=') || !self.writers.primitive.contains(&name))
-            && !self.writers.ambiguous.contains(&name)
-    }
-
-    /// Whether some models have a scope or a method of this name, which doesn't write.
-    fn is_of_other_models(&mut self, name: Sym) -> bool {
-        let mut models = self.classes.ids();
-        !self.writers.may_write(name)
-            && models.any(|it| {
-                let own = self.classes.singleton(it);
-                self.classes[it].entity.is_some() && self.classes.find(own, name).is_some()
-            })
+        let result = self.result_of(receiver, name, &args, kind);
+        self.note_library_call(receiver, name, &args, result)
     }
 
     /// Why a call may write.
@@ -227,12 +177,14 @@ impl Machine {
         let is_ambiguous = self.writers.ambiguous.contains(&name);
         let may_write = match *receiver {
             Value::Data(DataKind::Unknown, _) => self.writers.may_write(name) || is_ambiguous,
-            Value::Data(DataKind::Plain | DataKind::Outside, _) => {
+            Value::Data(kind @ (DataKind::Plain | DataKind::Outside), _) => {
                 self.writers.primitive.contains(&name)
                     && !name.text().ends_with('=')
                     && !name.is("create")
                     || name.is("delete") && args.values.is_empty()
+                    || kind == DataKind::Plain && self.is_asked_for_stray_code(name)
             }
+            Value::Data(DataKind::Apart, _) => self.is_added_to_a_gem(name),
             _ => false,
         };
         if may_write {
@@ -241,7 +193,6 @@ impl Machine {
         if self.is_booting
             && matches!(receiver, Value::Class(_))
             && self.classes[own].origin == Origin::Application
-            && let Some(site) = self.site
         {
             let code = args
                 .values
@@ -251,18 +202,15 @@ impl Machine {
                 .filter(|it| matches!(it, Value::Sym(_) | Value::Proc(_)))
                 .cloned()
                 .collect();
-            self.writers.doubts.push(Doubt {
-                class: Some(own),
-                line: site.line,
-                what: format!("`{name}`, which is not in the application"),
-                code,
-            });
+            let what = format!("`{name}`, which is not in the application");
+            self.doubt_of(Reach::Class(own), &what, code);
         }
         let is_declared = self.is_booting
             && matches!(receiver, Value::Class(_))
             && self.is_marked(own, "Declared")
             && is_given_store;
-        if is_declared || self.is_marked(class, "Handle") {
+        let is_question = self.is_booting && name.text().ends_with('?');
+        if is_declared || self.is_marked(class, "Handle") && !is_question {
             return Some(format!("`{name}`, which is not in the application"));
         }
         if self.is_booting {
@@ -324,62 +272,6 @@ impl Machine {
             .get(&sym(marker))
             .cloned();
         matches!(marker, Some(Value::Class(marker)) if self.classes.is_a(class, marker))
-    }
-
-    /// Whether code that holds a value could write by it. Arrays and hashes don't count towards `depth`.
-    pub fn reaches_store(&mut self, value: &Value, depth: usize) -> bool {
-        self.reaches_store_unless_seen(value, depth, &mut FxHashSet::default())
-    }
-
-    fn reaches_store_unless_seen(
-        &mut self,
-        value: &Value,
-        depth: usize,
-        seen: &mut FxHashSet<(ObjId, usize)>,
-    ) -> bool {
-        match value {
-            Value::Data(kind, _) => *kind == DataKind::Unknown,
-            Value::Proc(closure) if !self.sources[closure.routine.line.file].is_prelude => {
-                self.may_write(&closure.routine.body)
-            }
-            // What `method` gives holds its receiver.
-            Value::Proc(closure) => {
-                closure.is_lambda && {
-                    let this = self.peek(closure.frame, self.slots.this);
-                    self.reaches_store_unless_seen(&this, depth, seen)
-                }
-            }
-            Value::Choice(all) => all
-                .iter()
-                .any(|it| self.reaches_store_unless_seen(&it.1, depth, seen)),
-            Value::Items(items) => items
-                .iter()
-                .flat_map(|it| it.key.iter().chain([&it.value]))
-                .any(|it| self.reaches_store_unless_seen(it, depth, seen)),
-            &Value::Class(class) => {
-                let singleton = self.classes.singleton(class);
-                self.is_marked(singleton, "Handle")
-                    || self.classes[class].origin == Origin::Application
-                        && (self.has_writers(class) || self.has_writers(singleton))
-            }
-            &Value::Object(id, _) => {
-                let class = self.class_of(value);
-                if self.is_marked(class, "Sealed") || !seen.insert((id, depth)) {
-                    return false;
-                }
-                // Outside code knows nothing of what the application has added to Ruby's own.
-                let is_core = [self.builtin.array, self.builtin.hash].contains(&class);
-                let inner = depth.saturating_sub(usize::from(!is_core));
-                self.is_marked(class, "Handle")
-                    || !is_core && self.has_writers(class)
-                    || depth > 0
-                        && self.slot_names(id).into_iter().any(|slot| {
-                            let held = self.peek(id, slot);
-                            self.reaches_store_unless_seen(&held, inner, seen)
-                        })
-            }
-            _ => false,
-        }
     }
 
     /// Runs a block any number of times, and returns the kind that covers its results.

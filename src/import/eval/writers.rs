@@ -5,18 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{ClassId, DataKind, Machine, ObjId, Origin, Value};
 use crate::import::ruby::{Argument, Call, Kind, Line, Node, Sym, sym};
 
-/// A gap if some of the code may write, which can't be told until all files are loaded.
-pub struct Doubt {
-    pub class: Option<ClassId>,
-    pub line: Line,
-    pub what: String,
-    /// Blocks, objects and the names of methods.
-    pub code: Vec<Value>,
-}
-
 #[derive(Default)]
 pub struct Writers {
-    pub doubts: Vec<Doubt>,
+    /// Until then, only the store's own methods are known to write.
+    pub is_surveyed: bool,
     /// The methods of the store's own objects that write, and that Ruby's own objects lack.
     pub primitive: FxHashSet<Sym>,
     /// Those that arrays and hashes have too.
@@ -36,6 +28,10 @@ pub struct Writers {
     pub callers: FxHashMap<Sym, Vec<Sym>>,
     /// The application's methods that may reach either.
     derived: FxHashSet<Sym>,
+    /// Those that would be among them, if Ruby's own objects didn't have methods of the same names.
+    common: FxHashSet<Sym>,
+    /// The class methods that share a name with one of those and don't write, each with its class's own name.
+    namesakes: FxHashSet<(Sym, Sym)>,
     /// What `remove_instance_variable` is given. `None` stands for a name that is computed.
     removed: FxHashSet<Option<Sym>>,
     /// The calls of primitive and ambiguous names that some run has got to.
@@ -51,6 +47,11 @@ impl Writers {
 
     pub fn may_write(&self, name: Sym) -> bool {
         self.primitive.contains(&name) || self.derived.contains(&name)
+    }
+
+    /// The same, for a name that is known to be of one of the application's methods.
+    pub fn may_write_as_its_own(&self, name: Sym) -> bool {
+        self.may_write(name) || self.common.contains(&name)
     }
 
     pub fn is_removable(&self, variable: Sym) -> bool {
@@ -112,10 +113,27 @@ impl Writers {
                 && (is_bare || call.receiver.as_ref().is_none_or(|it| self.is_stored(it)))
     }
 
+    fn is_derived(&self, call: &Call) -> bool {
+        let is_namesake = matches!(&call.receiver, Some(Node { kind: Kind::Constant(_, class), .. })
+            if self.namesakes.contains(&(*class, call.name)));
+        self.derived.contains(&call.name) && !is_namesake
+    }
+
+    /// A symbol may name a method to call, and `super` may lead anywhere.
+    fn is_harmless(&self, body: &Node) -> bool {
+        let mut is_plain = true;
+        body.walk(&mut |node| match node.kind {
+            Kind::Super(..) => is_plain = false,
+            Kind::Sym(name) => is_plain &= !self.derived.contains(&name),
+            _ => {}
+        });
+        is_plain && !self.calls_a_writer(body, |_| false)
+    }
+
     fn calls_a_writer(&self, body: &Node, is_exempt: impl Fn(&Call) -> bool) -> bool {
         let mut found = false;
         body.walk(&mut |node| {
-            found |= matches!(&node.kind, Kind::Call(call) if (self.is_write(call) || self.derived.contains(&call.name)) && !is_exempt(call));
+            found |= matches!(&node.kind, Kind::Call(call) if (self.is_write(call) || self.is_derived(call)) && !is_exempt(call));
         });
         found
     }
@@ -141,9 +159,10 @@ impl Machine {
             .collect()
     }
 
-    /// Until this has run, only the store's own methods are known to write.
     pub fn survey_writers(&mut self) {
+        self.writers.is_surveyed = true;
         self.writers.derived.clear();
+        self.writers.namesakes.clear();
         for tree in self.loaded_trees() {
             self.writers.survey_variables(&tree);
         }
@@ -178,32 +197,34 @@ impl Machine {
             let is_common = core
                 .iter()
                 .any(|&class| self.classes.find(class, name).is_some());
-            if !is_common && self.writers.derived.insert(name) {
+            if is_common {
+                self.writers.common.insert(name);
+            } else if self.writers.derived.insert(name) {
                 pending.extend(callers.remove(&name).unwrap_or_default());
             }
         }
+        self.writers.namesakes = self.namesakes();
     }
 
-    pub(super) fn gap_if_writing(&mut self, what: &str, code: Vec<Value>) {
-        if let Some(site) = self.site.filter(|_| self.is_booting) {
-            let class = self.declaring();
-            self.writers.doubts.push(Doubt {
-                class,
-                line: site.line,
-                what: what.to_owned(),
-                code,
-            });
-        } else if self.any_may_write(&code, None) {
-            self.gap(what, None);
+    fn namesakes(&mut self) -> FxHashSet<(Sym, Sym)> {
+        let mut named: FxHashMap<Sym, Vec<ClassId>> = FxHashMap::default();
+        for class in self.classes.ids() {
+            let name = self.classes[class].name.text();
+            let own = sym(name.rsplit("::").next().unwrap_or_default());
+            named.entry(own).or_default().push(class);
         }
-    }
-
-    pub(super) fn settle_doubts(&mut self) {
-        for doubt in std::mem::take(&mut self.writers.doubts) {
-            if self.any_may_write(&doubt.code, doubt.class) {
-                self.boot_gaps.push((doubt.class, doubt.line, doubt.what));
+        let mut found = FxHashSet::default();
+        for (own, classes) in named {
+            let [class] = classes[..] else { continue };
+            for (&name, method) in &self.classes[self.classes.singleton(class)].methods {
+                let body = method.routine().map(|it| (self.origin(it.line), &it.body));
+                if matches!(body, Some((Origin::Application, body)) if self.writers.is_harmless(body))
+                {
+                    found.insert((own, name));
+                }
             }
         }
+        found
     }
 
     pub(super) fn any_may_write(&mut self, code: &[Value], class: Option<ClassId>) -> bool {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::autoload::{autoloaded, libraries_on_the_path, load_named};
 use super::store::{self, Host};
 use super::{entries, models, prelude, require, schema_files, settings, templates};
-use crate::import::eval::{Args, Machine, Source, Sources, Value};
+use crate::import::eval::{Args, Machine, Reach, Source, Sources, Value};
 use crate::import::layout::{Layout, Role};
 use crate::import::place::Place;
 use crate::import::ruby::{FileId, Line, SyntaxError, parse};
@@ -188,11 +188,13 @@ pub fn boot(root: &Path, layout: Layout) -> Result<App, Diagnostics> {
             .into());
     }
     machine.finish_boot();
+    confine_gaps(&mut machine, &files);
+    entries::add_unread_hooks(&machine, &host);
     host.build(&mut machine, described);
     let mut gaps: BTreeSet<_> = machine
         .boot_gaps
         .iter()
-        .map(|(_, line, what)| (machine.sources.place(*line), what.clone()))
+        .map(|it| (machine.sources.place(it.line), it.what.clone()))
         .collect();
     gaps.extend(
         host.schema
@@ -207,6 +209,16 @@ pub fn boot(root: &Path, layout: Layout) -> Result<App, Diagnostics> {
         host,
         gaps,
     })
+}
+
+/// Routes and tasks add ways in, and leave what the others do as it is.
+fn confine_gaps(machine: &mut Machine, files: &Files) {
+    let adding = [Role::Routes, Role::RoutesPart, Role::Task].map(|it| files.with_role(it));
+    for gap in &mut machine.boot_gaps {
+        if gap.reach == Reach::Everywhere && adding.iter().any(|it| it.contains(&gap.line.file)) {
+            gap.reach = Reach::Own;
+        }
+    }
 }
 
 fn load_application(machine: &mut Machine, files: &Files, autoloaded: &[FileId]) {

@@ -7,11 +7,15 @@ use super::budget::Budget;
 use super::sketch::{Deferred, Sketch, add_call};
 use super::store::Host;
 use crate::import::document::{Action, Unread};
-use crate::import::eval::{Args, ClassId, Eval, Label, Machine, Note, NoteKind, Value, line_of};
+use crate::import::eval::{
+    Args, ClassId, Eval, Label, Machine, Note, NoteKind, Reach, Value, line_of,
+};
 use crate::import::place::Place;
 use crate::import::ruby::{Line, Sym, sym};
 use crate::import::trace::{Site, Term, lower};
 use crate::model::EntityId;
+
+const HOOKS: &str = "Application.hooks";
 
 /// In the order in which they are evaluated, so that what the first three reach is known.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -113,7 +117,26 @@ pub fn install(machine: &mut Machine, host: &Rc<Host>) {
     });
 }
 
+/// Code that wasn't read may be a way in. All of it is one action, which has nothing but its gaps.
+pub fn add_unread_hooks(machine: &Machine, host: &Host) {
+    if let Some(first) = machine.boot_gaps.iter().find(|it| is_a_hook(it.reach)) {
+        let entry = Entry {
+            way: Way::Other,
+            ..Entry::job(first.line)
+        };
+        host.entries.borrow_mut().insert(HOOKS.to_owned(), entry);
+    }
+}
+
+fn is_a_hook(reach: Reach) -> bool {
+    matches!(reach, Reach::Library(_) | Reach::Own | Reach::Everywhere)
+}
+
 fn run(machine: &mut Machine, host: &Host, name: &str, entry: &Entry) -> Eval {
+    if name == HOOKS {
+        machine.note_gaps_where(is_a_hook);
+        return Ok(Value::Nil);
+    }
     let deferred = host.deferred.borrow_mut().get_mut(name).map(|it| {
         it.is_fresh = false;
         it.clone()
@@ -209,6 +232,10 @@ pub fn evaluate(
             NoteKind::Cut(_) | NoteKind::Arrival => continue,
         }
         labels.push(sharer);
+    }
+    // These make no action a writing one: the hooks' own action stands for those that write nothing else.
+    for gap in (machine.boot_gaps.iter()).filter(|it| it.reach == Reach::Everywhere) {
+        unread.insert((machine.sources.place(gap.line), gap.what.clone()), None);
     }
     let destroys: Option<EntityId> = if let Way::Destroy(class) = entry.way {
         machine.classes[class].entity

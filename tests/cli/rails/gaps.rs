@@ -1,10 +1,10 @@
 //! Code that may write in a way that isn't followed is a gap on its line.
 
-use super::{IMPORT, copy_of, edit, import};
+use super::{copy_of, edit, import};
 
-const CONTROLLER: &str = "shop/app/controllers/users_controller.rb";
+pub(super) const CONTROLLER: &str = "shop/app/controllers/users_controller.rb";
 
-const CLASSES: &str = r#"
+pub(super) const CLASSES: &str = r#"
 class Closing < Outside::Service; end
 
 module Purge
@@ -62,8 +62,10 @@ fn a_writer_on_what_may_be_any_object_is_a_gap() {
         "params[:kind].classify.constantize.everything",
         "request.env['warden'].user.ban",
         "Marshal.load(params[:copy]).ban",
-        "flash[:gone] = user; flash[:gone].ban",
         "user.to_global_id.find.ban",
+        "user.to_global_id.model_class.first.ban",
+        "GlobalID.parse(params[:gid]).find.ban",
+        "SignedGlobalID.find(params[:gid]).ban",
         "ObjectSpace.each_object(User, &:ban)",
     ] {
         assert!(!is_read(code), "{code}");
@@ -138,100 +140,19 @@ fn a_writer_in_a_recursion_through_data_is_a_gap() {
     );
 }
 
-/// Whether the forum's action deletes every post or has a gap, given these declarations and this code at its end.
-fn is_purge_seen(declarations: &str, code: &str) -> bool {
-    let project = copy_of("forum");
-    project.write("shop/app/models/zz.rb", CLASSES);
-    project.write("shop/app/models/hooks.rb", declarations);
-    edit(&project, CONTROLLER, "redirect_to users_path", code);
-    let printed = import(&project).stderr;
-    let spec = project.read(IMPORT.split(' ').next_back().unwrap());
-    let action = spec.split("UsersController#destroy:").last().unwrap();
-    let action = action.split("\n\n").next().unwrap();
-    action.contains("delete: Post\n") || printed.contains("writing actions     0         1")
-}
-
 #[test]
-fn code_that_is_kept_while_booting_may_write_through_a_method_that_is_loaded_later() {
-    for (declarations, code) in [
-        (
-            "Rails.application.config.x.hook = -> { CALL }",
-            "Rails.application.config.x.hook.call",
-        ),
-        (
-            "class Hooks; include ActiveSupport::Configurable; config.hook = -> { CALL }; end",
-            "Hooks.new.config.hook.call",
-        ),
-        (
-            "ActiveSupport::Notifications.subscribe('gone') { CALL }",
-            "ActiveSupport::Notifications.instrument('gone')",
-        ),
-        (
-            "class Notices < ActionMailer::Base; after_action { CALL }; def bye = mail; end",
-            "Notices.bye.deliver_now",
-        ),
-        (
-            "ONE = Object.new; class << ONE; def run = CALL; end",
-            "ONE.run",
-        ),
-        (
-            "ONE = Object.new; ONE.define_singleton_method(:run) { CALL }",
-            "ONE.run",
-        ),
-        (
-            "module Runs; def run = CALL; end; ONE = Object.new.extend(Runs)",
-            "ONE.run",
-        ),
+fn a_record_that_is_put_among_data_may_come_back() {
+    for code in [
+        "flash[:gone] = user; flash[:gone].ban",
+        "flash[:gone] = user; flash[:gone].posts.clear",
+        "flash.now[:notice] = user; notice.ban",
+        "flash.update(gone: user); flash.to_hash[:gone].ban",
+        "session[params[:key]] = user; session[:gone].ban",
+        "request.set_header('gone', user); request.get_header('gone').ban",
+        "all = JSON.parse(params[:all]); all['a'] << user; all['a'].last.ban",
     ] {
-        let with = |call| is_purge_seen(&declarations.replace("CALL", call), code);
-        assert!(with("Purge.everything"), "{declarations}");
-        assert!(!with("Purge.name"), "{declarations}");
-    }
-}
-
-#[test]
-fn what_rails_calls_around_a_job_or_a_request_is_followed() {
-    let job = "class Sweep < ActiveJob::Base; def perform = nil";
-    for (declarations, code) in [
-        (
-            format!("{job}; def serialize = Purge.everything; end"),
-            "Sweep.perform_later",
-        ),
-        (
-            format!("{job}; def rescue_with_handler(_) = Purge.everything; end"),
-            "Sweep.perform_now",
-        ),
-        (
-            format!(
-                "{job}; rescue_from(ActiveJob::DeserializationError) {{ Purge.everything }}; end"
-            ),
-            "Sweep.perform_now",
-        ),
-        (
-            format!("{job}; def perform = raise; after_discard {{ Purge.everything }}; end"),
-            "Sweep.perform_now",
-        ),
-        (
-            format!(
-                "{job}; def perform = $is_due && Purge.everything; end
-                UsersController.rescue_from(KeyError) {{ Sweep.perform_now }}"
-            ),
-            "$is_due = true; raise KeyError",
-        ),
-        (
-            "User.generates_token_for(:mail) { Purge.everything }".into(),
-            "user.generate_token_for(:mail)",
-        ),
-        (
-            "UsersController.etag { Purge.everything }".into(),
-            "fresh_when(user)",
-        ),
-        (
-            "class Current < ActiveSupport::CurrentAttributes; resets { Purge.everything }; end"
-                .into(),
-            "Current.reset",
-        ),
-    ] {
-        assert!(is_purge_seen(&declarations, code), "{declarations}");
+        assert!(!is_read(code), "{code}");
+        let with_data = code.replace("user", "user.id");
+        assert!(is_read(&with_data), "{with_data}");
     }
 }

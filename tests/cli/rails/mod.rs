@@ -5,6 +5,7 @@ mod cases;
 mod command;
 mod expressions;
 mod gaps;
+mod hooks;
 mod names;
 mod routes;
 mod verdicts;

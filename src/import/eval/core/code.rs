@@ -54,6 +54,10 @@ impl Machine {
 
     /// Runs code as a block that is given the variables in scope, none of which it may assign.
     fn eval_here(&mut self, text: &Value) -> Eval {
+        let class = self.class_of(text);
+        if self.is_marked(class, "Script") {
+            return Ok(self.unknown(DataKind::Unknown));
+        }
         let (mut names, mut values, mut frame) = (Vec::new(), Vec::new(), Some(self.scope.frame));
         while let Some(id) = frame {
             for name in self.slot_names(id) {

@@ -3,7 +3,7 @@
 use crate::import::eval::exceptions::{Ending, SUSPENDED};
 use crate::import::eval::flow::ExitKind;
 use crate::import::eval::handlers::Handler;
-use crate::import::eval::{Args, DataKind, Eval, Machine, Value};
+use crate::import::eval::{Args, BootGap, DataKind, Eval, Machine, Reach, Value};
 use crate::import::ruby::{FileId, Line, Sym, sym};
 use crate::import::trace::{Op, Site, Term};
 
@@ -44,7 +44,19 @@ pub fn install(machine: &mut Machine) {
         })))
     });
     machine.primitive("can_write?", |m, args| {
-        Ok(Value::truth(m.reaches_store(args.at(0), 4)))
+        Ok(Value::truth(m.can_write(args.at(0))))
+    });
+    // Each takes a call. This says whether it has dealt with the block.
+    machine.primitive("use_library", |m, args| {
+        let (&Value::Class(class), Some(name)) = (args.at(0), args.name_at(1)) else {
+            return Ok(Value::FALSE);
+        };
+        m.use_library(m.library_of_class(class), name, &args.rest().rest())?;
+        Ok(Value::truth(m.is_booting))
+    });
+    machine.primitive("stray", |m, args| {
+        let name = args.name_at(0).unwrap_or(sym("store"));
+        Ok(Value::truth(m.let_stray(name, &args.rest())))
     });
     machine.primitive("gap_if_writing", |m, args| {
         let code = args.values.iter().skip(1).chain(&args.block).cloned();
@@ -54,7 +66,8 @@ pub fn install(machine: &mut Machine) {
     });
     machine.primitive("writer?", |m, args| {
         Ok(Value::truth(
-            args.name_at(0).is_some_and(|it| m.writers.may_write(it)),
+            args.name_at(0)
+                .is_some_and(|it| m.writers.may_write_as_its_own(it)),
         ))
     });
     machine.primitive("cases", |m, args| {
@@ -273,11 +286,11 @@ fn each_alone(machine: &mut Machine, args: &Args) -> Eval {
                 let line = class
                     .map(|it| m.classes[it].line)
                     .or(line_of(&m.ivar(&item.value, sym("@at"))));
-                m.boot_gaps.push((
-                    class,
-                    line.unwrap_or_default(),
-                    "declarations that can't be evaluated".to_owned(),
-                ));
+                m.boot_gaps.push(BootGap {
+                    reach: class.map_or(Reach::Everywhere, Reach::Class),
+                    line: line.unwrap_or_default(),
+                    what: "declarations that can't be evaluated".to_owned(),
+                });
             })
         });
     }

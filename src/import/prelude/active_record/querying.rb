@@ -109,7 +109,7 @@ module ActiveRecord
   end
 
   class Connection
-    include Coexec::Handle
+    include Coexec::Direct
 
     ADAPTERS = { "pg" => "PostgreSQL", "mysql2" => "Mysql2", "sqlite3" => "SQLite", "trilogy" => "Trilogy" }.freeze
 
@@ -164,12 +164,12 @@ module ActiveRecord
   # These reach the database by themselves.
   module Tasks
     module DatabaseTasks
-      extend Coexec::Handle
+      extend Coexec::Direct
     end
   end
 
   class FixtureSet
-    extend Coexec::Handle
+    extend Coexec::Direct
   end
 
   Coexec.quiet("Arel", "ActiveRecord::Associations::Preloader")

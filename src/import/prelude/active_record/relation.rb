@@ -245,7 +245,8 @@ module ActiveRecord
 
     # A later condition on a column takes the place of an earlier one.
     def merge(other)
-      return instance_exec(&other) || __spawn if other.is_a?(Proc)
+      is_code = other.is_a?(Proc) && (!Coexec.data?(other) || Coexec.can_write?(other))
+      return instance_exec(&other) || __spawn if is_code
       return to_a & other if other.is_a?(Array)
       return invert_where if !Coexec.data?(other) && other.is_a?(Hash)
       if !other.is_a?(Relation) || Coexec.data?(other) || other.klass.base_class != klass.base_class

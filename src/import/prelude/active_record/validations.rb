@@ -152,6 +152,8 @@ module ActiveModel
 
       def __allowed?(record, value)
         list = options[:in] || options[:within]
+        return Coexec.maybe if Coexec.data?(list) && !Coexec.can_write?(list)
+
         list = list.is_a?(Symbol) ? record.send(list) : list.is_a?(Proc) ? list.call(record) : list
         # Whether each element is looked up, or the whole array, depends on the version.
         return Coexec.maybe if !Coexec.data?(value) && value.is_a?(Array)

@@ -87,8 +87,19 @@ end
 module Coexec
   # For objects that can write to the store, and classes that can.
   module Handle; end
+
+  # For those that act on it there and then. What they do while booting is in no action.
+  module Direct
+    include Handle
+
+    #: (*untyped) ?{ (*untyped) -> untyped } -> untyped
+    def method_missing(name, ...) = Coexec.booting? ? Coexec.anything : Coexec.outside_call(self, name, ...)
+  end
+
   # For classes whose declarations decide what runs.
   module Declared; end
+  # For classes whose bodies set up the whole application.
+  module Setup; end
   # For objects that outside code can't write by, whatever they hold.
   module Sealed; end
   # For objects that are an array or a hash here, and may be neither to the application.

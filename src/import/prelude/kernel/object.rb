@@ -104,7 +104,10 @@ class Object
   def __loads_files? = !Coexec.data?(self) && (self == Kernel || !is_a?(Module) || !(__outside? || __prelude?))
 
   #: (*untyped) -> untyped
-  def require(*paths) = __loads_files? ? Coexec.load_file(paths[0], false) : method_missing(:require, *paths)
+  def require(*paths)
+    is_kernels = __loads_files? || (!Coexec.data?(self) && __prelude?)
+    is_kernels ? Coexec.load_file(paths[0], false) : method_missing(:require, *paths)
+  end
 
   def require_relative(path) = Coexec.load_file(path, true)
   alias require_dependency require_relative

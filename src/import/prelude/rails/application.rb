@@ -84,14 +84,14 @@ module Coexec
     def wrap(*) = yield
     def respond_to_missing?(*) = true
 
-    # Another environment may set it otherwise, so only a setting that may write is read back.
+    # Another environment may set it otherwise, so only one that may write, or may yet be given code, is read back.
     def method_missing(name, *arguments)
       slot = "@#{name.to_s.chomp('=')}"
       return instance_variable_set(slot, arguments[0]) if name.end_with?("=")
 
       value = instance_variable_get(slot)
-      is_code = Coexec.booting? && !Coexec.data?(value) && (value.is_a?(Proc) || value.is_a?(Module))
-      is_code || Coexec.can_write?(value) ? value : Coexec.unknown
+      is_open = Coexec.booting? && !Coexec.data?(value) && (value.is_a?(Array) || value.is_a?(Hash))
+      is_open || Coexec.can_write?(value) ? value : Coexec.unknown
     end
   end
 
@@ -121,6 +121,8 @@ end
 
 module Rails
   class Railtie
+    include Coexec::Setup
+
     CONFIGURATION = Coexec::Configuration.new
 
     class << self
@@ -190,23 +192,9 @@ module Coexec
 end
 
 module ActiveSupport
-  HOOKS = {
-    active_record: "ActiveRecord::Base", action_controller: "ActionController::Base",
-    action_controller_base: "ActionController::Base",
-    action_controller_api: "ActionController::API", active_job: "ActiveJob::Base", action_mailer: "ActionMailer::Base",
-    action_cable_channel: "ActionCable::Channel::Base", action_mailbox: "ActionMailbox::Base"
-  }.freeze
-
-  def self.on_load(name, **, &block)
-    base = HOOKS[name]&.constantize
-    return base.class_eval(&block) if base
-
-    if name.start_with?("active_storage", "action_text")
-      Coexec.gap_if_writing("a hook for `#{name}` that may write", block)
-    end
-  end
-
   def self.method_missing(*) = Coexec.unknown
+
+  module ToJsonWithActiveSupportEncoder; end
 
   module Notifications
     @subscribers = []
@@ -233,7 +221,13 @@ module I18n
   singleton_class.inert :t, :translate, :l, :localize, gives: :text
 end
 
-Coexec.quiet("ActionCable", "Mime::Type", "GlobalID")
+Coexec.quiet("ActionCable", "Mime::Type", "GlobalID", "SignedGlobalID")
+
+[GlobalID, SignedGlobalID].each do |library|
+  %i[new create].each { |name| library.define_singleton_method(name) { |*| Coexec::Locator.new } }
+  library.define_singleton_method(:parse) { |*| Coexec::Locator.new if Coexec.maybe }
+  library.singleton_class.inert :find, gives: :anything
+end
 
 module GlobalID::Locator
   def self.method_missing(*) = Coexec.anything
@@ -246,6 +240,5 @@ class Coexec::Locator
   include Coexec::StandIn
   include Coexec::Sealed
 
-  #: (*untyped) -> untyped
-  def find(*) = Coexec.anything
+  %i[find model_class].each { |name| define_method(name) { |*| Coexec.anything } }
 end

@@ -326,6 +326,8 @@ module ActionController
     #: () -> untyped
     def flash = __request.flash
 
+    %i[notice alert].each { |name| define_method(name) { flash[name] } }
+
     %i[headers response logger turbo_stream lookup_context].each do |name|
       define_method(name) { Coexec::Silent.new }
     end
@@ -358,7 +360,7 @@ module ActionController
       end
     end
 
-    inert :expires_in, :expires_now, :no_store, :notice, :alert, :form_authenticity_token, :verified_request?,
+    inert :expires_in, :expires_now, :no_store, :form_authenticity_token, :verified_request?,
           :url_from, :url_options, :default_url_options, :template_exists?, :polymorphic_path, :polymorphic_url,
           :content_type, :status, :status=, :formats, :valid_authenticity_token?, :any_authenticity_token_valid?,
           :protect_against_forgery?, :content_security_policy_nonce, :append_info_to_payload, :render_to_body,

@@ -12,7 +12,7 @@ module Coexec
 
     #: (untyped) -> untyped
     def [](key)
-      return Coexec.unknown if @__has_unknown_key && Coexec.maybe
+      return __answer if @__has_unknown_key && Coexec.maybe
       return instance_variable_get("@#{key}") if Coexec.known?(key) && instance_variable_defined?("@#{key}")
 
       Coexec.param(Coexec.request, "#{@__name}.#{key}") unless @__is_cleared
@@ -21,6 +21,7 @@ module Coexec
     #: (untyped, untyped) -> void
     def []=(key, value)
       value = value[:value] if @__name != "session" && value.is_a?(Hash) && value.key?(:value)
+      __given(:store, value)
       Coexec.known?(key) ? instance_variable_set("@#{key}", value) : @__has_unknown_key = true
     end
     alias store []=
@@ -62,18 +63,9 @@ module Coexec
     def encrypted = @__encrypted ||= Jar.new("encrypted")
   end
 
-  # What it holds is only data, unless this request has put more in it.
   class Flash
     include Quiet
     include Sealed
-
-    #: (untyped) -> untyped
-    def [](_key) = @can_write ? Coexec.anything : Coexec.unknown
-
-    #: (untyped, untyped) -> void
-    def []=(_key, value)
-      @can_write = true if Coexec.can_write?(value)
-    end
 
     #: () -> Flash
     def now = self

@@ -121,18 +121,25 @@ module Benchmark
 end
 
 module Coexec
-  # An object or a library that writes nothing, whatever it is asked and given.
+  # An object or a library that writes nothing, whatever it is asked and given. It may give that back.
   module Quiet
     def respond_to_missing?(*) = true
 
     #: (*untyped) ?{ (*untyped) -> untyped } -> untyped
     def warn(*, &block) = method_missing(:warn, &block)
 
-    def method_missing(name, *_arguments, &block)
-      return Coexec.unknown unless block
-      return Coexec.run_unseen(name, block).then { Coexec.unknown } if Coexec.booting?
+    #: () -> untyped
+    def __answer = @__holds_a_writer ? Coexec.anything : Coexec.unknown
 
-      result = Coexec.unknown
+    #: (Symbol, *untyped) -> void
+    def __given(*call) = (@__holds_a_writer = true if Coexec.stray(*call) && !Coexec.booting?)
+
+    def method_missing(name, *arguments, &block)
+      result = __answer
+      __given(name, *arguments)
+      return result if Coexec.use_library(self, name, &block) || !block
+      return Coexec.run_unseen(name, block).then { result } if Coexec.booting?
+
       Coexec.any_times do
         own = block.call(Coexec::Silent.new, Coexec.unknown)
         result = own if Coexec.can_write?(own)
@@ -153,6 +160,11 @@ module Coexec
 
     #: (Symbol, *untyped) ?{ (*untyped) -> untyped } -> untyped
     def method_missing(name, *arguments, &block) = __value.send(name, *arguments, &block)
+  end
+
+  # The text of a file that has been run, so that `eval` has nothing left to do.
+  class Script
+    include StandIn
   end
 
   # Hands each call to a block.
@@ -208,8 +220,10 @@ def File.expand_path(path, *) = "#{Coexec.text}/#{path}"
 # Code that is read while booting is taken to be run.
 #: (untyped, *untyped, **untyped) -> untyped
 def File.read(path, *, **)
-  require_relative(path) if Coexec.booting? && Coexec.ending(path)&.end_with?(".rb")
-  method_missing(:read)
+  return method_missing(:read) unless Coexec.booting? && Coexec.ending(path)&.end_with?(".rb")
+
+  require_relative(path)
+  Coexec::Script.new
 end
 
 #: (*untyped, **untyped) ?{ (untyped) -> void } -> untyped

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::import::eval::{ClassId, Machine, Value, line_of};
+use crate::import::eval::{BootGap, ClassId, Machine, Reach, Value, line_of};
 use crate::import::rails::json::to_json;
 use crate::import::ruby::Line;
 
@@ -122,9 +122,8 @@ pub fn describe(machine: &mut Machine) -> Vec<Described> {
                     "the model `{}`, whose declarations are computed",
                     machine.classes[class].name
                 );
-                machine
-                    .boot_gaps
-                    .push((Some(class), machine.classes[class].line, what));
+                let (reach, line) = (Reach::Class(class), machine.classes[class].line);
+                machine.boot_gaps.push(BootGap { reach, line, what });
             }
         }
     }

@@ -1,0 +1,250 @@
+//! Code that is handed over while booting, and that Rails or a gem runs later.
+
+use std::fs;
+
+use super::gaps::{CLASSES, CONTROLLER};
+use super::{IMPORT, copy_of, edit, import};
+
+/// Whether the forum's action deletes every post or has a gap, given these declarations and this code at its end.
+fn is_purge_seen(declarations: &str, code: &str) -> bool {
+    let project = copy_of("forum");
+    project.write("shop/app/models/zz.rb", CLASSES);
+    project.write("shop/app/models/hooks.rb", declarations);
+    edit(&project, CONTROLLER, "redirect_to users_path", code);
+    let printed = import(&project).stderr;
+    let spec = project.read(IMPORT.split(' ').next_back().unwrap());
+    let action = spec.split("UsersController#destroy:").last().unwrap();
+    let action = action.split("\n\n").next().unwrap();
+    action.contains("delete: Post\n") || printed.contains("writing actions     0         1")
+}
+
+#[test]
+fn code_that_is_kept_while_booting_may_write_through_a_method_that_is_loaded_later() {
+    for (declarations, code) in [
+        (
+            "Rails.application.config.x.hook = -> { CALL }",
+            "Rails.application.config.x.hook.call",
+        ),
+        (
+            "Rails.application.config.x.hooks = [-> { CALL }]; HOOKS = Rails.application.config.x.hooks",
+            "HOOKS.each(&:call)",
+        ),
+        (
+            "Rails.application.config.x.hooks = []; Rails.application.config.x.hooks << -> { CALL }",
+            "Rails.application.config.x.hooks.each { |hook| hook[] }",
+        ),
+        (
+            "module Gate; def self.shut = CALL; end; Rails.application.config.x.door.gate = Gate",
+            "Rails.application.config.x.door.gate.shut",
+        ),
+        ("Outside.on(:done) { CALL }", "Outside::Task.new"),
+        (
+            "Outside.configure { |settings| settings.version = 1; settings.done = -> { CALL } }",
+            "Outside.run",
+        ),
+        (
+            "CLIENT = Outside::Client.new(done: -> { CALL })",
+            "CLIENT.run",
+        ),
+        (
+            "Sentry.init { |settings| settings.before_send = -> { CALL } }",
+            "Sentry.capture_message('gone')",
+        ),
+        (
+            "ActiveSupport.on_load(:door) { def self.shut = CALL }
+            class Door; ActiveSupport.run_load_hooks(:door, self); end",
+            "Door.shut",
+        ),
+        (
+            "ActiveSupport.on_load(:after_initialize) { User.define_method(:shut) { CALL } }",
+            "user.shut",
+        ),
+        (
+            "User.has_one_attached(:photo); ActiveSupport.on_load(:active_storage_blob) { def wipe = CALL }",
+            "user.photo.blob.wipe",
+        ),
+        (
+            "class Hooks; include ActiveSupport::Configurable; config.hook = -> { CALL }; end",
+            "Hooks.new.config.hook.call",
+        ),
+        (
+            "ActiveSupport::Notifications.subscribe('gone') { CALL }",
+            "ActiveSupport::Notifications.instrument('gone')",
+        ),
+        (
+            "class Notices < ActionMailer::Base; after_action { CALL }; def bye = mail; end",
+            "Notices.bye.deliver_now",
+        ),
+        (
+            "ONE = Object.new; class << ONE; def run = CALL; end",
+            "ONE.run",
+        ),
+        (
+            "ONE = Object.new; ONE.define_singleton_method(:run) { CALL }",
+            "ONE.run",
+        ),
+        (
+            "module Runs; def run = CALL; end; ONE = Object.new.extend(Runs)",
+            "ONE.run",
+        ),
+    ] {
+        let with = |call| is_purge_seen(&declarations.replace("CALL", call), code);
+        assert!(with("Purge.everything"), "{declarations}");
+        assert!(!with("Purge.name"), "{declarations}");
+    }
+}
+
+#[test]
+fn what_rails_calls_around_a_job_or_a_request_is_followed() {
+    let job = "class Sweep < ActiveJob::Base; def perform = nil";
+    for (declarations, code) in [
+        (
+            format!("{job}; def serialize = Purge.everything; end"),
+            "Sweep.perform_later",
+        ),
+        (
+            format!("{job}; def rescue_with_handler(_) = Purge.everything; end"),
+            "Sweep.perform_now",
+        ),
+        (
+            format!(
+                "{job}; rescue_from(ActiveJob::DeserializationError) {{ Purge.everything }}; end"
+            ),
+            "Sweep.perform_now",
+        ),
+        (
+            format!("{job}; def perform = raise; after_discard {{ Purge.everything }}; end"),
+            "Sweep.perform_now",
+        ),
+        (
+            format!(
+                "{job}; def perform = $is_due && Purge.everything; end
+                UsersController.rescue_from(KeyError) {{ Sweep.perform_now }}"
+            ),
+            "$is_due = true; raise KeyError",
+        ),
+        (
+            "User.generates_token_for(:mail) { Purge.everything }".into(),
+            "user.generate_token_for(:mail)",
+        ),
+        (
+            "User.generates_token_for(:mail) { Purge.everything }".into(),
+            "user.generate_token_for(params[:purpose].to_sym)",
+        ),
+        (
+            "UsersController.etag { Purge.everything }".into(),
+            "fresh_when(user)",
+        ),
+        (
+            "class Current < ActiveSupport::CurrentAttributes; resets { Purge.everything }; end"
+                .into(),
+            "Current.reset",
+        ),
+    ] {
+        assert!(is_purge_seen(&declarations, code), "{declarations}");
+    }
+}
+
+/// The forum's spec with this initializer, and this code at the end of its action.
+fn spec_with(initializer: &str, code: &str) -> String {
+    let project = copy_of("forum");
+    project.write("shop/app/models/zz.rb", CLASSES);
+    fs::create_dir_all(project.path().join("shop/config/initializers")).unwrap();
+    project.write("shop/config/initializers/hooks.rb", initializer);
+    edit(&project, CONTROLLER, "redirect_to users_path", code);
+    import(&project);
+    project.read("shop.yaml")
+}
+
+/// The actions of a spec that have unread code.
+fn partial(spec: &str) -> Vec<&str> {
+    let actions = spec.split("\nactions:\n").last().unwrap();
+    let mut found = Vec::new();
+    let mut name = "";
+    for line in actions.lines() {
+        match line.strip_prefix("  ") {
+            Some("  unread:") => found.push(name),
+            Some(head) if !head.starts_with(' ') => name = head.trim_end_matches(':'),
+            _ => {}
+        }
+    }
+    found
+}
+
+#[test]
+fn a_gap_outside_any_class_marks_every_action() {
+    for initializer in [
+        "eval(ENV.fetch('PATCH'))",
+        "class Shop < Rails::Application; config.after_initialize { eval(ENV.fetch('PATCH')) }; end",
+        "ActiveSupport.on_load(:other_gem) { Purge.everything }",
+    ] {
+        let spec = spec_with(initializer, "head :ok");
+        assert_eq!(
+            partial(&spec),
+            [
+                "Post.destroy",
+                "User.destroy",
+                "Application.hooks",
+                "UsersController#destroy"
+            ],
+            "{initializer}"
+        );
+    }
+}
+
+#[test]
+fn a_macro_marks_the_class_that_it_is_called_on() {
+    for initializer in [
+        "ActiveRecord::Base.acts_as_anything",
+        "ActiveSupport.on_load(:active_record) { acts_as_anything }",
+        "module Patches; ActiveRecord::Base.acts_as_anything; end",
+    ] {
+        let spec = spec_with(initializer, "head :ok");
+        let all = ["Post.destroy", "User.destroy", "UsersController#destroy"];
+        assert_eq!(partial(&spec), all, "{initializer}");
+    }
+    let spec = spec_with("Post.acts_as_anything", "head :ok");
+    assert_eq!(partial(&spec), ["Post.destroy", "UsersController#destroy"]);
+}
+
+#[test]
+fn what_a_library_is_given_marks_only_its_callers_and_the_hooks() {
+    let initializer = "Outside.on(:done) { Purge.everything }";
+    let spec = spec_with(initializer, "Another.run");
+    assert_eq!(partial(&spec), ["Application.hooks"]);
+    let spec = spec_with(initializer, "Outside.run");
+    assert_eq!(
+        partial(&spec),
+        ["Application.hooks", "UsersController#destroy"]
+    );
+}
+
+#[test]
+fn what_booting_only_asks_or_does_there_and_then_marks_nothing() {
+    for initializer in [
+        "ActiveRecord::Base.has_replica?",
+        "ActiveRecord::Tasks::DatabaseTasks.migrate",
+        "ActiveSupport.on_load(:active_record) { require 'other_gem' }",
+        "ActiveSupport.on_load(:active_support_test_case) { Purge.everything }",
+        "module Tidy; def self.ban(text) = text.strip; end; Outside.on(:done) { Tidy.ban(_1) }",
+    ] {
+        let spec = spec_with(initializer, "Outside.run");
+        assert_eq!(partial(&spec), [""; 0], "{initializer}");
+    }
+}
+
+#[test]
+fn a_callback_of_an_attachment_marks_what_attaches_and_what_destroys() {
+    let initializer = "module Counted
+          extend ActiveSupport::Concern
+          included { after_create_commit :count }
+          def count = CALL
+        end
+        ActiveSupport.on_load(:active_storage_attachment) { include Counted }
+        Rails.application.config.to_prepare { Post.has_one_attached(:photo) }";
+    let code = "Post.first.photo.attach(params[:photo])";
+    let spec = spec_with(&initializer.replace("CALL", "Purge.everything"), code);
+    assert_eq!(partial(&spec), ["Post.destroy", "UsersController#destroy"]);
+    let spec = spec_with(&initializer.replace("CALL", "Purge.name"), code);
+    assert_eq!(partial(&spec), [""; 0]);
+}
