@@ -27,7 +27,10 @@ module Devise
   extend Coexec::Quiet
 
   MODULES = %i[database_authenticatable registerable recoverable rememberable validatable confirmable lockable
-               timeoutable trackable omniauthable encryptable two_factor_authenticatable].freeze
+               timeoutable trackable omniauthable encryptable two_factor_authenticatable two_factor_backupable].freeze
+
+  # What other gems add: for each module's name, what adds it to a model.
+  EXTENSIONS = {}
 
   # The model of each name such as `user`.
   SCOPES = {}
@@ -176,7 +179,11 @@ module Devise
           :confirmation_required?, :reset_password_period_valid?, :confirmation_period_valid?, gives: :maybe
     inert :inactive_message, :skip_confirmation_notification!, :send_devise_notification, :authenticatable_salt,
           :skip_email_changed_notification!, :skip_password_change_notification!, :devise_mailer, :after_confirmation,
-          :after_database_authentication, :after_remembered
+          :after_database_authentication, :after_remembered, :timeout_in
+
+    %i[email_changed password_change].each do |name|
+      define_method("send_#{name}_notification") { send_devise_notification(name) }
+    end
 
     #: () -> false
     def __refuse = valid?.then { !errors.add }
@@ -260,6 +267,21 @@ module Devise
     inert :otp_provisioning_uri, :current_otp, gives: :text
   end
 
+  module BackupCodes
+    #: () -> untyped
+    def generate_otp_backup_codes! = (self.otp_backup_codes = Coexec.unknown).then { Coexec.unknown }
+
+    # Only later versions save.
+    #: (untyped) -> bool
+    def invalidate_otp_backup_code!(_code)
+      return false if Coexec.maybe
+
+      self.otp_backup_codes = Coexec.unknown
+      save!(validate: false) if Coexec.maybe
+      true
+    end
+  end
+
   module ClassMethods
     #: (*untyped) -> untyped
     def find_first_by_auth_conditions(*) = all.having.take
@@ -312,6 +334,7 @@ module Devise
         before_update { __set_columns(reset_password_token: nil, reset_password_sent_at: nil) if Coexec.maybe }
       end
       include TwoFactor if modules.include?(:two_factor_authenticatable)
+      include BackupCodes if modules.include?(:two_factor_backupable)
       validate { errors.add if __invalid_credentials? } if modules.include?(:validatable)
     end
 
@@ -321,8 +344,8 @@ end
 
 class ActiveRecord::Base
   #: (*Symbol, ?authentication_keys: untyped, **untyped) -> void
-  def self.devise(*modules, authentication_keys: nil, **)
-    Coexec.gap("a module of Devise that is not known") unless (modules - Devise::MODULES).empty?
+  def self.devise(*modules, authentication_keys: nil, **options)
+    Coexec.gap("a module of Devise that is not known") if (modules - Devise::MODULES - Devise::EXTENSIONS.keys).any?
     unless self < Devise::Model
       include Devise::Model
       extend Devise::ClassMethods
@@ -334,6 +357,7 @@ class ActiveRecord::Base
     self.authentication_keys = authentication_keys if authentication_keys
     Devise.add_scope(name.underscore.tr("/", "_"), self)
     __devise_callbacks(modules)
+    modules.each { |name| Devise::EXTENSIONS[name]&.add_to(self, options) }
   end
 end
 

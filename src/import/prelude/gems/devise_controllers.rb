@@ -11,6 +11,8 @@ module Devise
       @allowed = {}
       permit(:sign_in, keys: %i[password remember_me])
       permit(:sign_up, keys: %i[password password_confirmation])
+      permit(:invite)
+      @allowed[:accept_invitation] = %i[password password_confirmation]
       permit(:account_update, keys: %i[password password_confirmation current_password])
     end
 
@@ -308,7 +310,7 @@ module Devise
 
     ALL = { SessionsController: Sessions, RegistrationsController: Registrations, PasswordsController: Passwords,
             ConfirmationsController: Confirmations, UnlocksController: Unlocks,
-            OmniauthCallbacksController: OmniauthCallbacks }.freeze
+            OmniauthCallbacksController: OmniauthCallbacks }
   end
 
   #: (Symbol) -> void

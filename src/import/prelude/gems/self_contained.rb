@@ -7,6 +7,13 @@ module PgSearch
   end
 end
 
+module MoneyRails
+  module ActionViewExtension
+    inert :humanized_money, :humanized_money_with_symbol, :money_without_cents, :money_without_cents_and_with_symbol,
+          :currency_symbol, gives: :text
+  end
+end
+
 class ActiveRecord::Base
   class << self
     #: (Symbol, **untyped) { (untyped) -> void } -> void
