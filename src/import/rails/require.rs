@@ -15,14 +15,28 @@ pub fn install(machine: &mut Machine, roles: &Rc<Vec<(FileId, Role)>>) {
             .map_or(Value::Nil, |it| Value::string(&it)))
     });
     let files = roles.clone();
+    machine.primitive("has_file?", move |m, args| {
+        let ending = ending(m, args.at(0)).unwrap_or_default();
+        let mut paths = files.iter().map(|it| format!("/{}", m.sources[it.0].path));
+        Ok(Value::truth(paths.any(|it| it.ends_with(&ending))))
+    });
+    let files = roles.clone();
     machine.primitive("require", move |m, args| {
         let is_on_load_path = args.name_at(0).is_some() && *args.at(1) != Value::TRUE;
         let folder = if is_on_load_path { "/lib" } else { "" };
         match ending(m, args.at(0)) {
-            Some(ending) => load(m, &files, |path, _| {
-                path.ends_with(&format!("{folder}{ending}"))
+            Some(ending) => load(m, &files, |path, role| {
+                (is_code(role) || role == Role::Initializer && args.name_at(0).is_some())
+                    && path.ends_with(&format!("{folder}{ending}"))
             }),
-            None => load(m, &files, |_, role| role == Role::Library),
+            None => {
+                let start = m.known_beginning(args.at(0)).map(|it| it.to_string());
+                let start = start.filter(|it| it.starts_with(char::is_alphanumeric));
+                let start = format!("/{}", start.unwrap_or_default());
+                load(m, &files, |path, role| {
+                    role == Role::Library && path.contains(&start)
+                })
+            }
         }
         Ok(Value::TRUE)
     });
@@ -44,7 +58,7 @@ pub fn install(machine: &mut Machine, roles: &Rc<Vec<(FileId, Role)>>) {
                 .ok()
         });
         match glob.map(|it| it.compile_matcher()) {
-            Some(glob) => load(m, &files, |path, _| glob.is_match(path)),
+            Some(glob) => load(m, &files, |path, role| is_code(role) && glob.is_match(path)),
             None => load(m, &files, |_, role| role == Role::Library),
         }
         Ok(Value::TRUE)
@@ -67,11 +81,13 @@ fn ending(machine: &Machine, path: &Value) -> Option<String> {
     Some(format!("{}.rb", tidy.trim_end_matches(".rb")))
 }
 
+fn is_code(role: Role) -> bool {
+    matches!(role, Role::Library | Role::Other | Role::Code)
+}
+
 fn load(machine: &mut Machine, files: &[(FileId, Role)], matches: impl Fn(&str, Role) -> bool) {
     for &(file, role) in files {
-        if matches!(role, Role::Library | Role::Other | Role::Code)
-            && matches(&format!("/{}", machine.sources[file].path), role)
-        {
+        if matches(&format!("/{}", machine.sources[file].path), role) {
             machine.load(file);
         }
     }

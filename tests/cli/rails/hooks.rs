@@ -224,6 +224,7 @@ fn what_booting_only_asks_or_does_there_and_then_marks_nothing() {
     for initializer in [
         "ActiveRecord::Base.has_replica?",
         "ActiveRecord::Tasks::DatabaseTasks.migrate",
+        "Rails.application.instance_eval(File.read(Rails.root.join('config/local.rb')))",
         "ActiveSupport.on_load(:active_record) { require 'other_gem' }",
         "ActiveSupport.on_load(:active_support_test_case) { Purge.everything }",
         "module Tidy; def self.ban(text) = text.strip; end; Outside.on(:done) { Tidy.ban(_1) }",
@@ -247,4 +248,44 @@ fn a_callback_of_an_attachment_marks_what_attaches_and_what_destroys() {
     assert_eq!(partial(&spec), ["Post.destroy", "UsersController#destroy"]);
     let spec = spec_with(&initializer.replace("CALL", "Purge.name"), code);
     assert_eq!(partial(&spec), [""; 0]);
+}
+
+#[test]
+fn an_initializer_may_require_a_later_one() {
+    let project = copy_of("forum");
+    fs::create_dir_all(project.path().join("shop/config/initializers")).unwrap();
+    project.write(
+        "shop/config/initializers/first.rb",
+        "require_relative 'macros'\nPost.acts_as_nothing",
+    );
+    project.write(
+        "shop/config/initializers/macros.rb",
+        "def (ActiveRecord::Base).acts_as_nothing = nil",
+    );
+    let printed = import(&project).stderr;
+    assert!(!printed.contains("not read:"), "{printed}");
+}
+
+#[test]
+fn a_computed_require_loads_only_the_folder_that_it_names() {
+    let project = copy_of("forum");
+    for folder in ["config/initializers", "lib/macros"] {
+        fs::create_dir_all(project.path().join("shop").join(folder)).unwrap();
+    }
+    for (file, text) in [
+        (
+            "config/initializers/all.rb",
+            "require \"macros/#{ENV['A']}\"",
+        ),
+        ("lib/early.rb", "Post.acts_as_nothing"),
+        (
+            "lib/macros/nothing.rb",
+            "def (ActiveRecord::Base).acts_as_nothing = nil",
+        ),
+        ("app/models/late.rb", "Post.acts_as_nothing"),
+    ] {
+        project.write(&format!("shop/{file}"), text);
+    }
+    let printed = import(&project).stderr;
+    assert!(!printed.contains("not read:"), "{printed}");
 }

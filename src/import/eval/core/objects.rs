@@ -195,7 +195,9 @@ fn class(machine: &mut Machine, this: &Value, _: &Args) -> Eval {
 
 fn exec(machine: &mut Machine, this: &Value, given: Args, args: &Args) -> Eval {
     let Some(block) = &args.block else {
+        let text = machine.class_of(args.at(0));
         return match *this {
+            _ if machine.is_marked(text, "AbsentScript") => Ok(Value::Nil),
             Value::Class(class) => machine.eval_text(machine.classes.singleton(class), args.at(0)),
             _ => machine.unread("code in a string"),
         };

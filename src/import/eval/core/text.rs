@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use crate::import::eval::{Args, DataKind, Eval, Machine, Value};
-use crate::import::ruby::sym;
+use crate::import::ruby::{Sym, sym};
 use crate::import::trace::{Op, Question, Term};
 
 /// A string that is one of more possibilities than this is just data.
@@ -392,6 +392,18 @@ impl Machine {
                 self.trace.data(Op::Joined, &terms)
             },
         )
+    }
+
+    /// What a string that is computed surely begins with.
+    pub fn known_beginning(&self, value: &Value) -> Option<Sym> {
+        let &Value::Data(_, term) = value else {
+            return None;
+        };
+        let parts = (self.trace.op(term) == Op::Joined).then(|| self.trace.args(term))?;
+        match self.trace.op(*parts.first()?) {
+            Op::Literal(text) if !text.is("?") => Some(text),
+            _ => None,
+        }
     }
 
     /// What a string that is computed surely ends with.

@@ -167,6 +167,9 @@ module Coexec
     include StandIn
   end
 
+  # That of one which is not in the source, and so does nothing wherever it is run.
+  class AbsentScript < Script; end
+
   # Hands each call to a block.
   class Forwarder
     def initialize(&block)
@@ -223,7 +226,7 @@ def File.read(path, *, **)
   return method_missing(:read) unless Coexec.booting? && Coexec.ending(path)&.end_with?(".rb")
 
   require_relative(path)
-  Coexec::Script.new
+  Coexec.has_file?(path) ? Coexec::Script.new : Coexec::AbsentScript.new
 end
 
 #: (*untyped, **untyped) ?{ (untyped) -> void } -> untyped
