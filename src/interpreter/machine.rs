@@ -128,7 +128,7 @@ impl<'m> Machine<'m> {
             }
             Frame::Loop(frame) => {
                 if frame.current.take().is_some() {
-                    write::unbind(store, frame.code.0.var);
+                    store.unbind(frame.code.0.var);
                 }
                 if !frame.pending.is_empty() {
                     return Some(Pause::Choice(frame.pending.len()));
@@ -153,7 +153,7 @@ impl<'m> Machine<'m> {
     /// Takes the top frame off the stack, and its variables out of the store.
     pub fn leave(&mut self) -> Option<Frame<'m>> {
         let (frame, store) = (self.now.stack.pop()?, &mut self.now.store);
-        let unbind = |var| write::unbind(store, var);
+        let unbind = |var| store.unbind(var);
         match &frame {
             Frame::Block(Code(block), begun) => {
                 block[..*begun].iter().filter_map(declared).for_each(unbind);

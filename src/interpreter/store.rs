@@ -192,6 +192,14 @@ impl Store {
             })
     }
 
+    /// Forgets what a variable holds.
+    pub fn unbind(&mut self, var: VarId) {
+        let is_before = |fact: &Fact| !matches!(fact, Fact::Member(other, _) if *other >= var);
+        let start = self.0.partition_point(is_before);
+        let count = self.members(var).count();
+        self.0.drain(start..start + count);
+    }
+
     /// Drops every fact that mentions an object which is not live.
     pub fn drop_dead_facts(&mut self) {
         let live: Vec<Object> = self.objects().cloned().collect();

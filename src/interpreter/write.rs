@@ -22,14 +22,10 @@ pub(super) fn field(
 
 pub(super) fn variable(store: &mut Store, var: VarId, op: WriteOp, value: &[Atom]) {
     if op == WriteOp::Assign {
-        unbind(store, var);
+        store.unbind(var);
     }
     let fact = |member: &Atom| Fact::Member(var, member.clone());
     add_or_remove(store, op, value.iter().map(fact));
-}
-
-pub(super) fn unbind(store: &mut Store, var: VarId) {
-    store.retain(|fact| !matches!(fact, Fact::Member(other, _) if *other == var));
 }
 
 fn add_or_remove(store: &mut Store, op: WriteOp, facts: impl Iterator<Item = Fact>) {

@@ -68,14 +68,15 @@ impl Arena {
         let known = |prop: Prop| parts.binary_search(&prop).is_ok();
         let mut simpler: Option<Vec<Prop>> = None;
         for (position, &part) in parts.iter().enumerate() {
-            let Some(mut branches) = self.disjuncts(part) else {
-                continue;
+            let denials = match &self.prop(part).node {
+                Node::And(denials) if part.is_negated() => denials,
+                _ => continue,
             };
-            let replacement = if branches.iter().any(|&branch| known(branch)) {
+            let replacement = if denials.iter().any(|denial| known(denial.negated())) {
                 Prop::TRUE
-            } else if branches.iter().any(|branch| known(branch.negated())) {
-                branches.retain(|branch| !known(branch.negated()));
-                self.or(&branches)
+            } else if denials.iter().any(|&denial| known(denial)) {
+                let left = Vec::from_iter(denials.iter().copied().filter(|&it| !known(it)));
+                self.and(&left).negated()
             } else {
                 continue;
             };

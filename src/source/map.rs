@@ -1,5 +1,6 @@
 //! The text of each file, and the way from a range of bytes to a line and column.
 
+use std::cmp::Reverse;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -66,6 +67,7 @@ impl fmt::Display for Location {
 #[derive(Clone, Debug, Default)]
 pub struct SourceMap {
     files: Vec<Arc<File>>,
+    /// By where they start, and each before those inside it.
     origins: Arc<Vec<Origin>>,
 }
 
@@ -147,20 +149,28 @@ impl SourceMap {
         }
     }
 
-    /// `path` is relative to the file that `extent` is in.
-    pub fn add_origin(&mut self, extent: Span, path: &str, line: usize) {
-        let folder = self.path(extent.file).parent().unwrap_or(Path::new(""));
-        let path = paths::tidied(&folder.join(path));
-        Arc::make_mut(&mut self.origins).push(Origin { extent, path, line });
+    /// Each is an extent, a path from the file that the extent is in, and a line. Extents nest.
+    pub fn add_origins<'a>(&mut self, added: impl IntoIterator<Item = (Span, &'a str, usize)>) {
+        let added = Vec::from_iter(added.into_iter().map(|(extent, path, line)| {
+            let folder = self.path(extent.file).parent().unwrap_or(Path::new(""));
+            let path = paths::tidied(&folder.join(path));
+            Origin { extent, path, line }
+        }));
+        let origins = Arc::make_mut(&mut self.origins);
+        origins.extend(added);
+        origins
+            .sort_by_key(|Origin { extent, .. }| (extent.file, extent.start, Reverse(extent.end)));
+        origins.dedup_by_key(|origin| origin.extent);
     }
 
     /// Where a finding about a span points: at the nearest `at` round it, or else at the span.
     pub fn origin(&self, span: Span) -> Location {
         let in_spec = self.location(span);
-        let around = self.origins.iter().filter(|Origin { extent, .. }| {
-            extent.file == span.file && (extent.start..extent.end).contains(&span.start)
-        });
-        match around.min_by_key(|origin| origin.extent.end - origin.extent.start) {
+        let begun = (self.origins)
+            .partition_point(|it| (it.extent.file, it.extent.start) <= (span.file, span.start));
+        let mut earlier = (self.origins[..begun].iter().rev())
+            .take_while(|origin| origin.extent.file == span.file);
+        match earlier.find(|origin| span.start < origin.extent.end) {
             Some(origin) => Location {
                 path: origin.path.display().to_string(),
                 line: origin.line,
@@ -208,5 +218,29 @@ mod tests {
         assert_eq!(sources.location(span(3, 4)).to_string(), "a.yaml:2:1");
         assert_eq!(sources.location(span(7, 8)).to_string(), "a.yaml:3:2");
         assert_eq!(sources.text(span(7, 8)), "x");
+    }
+
+    #[test]
+    fn a_span_takes_the_innermost_origin_round_it() {
+        let mut sources = SourceMap::default();
+        let file = sources.add(Path::new("a.yaml"), "0123456789");
+        let span = |start, end| Span { file, start, end };
+        let extents = [span(1, 3), span(4, 6), span(1, 8)];
+        sources.add_origins(
+            extents
+                .into_iter()
+                .zip(1..)
+                .map(|(it, line)| (it, "a.rb", line)),
+        );
+        let found = [0, 1, 3, 4, 6, 8].map(|at| sources.origin(span(at, at + 1)).to_string());
+        let expected = [
+            "a.yaml:1:1",
+            "a.rb:1",
+            "a.rb:3",
+            "a.rb:2",
+            "a.rb:3",
+            "a.yaml:1:9",
+        ];
+        assert_eq!(found, expected);
     }
 }

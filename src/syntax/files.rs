@@ -52,9 +52,11 @@ impl Parsed {
         let problems = &mut self.problems;
         let mut reader = Reader::new(source, problems);
         let document = reader.document(&root)?;
-        for (extent, code) in reader.origins {
-            self.sources.add_origin(extent, &code.path, code.line);
-        }
+        let origins = reader.origins;
+        let each = origins
+            .iter()
+            .map(|(extent, code)| (*extent, &*code.path, code.line));
+        self.sources.add_origins(each);
         self.incomplete |= document.incomplete;
         let folder = path.parent().unwrap_or(Path::new(""));
         for include in &document.includes {
