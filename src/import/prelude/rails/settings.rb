@@ -2,8 +2,6 @@
 module Coexec
   # A path from the application's folder.
   class SourcePath
-    include StandIn
-
     attr_reader :__parts
 
     #: (Array[untyped]) -> void
@@ -19,6 +17,12 @@ module Coexec
     #: () -> String
     def to_s = __parts.inject(Coexec.text) { |path, part| "#{path}/#{part}" }
     alias to_path to_s
+
+    #: (untyped) -> bool
+    def ==(_other) = Coexec.maybe
+
+    #: (Symbol, *untyped) ?{ (*untyped) -> untyped } -> untyped
+    def method_missing(name, *arguments, &) = Coexec.unknown.send(name, *arguments, &)
   end
 
   # A deployment may give other values, and further keys, so the file only says which keys to go through.

@@ -223,6 +223,7 @@ def File.expand_path(path, *) = "#{Coexec.text}/#{path}"
 # Code that is read while booting is taken to be run.
 #: (untyped, *untyped, **untyped) -> untyped
 def File.read(path, *, **)
+  path = path.to_s if !Coexec.data?(path) && path.instance_of?(Coexec::SourcePath)
   return method_missing(:read) unless Coexec.booting? && Coexec.ending(path)&.end_with?(".rb")
 
   require_relative(path)
