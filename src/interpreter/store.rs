@@ -185,17 +185,15 @@ impl Store {
     }
 
     pub fn members(&self, var: VarId) -> impl Iterator<Item = &Atom> {
-        self.after(|fact| !matches!(fact, Fact::Member(other, _) if *other >= var))
-            .map_while(move |fact| match fact {
-                Fact::Member(other, member) if *other == var => Some(member),
-                _ => None,
-            })
+        self.after(precedes(var)).map_while(move |fact| match fact {
+            Fact::Member(other, member) if *other == var => Some(member),
+            _ => None,
+        })
     }
 
     /// Forgets what a variable holds.
     pub fn unbind(&mut self, var: VarId) {
-        let is_before = |fact: &Fact| !matches!(fact, Fact::Member(other, _) if *other >= var);
-        let start = self.0.partition_point(is_before);
+        let start = self.0.partition_point(precedes(var));
         let count = self.members(var).count();
         self.0.drain(start..start + count);
     }
@@ -222,6 +220,11 @@ impl Store {
     fn after(&self, before: impl FnMut(&Fact) -> bool) -> std::slice::Iter<'_, Fact> {
         self.0[self.0.partition_point(before)..].iter()
     }
+}
+
+/// Whether a fact sorts before those of a variable.
+fn precedes(var: VarId) -> impl Fn(&Fact) -> bool {
+    move |fact| !matches!(fact, Fact::Member(other, _) if *other >= var)
 }
 
 impl Extend<Fact> for Store {

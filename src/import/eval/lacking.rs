@@ -21,9 +21,7 @@ impl Machine {
             && !self.writers.columns.contains(&name)
             && !self.writers.defined.contains(&name);
         self.classes.ids().any(|other| {
-            let method = self.classes[other]
-                .entity
-                .and(self.classes.find(other, name));
+            let method = (self.classes[other].entity).and_then(|_| self.classes.find(other, name));
             method.is_some_and(|method| {
                 is_made
                     || self.classes[method.owner].origin == Origin::Application

@@ -394,31 +394,28 @@ impl Machine {
         )
     }
 
-    /// What a string that is computed surely begins with.
-    pub fn known_beginning(&self, value: &Value) -> Option<Sym> {
+    /// The parts that a computed string is joined from, each if it is known.
+    fn known_parts(&self, value: &Value) -> Option<Vec<Option<Sym>>> {
         let &Value::Data(_, term) = value else {
             return None;
         };
         let parts = (self.trace.op(term) == Op::Joined).then(|| self.trace.args(term))?;
-        match self.trace.op(*parts.first()?) {
+        let known = parts.iter().map(|&part| match self.trace.op(part) {
             Op::Literal(text) if !text.is("?") => Some(text),
             _ => None,
-        }
+        });
+        Some(known.collect())
+    }
+
+    /// What a string that is computed surely begins with.
+    pub fn known_beginning(&self, value: &Value) -> Option<Sym> {
+        *self.known_parts(value)?.first()?
     }
 
     /// What a string that is computed surely ends with.
     pub fn known_ending(&self, value: &Value) -> Option<String> {
-        let &Value::Data(_, term) = value else {
-            return None;
-        };
-        let parts = (self.trace.op(term) == Op::Joined).then(|| self.trace.args(term))?;
-        let known = parts
-            .iter()
-            .rev()
-            .map_while(|&part| match self.trace.op(part) {
-                Op::Literal(text) if !text.is("?") => Some(text),
-                _ => None,
-            });
+        let parts = self.known_parts(value)?;
+        let known = parts.into_iter().rev().map_while(|part| part);
         let ending = known.fold(String::new(), |rest, text| format!("{text}{rest}"));
         (ending.trim_end_matches(".rb").len() > 1).then_some(ending)
     }
