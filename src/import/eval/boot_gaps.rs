@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::holding::SEARCHED;
 use super::{ClassId, Machine, Origin, Value};
 use crate::import::ruby::{Line, Sym};
 use crate::import::trace::Site;
@@ -20,8 +19,6 @@ pub enum Reach {
     Class(ClassId),
     /// Those that call the outside library of this name, and those that the library starts itself.
     Library(Sym),
-    /// Those that ask data for a writer, which are gaps where they do.
-    Data,
     /// Only those that it starts itself.
     Own,
     Everywhere,
@@ -50,6 +47,7 @@ impl Machine {
 
     pub(super) fn doubt_of(&mut self, reach: Reach, what: &str, code: Vec<Value>) {
         if let Some(Site { line, .. }) = self.site.filter(|_| !code.is_empty()) {
+            code.iter().for_each(|it| self.escape(it));
             let what = what.to_owned();
             let gap = BootGap { reach, line, what };
             self.doubts.push(Doubt { gap, code });
@@ -66,14 +64,13 @@ impl Machine {
     }
 
     pub(super) fn settle_doubts(&mut self) {
+        self.settle_stray_code();
         for Doubt { gap, code } in std::mem::take(&mut self.doubts) {
             let class = match gap.reach {
                 Reach::Class(class) => Some(class),
                 _ => None,
             };
-            if gap.reach == Reach::Data {
-                code.iter().for_each(|it| self.leave_in_data(it, SEARCHED));
-            } else if self.any_may_write(&code, class) {
+            if self.any_may_write(&code, class) {
                 self.boot_gaps.push(gap);
             }
         }

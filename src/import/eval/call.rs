@@ -106,6 +106,11 @@ impl Machine {
                 self.outside(receiver, name, &args.rest())
             };
         }
+        if self.is_asked_for_a_patch(receiver, name) {
+            return self.unread(&format!(
+                "`{name}`, which the application adds to a class that is not its own"
+            ));
+        }
         if self.classes.find(self.class_of(receiver), hook).is_none() {
             return self.outside(receiver, name, args);
         }

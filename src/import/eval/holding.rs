@@ -1,8 +1,11 @@
 //! Whether code that holds a value could write by it.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
-use super::{DataKind, Machine, ObjId, Origin, Value};
+use super::value::Closure;
+use super::{ClassId, DataKind, Machine, ObjId, Origin, Value};
 
 /// How far into objects an argument is searched.
 pub const SEARCHED: usize = 4;
@@ -10,6 +13,7 @@ pub const SEARCHED: usize = 4;
 #[derive(Default)]
 struct Search {
     seen: FxHashSet<(ObjId, usize)>,
+    blocks: FxHashSet<*const Closure>,
     takes_any_code: bool,
 }
 
@@ -32,7 +36,10 @@ impl Machine {
         match value {
             Value::Data(kind, _) => *kind == DataKind::Unknown,
             Value::Proc(closure) if !self.sources[closure.routine.line.file].is_prelude => {
-                search.takes_any_code || self.may_write(&closure.routine.body)
+                search.takes_any_code
+                    || self.may_write(&closure.routine.body)
+                    || search.blocks.insert(Rc::as_ptr(closure))
+                        && (self.handed_by(closure).iter()).any(|it| self.search(it, depth, search))
             }
             // What `method` gives holds its receiver.
             Value::Proc(closure) => {
@@ -52,7 +59,8 @@ impl Machine {
                     || self.classes[class].origin == Origin::Application
                         && (search.takes_any_code
                             || self.has_writers(class)
-                            || self.has_writers(singleton))
+                            || self.has_writers(singleton)
+                            || self.keeps_a_writer(class, depth, search))
             }
             &Value::Object(id, _) => {
                 let class = self.class_of(value);
@@ -73,5 +81,16 @@ impl Machine {
             }
             _ => false,
         }
+    }
+
+    /// A concern keeps the block that it runs on each class which includes it.
+    fn keeps_a_writer(&mut self, module: ClassId, depth: usize, search: &mut Search) -> bool {
+        let id = module.object();
+        self.classes[module].is_module
+            && search.seen.insert((id, depth))
+            && self.slot_names(id).into_iter().any(|slot| {
+                let held = self.peek(id, slot);
+                self.is_code(&held) && self.search(&held, depth, search)
+            })
     }
 }

@@ -24,6 +24,7 @@ mod expression;
 mod flow;
 mod frames;
 mod fusion;
+mod handed;
 mod handlers;
 mod heap;
 mod hoisting;
@@ -38,6 +39,7 @@ mod memory;
 mod merge;
 mod notes;
 mod outside;
+mod patches;
 mod path;
 mod pattern;
 mod recursion;
@@ -92,6 +94,7 @@ pub struct Machine {
     pub boot_gaps: Vec<BootGap>,
     doubts: Vec<boot_gaps::Doubt>,
     stray: stray::Stray,
+    patches: patches::Patches,
     /// Where each value came from that outside code gave while booting.
     libraries: FxHashMap<Term, Sym>,
     pub inflections: Inflections,
@@ -204,6 +207,7 @@ impl Machine {
             boot_gaps: Vec::new(),
             doubts: Vec::new(),
             stray: stray::Stray::default(),
+            patches: Default::default(),
             libraries: FxHashMap::default(),
             inflections: Inflections::default(),
             pace: Box::new(|_| {}),
@@ -251,6 +255,7 @@ impl Machine {
         self.base.objects = self.objects;
         self.base.classes = self.classes.ids().count();
         self.survey_writers();
+        self.survey_patches();
         self.settle_doubts();
         self.unsettle_shared_state();
         self.base.terms = self.trace.term_count();

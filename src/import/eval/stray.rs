@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashSet;
 
-use super::boot_gaps::Reach;
 use super::holding::SEARCHED;
 use super::{Args, Machine, ObjId, Origin, Value};
 use crate::import::ruby::{Sym, sym};
@@ -17,7 +16,9 @@ const KEEPING: [&str; 16] = [
 
 #[derive(Default)]
 pub struct Stray {
-    /// The names by which code writes that booting has left in what seems to be data.
+    /// The code that booting has left in what seems to be data.
+    left: Vec<Value>,
+    /// The names by which that writes.
     from_boot: FxHashSet<Sym>,
 }
 
@@ -35,7 +36,8 @@ impl Machine {
             return false;
         }
         if self.is_booting {
-            self.doubt_of(Reach::Data, "", code);
+            self.stray.left.extend(code.iter().cloned());
+            self.hand_over(name, code);
         } else {
             self.set(ObjId::GLOBALS, sym(HAS_STRAYED), Value::TRUE);
         }
@@ -48,8 +50,15 @@ impl Machine {
         all.filter(|it| self.can_write(it)).collect()
     }
 
+    /// It can't be told what writes until all files are loaded.
+    pub(super) fn settle_stray_code(&mut self) {
+        for value in std::mem::take(&mut self.stray.left) {
+            self.leave_in_data(&value, SEARCHED);
+        }
+    }
+
     /// Notes what a value that booting has left in data can be asked to do.
-    pub(super) fn leave_in_data(&mut self, value: &Value, depth: usize) {
+    fn leave_in_data(&mut self, value: &Value, depth: usize) {
         if depth == 0 || !self.reaches_store(value, SEARCHED) {
             return;
         }

@@ -1,9 +1,11 @@
 //! Which names may write, for calls on values of which nothing else is known.
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ClassId, DataKind, Machine, ObjId, Origin, Value};
-use crate::import::ruby::{Argument, Call, Kind, Line, Node, Sym, sym};
+use crate::import::ruby::{Argument, Call, Kind, Line, Node, Routine, Sym, sym};
 
 #[derive(Default)]
 pub struct Writers {
@@ -26,6 +28,8 @@ pub struct Writers {
     pub defined: FxHashSet<Sym>,
     /// For a method that the application defines, the prelude's methods that call it.
     pub callers: FxHashMap<Sym, Vec<Sym>>,
+    /// The application's blocks of which the prelude makes methods, by the names of those.
+    pub blocks: Vec<(Sym, Rc<Routine>)>,
     /// The application's methods that may reach either.
     derived: FxHashSet<Sym>,
     /// Those that would be among them, if Ruby's own objects didn't have methods of the same names.
@@ -68,6 +72,11 @@ impl Writers {
             }
             _ => false,
         }
+    }
+
+    fn is_on_a_service(&self, call: &Call) -> bool {
+        let is_service = |it: &Node| matches!(it.kind, Kind::Constant(..)) && !self.is_stored(it);
+        call.receiver.as_ref().is_some_and(is_service)
     }
 
     fn survey_variables(&mut self, tree: &Node) {
@@ -130,7 +139,7 @@ impl Writers {
         is_plain && !self.calls_a_writer(body, |_| false)
     }
 
-    fn calls_a_writer(&self, body: &Node, is_exempt: impl Fn(&Call) -> bool) -> bool {
+    pub(super) fn calls_a_writer(&self, body: &Node, is_exempt: impl Fn(&Call) -> bool) -> bool {
         let mut found = false;
         body.walk(&mut |node| {
             found |= matches!(&node.kind, Kind::Call(call) if (self.is_write(call) || self.is_derived(call)) && !is_exempt(call));
@@ -151,7 +160,7 @@ fn aliases(sql: &str) -> Vec<Sym> {
 
 impl Machine {
     /// The trees of the application's files that are loaded.
-    fn loaded_trees(&self) -> Vec<std::rc::Rc<Node>> {
+    fn loaded_trees(&self) -> Vec<Rc<Node>> {
         let files = self.sources.ids().map(|id| &self.sources[id]);
         files
             .filter(|it| it.is_loaded && !it.is_prelude)
@@ -192,11 +201,28 @@ impl Machine {
                 });
             }
         }
+        for (name, routine) in &self.writers.blocks {
+            routine.body.walk(&mut |node| match &node.kind {
+                Kind::Call(call) if self.writers.is_write(call) => pending.push(*name),
+                // Its other calls are on relations, whose methods may have writers for namesakes.
+                Kind::Call(call) if self.writers.is_on_a_service(call) => {
+                    callers.entry(call.name).or_default().push(*name)
+                }
+                _ => {}
+            });
+        }
         while let Some(name) = pending.pop() {
             // Nearly every call of such a name is on one of Ruby's own objects.
-            let is_common = core
-                .iter()
-                .any(|&class| self.classes.find(class, name).is_some());
+            let is_common = core.iter().any(|&class| {
+                let above = self.classes.ancestors(class);
+                let mut methods = above
+                    .iter()
+                    .filter_map(|&it| self.classes[it].methods.get(&name));
+                methods.any(|it| {
+                    it.routine()
+                        .is_none_or(|it| self.origin(it.line) == Origin::Prelude)
+                })
+            });
             if is_common {
                 self.writers.common.insert(name);
             } else if self.writers.derived.insert(name) {

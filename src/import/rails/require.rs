@@ -15,10 +15,13 @@ pub fn install(machine: &mut Machine, roles: &Rc<Vec<(FileId, Role)>>) {
             .map_or(Value::Nil, |it| Value::string(&it)))
     });
     let files = roles.clone();
-    machine.primitive("has_file?", move |m, args| {
+    // Whether all that the path may name is run at some point, or nil if it names no file.
+    machine.primitive("run?", move |m, args| {
         let ending = ending(m, args.at(0)).unwrap_or_default();
-        let mut paths = files.iter().map(|it| format!("/{}", m.sources[it.0].path));
-        Ok(Value::truth(paths.any(|it| it.ends_with(&ending))))
+        let is_named = |file: FileId| format!("/{}", m.sources[file].path).ends_with(&ending);
+        let named = files.iter().filter(|it| is_named(it.0));
+        let each = named.map(|it| !matches!(it.1, Role::RoutesPart | Role::Migration));
+        Ok(each.reduce(|a, b| a && b).map_or(Value::Nil, Value::truth))
     });
     let files = roles.clone();
     machine.primitive("require", move |m, args| {

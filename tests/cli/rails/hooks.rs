@@ -47,6 +47,65 @@ fn code_that_is_kept_while_booting_may_write_through_a_method_that_is_loaded_lat
             "CLIENT.run",
         ),
         (
+            "class Step; def call = CALL; end; Outside.configure { |it| it.chain { _1.add Step } }",
+            "Outside.run",
+        ),
+        (
+            "class Step; def call = CALL; end; Outside.on { [Step].each { |each| use each } }",
+            "Outside.run",
+        ),
+        (
+            "class Step; def call = CALL; end; step = Step.new; Outside.on { use step }",
+            "Outside.run",
+        ),
+        ("HOOK = -> { CALL }; Outside.on { HOOK[] }", "Outside.run"),
+        ("def wipe = CALL; Outside.on { wipe }", "Outside.run"),
+        (
+            "module Counted; extend ActiveSupport::Concern; included { after_save { CALL } }; end
+            ActiveSupport.on_load(:latest_post) { include Counted }",
+            "head :ok",
+        ),
+        (
+            "Outside.on(:done) { CALL }; class Task < Outside::Base; end",
+            "Task.run",
+        ),
+        (
+            "Outside.on(:done) { CALL }; class Task; include Outside::Steps; end",
+            "Task.new.run",
+        ),
+        (
+            "class Step; def call = CALL; end; class Sweep; include Sidekiq::Job; def perform = nil; end
+            Sidekiq.configure_client { |it| it.client_middleware { _1.add Step } }",
+            "Sweep.perform_async",
+        ),
+        (
+            "module Log; def self.delivered_email(_) = CALL; end; ActionMailer::Base.register_observer(Log)
+            class Notices < ActionMailer::Base; def bye = mail; end",
+            "Notices.bye.deliver_now",
+        ),
+        (
+            "module Log; def self.delivering_email(_) = CALL; end
+            Rails.application.config.action_mailer.interceptors = [Log]
+            class Notices < ActionMailer::Base; def bye = mail; end",
+            "Notices.bye.deliver_now",
+        ),
+        (
+            "class Log < ActiveSupport::Subscriber; attach_to :shop; def gone(_) = CALL; end",
+            "ActiveSupport::Notifications.instrument('gone.shop')",
+        ),
+        (
+            "class Client; def run = CALL; end; POOL = ConnectionPool.new(size: 2) { Client.new }",
+            "POOL.with(&:run)",
+        ),
+        (
+            "Post.scope :gone, ->(_) { CALL; all }; Post.filterrific(available_filters: [:gone])",
+            "initialize_filterrific(Post, params[:filters])&.find",
+        ),
+        (
+            "Post.scope :gone, -> { CALL; all }",
+            "params[:kind].constantize.gone",
+        ),
+        (
             "Sentry.init { |settings| settings.before_send = -> { CALL } }",
             "Sentry.capture_message('gone')",
         ),
@@ -91,6 +150,50 @@ fn code_that_is_kept_while_booting_may_write_through_a_method_that_is_loaded_lat
         let with = |call| is_purge_seen(&declarations.replace("CALL", call), code);
         assert!(with("Purge.everything"), "{declarations}");
         assert!(!with("Purge.name"), "{declarations}");
+    }
+}
+
+#[test]
+fn a_writer_that_is_added_to_a_class_of_rails_or_a_gem_is_seen() {
+    for (declarations, code) in [
+        ("class ActionDispatch::Request; PATCH; end", "request.wipe"),
+        (
+            "module Wipes; PATCH; end; ActiveSupport.on_load(:action_dispatch_request) { include Wipes }",
+            "request.wipe",
+        ),
+        (
+            "module Rack; class Request; PATCH; end; end",
+            "request.wipe",
+        ),
+        (
+            "class ActionDispatch::Response; PATCH; end",
+            "response.wipe",
+        ),
+        ("class Logger; PATCH; end", "Rails.logger.wipe"),
+        ("class String; PATCH; end", "params[:name].wipe"),
+        ("class Hash; PATCH; end", "JSON.parse(params[:all]).wipe"),
+        ("class Outside::Client; PATCH; end", "Another.client.wipe"),
+        (
+            "class Outside::Client; PATCH; def run = wipe; end",
+            "Another.client.run",
+        ),
+        ("Outside::Client.class_eval { PATCH }", "Outside.run"),
+        (
+            "module Wipes; PATCH; end; Outside::Client.prepend(Wipes)",
+            "Outside.run",
+        ),
+        (
+            "module Outside; class Client; PATCH; end; end",
+            "Outside.run",
+        ),
+        (
+            "module Sentry; class Client; PATCH; end; end",
+            "Sentry.capture_message('gone')",
+        ),
+    ] {
+        let with = |patch| is_purge_seen(&declarations.replace("PATCH", patch), code);
+        assert!(with("def wipe = Purge.everything"), "{declarations}");
+        assert!(!with("def wipe = Purge.name"), "{declarations}");
     }
 }
 
@@ -220,6 +323,47 @@ fn what_a_library_is_given_marks_only_its_callers_and_the_hooks() {
 }
 
 #[test]
+fn what_rails_or_a_server_keeps_marks_only_the_hooks() {
+    for initializer in [
+        "Rails.logger = Step.new",
+        "Rails.error.subscribe(Step.new)",
+        "Rails.application.config.outside.handler = Step",
+        "Outside::HANDLERS << Step",
+        "ActiveSupport::Notifications.subscribe('sql.active_record', Step.new)",
+        "Sidekiq.configure_server { |it| it.server_middleware { _1.add Step } }",
+    ] {
+        let with = |call| {
+            spec_with(
+                &format!("class Step; def call = {call}; end; {initializer}"),
+                "head :ok",
+            )
+        };
+        assert_eq!(
+            partial(&with("Purge.everything")),
+            ["Application.hooks"],
+            "{initializer}"
+        );
+        assert_eq!(partial(&with("Purge.name")), [""; 0], "{initializer}");
+    }
+}
+
+#[test]
+fn a_file_of_routes_that_is_read_and_evaluated_is_a_gap() {
+    let project = copy_of("forum");
+    fs::create_dir_all(project.path().join("shop/config/routes")).unwrap();
+    project.write("shop/config/routes/posts.rb", "resources :posts");
+    project.write(
+        "shop/config/routes.rb",
+        "Rails.application.routes.draw { eval(File.read(Rails.root.join('config/routes/posts.rb'))) }",
+    );
+    let printed = import(&project).stderr;
+    assert!(
+        printed.contains("not read:\n  shop/config/routes.rb:1: "),
+        "{printed}"
+    );
+}
+
+#[test]
 fn what_booting_only_asks_or_does_there_and_then_marks_nothing() {
     for initializer in [
         "ActiveRecord::Base.has_replica?",
@@ -227,6 +371,7 @@ fn what_booting_only_asks_or_does_there_and_then_marks_nothing() {
         "Rails.application.instance_eval(File.read(Rails.root.join('config/local.rb')))",
         "ActiveSupport.on_load(:active_record) { require 'other_gem' }",
         "ActiveSupport.on_load(:active_support_test_case) { Purge.everything }",
+        "Outside.on(:done) { |it| Post.count if it.is_a?(Post) }",
         "module Tidy; def self.ban(text) = text.strip; end; Outside.on(:done) { Tidy.ban(_1) }",
     ] {
         let spec = spec_with(initializer, "Outside.run");
@@ -244,6 +389,9 @@ fn a_callback_of_an_attachment_marks_what_attaches_and_what_destroys() {
         ActiveSupport.on_load(:active_storage_attachment) { include Counted }
         Rails.application.config.to_prepare { Post.has_one_attached(:photo) }";
     let code = "Post.first.photo.attach(params[:photo])";
+    let of_all = initializer.replace("storage_attachment", "storage_record");
+    let spec = spec_with(&of_all.replace("CALL", "Purge.everything"), code);
+    assert_eq!(partial(&spec), ["Post.destroy", "UsersController#destroy"]);
     let spec = spec_with(&initializer.replace("CALL", "Purge.everything"), code);
     assert_eq!(partial(&spec), ["Post.destroy", "UsersController#destroy"]);
     let spec = spec_with(&initializer.replace("CALL", "Purge.name"), code);

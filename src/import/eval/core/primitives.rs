@@ -64,6 +64,21 @@ pub fn install(machine: &mut Machine) {
         m.gap_if_writing(&what.text(), code.collect());
         Ok(Value::Nil)
     });
+    machine.primitive("hand_over", |m, args| {
+        if let (true, Some(name)) = (m.is_booting, args.name_at(0)) {
+            let code = m.code_in(&args.rest());
+            m.hand_over(name, code);
+        }
+        Ok(Value::Nil)
+    });
+    machine.primitive("makes_method", |m, args| {
+        if let (Some(name), Value::Proc(closure)) = (args.name_at(0), args.at(1))
+            && !m.sources[closure.routine.line.file].is_prelude
+        {
+            m.writers.blocks.push((name, closure.routine.clone()));
+        }
+        Ok(Value::Nil)
+    });
     machine.primitive("writer?", |m, args| {
         Ok(Value::truth(
             args.name_at(0)

@@ -60,6 +60,7 @@ module ActiveRecord
     end
 
     def scope(name, body, &extension)
+      Coexec.makes_method(name, body)
       extension &&= Module.new(&extension)
       run = lambda do |start, arguments, options|
         result = body.is_a?(Proc) ? start.instance_exec(*arguments, **options, &body) : body.call(*arguments, **options)

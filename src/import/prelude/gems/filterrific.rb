@@ -1,8 +1,14 @@
 # Gems: filterrific
-# A filtered list has any of the rows. The scopes that it names only supply conditions.
+# A filtered list has any of the rows. Each filter may be called, for what else it does.
 class ActiveRecord::Base
-  #: (*untyped) -> void
-  def self.filterrific(*) = scope(:filterrific_find, ->(*) { having.left_joins })
+  #: (Hash[Symbol | String, untyped]) -> void
+  def self.filterrific(options)
+    filters = options[:available_filters] || options["available_filters"]
+    scope :filterrific_find, lambda { |*|
+      filters.each { |name| send(name, Coexec.unknown) if Coexec.maybe }
+      having.left_joins
+    }
+  end
 end
 
 module Coexec
@@ -10,17 +16,22 @@ module Coexec
     include Quiet
     include Sealed
 
-    #: (ActiveRecord::Relation) -> void
+    #: (Class | ActiveRecord::Relation) -> void
     def initialize(records)
       @records = records
     end
 
     #: () -> ActiveRecord::Relation
-    def find = @records
+    def find = @records.filterrific_find(self)
   end
 end
 
 class ActionController::Metal
-  #: (untyped, *untyped) -> Coexec::Filters
-  def initialize_filterrific(all, *) = Coexec::Filters.new(all.all.having.left_joins)
+  #: (Class | ActiveRecord::Relation, *untyped) -> Coexec::Filters?
+  def initialize_filterrific(records, *)
+    return Coexec::Filters.new(records) if Coexec.maybe
+
+    redirect_to(Coexec.text)
+    nil
+  end
 end

@@ -30,6 +30,8 @@ module Pundit
 
     #: (untyped) -> String
     def policy_name(subject)
+      return "#{name_of(subject)}Policy" if subject.is_a?(Symbol)
+
       subject = subject.klass if subject.is_a?(ActiveRecord::Relation)
       holder = [subject, subject.class].detect { |each| each.respond_to?(:policy_class) }
       holder ? holder.policy_class.to_s : "#{name_of(subject)}Policy"

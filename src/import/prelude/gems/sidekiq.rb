@@ -3,11 +3,9 @@ module Sidekiq
   extend Coexec::Quiet
 
   class << self
-    #: () -> nil
-    def configure_server = nil
-
-    #: () -> nil
-    def configure_client = nil
+    # What a client is given may run in `perform_async`, and what the server is given runs around its jobs.
+    #: () { (untyped) -> void } -> void
+    def configure_server(&block) = Coexec.hand_over(:configure_server, block)
 
     # Arguments go through the queue as JSON, so symbols come out as strings.
     #: (untyped) -> untyped
@@ -36,6 +34,7 @@ module Sidekiq
 
       #: (*untyped) -> String
       def perform_async(*arguments)
+        Coexec.use_library(Sidekiq, :perform_async)
         Coexec.defer("#{name}#perform", self, :__perform, Sidekiq.__as_json(arguments))
         Coexec.text
       end

@@ -48,6 +48,10 @@ module Coexec
       each_alone(@entry_sources, &:call)
     end
 
+    # A call of Rails' that writes nothing itself, but may keep what it is given.
+    #: (Symbol, *untyped) ?{ (*untyped) -> untyped } -> untyped
+    def unmodelled(name, *arguments, &block) = hand_over(name, *arguments, block).then { unknown }
+
     # The class that a computed name stands for.
     def any_class(_scope, name) = matching_classes(name)&.then { |all| any_of(all) } || anything
 
@@ -73,6 +77,7 @@ module Coexec
   class Configuration
     def load_defaults(version) = Coexec.defaults = Coexec.version_number(version)
     def active_record = RecordOptions.new
+    def action_mailer = Forwarder.new { |*call| ActionMailer.__use(*call) }
     def middleware = MIDDLEWARE
     alias app_middleware middleware
     def to_prepare(&block) = Coexec.later(&block)
@@ -87,6 +92,7 @@ module Coexec
     # Another environment may set it otherwise, so only one that may write, or may yet be given code, is read back.
     def method_missing(name, *arguments)
       slot = "@#{name.to_s.chomp('=')}"
+      Coexec.hand_over(name, *arguments) unless equal?(CUSTOM_CONFIGURATION)
       return instance_variable_set(slot, arguments[0]) if name.end_with?("=")
 
       value = instance_variable_get(slot)
@@ -137,7 +143,7 @@ module Rails
     def configure(&block) = instance_eval(&block)
     def reloader = config
     def middleware = config.middleware
-    def method_missing(*) = Coexec.unknown
+    def method_missing(...) = Coexec.unmodelled(...)
   end
 
   class Engine < Railtie
@@ -168,7 +174,7 @@ module Rails
     def logger = Coexec::Silent.new
     def cache = Coexec::Cache.new
     def error = Coexec::Reporter
-    def method_missing(*) = Coexec.unknown
+    def method_missing(...) = Coexec.unmodelled(...)
   end
 end
 
@@ -192,7 +198,7 @@ module Coexec
 end
 
 module ActiveSupport
-  def self.method_missing(*) = Coexec.unknown
+  def self.method_missing(...) = Coexec.unmodelled(...)
 
   module ToJsonWithActiveSupportEncoder; end
 
@@ -200,6 +206,7 @@ module ActiveSupport
     @subscribers = []
 
     def self.subscribe(pattern = nil, object = nil, &block)
+      Coexec.hand_over(:subscribe, block || object)
       @subscribers << [pattern, block || object]
     end
     singleton_class.alias_method :monotonic_subscribe, :subscribe
@@ -211,6 +218,15 @@ module ActiveSupport
       end
       result
     end
+  end
+
+  class Subscriber
+    #: (Symbol | String, *untyped, **untyped) -> void
+    def self.attach_to(*, **) = Notifications.subscribe(nil, self)
+  end
+
+  class LogSubscriber < Subscriber
+    inert :logger, :debug, :info, :warn, :error, :fatal, :color
   end
 end
 

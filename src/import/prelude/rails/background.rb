@@ -149,6 +149,10 @@ module ActiveJob
 end
 
 module ActionMailer
+  # Observers and interceptors are among what it is given while booting.
+  #: (Symbol, *untyped) -> untyped
+  def self.__use(*call) = Coexec.use_library(self, *call).then { Coexec.unknown }
+
   # A mail that waits is delivered as a job of its own, whichever class would carry it.
   class MailDeliveryJob < ActiveJob::Base; end
 
@@ -171,7 +175,8 @@ module ActionMailer
     #: (**untyped) -> untyped
     def deliver_now(**)
       __writes? ? __mailer.__send_mail : Coexec.may_raise
-      Coexec.unknown
+      Coexec.use_library(Mail, :deliver)
+      ActionMailer.__use(:deliver)
     end
     alias deliver deliver_now
     alias deliver_now! deliver_now
@@ -207,7 +212,7 @@ module ActionMailer
       def with(params) = Parameterized.new(self, params)
 
       def method_missing(name, *arguments)
-        method_defined?(name) ? Delivery.new(self, name, {}, arguments) : Coexec.unknown
+        method_defined?(name) ? Delivery.new(self, name, {}, arguments) : ActionMailer.__use(name, *arguments)
       end
 
       def respond_to_missing?(*) = true
@@ -267,7 +272,7 @@ class ActionCable
       def cookies = request.cookie_jar
 
       #: () -> untyped
-      def request = @__request ||= Coexec::Request.new
+      def request = @__request ||= ActionDispatch::Request.new
 
       def reject_unauthorized_connection = raise(StandardError)
       def env = request.env

@@ -273,7 +273,7 @@ module ActionController
     def reset_session = session.clear
 
     #: () -> untyped
-    def request = @__request ||= Coexec::Request.new
+    def request = @__request ||= ActionDispatch::Request.new
     alias __request request
 
     #: () -> untyped

@@ -75,14 +75,19 @@ module Coexec
   class RackEnv
     include StandIn
 
+    #: (Silent) -> void
+    def initialize(kept)
+      @__kept = kept
+    end
+
     #: (untyped) -> untyped
-    def [](key) = Coexec.known?(key) && key == "warden" ? Coexec.anything : Coexec.outside
+    def [](key) = Coexec.known?(key) && key == "warden" ? Coexec.anything : __value
 
     #: (untyped, *untyped) ?{ (untyped) -> untyped } -> untyped
     def fetch(key, *rest, &block) = Coexec.known?(key) && key == "warden" ? self[key] : super
 
     #: () -> untyped
-    def __value = Coexec.outside
+    def __value = Coexec.can_write?(@__kept.__answer) ? Coexec.anything : Coexec.outside
   end
 
   class Request
@@ -91,12 +96,20 @@ module Coexec
 
     attr_reader :flash
 
+    # What these keep doesn't come back from its other methods.
+    %i[set_header get_header fetch_header].each do |name|
+      define_method(name) { |*given, &block| __kept.method_missing(name, *given, &block) }
+    end
+
     #: (*untyped) -> void
     def initialize(*) = @flash = Flash.new
 
     def params = Coexec.request
     alias parameters params
-    def env = RackEnv.new
+    def env = RackEnv.new(__kept)
+
+    #: () -> Silent
+    def __kept = @__kept ||= Silent.new
 
     # Each holds only a part of `params`.
     %i[request_parameters query_parameters].each do |name|
@@ -121,7 +134,6 @@ module Coexec
   end
 end
 
-# What middleware wraps `env` in.
 module ActionDispatch
   class Request < Coexec::Request; end
 end

@@ -137,6 +137,7 @@ module Coexec
     def method_missing(name, *arguments, &block)
       result = __answer
       __given(name, *arguments)
+      Coexec.hand_over(name, *arguments)
       return result if Coexec.use_library(self, name, &block) || !block
       return Coexec.run_unseen(name, block).then { result } if Coexec.booting?
 
@@ -227,7 +228,10 @@ def File.read(path, *, **)
   return method_missing(:read) unless Coexec.booting? && Coexec.ending(path)&.end_with?(".rb")
 
   require_relative(path)
-  Coexec.has_file?(path) ? Coexec::Script.new : Coexec::AbsentScript.new
+  is_run = Coexec.run?(path)
+  return Coexec::AbsentScript.new if is_run.nil?
+
+  is_run ? Coexec::Script.new : method_missing(:read)
 end
 
 #: (*untyped, **untyped) ?{ (untyped) -> void } -> untyped
