@@ -34,7 +34,10 @@ impl Worker {
         let thread = thread::Builder::new()
             .name("z3".to_owned())
             .stack_size(STACK_BYTES)
-            .spawn(move || queue.into_iter().for_each(|job| job()))
+            .spawn(move || {
+                ask_for_huge_pages();
+                queue.into_iter().for_each(|job| job());
+            })
             .map_err(|error| Stop::Error(format!("cannot start a thread: {error}")))?;
         Ok(Worker { jobs, thread })
     }
@@ -53,6 +56,21 @@ impl Worker {
         drop(self.jobs);
         // Its memory is then free for the next.
         drop(self.thread.join());
+    }
+}
+
+/// A context begins by filling two tables of 8 MB, which is most of a short run's page faults.
+/// They take the place of a block that this thread has just freed, if the allocator keeps that.
+fn ask_for_huge_pages() {
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        const BYTES: usize = 9 * HUGE_PAGE;
+        let mut block = Vec::<u8>::with_capacity(BYTES);
+        let skipped = block.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+        let start = block.as_mut_ptr().wrapping_add(skipped);
+        // SAFETY: the range is inside the block, and the advice changes no byte of it.
+        unsafe { libc::madvise(start.cast(), BYTES - HUGE_PAGE, libc::MADV_HUGEPAGE) };
     }
 }
 
