@@ -1,38 +1,77 @@
-//! The targets for real applications, as a table of their own.
+//! The targets for real applications, as tables of their own.
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::program::{self, MIB, Run, count_unknown};
 use crate::{Fallible, Measured};
 
 const BUDGET: &str = "60";
 
-/// `folder` has a folder for each Rails application, or its spec.
-pub fn measure(folder: &Path, scratch: &Path) -> Fallible<Measured> {
+/// Their names and specs. `folder` has a folder for each Rails application, or its spec.
+fn specs(folder: &Path, scratch: &Path) -> Fallible<Vec<(String, PathBuf)>> {
     let mut paths: Vec<_> =
         (fs::read_dir(folder)?.map(|entry| Ok(entry?.path()))).collect::<Fallible<_>>()?;
     paths.retain(|path| path.is_dir() || path.extension().is_some_and(|it| it == "yaml"));
     paths.sort();
+    let each = paths.into_iter().map(|path| {
+        let name = (path.file_stem().unwrap_or_default().to_string_lossy()).into_owned();
+        if !path.is_dir() {
+            return Ok((name, path));
+        }
+        let spec = scratch.join(format!("{name}.yaml"));
+        if !spec.exists() {
+            fs::write(&spec, coexec::import_rails(path, &spec)?.text)?;
+        }
+        Ok((name, spec))
+    });
+    each.collect()
+}
+
+pub fn measure(folder: &Path, scratch: &Path) -> Fallible<Measured> {
+    let specs = specs(folder, scratch)?;
     eprintln!(
         "| Application | Seconds | MiB | Proved | Violated | Unknown | Seconds after a change |"
     );
     let mut met = 0;
-    for path in &paths {
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let mut spec = path.clone();
-        if path.is_dir() {
-            spec = scratch.join(format!("{name}.yaml"));
-            fs::write(&spec, coexec::import_rails(path, &spec)?.text)?;
-        }
-        let (row, is_met) = row(&spec, &scratch.join(format!("{name}.cache")))?;
+    for (name, spec) in &specs {
+        let (row, is_met) = row(spec, &scratch.join(format!("{name}.cache")))?;
         eprintln!("| {name} | {row} |");
         met += usize::from(is_met);
     }
     Ok(Measured {
-        value: format!("{met} of {}", paths.len()),
-        is_met: met == paths.len(),
+        value: format!("{met} of {}", specs.len()),
+        is_met: met == specs.len(),
+    })
+}
+
+/// The checks that each model leaves open, in a sample of each application's.
+pub fn compare(folder: &Path, scratch: &Path, timeout: &str, sample: &str) -> Fallible<Measured> {
+    eprintln!(
+        "| Application | Checks | Open: coexecution | Open: sequential | Open: `auto` | Median speed-up | Checks with an interfering loop |"
+    );
+    let (mut all, mut open, mut worse) = (0, 0, 0);
+    for (name, spec) in specs(folder, scratch)? {
+        let flags = ["--timeout", timeout, "--sample", sample, "--unroll", "0"];
+        let run = program::run("compare", &spec, &flags)?;
+        let summary = &run.report["summary"];
+        let (totals, median) = (&summary["applicable"], &summary["with_cover"]["median"]);
+        let rows = totals["rows"].as_u64().unwrap_or_default();
+        let [coexecution, sequential, auto] = ["coexecution", "sequential", "auto"]
+            .map(|model| totals[model]["unknown"].as_u64().unwrap_or_default());
+        let median = (median["factor"].as_f64())
+            .map(|factor| format!("{factor:.1}× ({})", program::text(&median["bound"])));
+        let (median, interfering) = (median.unwrap_or_default(), &summary["interfering"]["rows"]);
+        eprintln!(
+            "| {name} | {rows} | {coexecution} | {sequential} | {auto} | {median} | {interfering} |"
+        );
+        (all, open) = (all + rows, open + coexecution);
+        worse += usize::from(coexecution > sequential);
+    }
+    Ok(Measured {
+        value: format!("{open} of {all} checks; more than the sequential model on {worse}"),
+        is_met: all > 0 && worse == 0 && open * 50 <= all,
     })
 }
 

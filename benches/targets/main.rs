@@ -46,6 +46,9 @@ struct Args {
     /// The time limit for `compare`
     #[arg(long, value_name = "TIME", default_value = "2")]
     timeout: String,
+    /// How long `compare` samples each application
+    #[arg(long, value_name = "TIME", default_value = "90")]
+    sample: String,
     /// Where `compare` draws its plot
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
@@ -69,6 +72,7 @@ enum Target {
     Applications,
     Unknowns,
     Compare,
+    Sampled,
     Seeds,
 }
 
@@ -106,6 +110,10 @@ impl Target {
             ),
             Self::Unknowns => ("`unknown` on the random specs, at 3 s", "at most 2%"),
             Self::Compare => ("`unknown` for coexecution on coexecutable loops", "none"),
+            Self::Sampled => (
+                "`unknown` for coexecution on the applications",
+                "at most 2%, and on none more than the sequential model",
+            ),
             Self::Seeds => ("verdicts under five seeds", "identical"),
         }
     }
@@ -128,6 +136,9 @@ impl Target {
             Self::Applications => applications::measure(args.apps.as_deref()?, scratch),
             Self::Unknowns => verdicts::unknowns(args.random.as_deref()?),
             Self::Compare => verdicts::compare(specs, &args.timeout, plot),
+            Self::Sampled => {
+                applications::compare(args.apps.as_deref()?, scratch, &args.timeout, &args.sample)
+            }
             Self::Seeds => verdicts::seeds(specs),
         })
     }

@@ -40,7 +40,10 @@ pub struct CompareArgs {
     /// Only this property; may be repeated
     #[arg(long = "property", value_name = "NAME")]
     properties: Vec<String>,
-    /// Seed for Z3's heuristics
+    /// Measure a random sample of each spec's checks, and start none after this time
+    #[arg(long, value_name = "TIME", value_parser = duration, allow_negative_numbers = true)]
+    sample: Option<Duration>,
+    /// Seed for Z3's heuristics, and for the sample
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u32,
 }
@@ -84,6 +87,7 @@ fn options(args: &CompareArgs) -> Options {
     let mut options = Options::default().seed(args.seed);
     options = args.actions.iter().fold(options, Options::action);
     options = args.properties.iter().fold(options, Options::property);
+    options = args.sample.into_iter().fold(options, Options::sample);
     args.timeout.into_iter().fold(options, Options::timeout)
 }
 

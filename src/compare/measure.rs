@@ -1,8 +1,13 @@
 //! Measures each model of a loop on the same checks, one run at a time so that timings are fair.
 
-use std::collections::BTreeSet;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Once;
 use std::time::Instant;
+
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_pcg::Pcg64Mcg;
 
 use crate::findings::{Answer, ComparedCheck, Effort, LoopVerdict, Measurement};
 use crate::model::{
@@ -18,74 +23,88 @@ pub fn compare(
     repeat: u32,
     unroll: u32,
 ) -> Result<Vec<ComparedCheck>, Diagnostics> {
-    static WARM_UP: Once = Once::new();
     on_deep_stack(model.path(), || {
         let spec = SpecContext::new(model, options).without_memo();
         spec.check_rules()?;
-        let mut rows = Vec::new();
-        for (_, action) in model.actions.iter() {
-            if options.selects_action(action) && !action.loops().is_empty() {
-                // Z3's first queries are slow, so they are not measured.
-                WARM_UP.call_once(|| drop(ActionContext::new(&spec, action).decide_loops()));
-                rows.extend(rows_of(&spec, action, repeat.max(1), unroll));
+        let actions = model.actions.iter().map(|(_, action)| action);
+        let looping = actions.filter(|it| options.selects_action(it) && !it.loops().is_empty());
+        let benches = Vec::from_iter(looping.map(|it| Bench::new(&spec, it, repeat, unroll)));
+        let checks = (benches.iter())
+            .flat_map(|bench| bench.properties().into_iter().map(move |it| (bench, it)));
+        let mut checks = Vec::from_iter(checks.enumerate());
+        if options.sample.is_some() {
+            checks.shuffle(&mut Pcg64Mcg::seed_from_u64(options.seed.into()));
+        }
+        let (started, mut rows) = (Instant::now(), BTreeMap::new());
+        for (rank, (bench, property)) in checks {
+            if !rows.is_empty() && options.sample.is_some_and(|it| started.elapsed() >= it) {
+                break;
             }
+            rows.extend(bench.row(&property).map(|row| (rank, row)));
         }
         spec.check_emitted()?;
-        Ok(rows)
+        Ok(rows.into_values().collect())
     })
 }
 
-fn rows_of(spec: &SpecContext, action: &Action, repeat: u32, unroll: u32) -> Vec<ComparedCheck> {
-    let context = ActionContext::new(spec, action);
-    let mut properties = context.properties().listed;
-    properties.retain(|each| context.affects(each));
-    properties.retain(|each| !relevant_loops(spec.model, action, each).is_empty());
-    let outline = context.outline();
-    properties.retain(
-        |each| match Answer::from(&context.verdict_without_loops(each)) {
-            Answer::Proved => false,
-            // The fault may be just that the loop has no iteration.
-            Answer::Violated => outline.is_fed_by_a_loop(each),
-            Answer::Unknown => true,
-        },
-    );
-    if properties.is_empty() {
-        return Vec::new();
-    }
-    let covers = (0..repeat).map(|_| ActionContext::new(spec, action).decide_loops());
-    let Some(loops) = median(covers.collect(), |loops| {
-        loops.cost(|_| true).time.as_secs_f64()
-    }) else {
-        return Vec::new();
-    };
-    let bench = Bench {
-        context,
-        loops,
-        repeat,
-        unroll,
-    };
-    properties
-        .iter()
-        .filter_map(|property| bench.row(property))
-        .collect()
-}
-
-/// One action, with its loops decided.
+/// One action, whose loops are decided once a check needs them.
 struct Bench<'a> {
     context: ActionContext<'a>,
-    loops: Loops<'a>,
+    loops: OnceCell<Option<Loops<'a>>>,
     repeat: u32,
     unroll: u32,
 }
 
-impl Bench<'_> {
+impl<'a> Bench<'a> {
+    fn new(spec: &'a SpecContext, action: &'a Action, repeat: u32, unroll: u32) -> Self {
+        Self {
+            context: ActionContext::new(spec, action),
+            loops: OnceCell::new(),
+            repeat: repeat.max(1),
+            unroll,
+        }
+    }
+
+    fn properties(&self) -> Vec<Property> {
+        let mut properties = self.context.properties().listed;
+        properties.retain(|each| self.context.affects(each));
+        properties
+    }
+
+    fn loops(&self) -> Option<&Loops<'a>> {
+        static WARM_UP: Once = Once::new();
+        let ActionContext { spec, action, .. } = self.context;
+        let decide = || ActionContext::new(spec, action).decide_loops_for(&self.properties());
+        let measure = || {
+            // Z3's first queries are slow, so they are not measured.
+            WARM_UP.call_once(|| drop(decide()));
+            let covers = (0..self.repeat).map(|_| decide()).collect();
+            median(covers, |loops| loops.cost(|_| true).time.as_secs_f64())
+        };
+        self.loops.get_or_init(measure).as_ref()
+    }
+
+    fn turns_on_a_loop(&self, property: &Property) -> bool {
+        match Answer::from(&self.context.verdict_without_loops(property)) {
+            Answer::Proved => false,
+            // The fault may be just that the loop has no iteration.
+            Answer::Violated => self.context.outline().is_fed_by_a_loop(property),
+            Answer::Unknown => true,
+        }
+    }
+
+    /// `None` if no loop can change its verdict.
     fn row(&self, property: &Property) -> Option<ComparedCheck> {
         let (model, action) = (self.context.spec.model, self.context.action);
         let relevant = relevant_loops(model, action, property);
+        if relevant.is_empty() || !self.turns_on_a_loop(property) {
+            return None;
+        }
+        let loops = self.loops()?;
         let mut answers = Vec::new();
         let mut measure = |approach: Approach| {
             let runs: Vec<_> = (0..self.repeat)
-                .map(|_| self.run(property, approach, &relevant))
+                .map(|_| self.run(property, approach, loops, &relevant))
                 .collect();
             answers.extend(runs.iter().map(|(run, _)| (approach, run.verdict)));
             median(runs, |(run, _)| run.effort.seconds)
@@ -102,12 +121,8 @@ impl Bench<'_> {
             property: model.property_name(action, property),
             // Rows are grouped by their spec.
             location: model.sources.origin(action.span).written().clone(),
-            interfering: (relevant.iter()).any(|&id| {
-                matches!(
-                    self.loops.verdict(id),
-                    Some(LoopVerdict::Interfering { .. })
-                )
-            }),
+            interfering: (relevant.iter())
+                .any(|&id| matches!(loops.verdict(id), Some(LoopVerdict::Interfering { .. }))),
             coexecution,
             cover: effort(cover),
             sequential,
@@ -122,18 +137,19 @@ impl Bench<'_> {
         &self,
         property: &Property,
         approach: Approach,
+        loops: &Loops,
         relevant: &BTreeSet<StmtId>,
     ) -> (Measurement, Cost) {
         let ActionContext { spec, action, .. } = self.context;
         // A context remembers candidate loop invariants, which would favour later runs.
         let context = ActionContext::new(spec, action);
         let started = Instant::now();
-        let (check, work) = context.check(property, &self.loops, approach);
+        let (check, work) = context.check(property, loops, approach);
         let needed = work.loops.as_ref().unwrap_or(relevant);
         let cover = match approach {
-            Approach::Auto | Approach::Coexecution => self
-                .loops
-                .cost(|id| relevant.contains(&id) && needed.contains(&id)),
+            Approach::Auto | Approach::Coexecution => {
+                loops.cost(|id| relevant.contains(&id) && needed.contains(&id))
+            }
             Approach::Sequential | Approach::Unroll(_) => Cost::default(),
         };
         let verdict = Answer::from(&check.verdict);

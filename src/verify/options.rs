@@ -39,6 +39,7 @@ pub struct Options {
     pub(crate) shortcuts: bool,
     pub(crate) emit_smt: Option<PathBuf>,
     pub(crate) cache: Option<PathBuf>,
+    pub(crate) sample: Option<Duration>,
     /// A limit for each check that, unlike the time, is the same on any machine: in Z3's resource
     /// units, and a unit for each byte of a query.
     pub(crate) work: u64,
@@ -62,6 +63,7 @@ impl Default for Options {
             shortcuts: true,
             emit_smt: None,
             cache: None,
+            sample: None,
             work: u64::MAX,
             solver: Arc::new(Z3),
         }
@@ -133,6 +135,14 @@ impl Options {
     #[must_use]
     pub fn cache(mut self, folder: impl Into<PathBuf>) -> Self {
         self.cache = Some(folder.into());
+        self
+    }
+
+    /// Has [`Spec::compare`](crate::Spec::compare) take the checks in a random order, drawn from the
+    /// seed, and start none after this time once it has a row.
+    #[must_use]
+    pub fn sample(mut self, time: Duration) -> Self {
+        self.sample = Some(time);
         self
     }
 

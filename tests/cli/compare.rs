@@ -28,6 +28,28 @@ fn json_has_each_model_for_each_check_with_a_loop() {
 }
 
 #[test]
+fn a_sample_is_drawn_by_the_seed_and_has_every_check_given_the_time() {
+    let actions = |flags: &str| {
+        let json = coexec(&format!(
+            "compare specs/forum.yaml --format json --unroll 0 {flags}"
+        ))
+        .json();
+        Vec::from_iter(
+            column(&json["rows"], "action")
+                .iter()
+                .map(ToString::to_string),
+        )
+    };
+    assert_eq!(actions("--sample 1000m --seed 1"), actions(""));
+    let mut drawn =
+        Vec::from_iter((0..8).map(|seed| actions(&format!("--sample 0.000001 --seed {seed}"))));
+    assert!(drawn.iter().all(|rows| rows.len() == 1), "{drawn:?}");
+    drawn.sort();
+    drawn.dedup();
+    assert_eq!(drawn.concat(), actions(""));
+}
+
+#[test]
 fn only_checks_that_a_loop_can_affect_are_rows() {
     let json = fixture("compare models.yaml --format json --unroll 0 --property no_alarm").json();
     assert_eq!(

@@ -11,9 +11,8 @@ use crate::verify::memory::Memory;
 use crate::verify::{ActionContext, Loops};
 
 pub struct LoopWork<'a> {
-    /// The covers of a long action are costly, as are those of a loop that can stop short, and checks
-    /// seldom need them. So they get more than the cheapest attempts only for a check that is still
-    /// open, and then one time limit for all.
+    /// Checks seldom need the covers that are costly. So those get more than the cheapest attempts
+    /// only for a check that is still open, and then one time limit for all.
     is_spared: bool,
     /// What the cheap attempts make of them.
     first: OnceLock<Loops<'a>>,
@@ -23,9 +22,8 @@ pub struct LoopWork<'a> {
 
 impl<'a> LoopWork<'a> {
     pub fn new(context: &ActionContext, scope: Scope) -> Self {
-        let is_costly = context.is_long() || !context.is_short() && !context.action.atomic;
         Self {
-            is_spared: scope == Scope::Check && is_costly && context.spec.options.shortcuts,
+            is_spared: scope == Scope::Check && context.has_costly_covers(),
             first: OnceLock::new(),
             last: OnceLock::new(),
         }
