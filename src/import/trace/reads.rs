@@ -463,6 +463,13 @@ impl Trace {
                 }
                 EventKind::Loop { end: Some(end), .. } if end >= at => {
                     is_exact &= !self.events[end as usize].effects.meets(deletes);
+                    // An earlier iteration has been through the rest of the body.
+                    let mut rest = self.events[at as usize..end as usize].iter();
+                    is_exact &= found.is_empty()
+                        || !rest.any(|it| {
+                            matches!(it.kind, EventKind::Dangle { .. })
+                                && it.effects.meets(rewrites)
+                        });
                 }
                 EventKind::Dangle { .. } => {
                     is_exact &= found.is_empty() || !event.effects.meets(rewrites)

@@ -58,6 +58,7 @@ module ActiveRecord
 
       def has_and_belongs_to_many(name, scope = nil, **options, &extension)
         __collection(:has_and_belongs_to_many, name, scope, options, extension)
+        @__joins = [*Coexec.setting(self, :@__joins), name.to_sym]
       end
 
       def delegated_type(role, scope = nil, types:, **options)

@@ -49,19 +49,27 @@ module ActiveRecord
 
         rows = scope.__rows
         return self.target = target unless Coexec.some?(rows)
-        return self.target = scope.__fetch(Coexec.subset(rows)) + target.__some if target.__tangled?
+        return self.target = (scope.__fetch(Coexec.subset(rows)) + target.__some).__unordered if target.__tangled?
 
         kept = target.select { |record| record.new_record? || Coexec.some?(Coexec.intersection(record.__row, rows)) }
         known = Coexec.rows_of(kept)
         self.target = if known
-                        scope.__fetch(Coexec.difference(rows, known)) + kept
+                        __merged(scope.__fetch(Coexec.difference(rows, known)), kept)
                       else
                         scope.__fetch(rows) + target.select(&:new_record?)
                       end
       end
 
+      # One that is saved keeps the place of its row.
+      #: (Array[Base], Array[Base]) -> Array[Base]
+      def __merged(fetched, kept) = (fetched + kept).tap { |all| all.__unordered unless kept.all?(&:new_record?) }
+
       def __has_key? = false
       def __counted? = @reflection.options[:counter_cache] || @owner.has_attribute?("#{@reflection.name}_count")
+
+      # An owner that is destroyed refuses that.
+      #: () -> void
+      def __lower_counter = (raise FrozenError if @owner.destroyed? && __counted? && Coexec.maybe)
 
       # One that is found to have no rows counts as loaded.
       def size
@@ -160,6 +168,8 @@ module ActiveRecord
       def replace(records)
         records = records.to_a
         old = load_target.dup
+        # Those that stay learn of their owner too.
+        records.each { |record| set_inverse(record) if old.include?(record) } if __points_back?
         change = lambda do
           again = __held_twice(old, records)
           remove((old - records) + again, options[:dependent])
@@ -170,6 +180,9 @@ module ActiveRecord
       end
 
       def __held_twice(_old, _records) = []
+
+      #: () -> boolish
+      def __points_back? = @reflection.inverse_of && !@reflection.through_reflection? && !@owner.new_record?
 
       def remove(given, how)
         raise AssociationTypeMismatch if given.any?(&:nil?)
@@ -240,8 +253,7 @@ module ActiveRecord
 
       def remove_all_rows(how, rows = scope)
         how == :delete_all ? rows.delete_all : rows.update_all(@reflection.nullified)
-        # The owner's counter is then lowered, which one that is destroyed refuses.
-        raise FrozenError if @owner.destroyed? && __counted? && Coexec.maybe
+        __lower_counter
       end
 
       def remove_rows(records, how)
@@ -304,6 +316,7 @@ module ActiveRecord
         when :nullify then links.update_all(source.foreign_key => nil)
         else links.delete_all
         end
+        (middle.reflection.collection? ? [self, middle] : [self]).each(&:__lower_counter) if @owner.destroyed?
         middle.__hold(__other_links(middle.target, saved)) if middle.used? && middle.reflection.collection?
       end
 

@@ -253,7 +253,7 @@ module ActiveRecord
 
     # Each batch is read when its turn comes. They are taken to be one.
     def find_each(start: nil, finish: nil, **, &block)
-      all = loaded? ? records : (start || finish ? having : __spawn).to_a
+      all = loaded? && Coexec.rails_version >= 71 ? records : (start || finish ? having : __spawn).to_a
       block ? all.each(&block) && nil : Enumerator.new(all, :each)
     end
 

@@ -279,6 +279,7 @@ module ActiveRecord
     def __destroy_row
       raise ReadOnlyRecord if readonly?
 
+      Coexec.setting(self, :@__joins)&.each { |name| association(name).then { |own| own.reset if own.used? } }
       if persisted?
         raise StaleObjectError if __versioned? && Coexec.maybe
 

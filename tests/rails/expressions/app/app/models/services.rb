@@ -55,3 +55,13 @@ class Hinted < ActiveRecord::Base
   def note(name) = @seen = name
   def write_attribute(name, value) = (@seen = value; super)
 end
+class Feeling < ActiveRecord::Base
+  self.table_name = "users"
+  after_commit { update_column(:active, false) }
+  has_many :pieces, foreign_key: :user_id, counter_cache: :score
+  has_many :peers, through: :pieces, source: :user
+end
+class Piece < ActiveRecord::Base
+  self.table_name = "posts"
+  belongs_to :user, class_name: "Feeling", optional: true, touch: true
+end
