@@ -46,6 +46,8 @@ pub struct Pass {
     pub has_rows: bool,
     /// The spares that its iterations load for older objects. They count as older too.
     pub kept: Vec<(Slot, ObjId)>,
+    /// When it began.
+    pub own_blocks_run: u64,
 }
 
 impl Machine {
@@ -211,17 +213,19 @@ impl Machine {
     ) -> Effects {
         let (mut effects, mut conditions) =
             (self.kept_effects(pass), rustc_hash::FxHashMap::default());
+        let mut copies = Vec::new();
         for (slot, change) in changes {
+            let mut made = Vec::new();
             let population = self.peek(slot.0, self.slots.population).object();
             let change = match change {
                 Change::Append(items) => Change::Append(
                     items
                         .iter()
-                        .map(|it| self.repeated(pass, it, is_exact, &mut effects))
+                        .map(|it| self.repeated(pass, it, is_exact, &mut effects, &mut made))
                         .collect(),
                 ),
                 Change::Scramble(item) => {
-                    Change::Scramble(self.repeated(pass, item, false, &mut effects))
+                    Change::Scramble(self.repeated(pass, item, false, &mut effects, &mut made))
                 }
                 Change::Assign {
                     when,
@@ -236,6 +240,7 @@ impl Machine {
                     let mut exporter = self.exporter(pass, population, among);
                     let value = exporter.value(self, value);
                     effects.objects.extend(exporter.made);
+                    made.extend(exporter.copies);
                     let when = match population {
                         Some(_) => self.trace.hole(Sort::Bool),
                         None if among != *when => self.sometimes(pass, among, false),
@@ -252,6 +257,13 @@ impl Machine {
                 }
             };
             effects.changes.push((*slot, change));
+            copies.extend(
+                made.into_iter()
+                    .map(|(original, copy)| [original, copy, slot.0]),
+            );
+        }
+        if self.twins.own_blocks_run > pass.own_blocks_run {
+            self.pair_twins(&mut effects, &copies);
         }
         effects
     }
@@ -278,6 +290,7 @@ impl Machine {
         item: &Item,
         is_exact: bool,
         effects: &mut Effects,
+        copies: &mut Vec<(ObjId, ObjId)>,
     ) -> Item {
         let by_row = pass.has_rows && is_exact && item.many.is_none();
         let source = pass
@@ -315,6 +328,7 @@ impl Machine {
                 let [key, value] = pair.map(|it| exporter.value(self, &it));
                 self.run.paths.switch(path);
                 effects.objects.extend(exporter.made);
+                copies.extend(exporter.copies);
                 effects.objects.push((
                     population,
                     Object(vec![(self.slots.key, key), (self.slots.value, value)]),

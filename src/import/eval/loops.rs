@@ -234,6 +234,7 @@ impl Machine {
                 element,
                 is_closed: false,
                 has_rows,
+                own_blocks_run: self.twins.own_blocks_run,
             };
             let pair = pass
                 .element

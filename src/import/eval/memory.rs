@@ -66,6 +66,13 @@ impl Machine {
     }
 
     pub fn get(&mut self, id: ObjId, slot: Sym) -> Value {
+        if self.twins.are_any {
+            self.note_read_of_twin(id, slot);
+        }
+        self.get_to_copy(id, slot)
+    }
+
+    pub(super) fn get_to_copy(&mut self, id: ObjId, slot: Sym) -> Value {
         if let Some(watch) = self.run.watches.last().filter(|_| self.is_watched(id))
             && watch
                 .written_when
@@ -165,6 +172,9 @@ impl Machine {
     /// `constant` is what it gives the slot, where it changes it at all.
     pub(super) fn store(&mut self, id: ObjId, slot: Sym, value: Value, constant: Option<Value>) {
         self.escape(&value);
+        if self.twins.are_any {
+            self.note_write_to_twin(id, slot);
+        }
         if id.0 < self.run.raising.floor {
             self.run.raising.last = None;
         }

@@ -50,6 +50,7 @@ mod subtypes;
 mod summary;
 mod summary_use;
 mod temporary;
+mod twins;
 mod value;
 mod variables;
 mod writers;
@@ -130,6 +131,7 @@ pub struct Machine {
     gives_data: FxHashMap<Line, bool>,
     is_worth_repeating: bool,
     has_nameless_variables: bool,
+    twins: twins::Twins,
 }
 
 /// The state of evaluating one action, one file or one summary.
@@ -172,6 +174,8 @@ pub struct Slots {
     population: Sym,
     prototype: Sym,
     hoisted: Sym,
+    /// The object in which twins note which of them has last written each slot.
+    ledger: Sym,
     is_shuffled: Sym,
 }
 
@@ -201,6 +205,7 @@ impl Machine {
                 population: sym("%population"),
                 prototype: sym("%prototype"),
                 hoisted: sym("%hoisted"),
+                ledger: sym("%ledger"),
                 is_shuffled: sym("@is_shuffled"),
             },
             site: None,
@@ -238,6 +243,7 @@ impl Machine {
             gives_data: FxHashMap::default(),
             is_worth_repeating: false,
             has_nameless_variables: false,
+            twins: twins::Twins::default(),
             classes,
             builtin,
         };

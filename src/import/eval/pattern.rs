@@ -155,7 +155,7 @@ impl Mapper for Instantiator {
         );
         let mut object = Object::default();
         for name in names.into_iter().filter(|&name| !is_own || name != tag) {
-            let value = machine.get(id, name);
+            let value = machine.get_to_copy(id, name);
             object.0.push((name, self.value(machine, &value)));
         }
         if self.is_direct {

@@ -156,3 +156,22 @@ fn a_record_that_is_put_among_data_may_come_back() {
         assert!(is_read(&with_data), "{with_data}");
     }
 }
+
+#[test]
+fn an_object_that_a_loop_puts_in_two_places_is_a_gap_once_they_differ() {
+    let made = "a, b, last = [], {}, nil; User.all.each { |each| last = Post.new(user: each); a << last; b[each.id] = last }";
+    for code in [
+        "a.each { |post| post.user = user }; b.each_value(&:save)",
+        "a.each { |post| post.user = user }; last.save",
+        "last.user = user; a.each(&:save)",
+        "a.each(&:save); b.each_value(&:destroy)",
+    ] {
+        assert!(!is_read(&format!("{made}; {code}")), "{code}");
+    }
+    for code in [
+        "a.each { |post| post.update(user:) }",
+        "b.each_value(&:save)",
+    ] {
+        assert!(is_read(&format!("{made}; {code}")), "{code}");
+    }
+}

@@ -21,10 +21,10 @@ module ActiveRecord
     def initialize(is_joinable)
       @outer = Transaction.current
       @is_joinable = is_joinable
-      @records = []
-      @touched = []
+      @records = [].__aside
+      @touched = [].__aside
       @hooks = []
-      @done = []
+      @done = [].__aside
     end
 
     def joins?(requires_new) = @is_joinable && !requires_new
@@ -59,9 +59,9 @@ module ActiveRecord
 
     def __before_commit
       due = @touched
-      @touched = []
+      @touched = [].__aside
       # Another object for the same row may take its turn.
-      due.each { |record, names| record.__touch_late(names) if record.persisted? && Coexec.maybe }
+      due.each { |record, names| record.__touch_late(names, !due.__known?) if record.persisted? && Coexec.maybe }
       @records.each { |record| record.__prepare_commit(self) if Coexec.setting(record, :@__on_before_commit) }
     end
 
@@ -159,7 +159,12 @@ module ActiveRecord
       transaction.touched << [self, names]
     end
 
-    def __touch_late(names) = Coexec.with_variable(self, :@__is_late, true) { touch(*names) }
+    # Each list that a loop has filled holds a copy of the record, so this one has to be enlisted too.
+    #: (Array[Symbol | String], bool) -> void
+    def __touch_late(names, is_a_copy)
+      @__enlisted_in = nil if is_a_copy
+      Coexec.with_variable(self, :@__is_late, true) { touch(*names) }
+    end
 
     # Runs a block in a transaction that a false result rolls back.
     def __with_status

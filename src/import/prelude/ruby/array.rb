@@ -34,6 +34,10 @@ class Array
   #: () -> Array[untyped]
   def __unordered = tap { @is_shuffled = true }
 
+  # What a loop puts in it stays as that iteration left it.
+  #: () -> Array[untyped]
+  def __aside = tap { @__aside = true }
+
   alias __reverse reverse
 
   #: () -> untyped

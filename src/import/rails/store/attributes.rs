@@ -12,7 +12,7 @@ use crate::import::trace::{Effect, Sort, Term};
 use crate::model::EntityId;
 
 /// Holds the names of the attributes that have slots.
-const ASSIGNED: &str = "@__assigned";
+const ASSIGNED: &str = "=";
 /// Stands for the columns that the spec leaves out.
 pub(super) const SEED: &str = "@__seed";
 /// True from an insert until a reload, as a record doesn't read back what it didn't assign.
