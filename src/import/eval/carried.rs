@@ -262,9 +262,7 @@ impl Machine {
                     .map(|(original, copy)| [original, copy, slot.0]),
             );
         }
-        if self.twins.own_blocks_run > pass.own_blocks_run {
-            self.pair_twins(&mut effects, &copies);
-        }
+        self.pair_twins(pass, &mut effects, &copies);
         effects
     }
 

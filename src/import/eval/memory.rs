@@ -66,10 +66,8 @@ impl Machine {
     }
 
     pub fn get(&mut self, id: ObjId, slot: Sym) -> Value {
-        if self.twins.are_any {
-            self.note_read_of_twin(id, slot);
-        }
-        self.get_to_copy(id, slot)
+        let own = self.get_to_copy(id, slot);
+        self.newer_than_twin(id, slot).unwrap_or(own)
     }
 
     pub(super) fn get_to_copy(&mut self, id: ObjId, slot: Sym) -> Value {
@@ -171,10 +169,26 @@ impl Machine {
 
     /// `constant` is what it gives the slot, where it changes it at all.
     pub(super) fn store(&mut self, id: ObjId, slot: Sym, value: Value, constant: Option<Value>) {
-        self.escape(&value);
-        if self.twins.are_any {
-            self.note_write_to_twin(id, slot);
+        self.note_write_to_twin(id, slot);
+        let object = self.run.heap.own.get(id).filter(|it| !self.is_hoisted(it));
+        match object.and_then(|it| it.get(self.slots.prototype)?.object()) {
+            Some(prototype) => {
+                self.store_alone(id, slot, value.clone(), constant);
+                self.write_through(id, prototype, slot, &value);
+            }
+            None => self.store_alone(id, slot, value, constant),
         }
+    }
+
+    /// The same, for this very object and not what it is a copy of.
+    pub(super) fn store_alone(
+        &mut self,
+        id: ObjId,
+        slot: Sym,
+        value: Value,
+        constant: Option<Value>,
+    ) {
+        self.escape(&value);
         if id.0 < self.run.raising.floor {
             self.run.raising.last = None;
         }
@@ -187,13 +201,14 @@ impl Machine {
             (Some(watch), None) if is_watched => watch.wrote((id, slot), constant),
             _ => {}
         }
-        if let Some(object) = self.run.heap.own.get(id).filter(|it| !self.is_hoisted(it)) {
-            let prototype = object.get(self.slots.prototype).and_then(Value::object);
-            self.run.heap.own.set(id, slot, value.clone());
-            if let Some(prototype) = prototype {
-                self.write_through(id, prototype, slot, &value);
-            }
-            return;
+        if self
+            .run
+            .heap
+            .own
+            .get(id)
+            .is_some_and(|it| !self.is_hoisted(it))
+        {
+            return self.run.heap.own.set(id, slot, value);
         }
         if !self.is_booting && id.0 < self.base.objects && self.base.mutable.insert((id, slot)) {
             self.summaries.forget_readers((id, slot));

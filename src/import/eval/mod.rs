@@ -173,8 +173,10 @@ pub struct Slots {
     value: Sym,
     population: Sym,
     prototype: Sym,
+    /// The row for which an element was made from its prototype.
+    taken_for: Sym,
     hoisted: Sym,
-    /// The object in which twins note which of them has last written each slot.
+    /// The object in which twins note where each slot was last written.
     ledger: Sym,
     is_shuffled: Sym,
 }
@@ -204,6 +206,7 @@ impl Machine {
                 value: sym("%value"),
                 population: sym("%population"),
                 prototype: sym("%prototype"),
+                taken_for: sym("%taken for"),
                 hoisted: sym("%hoisted"),
                 ledger: sym("%ledger"),
                 is_shuffled: sym("@is_shuffled"),

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::heap::Object;
 use super::value::Closure;
 use super::{Item, Machine, Many, ObjId, Value};
+use crate::import::ruby::Sym;
 use crate::import::trace::{Leaving, Op, Read, Sort, Substitution, Term};
 
 /// A larger condition about one element is forgotten.
@@ -82,6 +83,8 @@ pub trait Mapper {
 #[derive(Clone)]
 pub struct Instance {
     pub pair: [Value; 2],
+    /// The row that it is for, if the elements have any.
+    pub row: Term,
     /// Each of its objects, with its prototype.
     pub objects: Vec<(ObjId, ObjId)>,
     /// Each of its unknowns, with the hole that it fills.
@@ -90,7 +93,6 @@ pub struct Instance {
 
 struct Instantiator {
     population: ObjId,
-    row: Term,
     is_taken_out: bool,
     /// Whether the holes at hand are this population's.
     is_direct: bool,
@@ -104,7 +106,7 @@ impl Mapper for Instantiator {
         if !self.is_direct || !machine.trace.has_holes(term) {
             return term;
         }
-        let (row, unknowns) = (self.row, &mut self.instance.unknowns);
+        let (row, unknowns) = (self.instance.row, &mut self.instance.unknowns);
         self.holes.apply(
             &mut machine.trace,
             term,
@@ -165,6 +167,7 @@ impl Mapper for Instantiator {
                     machine.slots.prototype,
                     Value::Object(id, machine.builtin.object.into()),
                 );
+                object.set(machine.slots.taken_for, Value::Term(self.instance.row));
             }
         }
         self.is_direct = was_direct;
@@ -173,26 +176,49 @@ impl Mapper for Instantiator {
     }
 }
 
-impl Machine {
-    pub(super) fn instantiate(
-        &mut self,
-        population: ObjId,
-        row: Term,
-        is_taken_out: bool,
-    ) -> Instance {
-        let mut instantiator = Instantiator {
+impl Instantiator {
+    fn new(population: ObjId, row: Term, is_taken_out: bool) -> Self {
+        Self {
             population,
-            row,
             is_taken_out,
             is_direct: true,
             holes: Substitution::default(),
             copies: FxHashMap::default(),
             instance: Instance {
                 pair: [Value::Nil, Value::Nil],
+                row,
                 objects: Vec::new(),
                 unknowns: Vec::new(),
             },
-        };
+        }
+    }
+}
+
+impl Machine {
+    /// What a slot of an element that was taken out now holds, going by the first collection that had it.
+    pub(super) fn take_again(&mut self, id: ObjId, slot: Sym) -> Option<Value> {
+        let mut prototype = self.peek(id, self.slots.prototype).object()?;
+        let mut row = self.peek(id, self.slots.taken_for).term()?;
+        loop {
+            let population = self.peek(prototype, self.slots.population).object()?;
+            let mut instantiator = Instantiator::new(population, row, true);
+            let Some(earlier) = self.peek(prototype, self.slots.prototype).object() else {
+                instantiator.copies.insert(prototype, id);
+                let pattern = self.get_to_copy(prototype, slot);
+                return Some(instantiator.value(self, &pattern));
+            };
+            let pattern = self.peek(prototype, self.slots.taken_for).term()?;
+            (prototype, row) = (earlier, instantiator.term(self, pattern));
+        }
+    }
+
+    pub(super) fn instantiate(
+        &mut self,
+        population: ObjId,
+        row: Term,
+        is_taken_out: bool,
+    ) -> Instance {
+        let mut instantiator = Instantiator::new(population, row, is_taken_out);
         let pair = [self.slots.key, self.slots.value].map(|slot| {
             let pattern = self.get(population, slot);
             instantiator.value(self, &pattern)
@@ -348,6 +374,12 @@ impl Mapper for Exporter<'_> {
             if let Some(target) = target {
                 object.set(slot, Value::Object(target, machine.builtin.object.into()));
             }
+        }
+        if let Some(element) = self.element.filter(|_| prototype.is_some()) {
+            object.set(
+                machine.slots.taken_for,
+                Value::Term(self.term(machine, element.row)),
+            );
         }
         self.made.push((copy, object));
         Some(copy)

@@ -1,88 +1,125 @@
-//! Twins: the copies of one object that an iteration has put in several places.
+//! Twins: copies that stand for one object. What is done to one is not done to the others.
 //!
-//! Each place has a pattern of its own, so what is done to one twin is not seen in another. To read it there is a gap.
+//! An iteration that puts an object in several places makes a copy for each, and those share a ledger.
+//! To read in one what another has been given is a gap.
+//! An element that is taken out of a collection is a copy of its prototype, where it can look that up.
+
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::carried::Effects;
+use super::carried::{Effects, Pass};
 use super::heap::Object;
 use super::{Machine, ObjId, Value};
 use crate::import::ruby::{Sym, sym};
+use crate::import::trace::Term;
 
-/// Which of them this one is.
-const SIDE: &str = "%side";
 /// Marks a list of the prelude's whose elements may be out of date.
 const ASIDE: &str = "@__aside";
+/// Before the name of a slot, the slot that says where it was last written.
+const STAMP: &str = "%last ";
+const OUT_OF_DATE: &str = "an object that is changed in one place and read in another";
 
 #[derive(Default)]
 pub struct Twins {
-    pub are_any: bool,
     /// How often one of the application's blocks has been run. The prelude's own loops allow for their twins.
     pub own_blocks_run: u64,
+    /// For each slot that some twin has been given, its stamp.
+    stamps: FxHashMap<Sym, Sym>,
 }
 
 impl Machine {
     /// `copies` has each original with a copy of it, and the object that holds the copy.
-    pub(super) fn pair_twins(&mut self, effects: &mut Effects, copies: &[[ObjId; 3]]) {
-        let mut families: FxHashMap<ObjId, Vec<ObjId>> = FxHashMap::default();
+    pub(super) fn pair_twins(&mut self, pass: &Pass, effects: &mut Effects, copies: &[[ObjId; 3]]) {
+        let is_own_loop = self.twins.own_blocks_run > pass.own_blocks_run;
+        let places = FxHashMap::from_iter(effects.objects.iter().map(|it| it.0).zip(0_usize..));
+        let mut families: BTreeMap<ObjId, Vec<usize>> = BTreeMap::new();
         for &[original, copy, holder] in copies {
-            if original != copy && self.peek(holder, sym(ASIDE)) == Value::Unset {
-                families.entry(original).or_default().push(copy);
+            let Some(&place) = places.get(&copy).filter(|_| original != copy) else {
+                continue;
+            };
+            let object = &mut effects.objects[place].1;
+            if self.peek(holder, sym(ASIDE)) != Value::Unset {
+                object.0.retain(|it| it.0 != self.slots.ledger);
+            } else if is_own_loop && object.get(self.slots.prototype).is_none() {
+                families.entry(original).or_default().push(place);
             }
         }
-        let mut families = Vec::from_iter(families.into_values().filter(|it| it.len() > 1));
-        families.sort();
-        for twins in families {
+        for twins in families.into_values().filter(|it| it.len() > 1) {
+            let mut stamps = effects.objects[twins[0]].1.clone();
+            stamps.0.retain(|it| it.0.text().starts_with(STAMP));
             let ledger = self.new_id();
-            effects.objects.push((ledger, Object::default()));
+            effects.objects.push((ledger, stamps));
             let ledger = Value::Object(ledger, self.builtin.object.into());
-            for (id, object) in &mut effects.objects {
-                if let Some(side) = twins.iter().position(|it| it == id) {
-                    object.set(self.slots.ledger, ledger.clone());
-                    object.set(sym(SIDE), Value::symbol(&side.to_string()));
-                }
+            for place in twins {
+                effects.objects[place]
+                    .1
+                    .set(self.slots.ledger, ledger.clone());
             }
-            self.twins.are_any = true;
         }
     }
 
-    /// The ledger of a twin, its side, and the slot's name there. The prelude's caches don't count.
-    fn entry_of(&mut self, id: ObjId, slot: Sym) -> Option<(Value, Value, Sym)> {
-        let ledger = self.run.heap.own.get(id)?.get(self.slots.ledger)?.clone();
+    fn ledgers_of(&self, id: ObjId) -> [Option<ObjId>; 2] {
+        let object = self.run.heap.own.get(id);
+        let links = [self.slots.ledger, self.slots.prototype];
+        links.map(|slot| object?.get(slot)?.object())
+    }
+
+    /// The prelude's caches don't count.
+    fn is_telling(&self, slot: Sym) -> bool {
         let name = slot.text();
-        let is_internal = name.starts_with('%') || name.starts_with("@__");
-        (!is_internal
+        !name.starts_with('%') && !name.starts_with("@__")
             || [self.slots.items, self.slots.row].contains(&slot)
-            || self.writers.observable.contains(&slot))
-        .then(|| {
-            (
-                ledger,
-                self.peek(id, sym(SIDE)),
-                sym(&format!("%of {name}")),
-            )
-        })
+            || self.writers.observable.contains(&slot)
     }
 
     pub(super) fn note_write_to_twin(&mut self, id: ObjId, slot: Sym) {
-        if let Some((ledger, side, entry)) = self.entry_of(id, slot) {
-            self.set_slot(&ledger, entry, side);
+        let is_prototype = |it: &Object| it.get(self.slots.population).is_some();
+        let is_twin =
+            self.ledgers_of(id) != [None; 2] || self.run.heap.own.get(id).is_some_and(is_prototype);
+        let Some(site) = self.site.filter(|_| is_twin && self.is_telling(slot)) else {
+            return;
+        };
+        let stamp =
+            *(self.twins.stamps.entry(slot)).or_insert_with(|| sym(&format!("{STAMP}{slot}")));
+        let place = Value::symbol(&format!("{}:{}", site.line.file.0, site.line.number));
+        for each in self.ledgers_of(id).into_iter().flatten().chain([id]) {
+            self.store_alone(each, stamp, place.clone(), Some(place.clone()));
         }
     }
 
-    pub(super) fn note_read_of_twin(&mut self, id: ObjId, slot: Sym) {
-        let Some((ledger, side, entry)) = self.entry_of(id, slot) else {
-            return;
-        };
-        let ledgers = Vec::from_iter(ledger.alternatives().filter_map(|it| it.1.object()));
-        let entries = Vec::from_iter(ledgers.into_iter().map(|it| self.peek(it, entry)));
-        let is_other =
-            |it: &Value| *it != Value::Unset && side.alternatives().all(|own| own.1 != it);
-        let mut writers = entries.iter().flat_map(Value::alternatives);
-        if writers.any(|(when, it)| is_other(it) && self.decide(when) != Some(false)) {
-            self.gap(
-                "an object that a loop has put in two places, and that is changed in one",
-                None,
-            );
+    /// What another copy has since given the slot. Where that can't be told, it is a gap.
+    pub(super) fn newer_than_twin(&mut self, id: ObjId, slot: Sym) -> Option<Value> {
+        let stamp = *self.twins.stamps.get(&slot)?;
+        let (mut copy, mut lags_a_prototype) = (id, false);
+        loop {
+            let [ledger, prototype] = self.ledgers_of(copy);
+            if ledger.is_some_and(|it| self.lags(copy, it, stamp)) {
+                break;
+            }
+            match prototype {
+                Some(prototype) => {
+                    lags_a_prototype |= self.lags(copy, prototype, stamp);
+                    copy = prototype;
+                }
+                None if !lags_a_prototype => return None,
+                None => match self.take_again(id, slot) {
+                    None => break,
+                    newer => return newer,
+                },
+            }
         }
+        self.gap(OUT_OF_DATE, None);
+        None
+    }
+
+    fn lags(&mut self, id: ObjId, ledger: ObjId, stamp: Sym) -> bool {
+        let [own, last] = [id, ledger].map(|it| self.peek(it, stamp));
+        let differs = self.test(&last, |this, last| {
+            this.test(&own, |_, own| {
+                Term::truth(own != last && *last != Value::Unset)
+            })
+        });
+        self.decide(differs) != Some(false)
     }
 }
