@@ -267,7 +267,7 @@ impl Machine {
 
     fn run_closure(&mut self, closure: &Closure, args: &Args, binding: &Binding) -> Eval {
         let routine = &closure.routine;
-        self.twins.own_blocks_run += u64::from(!self.sources[routine.line.file].is_prelude);
+        self.note_block(closure);
         let this = binding
             .this
             .clone()

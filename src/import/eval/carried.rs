@@ -46,8 +46,8 @@ pub struct Pass {
     pub has_rows: bool,
     /// The spares that its iterations load for older objects. They count as older too.
     pub kept: Vec<(Slot, ObjId)>,
-    /// When it began.
-    pub own_blocks_run: u64,
+    /// Whether the loop is the application's, and not the prelude's.
+    pub is_own: bool,
 }
 
 impl Machine {

@@ -234,7 +234,7 @@ impl Machine {
                 element,
                 is_closed: false,
                 has_rows,
-                own_blocks_run: self.twins.own_blocks_run,
+                is_own: false,
             };
             let pair = pass
                 .element
@@ -247,6 +247,7 @@ impl Machine {
             };
             let result = self.when(is_due, |this| body(this, &pair));
             let mut watch = self.run.watches.pop().unwrap_or_default();
+            pass.is_own = watch.is_own;
             let is_read_again = pattern.is_some_and(|it| !watch.reads.insert(it));
             let is_stale =
                 !writes_through && is_read_again && self.has_changed_element(&pass, start.exits);

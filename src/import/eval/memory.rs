@@ -36,6 +36,8 @@ pub struct Watch {
     pub written_when: FxHashMap<Slot, Term>,
     /// Each slot that has been given a spare, and that spare.
     pub spares: Vec<(Slot, ObjId)>,
+    /// Whether the loop runs a block of the application's.
+    pub is_own: bool,
 }
 
 impl Watch {

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::carried::{Effects, Pass};
 use super::heap::Object;
+use super::value::Closure;
 use super::{Machine, ObjId, Value};
 use crate::import::ruby::{Sym, sym};
 use crate::import::trace::Term;
@@ -22,8 +23,6 @@ const OUT_OF_DATE: &str = "an object that is changed in one place and read in an
 
 #[derive(Default)]
 pub struct Twins {
-    /// How often one of the application's blocks has been run. The prelude's own loops allow for their twins.
-    pub own_blocks_run: u64,
     /// For each slot that some twin has been given, its stamp.
     stamps: FxHashMap<Sym, Sym>,
 }
@@ -31,7 +30,6 @@ pub struct Twins {
 impl Machine {
     /// `copies` has each original with a copy of it, and the object that holds the copy.
     pub(super) fn pair_twins(&mut self, pass: &Pass, effects: &mut Effects, copies: &[[ObjId; 3]]) {
-        let is_own_loop = self.twins.own_blocks_run > pass.own_blocks_run;
         let places = FxHashMap::from_iter(effects.objects.iter().map(|it| it.0).zip(0_usize..));
         let mut families: BTreeMap<ObjId, Vec<usize>> = BTreeMap::new();
         for &[original, copy, holder] in copies {
@@ -41,7 +39,7 @@ impl Machine {
             let object = &mut effects.objects[place].1;
             if self.peek(holder, sym(ASIDE)) != Value::Unset {
                 object.0.retain(|it| it.0 != self.slots.ledger);
-            } else if is_own_loop && object.get(self.slots.prototype).is_none() {
+            } else if pass.is_own && object.get(self.slots.prototype).is_none() {
                 families.entry(original).or_default().push(place);
             }
         }
@@ -56,6 +54,14 @@ impl Machine {
                     .1
                     .set(self.slots.ledger, ledger.clone());
             }
+        }
+    }
+
+    /// A loop is the application's own if it runs a block that the same run made before it. A callback is older.
+    pub(super) fn note_block(&mut self, closure: &Closure) {
+        let frame = closure.frame.0;
+        if frame >= self.base.objects && !self.sources[closure.routine.line.file].is_prelude {
+            (self.run.watches.iter_mut()).for_each(|it| it.is_own |= frame < it.floor);
         }
     }
 
