@@ -18,12 +18,17 @@ class User
 end
 "#;
 
-/// Whether the forum's one action is read in full with this code at its end.
-fn is_read(code: &str) -> bool {
+/// What the import prints with this code at the end of the forum's one action.
+fn printed_with(code: &str) -> String {
     let project = copy_of("forum");
     project.write("shop/app/models/zz.rb", CLASSES);
     edit(&project, CONTROLLER, "redirect_to users_path", code);
-    let printed = import(&project).stderr;
+    import(&project).stderr
+}
+
+/// Whether that action is then read in full.
+fn is_read(code: &str) -> bool {
+    let printed = printed_with(code);
     let is_listed = printed.contains(&format!("not read:\n  {CONTROLLER}:8: "));
     assert_ne!(
         is_listed,
@@ -166,7 +171,16 @@ fn an_object_that_a_loop_puts_in_two_places_is_a_gap_once_they_differ() {
         "last.user = user; a.each(&:save)",
         "a.each(&:save); b.each_value(&:destroy)",
     ] {
-        assert!(!is_read(&format!("{made}; {code}")), "{code}");
+        // The other copy may first be read by a validation, on a line of the model's.
+        let printed = printed_with(&format!("{made}; {code}"));
+        assert!(
+            printed.contains("is changed in one place and read in another"),
+            "{code}"
+        );
+        assert!(
+            printed.contains("writing actions     0         1"),
+            "{code}"
+        );
     }
     for code in [
         "a.each { |post| post.update(user:) }",
