@@ -4,7 +4,8 @@
 //! is *hoisted*: it is as if it had been made before any branch, and what is written to it is a
 //! change like any other. Its owner keeps it as a *spare*, for the runs that have not loaded it yet.
 
-use super::carried::{Change, Effects, Pass};
+use super::carried::{Effects, Pass};
+use super::changes::Change;
 use super::heap::{Heap, Object};
 use super::memory::Slot;
 use super::pattern::Mapper;

@@ -1,6 +1,7 @@
 //! What holds after a loop, for each way in which it may have ended.
 
-use super::carried::{Change, Effects, Pass};
+use super::carried::{Effects, Pass};
+use super::changes::Change;
 use super::flow::{Edge, Exit, ExitKind, Start, State};
 use super::memory::{Slot, Watch};
 use super::pattern::Mapper;

@@ -3,7 +3,8 @@
 
 use std::mem::{self, Discriminant};
 
-use super::carried::{Change, Effects, Pass};
+use super::carried::{Effects, Pass};
+use super::changes::Change;
 use super::flow::{ExitKind, State};
 use super::memory::{Slot, Watch};
 use super::{ClassId, DataKind, Dead, Eval, Item, Machine, Many, Value};

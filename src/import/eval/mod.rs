@@ -12,6 +12,7 @@ mod caches;
 mod call;
 mod call_site;
 mod carried;
+mod changes;
 mod classes;
 mod constant_calls;
 mod constants;
