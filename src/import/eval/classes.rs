@@ -135,6 +135,14 @@ impl Method {
             _ => None,
         }
     }
+
+    /// One for each of its definitions.
+    pub fn routines(&self) -> Vec<&Rc<Routine>> {
+        match &self.body {
+            Body::Either(_, first, second) => [first.routines(), second.routines()].concat(),
+            _ => Vec::from_iter(self.routine()),
+        }
+    }
 }
 
 impl Builtins {

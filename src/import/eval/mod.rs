@@ -10,6 +10,7 @@ mod assignment;
 mod boot_gaps;
 mod caches;
 mod call;
+mod call_graph;
 mod call_site;
 mod carried;
 mod changes;
@@ -177,7 +178,7 @@ pub struct Slots {
     /// The row for which an element was made from its prototype.
     taken_for: Sym,
     hoisted: Sym,
-    /// The object in which twins note where each slot was last written.
+    /// The object in which twins keep the stamp of the last write to each slot.
     ledger: Sym,
     is_shuffled: Sym,
 }

@@ -69,11 +69,11 @@ impl Machine {
 
     /// Whether it is in a file that is named after the class or one around it, as no patch is.
     fn is_at_home(&self, class: ClassId, line: Line) -> bool {
-        let path = &self.sources[line.file].path;
-        let stem = path.trim_end_matches(".rb").rsplit('/').next();
+        let source = &self.sources[line.file];
+        let stem = source.path.trim_end_matches(".rb").rsplit('/').next();
         let stem = stem.unwrap_or_default().replace('_', "");
         let name = self.classes[class].name.text();
-        !path.contains("initializers/") && name.split("::").any(|it| it.eq_ignore_ascii_case(&stem))
+        !source.is_setup && name.split("::").any(|it| it.eq_ignore_ascii_case(&stem))
     }
 
     /// Not one that the application declares with a superclass, nor one whose instances are all followed.
@@ -98,10 +98,7 @@ impl Machine {
             .map(|it| self.classes.ancestors(it))
             .concat();
         let own = above.iter().filter(|it| !everywhere.contains(it));
-        let methods = own.flat_map(|&it| &self.classes[it].methods);
-        let mut added =
-            Vec::from_iter(methods.filter_map(|(&name, it)| Some((name, it.routine()?))));
-        added.retain(|it| self.origin(it.1.line) == Origin::Application);
+        let mut added = Vec::from_iter(own.flat_map(|&it| self.own_routines(it)));
         // A call on `self` writes only if the class's own method of that name does.
         let mut found: Vec<(Sym, Line)> = Vec::new();
         loop {
@@ -113,7 +110,7 @@ impl Machine {
                         .all(|&it| !self.classes[it].methods.contains_key(&call.name))
             };
             let is_writer =
-                |it: &mut (Sym, &Rc<Routine>)| self.writers.calls_a_writer(&it.1.body, is_exempt);
+                |it: &mut (Sym, Rc<Routine>)| self.writers.calls_a_writer(&it.1.body, is_exempt);
             let more = Vec::from_iter(added.extract_if(.., is_writer).map(|it| (it.0, it.1.line)));
             if more.is_empty() {
                 break;

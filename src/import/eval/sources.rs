@@ -13,6 +13,8 @@ pub struct Source {
     /// From the application's folder.
     pub path: Arc<str>,
     pub is_prelude: bool,
+    /// Whether it is run to set other code up, and so is the home of no class.
+    pub is_setup: bool,
     /// `None` if it has a syntax error.
     pub tree: Option<Rc<Node>>,
     pub is_loaded: bool,

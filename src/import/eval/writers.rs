@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::call_graph::Reaching;
 use super::{ClassId, DataKind, Machine, ObjId, Origin, Value};
 use crate::import::ruby::{Argument, Call, Kind, Line, Node, Routine, Sym, sym};
 
@@ -24,18 +25,15 @@ pub struct Writers {
     pub columns: FxHashSet<Sym>,
     /// The prelude's variables that hold something which the application can ask about.
     pub observable: FxHashSet<Sym>,
+    /// For one of those, the caches that are out of date in a copy whenever it is.
+    pub caches: FxHashMap<Sym, Vec<Sym>>,
     /// The names of the application's methods.
     pub defined: FxHashSet<Sym>,
     /// For a method that the application defines, the prelude's methods that call it.
     pub callers: FxHashMap<Sym, Vec<Sym>>,
     /// The application's blocks of which the prelude makes methods, by the names of those.
     pub blocks: Vec<(Sym, Rc<Routine>)>,
-    /// The application's methods that may reach either.
-    derived: FxHashSet<Sym>,
-    /// Those that would be among them, if Ruby's own objects didn't have methods of the same names.
-    common: FxHashSet<Sym>,
-    /// The class methods that share a name with one of those and don't write, each with its class's own name.
-    namesakes: FxHashSet<(Sym, Sym)>,
+    reaching: Reaching,
     /// What `remove_instance_variable` is given. `None` stands for a name that is computed.
     removed: FxHashSet<Option<Sym>>,
     /// The calls of primitive and ambiguous names that some run has got to.
@@ -50,12 +48,12 @@ impl Writers {
     }
 
     pub fn may_write(&self, name: Sym) -> bool {
-        self.primitive.contains(&name) || self.derived.contains(&name)
+        self.primitive.contains(&name) || self.reaching.names.contains(&name)
     }
 
     /// The same, for a name that is known to be of one of the application's methods.
     pub fn may_write_as_its_own(&self, name: Sym) -> bool {
-        self.may_write(name) || self.common.contains(&name)
+        self.may_write(name) || self.reaching.common.contains(&name)
     }
 
     pub fn is_removable(&self, variable: Sym) -> bool {
@@ -74,7 +72,7 @@ impl Writers {
         }
     }
 
-    fn is_on_a_service(&self, call: &Call) -> bool {
+    pub(super) fn is_on_a_service(&self, call: &Call) -> bool {
         let is_service = |it: &Node| matches!(it.kind, Kind::Constant(..)) && !self.is_stored(it);
         call.receiver.as_ref().is_some_and(is_service)
     }
@@ -104,7 +102,7 @@ impl Writers {
     }
 
     /// Whether it writes, to judge by its text alone.
-    fn is_write(&self, call: &Call) -> bool {
+    pub(super) fn is_write(&self, call: &Call) -> bool {
         let by_symbol = call.block.iter().any(|it| matches!(it.kind, Kind::Sym(name) if self.primitive.contains(&name) || name.is("delete")));
         let is_bare = match &*call.name.text() {
             "update" => true,
@@ -122,27 +120,16 @@ impl Writers {
                 && (is_bare || call.receiver.as_ref().is_none_or(|it| self.is_stored(it)))
     }
 
-    fn is_derived(&self, call: &Call) -> bool {
+    fn reaches_a_write(&self, call: &Call) -> bool {
         let is_namesake = matches!(&call.receiver, Some(Node { kind: Kind::Constant(_, class), .. })
-            if self.namesakes.contains(&(*class, call.name)));
-        self.derived.contains(&call.name) && !is_namesake
-    }
-
-    /// A symbol may name a method to call, and `super` may lead anywhere.
-    fn is_harmless(&self, body: &Node) -> bool {
-        let mut is_plain = true;
-        body.walk(&mut |node| match node.kind {
-            Kind::Super(..) => is_plain = false,
-            Kind::Sym(name) => is_plain &= !self.derived.contains(&name),
-            _ => {}
-        });
-        is_plain && !self.calls_a_writer(body, |_| false)
+            if self.reaching.namesakes.contains(&(*class, call.name)));
+        self.reaching.names.contains(&call.name) && !is_namesake
     }
 
     pub(super) fn calls_a_writer(&self, body: &Node, is_exempt: impl Fn(&Call) -> bool) -> bool {
         let mut found = false;
         body.walk(&mut |node| {
-            found |= matches!(&node.kind, Kind::Call(call) if (self.is_write(call) || self.is_derived(call)) && !is_exempt(call));
+            found |= matches!(&node.kind, Kind::Call(call) if (self.is_write(call) || self.reaches_a_write(call)) && !is_exempt(call));
         });
         found
     }
@@ -170,87 +157,20 @@ impl Machine {
 
     pub fn survey_writers(&mut self) {
         self.writers.is_surveyed = true;
-        self.writers.derived.clear();
-        self.writers.namesakes.clear();
         for tree in self.loaded_trees() {
             self.writers.survey_variables(&tree);
         }
-        let core = [
-            self.builtin.array,
-            self.builtin.hash,
-            self.builtin.string,
-            self.builtin.class,
-        ];
-        let mut callers = self.writers.callers.clone();
-        let mut pending = Vec::new();
         for class in self.classes.ids() {
-            for (&name, method) in &self.classes[class].methods {
-                let Some(routine) = method
-                    .routine()
-                    .filter(|it| !self.sources[it.line.file].is_prelude)
-                else {
-                    continue;
-                };
+            for (name, routine) in self.own_routines(class) {
                 self.writers.defined.insert(name);
-                routine.body.walk(&mut |node| match &node.kind {
-                    Kind::Str(text) => self.writers.columns.extend(aliases(&text.text())),
-                    Kind::Call(call) if self.writers.is_write(call) => pending.push(name),
-                    Kind::Call(call) => callers.entry(call.name).or_default().push(name),
-                    Kind::Sym(called) => callers.entry(*called).or_default().push(name),
-                    _ => {}
+                routine.body.walk(&mut |node| {
+                    if let Kind::Str(text) = &node.kind {
+                        self.writers.columns.extend(aliases(&text.text()));
+                    }
                 });
             }
         }
-        for (name, routine) in &self.writers.blocks {
-            routine.body.walk(&mut |node| match &node.kind {
-                Kind::Call(call) if self.writers.is_write(call) => pending.push(*name),
-                // Its other calls are on relations, whose methods may have writers for namesakes.
-                Kind::Call(call) if self.writers.is_on_a_service(call) => {
-                    callers.entry(call.name).or_default().push(*name)
-                }
-                _ => {}
-            });
-        }
-        while let Some(name) = pending.pop() {
-            // Nearly every call of such a name is on one of Ruby's own objects.
-            let is_common = core.iter().any(|&class| {
-                let above = self.classes.ancestors(class);
-                let mut methods = above
-                    .iter()
-                    .filter_map(|&it| self.classes[it].methods.get(&name));
-                methods.any(|it| {
-                    it.routine()
-                        .is_none_or(|it| self.origin(it.line) == Origin::Prelude)
-                })
-            });
-            if is_common {
-                self.writers.common.insert(name);
-            } else if self.writers.derived.insert(name) {
-                pending.extend(callers.remove(&name).unwrap_or_default());
-            }
-        }
-        self.writers.namesakes = self.namesakes();
-    }
-
-    fn namesakes(&mut self) -> FxHashSet<(Sym, Sym)> {
-        let mut named: FxHashMap<Sym, Vec<ClassId>> = FxHashMap::default();
-        for class in self.classes.ids() {
-            let name = self.classes[class].name.text();
-            let own = sym(name.rsplit("::").next().unwrap_or_default());
-            named.entry(own).or_default().push(class);
-        }
-        let mut found = FxHashSet::default();
-        for (own, classes) in named {
-            let [class] = classes[..] else { continue };
-            for (&name, method) in &self.classes[self.classes.singleton(class)].methods {
-                let body = method.routine().map(|it| (self.origin(it.line), &it.body));
-                if matches!(body, Some((Origin::Application, body)) if self.writers.is_harmless(body))
-                {
-                    found.insert((own, name));
-                }
-            }
-        }
-        found
+        self.writers.reaching = self.methods_that_reach_writes();
     }
 
     pub(super) fn any_may_write(&mut self, code: &[Value], class: Option<ClassId>) -> bool {
@@ -277,7 +197,7 @@ impl Machine {
         // A call on `self` of one of its own methods writes only if that method does, whatever its name.
         let is_own =
             |call: &Call| call.receiver.is_none() && methods.iter().any(|it| *it.0 == call.name);
-        let mut routines = methods.iter().filter_map(|it| it.1.routine());
+        let mut routines = methods.iter().flat_map(|it| it.1.routines());
         routines.any(|routine| self.writers.calls_a_writer(&routine.body, is_own))
     }
 

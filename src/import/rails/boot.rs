@@ -89,6 +89,7 @@ impl Files<'_> {
         sources.add(Source {
             path: path.clone(),
             is_prelude: false,
+            is_setup: role == Role::Initializer,
             tree,
             is_loaded: false,
         });

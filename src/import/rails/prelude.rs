@@ -62,6 +62,7 @@ pub fn parse_into(
         Ok(sources.add(Source {
             path: path.into(),
             is_prelude: true,
+            is_setup: false,
             tree: Some(Rc::new(tree)),
             is_loaded: false,
         }))

@@ -54,6 +54,7 @@ pub fn parse_into(files: &Files, sources: &mut Sources) -> Vec<FileId> {
             found.push(sources.add(Source {
                 path: file.path.clone(),
                 is_prelude: false,
+                is_setup: false,
                 tree: Some(Rc::new(tree)),
                 is_loaded: false,
             }));

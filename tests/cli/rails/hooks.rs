@@ -90,6 +90,19 @@ fn code_that_is_kept_while_booting_may_write_through_a_method_that_is_loaded_lat
             "Notices.bye.deliver_now",
         ),
         (
+            "Rails.application.config.action_mailer.after_send { CALL }
+            class Notices < ActionMailer::Base; def bye = mail; end",
+            "Notices.bye.deliver_now",
+        ),
+        (
+            "class Notices < ActionMailer::Base; def bye = mail; end",
+            "Notices.with_tracking { CALL }",
+        ),
+        (
+            "class Source; def lookup(_) = CALL; end; CONFIG = Configurate::Settings.create { add_provider Source }",
+            "CONFIG.mail.host",
+        ),
+        (
             "class Log < ActiveSupport::Subscriber; attach_to :shop; def gone(_) = CALL; end",
             "ActiveSupport::Notifications.instrument('gone.shop')",
         ),
@@ -147,7 +160,10 @@ fn code_that_is_kept_while_booting_may_write_through_a_method_that_is_loaded_lat
             "ONE.run",
         ),
     ] {
-        let with = |call| is_purge_seen(&declarations.replace("CALL", call), code);
+        let with = |call| {
+            let [declarations, code] = [declarations, code].map(|it| it.replace("CALL", call));
+            is_purge_seen(&declarations, &code)
+        };
         assert!(with("Purge.everything"), "{declarations}");
         assert!(!with("Purge.name"), "{declarations}");
     }
@@ -194,6 +210,65 @@ fn a_writer_that_is_added_to_a_class_of_rails_or_a_gem_is_seen() {
         let with = |patch| is_purge_seen(&declarations.replace("PATCH", patch), code);
         assert!(with("def wipe = Purge.everything"), "{declarations}");
         assert!(!with("def wipe = Purge.name"), "{declarations}");
+    }
+}
+
+#[test]
+fn a_method_that_is_judged_by_its_text_writes_only_if_what_it_calls_does() {
+    let namesake =
+        "class Janitor; def tidy = Purge.everything; def self.tidy = Purge.everything; end";
+    for (declarations, writes) in [
+        ("class Desk; def run = tidy; def tidy = nil; end", false),
+        (
+            "class Desk; def run = Shelf.tidy; end; class Shelf; def self.tidy = nil; end",
+            false,
+        ),
+        ("class Desk; def run = { tidy: true }; end", false),
+        ("class Desk; def run = @helper.tidy; end", true),
+        (
+            "class Desk; def run = @helper.instance_eval { tidy }; def tidy = nil; end",
+            true,
+        ),
+        ("class Desk; def run = Janitor.tidy; end", true),
+        (
+            "class Desk; delegate :tidy, to: :@helper; def run = tidy; end",
+            true,
+        ),
+        (
+            "class Desk; def run = tidy; def method_missing(...) = @helper.send(...); end",
+            true,
+        ),
+        (
+            "class Desk; def run = { tidy: true }.each_key { @helper.send(_1) }; end",
+            true,
+        ),
+        (
+            "class Desk; def run = clear; def clear = Purge.everything; end",
+            true,
+        ),
+        (
+            "class Desk; def run = sort; def sort = nil; end; class Drawer < Desk; def sort = Purge.everything; end",
+            true,
+        ),
+        (
+            "class Desk; def run = sweep; def sweep = super; end; class Object; def sweep = Purge.everything; end",
+            true,
+        ),
+        (
+            "class Desk; if Outside.on? then def run = nil else def run = Purge.everything end; end",
+            true,
+        ),
+        (
+            "class Desk; if Outside.on? then def run = Purge.everything else def run = nil end; end",
+            true,
+        ),
+    ] {
+        let all = format!("{namesake}; {declarations}");
+        assert_eq!(
+            is_purge_seen(&all, "GlobalID::Locator.locate(1).run"),
+            writes,
+            "{declarations}"
+        );
     }
 }
 

@@ -77,7 +77,7 @@ module Coexec
   class Configuration
     def load_defaults(version) = Coexec.defaults = Coexec.version_number(version)
     def active_record = RecordOptions.new
-    def action_mailer = Forwarder.new { |*call| ActionMailer.__use(*call) }
+    def action_mailer = Forwarder.new { |*call, &block| ActionMailer.__use(*call, &block) }
     def middleware = MIDDLEWARE
     alias app_middleware middleware
     def to_prepare(&block) = Coexec.later(&block)

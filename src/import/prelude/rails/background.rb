@@ -150,8 +150,12 @@ end
 
 module ActionMailer
   # Observers and interceptors are among what it is given while booting.
-  #: (Symbol, *untyped) -> untyped
-  def self.__use(*call) = Coexec.use_library(self, *call).then { Coexec.unknown }
+  #: (Symbol, *untyped) ?{ (*untyped) -> untyped } -> untyped
+  def self.__use(name, *arguments, &block)
+    is_kept = Coexec.use_library(self, name, *arguments, &block)
+    Coexec.gap_if_writing("`#{name}`, which is given a block that may write", block) unless is_kept
+    Coexec.unknown
+  end
 
   # A mail that waits is delivered as a job of its own, whichever class would carry it.
   class MailDeliveryJob < ActiveJob::Base; end
@@ -211,8 +215,8 @@ module ActionMailer
     class << self
       def with(params) = Parameterized.new(self, params)
 
-      def method_missing(name, *arguments)
-        method_defined?(name) ? Delivery.new(self, name, {}, arguments) : ActionMailer.__use(name, *arguments)
+      def method_missing(name, *arguments, &)
+        method_defined?(name) ? Delivery.new(self, name, {}, arguments) : ActionMailer.__use(name, *arguments, &)
       end
 
       def respond_to_missing?(*) = true

@@ -132,12 +132,15 @@ module Coexec
     def __answer = @__holds_a_writer ? Coexec.anything : Coexec.unknown
 
     #: (Symbol, *untyped) -> void
-    def __given(*call) = (@__holds_a_writer = true if Coexec.stray(*call) && !Coexec.booting?)
+    def __given(*call)
+      return Coexec.hand_over(*call) unless Coexec.stray(*call)
+
+      @__holds_a_writer = true unless Coexec.booting?
+    end
 
     def method_missing(name, *arguments, &block)
       result = __answer
       __given(name, *arguments)
-      Coexec.hand_over(name, *arguments)
       return result if Coexec.use_library(self, name, &block) || !block
       return Coexec.run_unseen(name, block).then { result } if Coexec.booting?
 
@@ -177,7 +180,7 @@ module Coexec
       @block = block
     end
 
-    def method_missing(*call) = @block.call(*call)
+    def method_missing(*call, &) = @block.call(*call, &)
   end
 
   class Silent
