@@ -254,6 +254,7 @@ impl Machine {
         match block {
             Value::Proc(closure) => self.run_closure(closure, args, binding),
             Value::Sym(name) => {
+                self.note_symbol(*name);
                 let args = self.without_keywords(args);
                 self.send(args.at(0), *name, &args.rest())
             }

@@ -43,7 +43,12 @@ impl Machine {
                     block @ Value::Object(..) => Some(self.call(&block, "to_proc", [])?),
                     block => Some(block),
                 };
-                call(self, &args)
+                match args.block {
+                    Some(Value::Sym(name)) => {
+                        self.giving_symbol(name, node.line, |this| call(this, &args))
+                    }
+                    _ => call(self, &args),
+                }
             }
             None => call(self, &args),
         }

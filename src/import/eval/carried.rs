@@ -4,7 +4,8 @@ use super::changes::Change;
 use super::flow::State;
 use super::heap::Object;
 use super::memory::Slot;
-use super::pattern::{Exporter, Instance, Mapper};
+use super::pattern::{Exporter, Instance, Mapper, Part};
+use super::twins::Copied;
 use super::{Item, Machine, Many, ObjId, Value};
 use crate::import::trace::{Leaving, Op, Read, Sort, Term};
 
@@ -13,6 +14,19 @@ use crate::import::trace::{Leaving, Op, Read, Sort, Term};
 pub struct Effects {
     pub changes: Vec<(Slot, Change)>,
     pub objects: Vec<(ObjId, Object)>,
+    pub copies: Vec<Copied>,
+}
+
+impl Effects {
+    /// `copies` has each original with its copy.
+    pub fn add_copies(&mut self, holder: ObjId, copies: impl IntoIterator<Item = (ObjId, ObjId)>) {
+        let copied = |(original, copy)| Copied {
+            original,
+            copy,
+            holder,
+        };
+        self.copies.extend(copies.into_iter().map(copied));
+    }
 }
 
 /// One pass over a loop's body.
@@ -97,7 +111,6 @@ impl Machine {
     ) -> Effects {
         let (mut effects, mut conditions) =
             (self.kept_effects(pass), rustc_hash::FxHashMap::default());
-        let mut copies = Vec::new();
         for (slot, change) in changes {
             let mut made = Vec::new();
             let population = self.peek(slot.0, self.slots.population).object();
@@ -141,12 +154,8 @@ impl Machine {
                 }
             };
             effects.changes.push((*slot, change));
-            copies.extend(
-                made.into_iter()
-                    .map(|(original, copy)| [original, copy, slot.0]),
-            );
+            effects.add_copies(slot.0, made);
         }
-        self.pair_twins(pass, &mut effects, &copies);
         effects
     }
 
@@ -292,7 +301,18 @@ impl Machine {
                 is_among = self.trace.some(shared);
             }
         }
-        for &(id, prototype) in &element.objects {
+        for &Part {
+            id,
+            prototype,
+            is_nested,
+        } in &element.parts
+        {
+            exporter.is_nested = is_nested;
+            // A nested pattern can't say which of the outer elements it is for.
+            let when = match is_nested && is_among != Term::TRUE {
+                true => self.trace.hole(Sort::Bool),
+                false => is_among,
+            };
             let (Some(end), Some(start)) = (
                 self.run.heap.own.get(id).cloned(),
                 pass.start.heap.own.get(id),
@@ -302,9 +322,12 @@ impl Machine {
             for (slot, value) in end
                 .0
                 .iter()
-                .filter(|it| !self.is_spare(&it.1))
+                .filter(|it| !self.is_spare(&it.1) && !self.is_stamp(it.0))
                 .collect::<Vec<_>>()
             {
+                if is_nested && Some(value) == start.get(*slot) {
+                    continue;
+                }
                 let value = self.narrow(value);
                 let has_learnt =
                     is_among == Term::TRUE && matches!(value, Value::Data(..) | Value::Choice(_));
@@ -313,7 +336,7 @@ impl Machine {
                     effects.changes.push((
                         (prototype, *slot),
                         Change::Assign {
-                            when: is_among,
+                            when,
                             value,
                             is_final: false,
                         },
@@ -322,6 +345,9 @@ impl Machine {
             }
         }
         effects.objects = exporter.made;
+        if let Some(population) = value.object() {
+            effects.add_copies(population, exporter.copies);
+        }
         effects
     }
 

@@ -34,7 +34,7 @@ impl Machine {
                 .get(id)
                 .filter(|_| is_new && pass.kept.iter().any(|it| it.1 == id))
                 .cloned();
-            if is_new && pristine.is_none() {
+            if is_new && pristine.is_none() || self.is_stamp(slot) {
                 continue;
             }
             let end = self.peek(id, slot);

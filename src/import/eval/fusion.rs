@@ -227,7 +227,12 @@ impl Machine {
         };
         let link = |name| slot(name).map(|it| it.object().map(|id| pairs.name_of(id)));
         let is_same = |[a, b]: [Option<ObjId>; 2]| a == b;
-        if !is_same(link(self.slots.population)) || !is_same(link(self.slots.prototype)) {
+        let links = [
+            self.slots.population,
+            self.slots.prototype,
+            self.slots.ledger,
+        ];
+        if !links.into_iter().all(|it| is_same(link(it))) {
             return false;
         }
         let rows = slot(self.slots.row);

@@ -52,10 +52,12 @@ impl Machine {
             self.resume(state);
             let has_exits = exits.iter().any(|it| it.0 != ExitKind::Fatal);
             for is_exact in [true, false].into_iter().filter(|&it| it || has_exits) {
-                effects[usize::from(is_exact)] = vec![
+                let mut all = vec![
                     self.effects(&pass, &changes, is_exact),
                     self.element_effects(&pass, is_exact),
                 ];
+                self.pair_twins(&pass, &mut all);
+                effects[usize::from(is_exact)] = all;
             }
         }
         let conditions: Vec<_> = exits.iter().map(|it| it.1).collect();
@@ -186,17 +188,18 @@ impl Machine {
                 },
             };
         }
-        let own = Effects {
+        let mut own = Effects {
             changes,
             objects: exporter.made,
+            copies: Vec::new(),
         };
-        (
-            value,
-            vec![
-                self.kept_effects(pass),
-                own,
-                self.element_effects(pass, false),
-            ],
-        )
+        own.add_copies(self.scope.frame, exporter.copies);
+        let mut all = vec![
+            self.kept_effects(pass),
+            own,
+            self.element_effects(pass, false),
+        ];
+        self.pair_twins(pass, &mut all);
+        (value, all)
     }
 }

@@ -7,6 +7,7 @@ use super::carried::{Effects, Pass};
 use super::changes::Change;
 use super::flow::{ExitKind, State};
 use super::memory::{Slot, Watch};
+use super::pattern::Part;
 use super::{ClassId, DataKind, Dead, Eval, Item, Machine, Many, Value};
 use crate::import::ruby::{Node, Sym, sym};
 use crate::import::trace::{EventKind, Leaving, Op, Read, Sort, Term};
@@ -68,25 +69,54 @@ impl Machine {
         } else {
             &some
         };
-        self.repeat(Turns::Each(rows), Some(taken), name, body)?;
+        let further = |this: &mut Self, is_needed: Term, turns: Turns, body: &mut Body| {
+            if is_needed == Term::FALSE {
+                return Ok(Value::Nil);
+            }
+            let (is_there, happens) = (this.presence(item), this.unknown_truth());
+            let happens = this.trace.all(&[is_needed, is_there, happens]);
+            this.when(happens, |this| this.repeat(turns, Some(&some), name, body))
+        };
+        let entry = (has_lost_rows != Term::FALSE).then(|| self.state());
+        let (exits, notes) = (self.run.exits.len(), self.run.notes.len());
+        let mut result = self.repeat(Turns::Each(rows), Some(taken), name, body);
+        // A search may find one that is gone before it comes to the others.
+        if let Some(entry) = entry.filter(|_| self.has_found_an_object(exits)) {
+            self.trace.truncate(events);
+            self.run.exits.truncate(exits);
+            self.run.notes.truncate(notes);
+            self.resume(entry);
+            further(self, has_lost_rows, Turns::Gone(rows), body)?;
+            result = self.repeat(Turns::Each(rows), Some(taken), name, body);
+        }
+        result?;
         let inserts = self.trace.events()[events as usize..]
             .iter()
             .any(|it| matches!(it.kind, EventKind::Insert { .. }));
-        for (is_needed, turns) in [
-            (has_lost_rows, Turns::Gone(rows)),
-            (Term::truth(many.repeats && inserts), Turns::Any(rows)),
-        ] {
-            if is_needed != Term::FALSE {
-                let (is_there, happens) = (self.presence(item), self.unknown_truth());
-                let happens = self.trace.all(&[is_needed, is_there, happens]);
-                self.when(happens, |this| this.repeat(turns, Some(&some), name, body))?;
-            }
-        }
+        further(self, has_lost_rows, Turns::Gone(rows), body)?;
+        further(
+            self,
+            Term::truth(many.repeats && inserts),
+            Turns::Any(rows),
+            body,
+        )?;
         Ok(Value::Nil)
     }
 
+    /// Whether one of the exits from this one on is a `break` or a `return` with an object.
+    fn has_found_an_object(&self, first: usize) -> bool {
+        self.run.exits[first..].iter().any(|exit| {
+            matches!(exit.kind, ExitKind::Break(..) | ExitKind::Return(_))
+                && exit
+                    .edge
+                    .value
+                    .alternatives()
+                    .any(|it| matches!(it.1, Value::Object(..)))
+        })
+    }
+
     /// Whether the rows of some of its elements may have been deleted.
-    pub(super) fn has_lost_rows(&mut self, many: Many) -> Term {
+    pub fn has_lost_rows(&mut self, many: Many) -> Term {
         let Some([rows, at]) = many.rows.filter(|_| !many.has_lost_rows) else {
             return Term::truth(many.has_lost_rows);
         };
@@ -221,8 +251,8 @@ impl Machine {
             if let Some((watch, pattern)) = self.run.watches.last_mut().zip(pattern) {
                 watch.reads.remove(&pattern);
             }
-            for &(id, _) in element.iter().flat_map(|it| &it.objects) {
-                self.hold(&Value::Object(id, self.builtin.object.into()));
+            for part in element.iter().flat_map(|it| &it.parts) {
+                self.hold(&Value::Object(part.id, self.builtin.object.into()));
             }
             let has_rows = matches!(turns, Turns::Each(_));
             let mut pass = Pass {
@@ -257,8 +287,8 @@ impl Machine {
             let prototypes = pass
                 .element
                 .iter()
-                .flat_map(|it| &it.objects)
-                .map(|it| it.1);
+                .flat_map(|it| &it.parts)
+                .map(|it| it.prototype);
             let is_of_pattern = |slot: &&Slot| prototypes.clone().any(|it| it == slot.0);
             let written = watch.writes.keys().filter(is_of_pattern);
             watch.reads.extend(written.filter(|_| writes_through));
@@ -272,14 +302,13 @@ impl Machine {
             if let Some(changes) = &unsettled {
                 tracing::debug!(slots = ?changes.iter().map(|it| it.0.1).collect::<Vec<_>>(), at = %self.whereabouts(), "another pass");
                 self.trace.truncate(position + 1);
-                earlier.push(self.effects(
-                    &Pass {
-                        floor: entry_floor,
-                        ..pass.clone()
-                    },
-                    changes,
-                    false,
-                ));
+                let pass = Pass {
+                    floor: entry_floor,
+                    ..pass.clone()
+                };
+                let mut effects = [self.effects(&pass, changes, false)];
+                self.pair_twins(&pass, &mut effects);
+                earlier.extend(effects);
             }
             if is_stale || unsettled.is_some() {
                 self.trace.truncate(position);
@@ -309,9 +338,9 @@ impl Machine {
     /// Whether the body has set one of the element's variables, however it ended. Most of the prelude's own don't count.
     fn has_changed_element(&self, pass: &Pass, exits: usize) -> bool {
         let left = self.run.exits[exits..].iter().map(|it| &it.edge.state.heap);
-        let objects = pass.element.iter().flat_map(|it| &it.objects);
+        let parts = pass.element.iter().flat_map(|it| &it.parts);
         left.chain([&self.run.heap]).any(|heap| {
-            objects.clone().any(|&(id, _)| {
+            parts.clone().any(|&Part { id, .. }| {
                 heap.slots(id).any(|(slot, value)| {
                     (!slot.text().starts_with("@__") || self.writers.observable.contains(slot))
                         && !self.is_spare(value)
@@ -327,6 +356,12 @@ impl Machine {
         (self.state(), changes)
     }
 
+    fn may_be_read(&self, slot: Slot, watch: &Watch) -> bool {
+        watch.reads.contains(&slot)
+            || watch.reads.contains(&(slot.0, self.slots.population)) && self.is_telling(slot.1)
+            || self.shows_in_a_twin(slot, watch.reads.iter().copied())
+    }
+
     /// The changes that a later iteration may read, unless the last pass allowed for their like.
     fn unsettled(
         &mut self,
@@ -336,7 +371,10 @@ impl Machine {
         passes: usize,
     ) -> Option<Vec<(Slot, Change)>> {
         let mut found = Vec::new();
-        for (slot, change) in changes.iter().filter(|it| watch.reads.contains(&it.0)) {
+        for (slot, change) in changes {
+            if !self.may_be_read(*slot, watch) {
+                continue;
+            }
             let mut change = change.clone();
             let values: Vec<&mut Value> = match &mut change {
                 Change::Append(items) => items.iter_mut().map(|it| &mut it.value).collect(),

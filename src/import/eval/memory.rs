@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::heap::Object;
+use super::twins::Stamp;
 use super::{ClassId, Machine, ObjId, Value};
 use crate::import::ruby::Sym;
 use crate::import::trace::{Op, Sort, Term};
@@ -171,12 +172,27 @@ impl Machine {
 
     /// `constant` is what it gives the slot, where it changes it at all.
     pub(super) fn store(&mut self, id: ObjId, slot: Sym, value: Value, constant: Option<Value>) {
-        self.note_write_to_twin(id, slot);
+        let stamp = self.new_stamp(id, slot);
+        self.store_stamped((id, slot), value, constant, stamp);
+    }
+
+    fn store_stamped(
+        &mut self,
+        (id, slot): Slot,
+        value: Value,
+        constant: Option<Value>,
+        stamp: Option<Stamp>,
+    ) {
+        if let Some(stamp) = stamp {
+            self.put_stamp(id, stamp);
+        }
         let object = self.run.heap.own.get(id).filter(|it| !self.is_hoisted(it));
         match object.and_then(|it| it.get(self.slots.prototype)?.object()) {
             Some(prototype) => {
                 self.store_alone(id, slot, value.clone(), constant);
-                self.write_through(id, prototype, slot, &value);
+                let all = self.written_through(id, prototype, slot, &value);
+                let constant = all.is_constant().then(|| all.clone());
+                self.store_stamped((prototype, slot), all, constant, stamp);
             }
             None => self.store_alone(id, slot, value, constant),
         }
@@ -220,24 +236,29 @@ impl Machine {
         self.run.heap.changes.set(id, slot, value);
     }
 
-    /// An element that was taken out of a collection is still in it.
-    fn write_through(&mut self, id: ObjId, prototype: ObjId, slot: Sym, value: &Value) {
-        let is_it = match self.peek(id, self.slots.row).term() {
-            Some(row)
-                if self
-                    .peek(prototype, self.slots.row)
-                    .term()
-                    .is_some_and(|it| self.trace.op(it) == Op::Element) =>
-            {
-                let element = self.trace.node(Op::Element, self.trace.sort(row), &[]);
-                let both = self.trace.intersection(element, row);
-                self.trace.some(both)
-            }
-            _ => self.trace.hole(Sort::Bool),
+    /// What the prototype's slot is to hold, as an element that was taken out of a collection is still in it.
+    fn written_through(&mut self, id: ObjId, prototype: ObjId, slot: Sym, value: &Value) -> Value {
+        let [own, theirs] = [id, prototype].map(|it| self.peek(it, self.slots.row).term());
+        let is_by_row = theirs.is_some_and(|it| self.trace.op(it) == Op::Element);
+        let population = self.peek(prototype, self.slots.population).object();
+        // A pattern may be for only some of the elements, and the collections inside elements may share a row.
+        let is_one = [Some(id), population]
+            .into_iter()
+            .flatten()
+            .all(|it| self.peek(it, self.slots.population) == Value::Unset);
+        let mut is_it = if is_one && is_by_row && own.is_some() {
+            Term::TRUE
+        } else {
+            self.trace.hole(Sort::Bool)
         };
+        if let Some(row) = own.filter(|_| is_by_row) {
+            let element = self.trace.node(Op::Element, self.trace.sort(row), &[]);
+            let both = self.trace.intersection(element, row);
+            let has_the_row = self.trace.some(both);
+            is_it = self.trace.and(is_it, has_the_row);
+        }
         let old = self.peek(prototype, slot);
-        let new = self.choose(is_it, value, &old);
-        self.set(prototype, slot, new);
+        self.choose(is_it, value, &old)
     }
 
     pub(super) fn slot_names(&mut self, id: ObjId) -> Vec<Sym> {

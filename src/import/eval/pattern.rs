@@ -11,10 +11,19 @@ use super::heap::Object;
 use super::value::Closure;
 use super::{Item, Machine, Many, ObjId, Value};
 use crate::import::ruby::Sym;
-use crate::import::trace::{Leaving, Op, Read, Sort, Substitution, Term};
+use crate::import::trace::{Leaving, Op, Read, Sort, Substitution, Term, Trace};
 
-/// A larger condition about one element is forgotten.
-const LARGEST_KEPT: usize = 120;
+/// What is known of one element is forgotten if it is larger.
+const LARGEST_CONDITION: usize = 120;
+const LARGEST_VALUE: usize = 2_000;
+
+fn is_too_large(trace: &Trace, term: Term) -> bool {
+    let limit = match trace.sort(term) {
+        Sort::Bool => LARGEST_CONDITION,
+        _ => LARGEST_VALUE,
+    };
+    trace.size(term) > limit && trace.is_closed(term)
+}
 
 pub trait Mapper {
     fn term(&mut self, machine: &mut Machine, term: Term) -> Term;
@@ -85,10 +94,18 @@ pub struct Instance {
     pub pair: [Value; 2],
     /// The row that it is for, if the elements have any.
     pub row: Term,
-    /// Each of its objects, with its prototype.
-    pub objects: Vec<(ObjId, ObjId)>,
+    pub parts: Vec<Part>,
     /// Each of its unknowns, with the hole that it fills.
     pub unknowns: Vec<(Term, Term)>,
+}
+
+/// One of an element's objects.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub id: ObjId,
+    pub prototype: ObjId,
+    /// Whether it is still a pattern, for a collection inside the element.
+    pub is_nested: bool,
 }
 
 struct Instantiator {
@@ -129,6 +146,7 @@ impl Mapper for Instantiator {
                     );
                     Some(unknown)
                 }
+                _ if is_too_large(trace, part) => Some(trace.any(trace.sort(part))),
                 _ => None,
             },
         )
@@ -147,6 +165,8 @@ impl Mapper for Instantiator {
         if machine.is_overdue() {
             return None;
         }
+        // This read stands for those of all the slots that it may yet be given.
+        machine.get_to_copy(id, tag);
         let copy = machine.new_id();
         machine.steps += 4;
         self.copies.insert(id, copy);
@@ -160,15 +180,14 @@ impl Mapper for Instantiator {
             let value = machine.get_to_copy(id, name);
             object.0.push((name, self.value(machine, &value)));
         }
-        if self.is_direct {
-            self.instance.objects.push((copy, id));
-            if self.is_taken_out {
-                object.set(
-                    machine.slots.prototype,
-                    Value::Object(id, machine.builtin.object.into()),
-                );
-                object.set(machine.slots.taken_for, Value::Term(self.instance.row));
-            }
+        self.instance.parts.push(Part {
+            id: copy,
+            prototype: id,
+            is_nested: !self.is_direct,
+        });
+        if self.is_taken_out {
+            let row = self.is_direct.then_some(self.instance.row);
+            machine.link_to_prototype(&mut object, id, row);
         }
         self.is_direct = was_direct;
         machine.insert_copy(copy, object);
@@ -187,7 +206,7 @@ impl Instantiator {
             instance: Instance {
                 pair: [Value::Nil, Value::Nil],
                 row,
-                objects: Vec::new(),
+                parts: Vec::new(),
                 unknowns: Vec::new(),
             },
         }
@@ -195,6 +214,19 @@ impl Instantiator {
 }
 
 impl Machine {
+    /// A nested pattern has no row, as each of its elements is the prototype's for the same one.
+    fn link_to_prototype(&mut self, copy: &mut Object, prototype: ObjId, row: Option<Term>) {
+        if copy.get(self.slots.value).is_some() {
+            return;
+        }
+        let row = row.unwrap_or_else(|| self.trace.node(Op::Element, Sort::Value, &[]));
+        copy.set(self.slots.taken_for, Value::Term(row));
+        copy.set(
+            self.slots.prototype,
+            Value::Object(prototype, self.builtin.object.into()),
+        );
+    }
+
     /// What a slot of an element that was taken out now holds, going by the first collection that had it.
     pub(super) fn take_again(&mut self, id: ObjId, slot: Sym) -> Option<Value> {
         let mut prototype = self.peek(id, self.slots.prototype).object()?;
@@ -205,7 +237,11 @@ impl Machine {
             let Some(earlier) = self.peek(prototype, self.slots.prototype).object() else {
                 instantiator.copies.insert(prototype, id);
                 let pattern = self.get_to_copy(prototype, slot);
-                return Some(instantiator.value(self, &pattern));
+                // A nested one may name the objects of an outer element, and which one is not known.
+                let mut has_objects = false;
+                pattern.each_object(&mut |_| has_objects = true);
+                let is_nested = self.peek(population, self.slots.population) != Value::Unset;
+                return (!is_nested || !has_objects).then(|| instantiator.value(self, &pattern));
             };
             let pattern = self.peek(prototype, self.slots.taken_for).term()?;
             (prototype, row) = (earlier, instantiator.term(self, pattern));
@@ -277,17 +313,14 @@ impl Mapper for Exporter<'_> {
             {
                 return Some(Term::truth(known));
             }
-            let anything = |trace: &mut crate::import::trace::Trace| {
+            let anything = |trace: &mut Trace| {
                 if is_pattern {
                     trace.hole(sort)
                 } else {
                     trace.any(sort)
                 }
             };
-            let sometime = |trace: &mut crate::import::trace::Trace| match (
-                is_closed && each.end.is_none(),
-                is_pattern,
-            ) {
+            let sometime = |trace: &mut Trace| match (is_closed && each.end.is_none(), is_pattern) {
                 (true, _) => each.entry,
                 (_, true) => trace.node(Op::Since, Sort::Moment, &[each.entry]),
                 _ => {
@@ -312,27 +345,19 @@ impl Mapper for Exporter<'_> {
                     .find(|it| it.0 == part)
                     .map_or_else(|| anything(trace), |it| it.1),
                 Op::Created | Op::Blocked | Op::Tally(_) | Op::Current => anything(trace),
-                _ if sort == Sort::Bool
-                    && trace.size(part) > LARGEST_KEPT
-                    && trace.is_closed(part) =>
-                {
-                    anything(trace)
-                }
+                _ if is_too_large(trace, part) => anything(trace),
                 _ => return None,
             })
         })
     }
 
     fn object(&mut self, machine: &mut Machine, id: ObjId) -> Option<ObjId> {
-        let prototype = self
-            .element
-            .and_then(|it| it.objects.iter().find(|it| it.0 == id))
-            .map(|it| it.1);
+        let part = (self.element).and_then(|it| it.parts.iter().find(|it| it.id == id));
         if let Some(known) = self
             .copies
             .get(&id)
             .copied()
-            .or(prototype.filter(|_| self.is_update))
+            .or(part.filter(|_| self.is_update).map(|it| it.prototype))
         {
             return Some(known);
         }
@@ -363,23 +388,13 @@ impl Mapper for Exporter<'_> {
             object.0.push((*slot, self.value(machine, &value)));
         }
         self.is_nested = was_nested;
-        let links = [
-            (
-                machine.slots.population,
-                self.population.filter(|_| !has_population),
-            ),
-            (machine.slots.prototype, prototype),
-        ];
-        for (slot, target) in links {
-            if let Some(target) = target {
-                object.set(slot, Value::Object(target, machine.builtin.object.into()));
-            }
+        if let Some(population) = self.population.filter(|_| !has_population) {
+            let population = Value::Object(population, machine.builtin.object.into());
+            object.set(machine.slots.population, population);
         }
-        if let Some(element) = self.element.filter(|_| prototype.is_some()) {
-            object.set(
-                machine.slots.taken_for,
-                Value::Term(self.term(machine, element.row)),
-            );
+        if let Some((element, part)) = self.element.zip(part) {
+            let row = (!part.is_nested).then(|| self.term(machine, element.row));
+            machine.link_to_prototype(&mut object, part.prototype, row);
         }
         self.made.push((copy, object));
         Some(copy)

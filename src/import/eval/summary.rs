@@ -257,7 +257,22 @@ impl Machine {
                 .zip(given)
                 .all(|(pattern, value)| fit.value(self, pattern, value))
             && summary.probes.iter().all(|probe| fit.probe(self, probe));
-        fits.then_some(fit)
+        (fits && !self.writes_to_a_twin(summary, &fit)).then_some(fit)
+    }
+
+    /// A summary takes its caller's objects to be apart, so it doesn't see in one what it has given another.
+    fn writes_to_a_twin(&self, summary: &Summary, fit: &Fit) -> bool {
+        let own = |(id, slot): Slot| Some((*fit.objects.get(&id)?, slot));
+        let reads = summary.probes.iter().filter_map(|probe| match probe {
+            Probe::Slot(slot, _) => own(*slot),
+            _ => None,
+        });
+        let changed = summary
+            .outcomes
+            .iter()
+            .flat_map(|it| it.heap.changes.objects());
+        let writes = changed.flat_map(|(id, object)| object.0.iter().map(move |it| (id, it.0)));
+        (writes.filter_map(own)).any(|slot| self.shows_in_a_twin(slot, reads.clone()))
     }
 
     /// `None` if it jumps out of a block that its caller made.

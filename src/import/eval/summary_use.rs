@@ -109,6 +109,9 @@ impl Copier<'_> {
                 continue;
             };
             for (slot, value) in &object.0 {
+                if machine.is_stamp(*slot) {
+                    continue;
+                }
                 let value = self.value(machine, value);
                 let value = machine.unless_unset(value, |machine| machine.peek(own, *slot));
                 written.extend(matches!(value, Value::Choice(_)).then_some((own, *slot)));

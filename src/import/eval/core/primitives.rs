@@ -199,6 +199,12 @@ pub fn install(machine: &mut Machine) {
             Some("ambiguous") => m.writers.ambiguous.extend(names),
             Some("leading_back") => m.writers.leading_back.extend(names),
             Some("observable") => m.writers.observable.extend(names),
+            Some("outdating") => {
+                if let Some((&mark, caches)) = names.split_first() {
+                    m.writers.observable.insert(mark);
+                    m.writers.caches.insert(mark, caches.to_vec());
+                }
+            }
             Some("columns") => m.writers.columns.extend(names),
             Some("collections") => m.writers.collections.extend(names),
             _ => m.writers.primitive.extend(names),

@@ -8,6 +8,9 @@ module Conformance
                 'ActiveRecord::StatementInvalid' => 1, 'ActiveRecord::ActiveRecordError' => 2,
                 'ActiveRecord::RecordNotDestroyed, ActiveRecord::RecordNotSaved' => 1 }.freeze
 
+    # The percentage of loops that come after some use of aliases.
+    ALIASED = 10
+
     def rescued = weighted(RESCUED)
 
     def jump
@@ -68,7 +71,8 @@ module Conformance
       message = weighted('each' => 12, 'find_each' => rows.kind == :array ? 0 : 4, 'each_with_index' => 2, 'map' => 1,
                          'reverse_each' => 1, 'select' => 1, 'all?' => 1)
       bound = [row, (Expr.new(fresh('index'), Type.new(:integer)) if message == 'each_with_index')].compact
-      nest("#{rows}.#{message} do |#{bound.join(', ')}|", loop_body(*bound))
+      code = nest("#{rows}.#{message} do |#{bound.join(', ')}|", loop_body(*bound))
+      lines((respelled { through_aliases } if spelling.chance(ALIASED)), code)
     end
 
     # A loop that leaves a record, a flag or a list behind for what follows it.

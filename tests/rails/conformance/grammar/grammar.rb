@@ -9,6 +9,7 @@ require_relative 'attributes'
 require_relative 'record_writes'
 require_relative 'collection_writes'
 require_relative 'bulk_writes'
+require_relative 'aliases'
 require_relative 'calls'
 require_relative 'control'
 
@@ -24,6 +25,7 @@ module Conformance
     include RecordWrites
     include CollectionWrites
     include BulkWrites
+    include Aliases
     include Calls
     include Control
 
@@ -71,6 +73,15 @@ module Conformance
     def any_model = pick(@domain.models)
     def fresh(stem) = "#{stem}#{@names += 1}"
     def bang = one_of('', '!')
+
+    # Draws with the spelling's dice, which leaves what follows as it is.
+    def respelled
+      dice = @dice
+      @dice = spelling
+      yield
+    ensure
+      @dice = dice
+    end
 
     # Later variables are likelier, so that statements build on each other.
     def variable(*kinds, model: nil)
