@@ -1,10 +1,15 @@
 //! Turns the rows of a real database into a store of the spec.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexSet;
 
 use super::observed::{Cell, Row};
 use crate::interpreter::{Atom, Fact, Object, ObjectId, Store};
-use crate::model::{EntityId, FieldId, Kind, Model, Multiplicity, OnDelete};
+use crate::model::{EntityId, EnumId, FieldId, Kind, Model, Multiplicity, OnDelete};
+
+/// What the importer calls whatever else an enum's column holds.
+const UNLISTED: &str = "none_of_these";
 
 /// Numbers rows and values, the same way in each store that it translates.
 #[derive(Clone)]
@@ -69,17 +74,23 @@ impl<'m> Translation<'m> {
                 _ => Err(misfit("is no column".to_owned())),
             };
         };
+        let named = |labels: &BTreeSet<EnumId>, name: &str| {
+            let label = labels
+                .iter()
+                .find(|&&it| self.model.enum_values[it] == name);
+            label.map(|&it| Atom::Enum(it))
+        };
         let cannot_hold = || misfit(format!("can't hold {cell}"));
         Ok(match (&field.ty.kind, cell) {
-            (_, Cell::Null) | (Kind::Value | Kind::Enum(_), Cell::Blank) => Vec::new(),
+            (_, Cell::Null) | (Kind::Value, Cell::Blank) => Vec::new(),
+            (Kind::Enum(labels), Cell::Blank) => named(labels, UNLISTED).map_or(Vec::new(), holds),
             (Kind::Bool, Cell::Bool(truth)) => flag(*truth),
             (Kind::Value, Cell::Value(text) | Cell::Label(text)) => {
                 holds(Atom::Value(self.values.insert_full(text).0 as u32))
             }
             (Kind::Enum(labels), Cell::Label(text)) => {
-                let mut labels = labels.iter();
-                let label = labels.find(|&&label| self.model.enum_values[label] == *text);
-                holds(Atom::Enum(*label.ok_or_else(cannot_hold)?))
+                let label = named(labels, text).or_else(|| named(labels, UNLISTED));
+                holds(label.ok_or_else(cannot_hold)?)
             }
             (Kind::Objects(_), Cell::Keys(keys)) => {
                 // A spec need not track the rows of a join table that outlive an end.

@@ -153,7 +153,10 @@ pub fn boot(root: &Path, layout: Layout) -> Result<App, Diagnostics> {
             .iter()
             .filter(|&&it| sources[it].path.ends_with(".rb")),
     );
-    let (mut machine, host) = (Machine::new(sources), Rc::new(Host::default()));
+    let (mut machine, host) = (
+        Machine::new(sources),
+        Rc::new(Host::with_gems(&files.layout.gems)),
+    );
     install(&mut machine, &files);
     settings::install(&mut machine, &files);
     store::install(&mut machine, &host);

@@ -250,12 +250,38 @@ end\n";
   def create = User.insert_all([{ status: params[:status] }])
 end\n";
     project.write(CONTROLLER, controller);
-    for (version, is_gap) in [("6.1.7", true), ("7.1.0", false)] {
+    for (version, is_wide) in [("6.1.7", true), ("7.1.0", false)] {
         let lock = format!("GEM\n  specs:\n    rails ({version})\n");
         project.write("shop/Gemfile.lock", &lock);
         let stderr = import(&project).stderr;
-        assert_eq!(stderr.contains("none of its values"), is_gap, "{stderr}");
+        assert!(
+            stderr.contains("writing actions     1         0"),
+            "{stderr}"
+        );
+        let spec = project.read("shop.yaml");
+        assert_eq!(spec.contains("none_of_these"), is_wide, "{spec}");
     }
+}
+
+#[test]
+fn text_in_a_unique_enum_is_a_gap() {
+    let project = copy_of("forum");
+    let user = "class User < ActiveRecord::Base
+  enum status: { draft: 'draft', live: 'live' }
+  validates :status, uniqueness: true
+end\n";
+    project.write("shop/app/models/user.rb", user);
+    let schema = "ActiveRecord::Schema.define(version: 1) do
+  create_table(:users) { |t| t.string :status }
+  create_table(:posts) { |t| t.integer :user_id }
+end\n";
+    project.write("shop/db/schema.rb", schema);
+    let controller = "class UsersController < ActionController::Base
+  def update = User.first.update_columns(params.permit!.to_h)
+end\n";
+    project.write(CONTROLLER, controller);
+    let stderr = import(&project).stderr;
+    assert!(stderr.contains("none of its values"), "{stderr}");
 }
 
 #[test]

@@ -302,7 +302,7 @@ module ActiveRecord
     def attribute_change(name) = ([attribute_was(name), read_attribute(name)] if attribute_changed?(name))
 
     def saved_change_to_attribute(name)
-      [attribute_before_last_save(name), attribute_was(name)] if saved_change_to_attribute?(name)
+      [attribute_before_last_save(name), Coexec.applied(self, name.to_s)] if saved_change_to_attribute?(name)
     end
 
     #: (String | Symbol) -> void
@@ -334,7 +334,7 @@ module ActiveRecord
       !!@__has_saved &&
         (Coexec.saved_change?(self, name.to_s) || __mutated?(name) ||
           (name.to_s.start_with?("updated_", "created_") && Coexec.maybe)) &&
-        __between?(name, attribute_before_last_save(name), attribute_was(name), ends)
+        __between?(name, attribute_before_last_save(name), Coexec.applied(self, name.to_s), ends)
     end
     alias attribute_previously_changed? saved_change_to_attribute?
 
@@ -416,10 +416,13 @@ module ActiveRecord
       return if defined_enums.empty?
 
       pairs.each do |name, value|
-        next unless Coexec.known?(name) && (stored = defined_enums[name.to_s]) && Coexec.opaque?(value)
-        next if value.nil? || (is_cast && stored.values.none?(String))
+        next if !Coexec.opaque?(value) || value.nil?
 
-        Coexec.gap_in("an enum that may be given none of its values", self)
+        (Coexec.known?(name) ? defined_enums.slice(name.to_s) : defined_enums).each do |column, stored|
+          next if (is_cast && stored.values.none?(String)) || Coexec.widen_enum(self, column)
+
+          Coexec.gap_in("a unique enum that may be given none of its values", self)
+        end
       end
     end
 

@@ -175,12 +175,18 @@ module ActiveRecord
           is_about_null = value.nil? || (value.is_a?(Array) && !Coexec.data?(value) &&
                                          (value.empty? || !value.__known?) && (value.empty? || Coexec.maybe))
           !Coexec.matches?(model, row, { name => value }) &&
-            (is_about_null || !Coexec.matches?(model, row, { name => nil })) && !__spoilt?(value)
+            (is_about_null || !Coexec.matches?(model, row, { name => nil })) &&
+            !__spoilt?(model, name, value)
         end
       end
 
-      # A subquery that gives a NULL rules every row out.
-      def __spoilt?(value) = !!value.instance_variable_get(:@has_null)
+      # A subquery that gives a NULL rules every row out. In some versions, so does a value that is cast to NULL.
+      #: (Class, String, untyped) -> bool
+      def __spoilt?(model, name, value)
+        return !!value.instance_variable_get(:@has_null) unless Coexec.data?(value) || value.is_a?(String)
+
+        !value.nil? && Coexec.cast(model, name, value).nil? && Coexec.maybe
+      end
     end
 
     class Sql < Condition

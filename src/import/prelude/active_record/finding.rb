@@ -17,6 +17,7 @@ module ActiveRecord
     def to_a = records.dup
     alias to_ary to_a
     alias __splat to_a
+    def __walked = records
     def each(&block) = block ? records.each(&block) : to_a
     def ==(other) = other.is_a?(Array) ? to_a == other : equal?(other) || Coexec.maybe
     def blank? = records.empty?

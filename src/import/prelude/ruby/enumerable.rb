@@ -20,6 +20,10 @@ module Enumerable
     all
   end
 
+  # The array that `each` walks, so that a block's changes to it show.
+  #: () -> Array[untyped]
+  def __walked = to_a
+
   def entries = to_a.dup
 
   #: () -> untyped
@@ -128,7 +132,7 @@ module Enumerable
   def each_with_index
     return Enumerator.new(self, :each).with_index unless block_given?
 
-    all = to_a
+    all = __walked
     is_known = all.__known?
     index = -1
     all.each { |item| yield item, is_known ? index += 1 : Coexec.number }
@@ -142,16 +146,16 @@ module Enumerable
     memo
   end
 
-  def reverse_each(&block) = Coexec.unchanging(self) { to_a.reverse.each(&block) }
+  def reverse_each(&block) = __walked.then { |all| Coexec.unchanging(all) { all.reverse.each(&block) } }
 
   #: () ?{ (untyped) -> untyped } -> untyped
-  def each_entry(&block) = to_a.each(&block)
+  def each_entry(&block) = __walked.each(&block)
 
   #: (?Integer) ?{ (untyped) -> untyped } -> untyped
   def cycle(count = nil, &block)
     return to_enum(:cycle, count) unless block
 
-    all = to_a
+    all = __walked
     (count ? count.times { all.each(&block) } : loop { all.each(&block) }).then { nil } unless all.empty?
   end
 
@@ -212,7 +216,7 @@ module Enumerable
   def group_by
     return Enumerator.new(self, :group_by) unless block_given?
 
-    all = to_a
+    all = __walked
     groups = {}
     return Coexec::Groups.new(all, all.map { |item| yield item }) unless all.__known?
 
@@ -237,7 +241,7 @@ module Enumerable
 
   # Each element is in just one slice, and what is done for a slice is mostly done for each of its elements.
   def each_slice(size, &block)
-    all = to_a
+    all = __walked
     slices = []
     if all.__known? && Coexec.known?(size)
       0.upto((all.size - 1) / size) { |index| slices << all.__slice(index * size, size) }
@@ -246,16 +250,16 @@ module Enumerable
       slices << all
       Coexec.any_times { slices << all.__some }
     end
-    block ? Coexec.unchanging(self) { slices.each(&block) } && self : slices
+    block ? Coexec.unchanging(all) { slices.each(&block) } && self : slices
   end
 
   def each_cons(size, &block)
-    all = to_a
+    all = __walked
     runs = []
     unless all.empty?
       Coexec.any_times { runs << (Coexec.known?(size) ? size.times.map { Coexec.any_of(all) } : all.__some) }
     end
-    block ? Coexec.unchanging(self) { runs.each(&block) } && self : runs
+    block ? Coexec.unchanging(all) { runs.each(&block) } && self : runs
   end
 
   #: () ?{ (*untyped) -> untyped } -> untyped
@@ -280,7 +284,7 @@ module Enumerable
 
   # The elements, once a block has been run on them for a result that isn't followed.
   def __after(block)
-    all = to_a
+    all = __walked
     all.each { |item| block.call(item) } if block
     all
   end

@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 
 use super::description::{Described, Enum, Macro, Validation};
 use super::names::{fresh_name, word};
-use super::{Builder, Index, Member, Role, Rule, RuleKind};
+use super::{Builder, INVALID, Index, Member, Role, Rule, RuleKind};
 use crate::import::document::{Field, Members, Type};
 use crate::import::ruby::{Sym, sym};
 use crate::import::schema::{self, ColumnKind, IndexKey, UniqueIndex};
 use crate::model::{EntityId, EnumId, FieldId, OnDelete};
 use crate::syntax::is_reserved;
 
+/// The value of an enum that stands for whatever else its column holds.
+const UNLISTED: &str = "none_of_these";
 const TIMESTAMPS: [&str; 4] = ["created_at", "updated_at", "created_on", "updated_on"];
 
 /// Whether a new row surely has a value there without being given one.
@@ -134,6 +136,27 @@ impl<'a> Builder<'a> {
                 });
             }
         }
+        self.set_members(entity, name, field, members);
+    }
+
+    pub(super) fn add_unlisted_value(&mut self, table: EntityId, name: Sym) {
+        let Some(Role::Enum(field, mut members)) =
+            self.column_mut(table, name).map(|it| it.role.clone())
+        else {
+            return;
+        };
+        let mut taken = BTreeSet::from_iter(
+            members
+                .iter()
+                .map(|it| self.models.enum_values[it.id].clone()),
+        );
+        let id = self.enum_value(fresh_name(&mut taken, [UNLISTED.to_owned()]));
+        let (label, stored) = (sym(INVALID), sym(INVALID));
+        members.push(Member { label, stored, id });
+        self.set_members(table, name, field, members);
+    }
+
+    fn set_members(&mut self, entity: EntityId, name: Sym, field: FieldId, members: Vec<Member>) {
         self.models.fields[field].ty.members =
             Members::Enum(members.iter().map(|it| it.id).collect());
         self.set_role(entity, name, Role::Enum(field, members));

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 pub use description::{Described, describe};
 
 use crate::import::document::{Document, Entity, Field, Members};
-use crate::import::eval::{ClassId, Machine};
+use crate::import::eval::{ClassId, Machine, Value};
 use crate::import::place::Place;
 use crate::import::ruby::{Sym, sym};
 use crate::import::schema::{self, ColumnKind, Schema};
@@ -88,6 +88,9 @@ pub enum Role {
     Enum(FieldId, Vec<Member>),
 }
 
+/// What an enum makes of a value that is none of its own, and the label of the member that stands for those.
+pub const INVALID: &str = "%invalid";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Member {
     pub label: Sym,
@@ -129,7 +132,24 @@ pub enum RuleKind {
     HasOne(FieldId, EntityId),
 }
 
+impl Member {
+    pub fn is_listed(&self) -> bool {
+        !self.label.is(INVALID)
+    }
+
+    pub fn value(&self) -> Value {
+        match self.is_listed() {
+            true => Value::Str(self.label),
+            false => Value::Sym(self.label),
+        }
+    }
+}
+
 impl Role {
+    pub fn has_unlisted_value(&self) -> bool {
+        matches!(self, Self::Enum(_, members) if !members.iter().all(Member::is_listed))
+    }
+
     pub fn companion(&self) -> Option<FieldId> {
         match *self {
             Self::Value(_, companion) | Self::Bool(_, companion) => companion,
@@ -156,6 +176,7 @@ struct Builder<'a> {
 }
 
 /// `found` are the targets of polymorphic keys that the code has shown, by table and column.
+/// An enum is among them if the code may give it none of its values.
 pub fn build(
     machine: &mut Machine,
     schema: &Schema,
@@ -175,6 +196,7 @@ pub fn build(
     let (keys, mut mirrored) = builder.read_links(found);
     mirrored.extend(builder.free_natural_keys());
     builder.read_columns();
+    (found.iter()).for_each(|&(table, column, _)| builder.add_unlisted_value(table, column));
     builder.add_mirrors(&mirrored);
     builder.name_inverses();
     builder.add_has_one_rules(&keys);
@@ -190,6 +212,12 @@ impl Models {
             enum_values: self.enum_values.clone(),
             ..Document::default()
         }
+    }
+
+    pub fn is_part_of_unique(&self, table: EntityId, column: Sym) -> bool {
+        let has_it = |rule: &Rule| matches!(&rule.kind, RuleKind::Unique { columns, .. } if columns.contains(&column));
+        (self.table(table).indexes.iter()).any(|it| it.is_modelled && it.columns.contains(&column))
+            || (self.rules.iter()).any(|it| self.root(it.entity) == table && has_it(it))
     }
 
     pub fn lineage(&self, entity: EntityId) -> impl Iterator<Item = EntityId> {

@@ -2,16 +2,16 @@
 //!
 //! An attribute that nothing has assigned has no slot, and is read from the row when it is needed.
 
-use super::columns::{Cell, INVALID, key};
+use super::columns::{Cell, key};
 use super::{Define, Store};
-use crate::import::eval::{Args, DataKind, Eval, Item, Value};
-use crate::import::rails::models::Role;
+use crate::import::eval::{Args, DataKind, Eval, Item, Machine, Value};
+use crate::import::rails::models::{INVALID, Role};
 use crate::import::ruby::{Sym, sym};
 use crate::import::schema::{ColumnKind, Default};
 use crate::import::trace::{Effect, Sort, Term};
 use crate::model::EntityId;
 
-/// Holds the names of the attributes that have slots.
+/// Holds the names of the attributes that have slots. It is named like those, as twins must agree on it too.
 const ASSIGNED: &str = "=";
 /// Stands for the columns that the spec leaves out.
 pub(super) const SEED: &str = "@__seed";
@@ -25,10 +25,32 @@ enum Version {
     Current,
     Saved,
     Earlier,
+    /// What the last save left, where a write that is no save has come since.
+    Applied,
 }
 
 fn slot(version: Version, name: Sym) -> Sym {
-    sym(&format!("{}{name}", ["=", "~", "<"][version as usize]))
+    sym(&format!("{}{name}", ["=", "~", "<", ">"][version as usize]))
+}
+
+/// The value, with another where it is none of an enum's.
+fn unless_invalid(machine: &mut Machine, value: Value, other: fn(&mut Machine) -> Value) -> Value {
+    let is_invalid = |it: &Value| matches!(it, Value::Sym(name) if name.is(INVALID));
+    if !value.alternatives().any(|it| is_invalid(it.1)) {
+        return value;
+    }
+    let each = (value.alternatives()).map(|(when, it)| {
+        (
+            when,
+            if is_invalid(it) {
+                other(machine)
+            } else {
+                it.clone()
+            },
+        )
+    });
+    let each = each.collect();
+    machine.combine(each)
 }
 
 pub fn install(define: &mut Define) {
@@ -47,6 +69,11 @@ pub fn install(define: &mut Define) {
             Ok(store.attribute(record, cell, Version::Earlier))
         })
     });
+    define("applied", |store, args| {
+        store.each_attribute(args, |store, record, cell| {
+            Ok(store.attribute(record, cell, Version::Applied))
+        })
+    });
     define("changed?", |store, args| {
         store.each_attribute(args, |store, record, cell| {
             Ok(Value::Bool(store.differs(
@@ -61,7 +88,7 @@ pub fn install(define: &mut Define) {
             Ok(Value::Bool(store.differs(
                 record,
                 cell,
-                [Version::Saved, Version::Earlier],
+                [Version::Applied, Version::Earlier],
             )))
         })
     });
@@ -89,6 +116,10 @@ pub fn install(define: &mut Define) {
     });
     define("write_saved", |store, args| {
         store.each_attribute(args, |store, record, cell| {
+            if store.held(record, Version::Earlier, cell.name) != Value::Unset {
+                let applied = store.attribute(record, cell, Version::Applied);
+                (store.machine).set_slot(record, slot(Version::Applied, cell.name), applied);
+            }
             store.write(
                 record,
                 cell,
@@ -170,6 +201,7 @@ pub fn install(define: &mut Define) {
                         .machine
                         .set_slot(record, slot(version, cell.name), CLEARED);
                 }
+                store.forget_applied(record, cell);
             }
             Ok(Value::Nil)
         })
@@ -262,8 +294,8 @@ impl<'a> Store<'a> {
             return held;
         }
         let below = match version {
-            Version::Current | Version::Earlier => self.attribute(record, cell, Version::Saved),
             Version::Saved => self.as_loaded(record, cell),
+            _ => self.attribute(record, cell, Version::Saved),
         };
         self.machine.unless_unset(held, |_| below)
     }
@@ -297,7 +329,8 @@ impl<'a> Store<'a> {
                     }
                 });
                 let seed = seed.unwrap_or_else(|| machine.trace.unknown(Sort::Data));
-                (when, cell.stored(machine, row, at, seed))
+                let stored = cell.stored(machine, row, at, seed);
+                (when, unless_invalid(machine, stored, |_| Value::Nil))
             }
             // What the database computes is not there until it is saved.
             None if cell.column.default == Some(Default::Computed) => (when, Value::Nil),
@@ -329,7 +362,11 @@ impl<'a> Store<'a> {
     }
 
     fn write(&mut self, record: &Value, cell: Cell, value: &Value, versions: &[Version]) -> Eval {
-        let value = cell.cast(self.machine, value);
+        let mut value = cell.cast(self.machine, value);
+        // Only the setter refuses it.
+        if !matches!(versions, [Version::Current]) {
+            value = unless_invalid(self.machine, value, |it| it.unknown(DataKind::Plain));
+        }
         let is_invalid = self
             .machine
             .test(&value, |_, it| Term::truth(*it == Value::symbol(INVALID)));
@@ -365,8 +402,15 @@ impl<'a> Store<'a> {
                 self.machine
                     .set_slot(record, slot(step[0], cell.name), value);
             }
+            self.forget_applied(record, cell);
         }
         Ok(Value::Nil)
+    }
+
+    fn forget_applied(&mut self, record: &Value, cell: Cell) {
+        if self.held(record, Version::Applied, cell.name) != Value::Unset {
+            (self.machine).set_slot(record, slot(Version::Applied, cell.name), CLEARED);
+        }
     }
 
     /// What a save writes. Writing what the row holds anyway does no harm, so a column counts as
@@ -407,6 +451,8 @@ impl<'a> Store<'a> {
                         .collect();
                     let now = self.machine.trace.now();
                     let is_overwritten = match (row, at, field) {
+                        // What reads as nil may be something else in the row.
+                        _ if cell.column.role.has_unlisted_value() => Term::TRUE,
                         (Some(row), Some(at), Some(field)) => {
                             self.machine
                                 .trace

@@ -1,14 +1,11 @@
 //! Between what a column holds for Ruby, and what its fields hold in the spec.
 
 use crate::import::eval::{DataKind, Machine, Value};
-use crate::import::rails::models::{Column, Member, Models, Role};
+use crate::import::rails::models::{Column, INVALID, Member, Models, Role};
 use crate::import::ruby::{Sym, sym};
 use crate::import::schema::{ColumnKind, Default, Literal};
 use crate::import::trace::{Op, Question, Read, Sort, Term};
 use crate::model::{EntityId, FieldId};
-
-/// What an enum makes of a value that is none of its own.
-pub const INVALID: &str = "%invalid";
 
 /// One column of one table.
 #[derive(Clone, Copy)]
@@ -159,7 +156,7 @@ impl<'a> Cell<'a> {
                 let held = read(machine, field);
                 let each = members.iter().map(|it| {
                     let member = machine.trace.member(field, it.id);
-                    (machine.trace.same(held, member), Value::Str(it.label))
+                    (machine.trace.same(held, member), it.value())
                 });
                 let (labels, is_there) = (each.collect(), machine.trace.filled(held));
                 let label = machine.choice(labels);
@@ -226,6 +223,19 @@ impl<'a> Cell<'a> {
             .map(|(when, it)| (when, self.cast_one(machine, it)))
             .collect();
         machine.combine(each)
+    }
+
+    /// The same for a write to the table, which may store even a blank as it is in an enum.
+    pub fn written(self, machine: &mut Machine, value: &Value) -> Value {
+        let cast = self.cast(machine, value);
+        if !self.column.role.has_unlisted_value() {
+            return cast;
+        }
+        let is_data = machine.test(value, |_, it| Term::truth(matches!(it, Value::Data(..))));
+        let (is_blank, is_nil) = (machine.is_blank(value), machine.is_nil(value));
+        let is_stored = machine.unknown_truth();
+        let is_stored = machine.trace.all(&[is_data, is_blank, !is_nil, is_stored]);
+        machine.choose(is_stored, &Value::symbol(INVALID), &cast)
     }
 
     fn cast_one(self, machine: &mut Machine, value: &Value) -> Value {
@@ -305,6 +315,7 @@ impl<'a> Cell<'a> {
     /// What its fields hold for a value that has been cast. Not for a key.
     pub fn fields(self, machine: &mut Machine, value: &Value) -> Vec<(FieldId, Term)> {
         let is_nil = machine.is_nil(value);
+        self.rest_on_targets(machine);
         match self.column.role {
             Role::Bool(field, is_null) => [(field, machine.truth(value))]
                 .into_iter()
@@ -316,10 +327,11 @@ impl<'a> Cell<'a> {
                         .iter()
                         .find(|member| it.name() == Some(member.label))
                     {
-                        Some(member) => machine.trace.member(field, member.id),
-                        None if matches!(it, Value::Data(..)) => {
+                        // The database may make a number of it, or NULL.
+                        _ if matches!(it, Value::Data(..)) || *it == Value::symbol(INVALID) => {
                             machine.trace.any(Sort::Enum(field))
                         }
+                        Some(member) => machine.trace.member(field, member.id),
                         None => Term::EMPTY,
                     }
                 });
@@ -401,7 +413,7 @@ fn label(machine: &mut Machine, members: &[Member], value: &Value) -> Value {
         Value::Str(text) | Value::Sym(text) => text,
         _ => {
             let own = machine.data_term(value);
-            let each = members.iter().map(|it| {
+            let each = members.iter().filter(|it| it.is_listed()).map(|it| {
                 let label = machine.trace.literal(it.label);
                 (
                     machine.trace.ask(

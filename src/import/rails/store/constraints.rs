@@ -55,6 +55,37 @@ impl Store<'_> {
         )
     }
 
+    /// MySQL, and SQLite for `RESTRICT`, may refuse to delete a row before another of the statement's that refers to it.
+    pub(super) fn check_keys_among(&mut self, entity: EntityId, rows: Term) -> Eval {
+        let is_several = matches!(
+            self.machine.trace.sort(rows),
+            Sort::Rows {
+                is_single: false,
+                ..
+            }
+        );
+        if self.host.checks_keys_last || !is_several {
+            return Ok(Value::Nil);
+        }
+        let models = self.models;
+        let is_own = |it: &EntityId| models.root(*it) == models.root(entity);
+        for (field, declared) in models.fields.iter() {
+            if declared.on_delete == crate::model::OnDelete::Restrict
+                && is_own(&declared.owner)
+                && models.targets(field).iter().any(is_own)
+            {
+                let trace = &mut self.machine.trace;
+                let referrers = trace.referrers(field, rows, None);
+                let both = trace.intersection(rows, referrers);
+                let (is_referred_to, comes_first) =
+                    (trace.some(both), self.machine.unknown_truth());
+                let is_refused = self.machine.trace.and(is_referred_to, comes_first);
+                self.reject_key(field, is_refused)?;
+            }
+        }
+        Ok(Value::Nil)
+    }
+
     /// Which of several breaches is found first is the database's choice.
     fn is_found_first(&mut self, breach: Term, later: &[Term]) -> Term {
         let (later, is_first) = (

@@ -3,7 +3,7 @@
 use super::Store;
 use super::columns::{Cell, only_table};
 use crate::import::eval::{DataKind, Eval, Item, Machine, Value, last_key};
-use crate::import::rails::models::Role;
+use crate::import::rails::models::{INVALID, Role};
 use crate::import::ruby::{Sym, sym};
 use crate::import::trace::{Op, Sort, Term, names_ids};
 use crate::model::{EntityId, FieldId};
@@ -210,10 +210,10 @@ fn may_be_list(machine: &Machine, value: &Value) -> bool {
 }
 
 impl Cell<'_> {
-    /// A polymorphic key may turn out to have further targets.
+    /// A polymorphic key may turn out to have further targets, and an enum a further value.
     pub fn rest_on_targets(self, machine: &mut Machine) {
         match self.column.role {
-            Role::Key(_, Some(_)) => machine.rest_on(self.name),
+            Role::Key(_, Some(_)) | Role::Enum(..) => machine.rest_on(self.name),
             Role::KeyType(id) => machine.rest_on(id),
             _ => {}
         }
@@ -231,6 +231,9 @@ impl Machine {
     fn same_in_store(&mut self, a: &Value, b: &Value) -> Term {
         self.test(a, |this, a| {
             this.test(b, |this, b| {
+                if a == b && *a == Value::symbol(INVALID) {
+                    return this.unknown_truth();
+                }
                 if !matches!(a, Value::Data(..)) && !matches!(b, Value::Data(..))
                     || [a, b].contains(&&Value::Nil)
                 {

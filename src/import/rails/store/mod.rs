@@ -9,10 +9,11 @@ mod queries;
 mod records;
 mod sql;
 mod sql_text;
+mod sql_truth;
 mod writes;
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use indexmap::IndexMap;
@@ -39,6 +40,8 @@ pub struct Host {
     pub deferred: RefCell<Calls>,
     /// The classes whose `destroy` some run has got to.
     pub destroyed: RefCell<BTreeSet<ClassId>>,
+    /// Whether the database is known to check foreign keys at the end of a statement, and not after each row.
+    checks_keys_last: bool,
     models: RefCell<Rc<Models>>,
     described: RefCell<Vec<Described>>,
     /// The targets that the code gives polymorphic keys, by table and column.
@@ -63,6 +66,14 @@ pub struct Store<'a> {
 }
 
 impl Host {
+    pub fn with_gems(gems: &BTreeMap<String, String>) -> Self {
+        let has = |gem: &str| gems.contains_key(gem);
+        Self {
+            checks_keys_last: has("pg") && !has("mysql2") && !has("trilogy"),
+            ..Self::default()
+        }
+    }
+
     pub fn models(&self) -> Rc<Models> {
         self.models.borrow().clone()
     }

@@ -2,7 +2,7 @@
 
 use super::columns::Cell;
 use super::{Define, Store};
-use crate::import::eval::{Args, DataKind, Eval, Item, Machine, Many, Value};
+use crate::import::eval::{Args, DataKind, Eval, Item, Machine, Value};
 use crate::import::rails::models::Role;
 use crate::import::ruby::{Sym, sym};
 use crate::import::trace::{Op, Read, Sort, Term};
@@ -318,19 +318,15 @@ impl<'a> Store<'a> {
         );
         let rows_of_many = self.own_rows(&many)?;
         for item in &mut own {
-            if let Some(Many {
-                rows: Some([own, at]),
-                is_whole,
-                ..
-            }) = &mut item.many
+            if let Some(many) = &mut item.many
+                && let Some([own, mut at]) = many.rows
             {
-                let trace = &mut self.machine.trace;
-                (*own, *is_whole) = (trace.difference(*own, rows), false);
-                *at = if trace.is_before(*at, *own) {
-                    trace.now()
-                } else {
-                    *at
-                };
+                let own = self.machine.trace.difference(own, rows);
+                if self.machine.trace.is_before(at, own) {
+                    many.has_lost_rows = self.machine.has_lost_rows(*many) != Term::FALSE;
+                    at = self.machine.trace.now();
+                }
+                (many.rows, many.is_whole) = (Some([own, at]), false);
                 continue;
             }
             let row = self.own_rows(&[Item::one(None, item.value.clone())])?;

@@ -6,12 +6,12 @@ use super::columns::{Cell, literal};
 use super::queries::select;
 use super::sql_text::{HOLE, template, variants};
 use super::writes::Assignment;
-use super::{Define, Host, Store};
+use super::{Define, Store};
 use crate::import::document::Written;
 use crate::import::eval::{Args, DataKind, Eval, Machine, Value};
 use crate::import::rails::models::{Models, Role};
 use crate::import::ruby::sym;
-use crate::import::schema::{Bind, ColumnRef, Condition, Operand, Select};
+use crate::import::schema::{Bind, ColumnRef, Condition, Operand};
 use crate::import::sql::{
     OnConflict, Statement, parse_assignments, parse_condition, parse_statements,
 };
@@ -21,8 +21,8 @@ use crate::model::EntityId;
 /// A statement or a fragment about one table.
 #[derive(Clone)]
 pub struct Sql<'a> {
-    models: &'a Models,
-    table: EntityId,
+    pub(super) models: &'a Models,
+    pub(super) table: EntityId,
     /// An array, or a hash for named ones.
     binds: Value,
     /// The parts of the text that are computed.
@@ -178,6 +178,14 @@ impl<'a> Sql<'a> {
         }
     }
 
+    /// The same binds, for a subquery.
+    pub(super) fn about(&self, table: EntityId) -> Self {
+        Self {
+            table,
+            ..self.clone()
+        }
+    }
+
     fn run(&self, store: &mut Store, statement: &Statement) -> Eval {
         match statement {
             Statement::Delete { condition, .. } => {
@@ -223,7 +231,7 @@ impl<'a> Sql<'a> {
         }
     }
 
-    fn rows(&self, machine: &mut Machine, condition: Option<&Condition>) -> Eval<Term> {
+    pub(super) fn rows(&self, machine: &mut Machine, condition: Option<&Condition>) -> Eval<Term> {
         let all = machine.trace.read_now(Read::All(self.table), &[]);
         condition.map_or(Ok(all), |condition| {
             select(machine, all, &mut |machine, row| {
@@ -297,7 +305,7 @@ impl<'a> Sql<'a> {
         }
     }
 
-    fn cell(&self, column: &ColumnRef) -> Option<Cell<'a>> {
+    pub(super) fn cell(&self, column: &ColumnRef) -> Option<Cell<'a>> {
         let is_own = column
             .table
             .as_ref()
@@ -306,7 +314,7 @@ impl<'a> Sql<'a> {
     }
 
     /// Of an operand that is the same for all rows.
-    fn value(&self, machine: &mut Machine, operand: &Operand) -> Option<Value> {
+    pub(super) fn value(&self, machine: &mut Machine, operand: &Operand) -> Option<Value> {
         let items = machine.items(&self.binds);
         match operand {
             Operand::Literal(crate::import::schema::Literal::Text(text)) if text.contains(HOLE) => {
@@ -333,162 +341,10 @@ impl<'a> Sql<'a> {
             Operand::Column(_) | Operand::Unknown => None,
         }
     }
-
-    /// Whether a condition is true of a row, and whether it is false. It may be neither.
-    pub fn truth(&self, machine: &mut Machine, row: Term, condition: &Condition) -> [Term; 2] {
-        let known = match condition {
-            Condition::And(parts) | Condition::Or(parts) => {
-                let each: Vec<_> = parts
-                    .iter()
-                    .map(|it| self.truth(machine, row, it))
-                    .collect();
-                let sides = [0, 1].map(|side| Vec::from_iter(each.iter().map(|it| it[side])));
-                Some(match condition {
-                    Condition::And(_) => [
-                        machine.trace.all(&sides[0]),
-                        machine.trace.either(&sides[1]),
-                    ],
-                    _ => [
-                        machine.trace.either(&sides[0]),
-                        machine.trace.all(&sides[1]),
-                    ],
-                })
-            }
-            Condition::Not(inner) => {
-                let [is_true, is_false] = self.truth(machine, row, inner);
-                Some([is_false, is_true])
-            }
-            Condition::IsNull(Operand::Column(column)) => self
-                .has(machine, row, column, &Value::Nil)
-                .map(|it| [it, !it]),
-            Condition::IsTrue(Operand::Column(column)) => self
-                .has(machine, row, column, &Value::TRUE)
-                .map(|it| [it, !it]),
-            Condition::Equal(Operand::Column(column), other)
-            | Condition::Equal(other, Operand::Column(column)) => {
-                self.is_among(machine, row, column, std::slice::from_ref(other))
-            }
-            Condition::In(Operand::Column(column), list) => {
-                self.is_among(machine, row, column, list)
-            }
-            Condition::Equal(Operand::Literal(a), Operand::Literal(b)) => {
-                let is_number = |it| matches!(it, &crate::import::schema::Literal::Int(_));
-                (is_number(a) && is_number(b)).then(|| [a == b, a != b].map(Term::truth))
-            }
-            Condition::InSelect(Operand::Column(column), select) => {
-                self.is_selected(machine, row, column, select)
-            }
-            _ => None,
-        };
-        known.unwrap_or_else(|| {
-            let [is_true, is_false] = [(); 2].map(|()| machine.unknown_truth());
-            [is_true, machine.trace.and(!is_true, is_false)]
-        })
-    }
-
-    fn has(
-        &self,
-        machine: &mut Machine,
-        row: Term,
-        column: &ColumnRef,
-        value: &Value,
-    ) -> Option<Term> {
-        // In SQL an enum's label is only text, which each database treats in its own way.
-        if let (Role::Enum(_, members), Some(text)) =
-            (&self.cell(column)?.column.role, value.name())
-            && members.iter().all(|it| it.stored != text)
-        {
-            return None;
-        }
-        Store {
-            machine,
-            models: self.models,
-            host: &Host::default(),
-        }
-        .matches(self.cell(column)?, row, value, None)
-        .ok()
-    }
-
-    fn is_among(
-        &self,
-        machine: &mut Machine,
-        row: Term,
-        column: &ColumnRef,
-        list: &[Operand],
-    ) -> Option<[Term; 2]> {
-        let values: Vec<_> = list
-            .iter()
-            .map(|it| self.value(machine, it))
-            .collect::<Option<_>>()?;
-        let is_null = self.has(machine, row, column, &Value::Nil)?;
-        let each: Vec<_> = values
-            .iter()
-            .map(|it| self.has(machine, row, column, it))
-            .collect::<Option<_>>()?;
-        // A list that is empty is written as NULL.
-        let nulls = values.iter().map(|it| {
-            if machine.is_array(it) {
-                machine.unknown_truth()
-            } else {
-                machine.is_nil(it)
-            }
-        });
-        let nulls: Vec<_> = nulls.collect();
-        let (holds, has_null) = (machine.trace.either(&each), machine.trace.either(&nulls));
-        Some([
-            machine.trace.and(!is_null, holds),
-            machine.trace.all(&[!is_null, !holds, !has_null]),
-        ])
-    }
-
-    /// For a key that is among the ids of some rows, or an id that is among their keys.
-    fn is_selected(
-        &self,
-        machine: &mut Machine,
-        row: Term,
-        column: &ColumnRef,
-        select: &Select,
-    ) -> Option<[Term; 2]> {
-        let inner = Self {
-            table: self.models.table_named(&select.table)?,
-            ..self.clone()
-        };
-        let (own, theirs) = (
-            self.cell(column)?,
-            cell(self.models, inner.table, &select.column)?,
-        );
-        let is_null = self.has(machine, row, column, &Value::Nil)?;
-        let rows = inner.rows(machine, select.condition.as_ref()).ok()?;
-        let leads_to = |machine: &Machine, field, table| {
-            super::columns::only_table(self.models, machine.trace.tables.targets(field))
-                == Some(self.models.root(table))
-        };
-        let (found, may_be_null) = match (&own.column.role, &theirs.column.role) {
-            (&Role::Key(Some(field), None), Role::Id) if leads_to(machine, field, inner.table) => (
-                machine.trace.read_now(Read::Backward(field), &[rows]),
-                false,
-            ),
-            (Role::Id, &Role::Key(Some(field), None)) if leads_to(machine, field, self.table) => (
-                machine.trace.read_now(Read::Forward(field), &[rows]),
-                !theirs.column.is_not_null,
-            ),
-            _ => return None,
-        };
-        let shared = machine.trace.intersection(row, found);
-        let (holds, has_null) = (
-            machine.trace.some(shared),
-            if may_be_null {
-                machine.unknown_truth()
-            } else {
-                Term::FALSE
-            },
-        );
-        Some([holds, machine.trace.all(&[!is_null, !holds, !has_null])])
-    }
 }
 
 /// SQL's names are in any case.
-fn cell<'a>(models: &'a Models, table: EntityId, name: &str) -> Option<Cell<'a>> {
+pub(super) fn cell<'a>(models: &'a Models, table: EntityId, name: &str) -> Option<Cell<'a>> {
     let mut names = models.table(table).columns.keys();
     Cell::of(
         models,

@@ -86,6 +86,24 @@ pub fn install(define: &mut Define) {
                 machine.yield_to(args, [])
             })
     });
+    // Lets an enum hold something that is none of its values. One value can't stand for all those if they must differ.
+    define("widen_enum", |store, args| {
+        store.each_table(args.at(0), |store, entity, _| {
+            let table = store.models.root(entity);
+            let cell = args
+                .name_at(1)
+                .and_then(|it| Cell::of(store.models, table, it));
+            let Some(cell) = cell.filter(|it| matches!(it.column.role, Role::Enum(..))) else {
+                return Ok(Value::TRUE);
+            };
+            let can_widen = !store.models.is_part_of_unique(table, cell.name);
+            if can_widen && !cell.column.role.has_unlisted_value() {
+                cell.rest_on_targets(store.machine);
+                (store.host.new_targets.borrow_mut()).insert((table, cell.name, table));
+            }
+            Ok(Value::truth(can_widen))
+        })
+    });
     define("gap_in", |store, args| {
         let tables = args.values[1..].iter().map(|it| {
             store
@@ -143,7 +161,7 @@ impl<'a> Store<'a> {
                     all.push(Assignment {
                         cell,
                         when: self.machine.trace.and(when, is_it),
-                        value: cell.cast(self.machine, &value),
+                        value: cell.written(self.machine, &value),
                     });
                 }
                 continue;
@@ -164,7 +182,7 @@ impl<'a> Store<'a> {
                     all.push(Assignment {
                         cell,
                         when: self.machine.trace.and(when, is_it),
-                        value: cell.cast(self.machine, &value),
+                        value: cell.written(self.machine, &value),
                     });
                 }
             }
@@ -380,6 +398,7 @@ impl<'a> Store<'a> {
                 Some(keys),
             );
         }
+        self.check_keys_among(entity, rows)?;
         let is_expected = self.is_expected("InvalidForeignKey");
         self.machine
             .emit(Term::TRUE, EventKind::Delete { rows, is_expected });
