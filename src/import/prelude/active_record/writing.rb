@@ -101,7 +101,7 @@ module ActiveRecord
     def delete_all
       rows = __rows
       count = Coexec.count(rows)
-      Coexec.delete(klass, rows)
+      Coexec.delete_at_once(klass, rows)
       reset
       count
     end

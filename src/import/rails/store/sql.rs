@@ -190,13 +190,13 @@ impl<'a> Sql<'a> {
         match statement {
             Statement::Delete { condition, .. } => {
                 let rows = self.rows(store.machine, condition.as_ref())?;
-                store.delete(self.table, rows)
+                store.delete_at_once(self.table, rows)
             }
             Statement::Truncate {
                 cascades: false, ..
             } => {
                 let rows = self.rows(store.machine, None)?;
-                store.delete(self.table, rows)
+                store.delete_at_once(self.table, rows)
             }
             Statement::Update {
                 assignments,

@@ -45,6 +45,13 @@ pub fn install(define: &mut Define) {
             store.delete(entity, rows)
         })
     });
+    define("delete_at_once", |store, args| {
+        store.each_table(args.at(0), |store, entity, model| {
+            store.touch(entity, model);
+            let rows = store.rows(args.at(1));
+            store.delete_at_once(entity, rows)
+        })
+    });
     define("lock", |store, args| {
         let rows = store.rows(args.at(0));
         store
@@ -381,7 +388,15 @@ impl<'a> Store<'a> {
             })
     }
 
-    pub(super) fn delete(&mut self, entity: EntityId, rows: Term) -> Eval {
+    /// For one statement of SQL. A plain `delete` of several rows stands for one statement each, in a good order.
+    pub(super) fn delete_at_once(&mut self, entity: EntityId, rows: Term) -> Eval {
+        if !self.is_replaying() {
+            self.check_keys_among(entity, rows)?;
+        }
+        self.delete(entity, rows)
+    }
+
+    fn delete(&mut self, entity: EntityId, rows: Term) -> Eval {
         if rows == Term::EMPTY || self.is_replaying() {
             return Ok(Value::Nil);
         }
@@ -398,7 +413,6 @@ impl<'a> Store<'a> {
                 Some(keys),
             );
         }
-        self.check_keys_among(entity, rows)?;
         let is_expected = self.is_expected("InvalidForeignKey");
         self.machine
             .emit(Term::TRUE, EventKind::Delete { rows, is_expected });
