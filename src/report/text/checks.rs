@@ -87,7 +87,19 @@ fn heading(page: &mut Page, check: &Check, text: &str) {
         _ => Tone::Doubt,
     });
     page.line(0, text);
-    page.line(1, &format!("--> {}", check.location));
+    page.line(1, &format!("--> {}", place_to_look(check)));
+}
+
+/// In an application's code, the line that is to blame. In a spec, the action.
+fn place_to_look(check: &Check) -> &Location {
+    let blamed = match &check.verdict {
+        CheckVerdict::Violated { counterexample } => counterexample.blamed_step(check.kind),
+        _ => None,
+    };
+    let place = blamed.map(|step| &step.location);
+    place
+        .filter(|it| it.in_spec.is_some())
+        .unwrap_or(&check.location)
 }
 
 fn unknown(page: &mut Page, alike: &[(&Check, &Undecided)]) {

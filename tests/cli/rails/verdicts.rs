@@ -55,7 +55,7 @@ fn without_the_loop_it_is_refuted_at_the_ruby_line() {
 
     let text = project.coexec(&arguments);
     assert_eq!(text.code, 1);
-    let arrow = format!("--> {CONTROLLER}:2\n");
+    let arrow = format!("--> {CONTROLLER}:4\n");
     assert!(text.stdout.contains(&arrow), "{}", text.stdout);
 
     let check = &checks(&project, &arguments)[0];
