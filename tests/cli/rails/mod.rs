@@ -1,6 +1,7 @@
 //! `coexec import rails`, on the small applications in `tests/rails`.
 
 mod active_record;
+mod boot_gaps;
 mod cases;
 mod command;
 mod expressions;
