@@ -55,6 +55,18 @@ impl Sources {
         FileId(self.files.len() as u32 - 1)
     }
 
+    pub fn is_in_a_method(&self, line: Line) -> bool {
+        let mut found = false;
+        if let Some(tree) = &self[line.file].tree {
+            tree.walk(&mut |node| {
+                if let Kind::Def(_, routine) = &node.kind {
+                    routine.body.walk(&mut |it| found |= it.line == line);
+                }
+            });
+        }
+        found
+    }
+
     pub fn place(&self, line: Line) -> Place {
         Place {
             file: self[line.file].path.clone(),

@@ -110,9 +110,9 @@ pub fn claims(
         }
     }
     for (&entity, table) in &models.tables {
-        for (&name, column) in table
-            .columns
-            .iter()
+        let columns = table.columns.iter();
+        for (name, column) in columns
+            .flat_map(|(&name, it)| it.and_its_mirror().map(move |it| (name, it)))
             .filter(|it| it.1.is_not_null && !matches!(it.1.role, Role::Bool(..)))
         {
             if let Some(field) = column
@@ -184,6 +184,10 @@ impl Writer<'_> {
                     premises,
                     has(ROW, table.columns[&name].role.field()?),
                 )
+            }
+            RuleKind::Filled(field) => {
+                premises.truncate(1);
+                forall(ROW, SetExpr::All(entity), premises, has(ROW, field))
             }
             RuleKind::Unique {
                 ref columns,

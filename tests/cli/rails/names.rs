@@ -55,3 +55,76 @@ fn keys_and_doubtful_columns_keep_their_value_fields() {
         assert_eq!(output.code, code, "{}{}", output.stdout, output.stderr);
     }
 }
+
+const WATCHED: &str = r#"
+module Watched
+  def watched = has_many(:watchers, as: :watchable)
+end
+
+class Language < ActiveRecord::Base
+  extend Watched
+  self.primary_key = "code"
+  watched
+end
+
+class Watcher < ActiveRecord::Base
+  belongs_to :watchable, polymorphic: true, optional: true
+  validates :watchable_type, presence: true
+  validates :kind, uniqueness: { scope: [:watchable_type, :watchable_id] }
+end
+
+class WatchersController < ActionController::Base
+  def create = Language.create!(code: params[:code]).watchers.create!(kind: params[:kind])
+  def blank = Watcher.update_all(watchable_type: "")
+end
+"#;
+
+const WATCHERS: &str = r#"
+ActiveRecord::Schema[7.2].define(version: 1) do
+  create_table :languages, primary_key: :code, id: :string
+  create_table :watchers do |t|
+    t.references :watchable, polymorphic: true, null: false, index: { unique: true }
+    t.string :kind
+  end
+end
+"#;
+
+const WATCHING: &str = "
+include: [app.yaml]
+invariants:
+  unwatched: no Watcher.watchable_id
+actions:
+  seed:
+    may_fail: [Language.code.not_null, Watcher.watchable_id.not_null, Watcher.watchable_type.not_null]
+    do: [create: Language, create: Watcher]
+";
+
+#[test]
+fn the_rules_on_a_key_that_a_macro_leads_back_to_are_named_after_its_columns() {
+    let project = Project::with(&[
+        ("app/models/models.rb", WATCHED),
+        ("db/schema.rb", WATCHERS),
+        ("rules.yaml", WATCHING),
+    ]);
+    assert_eq!(project.coexec("import rails . -o app.yaml").code, 0);
+    for (action, property, code) in [
+        ("create", "unwatched", 1),
+        ("create", "Watcher.watchable_type.required", 0),
+        ("blank", "Watcher.watchable_type.required", 1),
+        (
+            "create",
+            "Watcher.kind+watchable_type+watchable_id.unique",
+            0,
+        ),
+        (
+            "create",
+            "Watcher.watchable_type+watchable_id.unique_index",
+            0,
+        ),
+    ] {
+        let flags = format!("--property {property} --action WatchersController#{action}");
+        let output = project.coexec(&format!("check rules.yaml {flags}"));
+        let printed = output.stdout + &output.stderr;
+        assert_eq!(output.code, code, "{flags}: {printed}");
+    }
+}

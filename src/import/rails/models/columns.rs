@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
+
 use super::description::{Described, Enum, Macro, Validation};
 use super::names::{fresh_name, word};
-use super::{Builder, INVALID, Index, Member, Role, Rule, RuleKind};
+use super::{Builder, Column, INVALID, Index, Member, Role, Rule, RuleKind};
 use crate::import::document::{Field, Members, Type};
 use crate::import::ruby::{Sym, sym};
 use crate::import::schema::{self, ColumnKind, IndexKey, UniqueIndex};
@@ -18,6 +20,10 @@ const TIMESTAMPS: [&str; 4] = ["created_at", "updated_at", "created_on", "update
 /// Whether a new row surely has a value there without being given one.
 fn is_filled_in(column: &str, default: Option<&schema::Default>) -> bool {
     matches!(default, Some(schema::Default::Literal(_))) || TIMESTAMPS.contains(&column)
+}
+
+fn can_be_blank(kind: &ColumnKind) -> bool {
+    matches!(kind, ColumnKind::Text | ColumnKind::Other)
 }
 
 impl<'a> Builder<'a> {
@@ -83,13 +89,28 @@ impl<'a> Builder<'a> {
     pub(super) fn add_mirrors(&mut self, columns: &[(EntityId, Sym)]) {
         for &(entity, name) in columns {
             let text = name.text();
-            if word(&text) == *text && !self.member_names(entity).contains(&*text) {
-                let field = self.add_column(entity, &text, Members::Value);
-                self.column_mut(entity, name)
-                    .into_iter()
-                    .for_each(|it| it.mirror = Some(field));
+            let is_free = word(&text) == *text && !self.member_names(entity).contains(&*text);
+            let Some(column) = self.column_mut(entity, name).filter(|_| is_free).cloned() else {
+                continue;
+            };
+            let is_not_null = column.is_not_null && column.default.is_none();
+            let field = self.add_column(entity, &text, Members::Value);
+            let is_blank = (is_not_null && can_be_blank(&column.kind))
+                .then(|| self.add_companion(entity, name, "blank"));
+            let mirror = Column {
+                role: Role::Value(field, is_blank),
+                is_not_null,
+                ..column
+            };
+            if let Some(column) = self.column_mut(entity, name) {
+                column.mirror = Some(Box::new(mirror));
             }
         }
+    }
+
+    fn mirror_field(&self, entity: EntityId, name: Sym) -> Option<FieldId> {
+        let column = self.models.table(entity).columns.get(&name)?;
+        column.mirror.as_ref()?.role.field()
     }
 
     fn add_companion(&mut self, entity: EntityId, column: Sym, what: &str) -> FieldId {
@@ -183,9 +204,8 @@ impl<'a> Builder<'a> {
             Role::Value(field, is_blank) => (field, is_blank),
             other => return other.field(),
         };
-        let can_be_blank = matches!(column.kind, ColumnKind::Text | ColumnKind::Other);
         let is_blank = is_blank.or_else(|| {
-            ((tells_blank || column.is_not_null) && can_be_blank)
+            ((tells_blank || column.is_not_null) && can_be_blank(&column.kind))
                 .then(|| self.add_companion(entity, name, "blank"))
         });
         self.set_role(entity, name, Role::Value(field, is_blank));
@@ -193,6 +213,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A polymorphic key's two columns are one field, which says less than its type alone.
+    /// If they have mirrors, the name is after those.
     fn keep_all(&mut self, entity: EntityId, columns: &[Sym]) -> Option<(Vec<Sym>, String)> {
         let table = self.models.table(entity);
         let mut kept = Vec::new();
@@ -207,14 +228,15 @@ impl<'a> Builder<'a> {
                 _ => kept.push(name),
             }
         }
-        let fields: Option<Vec<_>> = kept
-            .iter()
-            .map(|&name| self.keep(entity, name, true))
-            .collect();
-        let names: Vec<_> = fields?
-            .into_iter()
-            .map(|it| self.models.fields[it].name.as_str())
-            .collect();
+        let mut fields = IndexSet::new();
+        for &name in columns {
+            let own = match kept.contains(&name) {
+                true => Some(self.keep(entity, name, true)?),
+                false => None,
+            };
+            fields.extend(self.mirror_field(entity, name).or(own));
+        }
+        let names = Vec::from_iter(fields.iter().map(|&it| &*self.models.fields[it].name));
         Some((
             kept,
             format!("{}.{}", self.models.entities[entity].name, names.join("+")),
@@ -243,11 +265,16 @@ impl<'a> Builder<'a> {
         );
         let found = columns.and_then(|columns| match columns[..] {
             [only] if !by.is_uniqueness => {
-                let field = self
-                    .keep(entity, only, false)
-                    .filter(|&it| self.models.fields[it].ty.members != Members::Bool)?;
+                let is_named = by.names.iter().all(|it| only.is(it));
+                let (kind, field) = match self.mirror_field(entity, only).filter(|_| is_named) {
+                    Some(field) => (RuleKind::Filled(field), field),
+                    None => (RuleKind::Present(only), self.keep(entity, only, false)?),
+                };
+                if self.models.fields[field].ty.members == Members::Bool {
+                    return None;
+                }
                 Some((
-                    RuleKind::Present(only),
+                    kind,
                     format!(
                         "{}.{}.required",
                         self.models.entities[entity].name, self.models.fields[field].name

@@ -18,6 +18,8 @@ struct Key {
     name: String,
     type_column: Option<Sym>,
     targets: Vec<EntityId>,
+    /// Whether one of them is declared outside any method.
+    is_declared: bool,
     on_delete: OnDelete,
     place: Place,
 }
@@ -29,7 +31,7 @@ type Keys = IndexMap<(EntityId, Sym), Key>;
 pub type Holder<'a> = (EntityId, EntityId, &'a Association);
 
 impl<'a> Builder<'a> {
-    /// It also gives the columns of the polymorphic keys for which no target is declared.
+    /// It also gives the columns of the polymorphic keys for which no model's body declares a target.
     pub(super) fn read_links(
         &mut self,
         found: &BTreeSet<(EntityId, Sym, EntityId)>,
@@ -73,7 +75,9 @@ impl<'a> Builder<'a> {
             }
         }
         self.read_foreign_keys(&mut keys);
-        let undeclared = keys.iter().filter(|it| it.1.targets.is_empty());
+        let undeclared = keys
+            .iter()
+            .filter(|it| it.1.type_column.is_some() && !it.1.is_declared);
         let undeclared = Vec::from_iter(undeclared.flat_map(|(&(table, column), key)| {
             [column]
                 .into_iter()
@@ -168,6 +172,7 @@ impl<'a> Builder<'a> {
             },
             type_column,
             targets: Vec::new(),
+            is_declared: false,
             on_delete: if is_history {
                 OnDelete::Nullify
             } else {
@@ -176,6 +181,8 @@ impl<'a> Builder<'a> {
             place: self.machine.sources.place(by.at.line()),
         });
         key.targets.extend(targets);
+        key.is_declared |=
+            !targets.is_empty() && !self.machine.sources.is_in_a_method(by.at.line());
         key.type_column = key.type_column.or(type_column);
         for &target in targets {
             let referred = by
@@ -207,6 +214,7 @@ impl<'a> Builder<'a> {
                             name: column.strip_suffix("_id").unwrap_or(column).to_owned(),
                             type_column: None,
                             targets: Vec::new(),
+                            is_declared: true,
                             on_delete,
                             place: foreign.place.clone(),
                         });

@@ -65,8 +65,8 @@ pub struct Column {
     /// Whether keys refer to it.
     pub is_identity: bool,
     pub role: Role,
-    /// For a key, a field that gets its bare value at each write, and that the code never reads.
-    pub mirror: Option<FieldId>,
+    /// For a key, a plain column that gets its bare value at each write, and that the code never reads.
+    pub mirror: Option<Box<Column>>,
     pub place: Place,
 }
 
@@ -123,6 +123,8 @@ pub struct Rule {
 #[derive(Clone, PartialEq)]
 pub enum RuleKind {
     Present(Sym),
+    /// The same, of a mirror.
+    Filled(FieldId),
     Unique {
         columns: Vec<Sym>,
         allows_nil: bool,
@@ -130,6 +132,12 @@ pub enum RuleKind {
     },
     /// At most one row of the entity refers by this field to any of that one.
     HasOne(FieldId, EntityId),
+}
+
+impl Column {
+    pub fn and_its_mirror(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(self.mirror.as_deref())
+    }
 }
 
 impl Member {
@@ -195,9 +203,9 @@ pub fn build(
     }
     let (keys, mut mirrored) = builder.read_links(found);
     mirrored.extend(builder.free_natural_keys());
+    builder.add_mirrors(&mirrored);
     builder.read_columns();
     (found.iter()).for_each(|&(table, column, _)| builder.add_unlisted_value(table, column));
-    builder.add_mirrors(&mirrored);
     builder.name_inverses();
     builder.add_has_one_rules(&keys);
     builder.models
@@ -265,9 +273,8 @@ impl Models {
     pub fn excused(&self, written: &BTreeSet<Sym>) -> Vec<String> {
         let mut names = Vec::new();
         for (&entity, table) in self.tables.iter().filter(|it| written.contains(&it.1.name)) {
-            let required = table
-                .columns
-                .values()
+            let required = (table.columns.values())
+                .flat_map(Column::and_its_mirror)
                 .filter(|it| it.is_not_null && matches!(it.role, Role::Value(..) | Role::Enum(..)));
             names.extend(
                 required

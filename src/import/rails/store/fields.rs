@@ -30,9 +30,9 @@ impl Store<'_> {
         let mut fields = Fields::default();
         let given = |name: Sym| assignments.iter().rfind(|it| it.cell.name == name);
         for Assignment { cell, when, value } in assignments {
-            if let Some(field) = cell.column.mirror {
-                let held = self.machine.as_field_value(value);
-                fields.values.push((field, *when, held));
+            if let Some(column) = cell.column.mirror.as_deref() {
+                let own = Cell { column, ..*cell }.fields(self.machine, value);
+                (fields.values).extend(own.into_iter().map(|(field, it)| (field, *when, it)));
             }
             let (column, id, class) = match cell.column.role {
                 Role::Key(_, class) => (

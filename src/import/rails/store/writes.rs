@@ -181,7 +181,7 @@ impl<'a> Store<'a> {
                 .keys()
                 .filter_map(|&name| Cell::of(self.models, entity, name))
             {
-                if cell.column.role.field().or(cell.column.mirror).is_some() {
+                if cell.column.role.field().is_some() || cell.column.mirror.is_some() {
                     let (is_it, value) = (
                         self.machine.unknown_truth(),
                         self.machine.unknown(DataKind::Plain),
