@@ -237,7 +237,7 @@ fn an_inherited_action_with_no_route_can_be_named() {
 }
 
 #[test]
-fn before_rails_7_a_bulk_insert_stores_any_text_in_an_enum() {
+fn an_enum_has_a_further_value_just_if_a_write_may_store_one() {
     let project = copy_of("forum");
     let schema = "ActiveRecord::Schema.define(version: 1) do
   create_table(:users) { |t| t.integer :status }
@@ -246,20 +246,34 @@ end\n";
     project.write("shop/db/schema.rb", schema);
     let user = "class User < ActiveRecord::Base\n  enum status: %i[draft live]\nend\n";
     project.write("shop/app/models/user.rb", user);
-    let controller = "class UsersController < ActionController::Base
-  def create = User.insert_all([{ status: params[:status] }])
-end\n";
-    project.write(CONTROLLER, controller);
-    for (version, is_wide) in [("6.1.7", true), ("7.1.0", false)] {
-        let lock = format!("GEM\n  specs:\n    rails ({version})\n");
-        project.write("shop/Gemfile.lock", &lock);
+    for (code, is_wide) in [
+        ("User.insert_all([{ status: params[:status] }])", true),
+        ("User.update_all(status: 7)", true),
+        ("User.update_all('status = status + 1')", true),
+        (
+            "User.connection.execute('UPDATE users SET status = 7')",
+            true,
+        ),
+        (
+            "User.connection.execute('UPDATE users SET status = 1')",
+            false,
+        ),
+        ("User.update_all(status: :live)", false),
+        ("User.create!(status: params[:status])", false),
+        ("User.first.update!(params.require(:user).permit!)", false),
+    ] {
+        let class = "class UsersController < ActionController::Base";
+        project.write(
+            CONTROLLER,
+            &format!("{class}\n  def create = {code}\nend\n"),
+        );
         let stderr = import(&project).stderr;
         assert!(
             stderr.contains("writing actions     1         0"),
             "{stderr}"
         );
         let spec = project.read("shop.yaml");
-        assert_eq!(spec.contains("none_of_these"), is_wide, "{spec}");
+        assert_eq!(spec.contains("none_of_these"), is_wide, "{code}: {spec}");
     }
 }
 

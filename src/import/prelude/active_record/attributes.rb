@@ -409,23 +409,6 @@ module ActiveRecord
   module Enum
     def defined_enums = Coexec.setting(self, :@__enums) || {}
 
-    # A write that skips the setter stores what a request gives, even if the enum has no such value.
-    # A value that is cast becomes some number, where the enum is of numbers.
-    #: (Hash[untyped, untyped], ?is_cast: bool) -> void
-    def __doubt_enums(pairs, is_cast: true)
-      return if defined_enums.empty?
-
-      pairs.each do |name, value|
-        next if !Coexec.opaque?(value) || value.nil?
-
-        (Coexec.known?(name) ? defined_enums.slice(name.to_s) : defined_enums).each do |column, stored|
-          next if (is_cast && stored.values.none?(String)) || Coexec.widen_enum(self, column)
-
-          Coexec.gap_in("a unique enum that may be given none of its values", self)
-        end
-      end
-    end
-
     def enum(name = nil, values = nil, **options)
       return __enum(name, values || options.except(*OPTIONS), values ? options : options.slice(*OPTIONS)) if name
 

@@ -196,7 +196,6 @@ module ActiveRecord
 
       Coexec.setting(self, :@__before_update_columns)&.call
       pairs = attributes.__pairs.transform_keys { |name| Coexec.classes(self).first.__column_for(name) }
-      Coexec.classes(self).first.__doubt_enums(pairs, is_cast: Coexec.rails_version >= 70)
       pairs.__certain_keys.each { |name, value| __write_saved(name, value) }
       __columns.each { |name| __write_saved(name, Coexec.unknown) if Coexec.maybe } if pairs.__open?
       Coexec.update(self, @__row, pairs)

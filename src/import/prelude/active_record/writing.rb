@@ -81,7 +81,6 @@ module ActiveRecord
 
     #: (untyped, Hash[String, untyped]) -> void
     def __update_rows(rows, pairs)
-      klass.__doubt_enums(pairs)
       sql = pairs.select { |_, value| !Coexec.data?(value) && value.is_a?(Coexec::Fragment) }
       return Coexec.update(klass, rows, pairs) if sql.empty?
 
@@ -173,9 +172,7 @@ module ActiveRecord
       Coexec.touch(klass)
       Coexec.transaction(false) do
         rows.each do |pairs|
-          all = klass.__stored(pairs.__pairs).merge(shared)
-          klass.__doubt_enums(all, is_cast: Coexec.rails_version >= 70)
-          yield all
+          yield klass.__stored(pairs.__pairs).merge(shared)
         end
       end
       reset

@@ -477,12 +477,14 @@ impl<'a> Store<'a> {
                         .either(&[&changes[..], &[is_harmless]].concat())
                 }
             };
+            let mut value = self.attribute(record, cell, Version::Current);
+            // What has been through the setter is listed, however little is known of it by now.
+            if matches!(cell.column.role, Role::Enum(..)) {
+                value = cell.cast_to_listed(self.machine, &value);
+            }
             pairs.push(Item {
                 when,
-                ..Item::one(
-                    Some(Value::Str(cell.name)),
-                    self.attribute(record, cell, Version::Current),
-                )
+                ..Item::one(Some(Value::Str(cell.name)), value)
             });
         }
         Ok(self.machine.hash(pairs))

@@ -61,7 +61,25 @@ impl<'a> Cell<'a> {
             }
             Some(Default::Computed) => machine.unknown(DataKind::Plain),
         };
-        self.cast(machine, &value)
+        match self.column.default {
+            Some(Default::Computed) => self.cast_to_listed(machine, &value),
+            _ => self.cast(machine, &value),
+        }
+    }
+
+    /// A cast of something that an enum is taken to list.
+    pub fn cast_to_listed(self, machine: &mut Machine, value: &Value) -> Value {
+        let cast = self.cast(machine, value);
+        let Role::Enum(_, members) = &self.column.role else {
+            return cast;
+        };
+        let is_unlisted = machine.test(&cast, |_, it| Term::truth(*it == Value::symbol(INVALID)));
+        match members.first() {
+            Some(first) if !self.column.role.has_unlisted_value() => {
+                machine.choose(is_unlisted, &first.value(), &cast)
+            }
+            _ => cast,
+        }
     }
 
     /// What a row held at a moment. `seed` stands for all that the spec doesn't say of it.

@@ -3,8 +3,9 @@
 use super::Store;
 use super::columns::Cell;
 use super::writes::Assignment;
+use crate::import::document::Written;
 use crate::import::eval::{DataKind, Value};
-use crate::import::rails::models::Role;
+use crate::import::rails::models::{INVALID, Role};
 use crate::import::ruby::Sym;
 use crate::import::trace::{Op, Read, Sort, Term};
 use crate::model::{EntityId, FieldId};
@@ -42,6 +43,7 @@ impl Store<'_> {
                 ),
                 Role::KeyType(id) if given(id).is_none() => (id, None, Some(Some(value.clone()))),
                 _ => {
+                    self.allow_for_unlisted(*cell, *when, value);
                     let own = cell.fields(self.machine, value).into_iter();
                     let own = own.map(|(field, term)| {
                         (
@@ -84,6 +86,25 @@ impl Store<'_> {
             }
         }
         fields
+    }
+
+    /// Gives an enum a value for whatever else it may hold, if this write may need one.
+    fn allow_for_unlisted(&mut self, cell: Cell, when: Term, value: &Value) {
+        if !matches!(cell.column.role, Role::Enum(..)) || cell.column.role.has_unlisted_value() {
+            return;
+        }
+        let (machine, table) = (&mut *self.machine, self.models.root(cell.entity));
+        let is_unlisted = machine.test(value, |_, it| Term::truth(*it == Value::symbol(INVALID)));
+        let is_unlisted = machine.trace.and(when, is_unlisted);
+        if machine.decide(is_unlisted) == Some(false) {
+            return;
+        }
+        // One value can't stand for all the others if they must differ.
+        if self.models.is_part_of_unique(table, cell.name) {
+            let what = "a unique enum that may be given none of its values";
+            return machine.gap(what, Some([Written::Entity(table)].into()));
+        }
+        (self.host.new_targets.borrow_mut()).insert((table, cell.name, table));
     }
 
     /// The row that a key names, and whether it is other than NULL. The id or the class is `None`

@@ -267,7 +267,7 @@ impl<'a> Sql<'a> {
             Some(Assignment {
                 cell,
                 when: Term::TRUE,
-                value: cell.cast(store.machine, &value),
+                value: cell.written(store.machine, &value),
             })
         });
         each.collect()

@@ -93,24 +93,6 @@ pub fn install(define: &mut Define) {
                 machine.yield_to(args, [])
             })
     });
-    // Lets an enum hold something that is none of its values. One value can't stand for all those if they must differ.
-    define("widen_enum", |store, args| {
-        store.each_table(args.at(0), |store, entity, _| {
-            let table = store.models.root(entity);
-            let cell = args
-                .name_at(1)
-                .and_then(|it| Cell::of(store.models, table, it));
-            let Some(cell) = cell.filter(|it| matches!(it.column.role, Role::Enum(..))) else {
-                return Ok(Value::TRUE);
-            };
-            let can_widen = !store.models.is_part_of_unique(table, cell.name);
-            if can_widen && !cell.column.role.has_unlisted_value() {
-                cell.rest_on_targets(store.machine);
-                (store.host.new_targets.borrow_mut()).insert((table, cell.name, table));
-            }
-            Ok(Value::truth(can_widen))
-        })
-    });
     define("gap_in", |store, args| {
         let tables = args.values[1..].iter().map(|it| {
             store
