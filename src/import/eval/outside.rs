@@ -184,7 +184,9 @@ impl Machine {
                     || name.is("delete") && args.values.is_empty()
                     || kind == DataKind::Plain && self.is_asked_for_stray_code(name)
             }
-            Value::Data(DataKind::Apart, _) => self.is_added_to_a_gem(name),
+            Value::Data(DataKind::Apart, _) => {
+                self.writers.on_apart.contains(&name) || self.is_added_to_a_gem(name)
+            }
             _ => false,
         };
         if may_write {

@@ -21,12 +21,12 @@ pub struct Writers {
     pub collections: FxHashSet<Sym>,
     /// The methods by which a gem's own rows give the application's.
     pub leading_back: FxHashSet<Sym>,
+    /// The methods of a gem's own rows that run callbacks of the application's.
+    pub on_apart: FxHashSet<Sym>,
     /// The names of all columns, and of those that a query makes with `AS`.
     pub columns: FxHashSet<Sym>,
-    /// The prelude's variables that hold something which the application can ask about.
-    pub observable: FxHashSet<Sym>,
-    /// For one of those, the caches that are out of date in a copy whenever it is.
-    pub caches: FxHashMap<Sym, Vec<Sym>>,
+    /// The prelude's variables that each copy of an object keeps for itself, as a transaction lists copies.
+    pub per_copy: FxHashSet<Sym>,
     /// The names of the application's methods.
     pub defined: FxHashSet<Sym>,
     /// For a method that the application defines, the prelude's methods that call it.

@@ -137,22 +137,26 @@ fn what_booting_only_asks_or_does_there_and_then_marks_nothing() {
 }
 
 #[test]
-fn a_callback_of_an_attachment_marks_what_attaches_and_what_destroys() {
+fn a_callback_of_a_blob_marks_what_attaches_and_what_destroys() {
     let initializer = "module Counted
           extend ActiveSupport::Concern
           included { after_create_commit :count }
           def count = CALL
         end
-        ActiveSupport.on_load(:active_storage_attachment) { include Counted }
+        ActiveSupport.on_load(:active_storage_blob) { include Counted }
         Rails.application.config.to_prepare { Post.has_one_attached(:photo) }";
     let code = "Post.first.photo.attach(params[:photo])";
-    let of_all = initializer.replace("storage_attachment", "storage_record");
+    let of_all = initializer.replace("storage_blob", "storage_record");
     let spec = spec_with(&of_all.replace("CALL", "Purge.everything"), code);
     assert_eq!(partial(&spec), ["Post.destroy", "UsersController#destroy"]);
     let spec = spec_with(&initializer.replace("CALL", "Purge.everything"), code);
     assert_eq!(partial(&spec), ["Post.destroy", "UsersController#destroy"]);
     let spec = spec_with(&initializer.replace("CALL", "Purge.name"), code);
     assert_eq!(partial(&spec), [""; 0]);
+    let of_attachments = initializer.replace("storage_blob", "storage_attachment");
+    let direct = "Post.first.photo_attachment.destroy";
+    let spec = spec_with(&of_attachments.replace("CALL", "Purge.everything"), direct);
+    assert_eq!(partial(&spec), ["UsersController#destroy"]);
 }
 
 #[test]

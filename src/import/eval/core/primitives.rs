@@ -198,13 +198,8 @@ pub fn install(machine: &mut Machine) {
         match args.name_at(0).map(Sym::text).as_deref() {
             Some("ambiguous") => m.writers.ambiguous.extend(names),
             Some("leading_back") => m.writers.leading_back.extend(names),
-            Some("observable") => m.writers.observable.extend(names),
-            Some("outdating") => {
-                if let Some((&mark, caches)) = names.split_first() {
-                    m.writers.observable.insert(mark);
-                    m.writers.caches.insert(mark, caches.to_vec());
-                }
-            }
+            Some("per_copy") => m.writers.per_copy.extend(names),
+            Some("on_apart") => m.writers.on_apart.extend(names),
             Some("columns") => m.writers.columns.extend(names),
             Some("collections") => m.writers.collections.extend(names),
             _ => m.writers.primitive.extend(names),

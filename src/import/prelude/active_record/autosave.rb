@@ -19,7 +19,7 @@ module ActiveRecord
     attr_accessor :destroyed_by_association
 
     def changed_for_autosave?
-      new_record? || changed? || marked_for_destruction? || __once(:comparing, nil) do
+      new_record? || changed? || marked_for_destruction? || !!@__has_new_attachments || __once(:comparing, nil) do
         (Coexec.setting(self, :@__reflections) || {}).any? do |_, each|
           each.options[:autosave] && Array.wrap(instance_variable_get(each.target_slot)).any?(&:changed_for_autosave?)
         end

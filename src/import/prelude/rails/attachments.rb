@@ -10,27 +10,10 @@ module ActiveStorage
   module SetCurrent; end
   module Streaming; end
 
-  EVENTS = %i[validate validation save create update destroy touch before_commit commit].freeze
-
-  # The callbacks that the application gives the gems' models, and that may write.
-  #: () -> Array[ActiveSupport::Callbacks::Callback]
-  def self.__hooks
-    @__hooks ||= Coexec::ATTACHMENTS.product(EVENTS).flat_map do |model, event|
-      model.__callbacks_for(event).select do |each|
-        !each.association && (Coexec.writer?(each.filter) || Coexec.can_write?(each.filter))
-      end
-    end
-  end
-  Coexec.once_loaded { __hooks }
-
-  #: () -> void
-  def self.__run_hooks
-    __hooks.each { |each| Coexec.at(each.at) { Coexec.gap("a callback of an attachment that may write") } }
-  end
-
   class Attached
-    def initialize(record)
+    def initialize(record, name)
       @record = record
+      @name = name
     end
 
     def blank? = Coexec.maybe
@@ -40,13 +23,16 @@ module ActiveStorage
 
     #: () -> void
     def purge
-      ActiveStorage.__run_hooks
+      ActiveStorage.__each_stand_in(Attachment, @record) do |each|
+        each.send(Coexec.maybe ? :purge : :purge_later)
+        each.destroy if Coexec.maybe
+      end
       @record.touch if @record.persisted? && Coexec.maybe
     end
-    %i[purge_later detach].each { |name| alias_method name, :purge }
+    %i[purge_later detach destroy destroy_all].each { |name| alias_method name, :purge }
 
     def attach(*)
-      @record.__attachments_changed
+      @record.__attachments_changed(@name)
       (!@record.persisted? || @record.changed? || @record.save) && self
     end
   end
@@ -68,34 +54,61 @@ end
 class ActiveRecord::Base
   class << self
     def has_one_attached(name, **)
-      __attached(name, ["with_attached_#{name}"], %w[attachment attachments blob blobs]) do
-        ActiveStorage::Attached.new(self)
+      __attached(name, ActiveStorage::Attachment, ["with_attached_#{name}"], %w[attachment attachments blob blobs]) do
+        ActiveStorage::Attached.new(self, name)
       end
+      __on_attached(:save, :after, name) { ActiveStorage.__change_files(self) if __attached_changed?(name) }
     end
     alias has_many_attached has_one_attached
+
+    # To read one is to build it if there is none, and then it is saved with its record.
     def has_rich_text(name, **)
-      __attached(name, ["with_rich_text_#{name}", "with_rich_text_#{name}_and_embeds"], []) { Coexec.apart }
+      __attached(name, ActionText::RichText, ["with_rich_text_#{name}", "with_rich_text_#{name}_and_embeds"], []) do
+        __attachments_changed(name) if ActiveStorage.__hooked?
+        Coexec.apart
+      end
+      %i[create update].each do |event|
+        __on_attached(event, :after, name) do
+          next unless __attached_changed?(name)
+
+          ActiveStorage.__each_stand_in(ActionText::RichText, self) do |text|
+            Coexec.maybe ? text.destroy : text.__store(Coexec.maybe ? :create : :update)
+          end
+        end
+      end
     end
 
-    def __attached(name, scopes, parts, &reader)
+    def __attached(name, model, scopes, parts, &reader)
       holder = @__association_methods || self
       holder.define_method(name, &reader)
-      holder.define_method("#{name}=") { |_| __attachments_changed }
+      holder.define_method("#{name}=") { |_| __attachments_changed(name) }
       holder.inert("#{name}?", "rich_text_#{name}", *parts.map { |part| "#{name}_#{part}" }, gives: :apart)
       scopes.each { |own| scope(own, -> {}) }
       after_save :__touch_for_attachments
-      Coexec.once_loaded { before_destroy :__lose_attachments unless ActiveStorage.__hooks.empty? }
+      __on_attached(:destroy, :before, name) { ActiveStorage.__each_stand_in(model, self, &:destroy) }
+    end
+
+    # It keeps its place among the model's callbacks, and is taken out again if it would have nothing to run.
+    #: (Symbol, Symbol, Symbol) { () -> void } -> void
+    def __on_attached(event, kind, name, &block)
+      step = :"__#{event}_attached_#{name}"
+      define_method(step, &block)
+      send("#{kind}_#{event}", step)
+      Coexec.once_loaded { skip_callback(event, kind, step) unless ActiveStorage.__hooked? }
     end
   end
 
   inert :attachment_changes, gives: :apart
-  def __attachments_changed = @__has_new_attachments = true
 
-  #: () -> void
-  def __lose_attachments = ActiveStorage.__run_hooks
+  #: (Symbol) -> untyped
+  def __attached_changed?(name) = instance_variable_get(:"@__#{name}_attached")
+
+  def __attachments_changed(name)
+    instance_variable_set(:"@__#{name}_attached", true) if ActiveStorage.__hooked?
+    @__has_new_attachments = true
+  end
 
   def __touch_for_attachments
-    ActiveStorage.__run_hooks if @__has_new_attachments
     touch_later if @__has_new_attachments && self.class.__feels_touch?(nil) && Coexec.maybe
   end
 end
