@@ -1,19 +1,26 @@
 //! A call that is given only constants, reads only constants and gives one is made once.
 
+use std::mem;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::classes::Method;
+use super::memory::Slot;
 use super::{Args, Eval, Machine, ObjId, Value};
 use crate::import::ruby::Sym;
 
 #[derive(Default)]
 pub struct ConstantCalls {
-    results: FxHashMap<(*const Method, [Constant; 3]), Value>,
+    results: FxHashMap<(*const Method, [Constant; 3]), Answer>,
+    /// Those that the calls under way have read, if there are any such calls.
+    reads: Option<Vec<Slot>>,
     /// How often something has been read or written that differs between runs.
     pub impurities: u64,
 }
+
+/// A result, and the slots that were read for it.
+type Answer = (Value, Rc<[Slot]>);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Constant {
@@ -44,6 +51,16 @@ impl Machine {
         })
     }
 
+    /// Notes that what is being worked out holds only until some run writes the slot.
+    pub(super) fn rest_on_constant(&mut self, slot: Slot) {
+        if let Some(inputs) = &mut self.run.inputs {
+            inputs.constants.add(slot);
+        }
+        if let Some(reads) = &mut self.constant_calls.reads {
+            reads.push(slot);
+        }
+    }
+
     pub(super) fn once_if_constant(
         &mut self,
         method: &Rc<Method>,
@@ -72,8 +89,9 @@ impl Machine {
         else {
             return call(self);
         };
-        if let Some(known) = self.constant_calls.results.get(&key) {
-            return Ok(known.clone());
+        if let Some((known, reads)) = self.constant_calls.results.get(&key).cloned() {
+            reads.iter().for_each(|&it| self.rest_on_constant(it));
+            return Ok(known);
         }
         let marks = |this: &Self| {
             (
@@ -85,12 +103,23 @@ impl Machine {
             )
         };
         let before = marks(self);
+        let outer = self.constant_calls.reads.replace(Vec::new());
         let result = call(self);
+        let mut reads = mem::replace(&mut self.constant_calls.reads, outer).unwrap_or_default();
+        if marks(self) != before {
+            return result;
+        }
+        reads.sort_unstable();
+        reads.dedup();
+        if let Some(outer) = &mut self.constant_calls.reads {
+            outer.extend(&reads);
+        }
         if let Ok(value) = result.as_ref()
-            && marks(self) == before
             && self.as_constant(value).is_some()
         {
-            self.constant_calls.results.insert(key, value.clone());
+            self.constant_calls
+                .results
+                .insert(key, (value.clone(), reads.into()));
         }
         result
     }

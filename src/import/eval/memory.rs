@@ -112,10 +112,7 @@ impl Machine {
             && !self.is_booting
             && !self.base.mutable.contains(&(id, slot))
         {
-            self.run
-                .inputs
-                .iter_mut()
-                .for_each(|inputs| inputs.constants.add((id, slot)));
+            self.rest_on_constant((id, slot));
             return self.constant_slot(id, slot);
         }
         self.constant_calls.impurities += 1;

@@ -17,6 +17,8 @@ impl Machine {
         if let Some(inputs) = &mut self.run.inputs {
             inputs.constants.extend(&summary.constants);
         }
+        // A constant call lists the slots that it rests on, and a summary can't.
+        self.constant_calls.impurities += 1;
         self.run.premises.extend(&summary.premises);
         let (shift, depth, guard) = (self.trace.len(), self.trace.depth(), self.guard());
         let writes = summary
@@ -113,7 +115,7 @@ impl Copier<'_> {
                     continue;
                 }
                 let value = self.value(machine, value);
-                let value = machine.unless_unset(value, |machine| machine.peek(own, *slot));
+                let value = machine.unless_unset(value, |machine| machine.latest(own, *slot));
                 written.extend(matches!(value, Value::Choice(_)).then_some((own, *slot)));
                 machine.set(own, *slot, value);
             }
