@@ -57,7 +57,7 @@ impl Graph {
     }
 }
 
-fn has_call(body: &Node, is_it: impl Fn(&Call) -> bool) -> bool {
+pub(super) fn has_call(body: &Node, is_it: impl Fn(&Call) -> bool) -> bool {
     let mut found = false;
     body.walk(&mut |node| found |= matches!(&node.kind, Kind::Call(call) if is_it(call)));
     found

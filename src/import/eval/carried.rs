@@ -15,17 +15,21 @@ pub struct Effects {
     pub changes: Vec<(Slot, Change)>,
     pub objects: Vec<(ObjId, Object)>,
     pub copies: Vec<Copied>,
+    /// What has only become better known. It puts no copy out of date.
+    pub learnt: Vec<(Slot, Value)>,
 }
 
 impl Effects {
-    /// `copies` has each original with its copy.
-    pub fn add_copies(&mut self, holder: ObjId, copies: impl IntoIterator<Item = (ObjId, ObjId)>) {
+    /// Takes the objects that have been made for a holder.
+    pub fn take_copies(&mut self, holder: ObjId, exporter: Exporter) {
         let copied = |(original, copy)| Copied {
             original,
             copy,
             holder,
+            member: exporter.members[0],
         };
-        self.copies.extend(copies.into_iter().map(copied));
+        self.copies.extend(exporter.copies.into_iter().map(copied));
+        self.objects.extend(exporter.made);
     }
 }
 
@@ -112,17 +116,16 @@ impl Machine {
         let (mut effects, mut conditions) =
             (self.kept_effects(pass), rustc_hash::FxHashMap::default());
         for (slot, change) in changes {
-            let mut made = Vec::new();
             let population = self.peek(slot.0, self.slots.population).object();
             let change = match change {
                 Change::Append(items) => Change::Append(
                     items
                         .iter()
-                        .map(|it| self.repeated(pass, it, is_exact, &mut effects, &mut made))
+                        .map(|it| self.repeated(pass, it, is_exact, slot.0, &mut effects))
                         .collect(),
                 ),
                 Change::Scramble(item) => {
-                    Change::Scramble(self.repeated(pass, item, false, &mut effects, &mut made))
+                    Change::Scramble(self.repeated(pass, item, false, slot.0, &mut effects))
                 }
                 Change::Assign {
                     when,
@@ -136,8 +139,7 @@ impl Machine {
                     };
                     let mut exporter = self.exporter(pass, population, among);
                     let value = exporter.value(self, value);
-                    effects.objects.extend(exporter.made);
-                    made.extend(exporter.copies);
+                    effects.take_copies(slot.0, exporter);
                     let when = match population {
                         Some(_) => self.trace.hole(Sort::Bool),
                         None if among != *when => self.sometimes(pass, among, false),
@@ -154,7 +156,6 @@ impl Machine {
                 }
             };
             effects.changes.push((*slot, change));
-            effects.add_copies(slot.0, made);
         }
         effects
     }
@@ -180,8 +181,8 @@ impl Machine {
         pass: &Pass,
         item: &Item,
         is_exact: bool,
+        holder: ObjId,
         effects: &mut Effects,
-        copies: &mut Vec<(ObjId, ObjId)>,
     ) -> Item {
         let by_row = pass.has_rows && is_exact && item.many.is_none();
         let source = pass
@@ -218,8 +219,7 @@ impl Machine {
                     .map(|it| self.narrow(&it));
                 let [key, value] = pair.map(|it| exporter.value(self, &it));
                 self.run.paths.switch(path);
-                effects.objects.extend(exporter.made);
-                copies.extend(exporter.copies);
+                effects.take_copies(holder, exporter);
                 effects.objects.push((
                     population,
                     Object(vec![(self.slots.key, key), (self.slots.value, value)]),
@@ -325,28 +325,29 @@ impl Machine {
                 .filter(|it| !self.is_spare(&it.1) && !self.is_stamp(it.0))
                 .collect::<Vec<_>>()
             {
-                if is_nested && Some(value) == start.get(*slot) {
+                let is_written = Some(value) != start.get(*slot);
+                if !is_written && (is_nested || is_among != Term::TRUE) {
                     continue;
                 }
                 let value = self.narrow(value);
-                let has_learnt =
-                    is_among == Term::TRUE && matches!(value, Value::Data(..) | Value::Choice(_));
-                if Some(&value) != start.get(*slot) || has_learnt {
+                if is_written && Some(&value) != start.get(*slot) {
+                    let change = Change::Assign {
+                        when,
+                        value: exporter.value(self, &value),
+                        is_final: false,
+                    };
+                    effects.changes.push(((prototype, *slot), change));
+                } else if is_among == Term::TRUE
+                    && (matches!(value, Value::Data(..) | Value::Choice(_))
+                        || Some(&value) != start.get(*slot))
+                {
                     let value = exporter.value(self, &value);
-                    effects.changes.push((
-                        (prototype, *slot),
-                        Change::Assign {
-                            when,
-                            value,
-                            is_final: false,
-                        },
-                    ));
+                    effects.learnt.push(((prototype, *slot), value));
                 }
             }
         }
-        effects.objects = exporter.made;
         if let Some(population) = value.object() {
-            effects.add_copies(population, exporter.copies);
+            effects.take_copies(population, exporter);
         }
         effects
     }
@@ -354,6 +355,9 @@ impl Machine {
     pub(super) fn apply_effects(&mut self, effects: &Effects) {
         for (id, object) in &effects.objects {
             self.insert_copy(*id, object.clone());
+        }
+        for &((id, slot), ref value) in &effects.learnt {
+            self.store_alone(id, slot, value.clone(), None);
         }
         for &((id, slot), ref change) in &effects.changes {
             let collection = Value::Object(id, self.builtin.object.into());
@@ -370,7 +374,7 @@ impl Machine {
                     value,
                     is_final,
                 } => {
-                    let old = self.peek(id, slot);
+                    let old = self.latest(id, slot);
                     let new = self.choose(*when, value, &old);
                     self.store(
                         id,

@@ -227,11 +227,7 @@ impl Machine {
         };
         let link = |name| slot(name).map(|it| it.object().map(|id| pairs.name_of(id)));
         let is_same = |[a, b]: [Option<ObjId>; 2]| a == b;
-        let links = [
-            self.slots.population,
-            self.slots.prototype,
-            self.slots.ledger,
-        ];
+        let links = [self.slots.population, self.slots.prototype];
         if !links.into_iter().all(|it| is_same(link(it))) {
             return false;
         }

@@ -168,8 +168,7 @@ impl Machine {
         let Some(id) = collection.object().filter(|_| !more.is_empty()) else {
             return;
         };
-        let newer = self.newer_than_twin(id, self.slots.items);
-        let held = newer.unwrap_or_else(|| self.peek(id, self.slots.items));
+        let held = self.latest(id, self.slots.items);
         let known = match self.unless_unset(held, |_| Value::Items([].into())) {
             Value::Items(items) => items,
             _ => [].into(),

@@ -190,10 +190,9 @@ impl Machine {
         }
         let mut own = Effects {
             changes,
-            objects: exporter.made,
-            copies: Vec::new(),
+            ..Effects::default()
         };
-        own.add_copies(self.scope.frame, exporter.copies);
+        own.take_copies(self.scope.frame, exporter);
         let mut all = vec![
             self.kept_effects(pass),
             own,

@@ -280,8 +280,10 @@ impl Machine {
             let mut watch = self.run.watches.pop().unwrap_or_default();
             pass.is_own = watch.is_own;
             let is_read_again = pattern.is_some_and(|it| !watch.reads.insert(it));
-            let is_stale =
-                !writes_through && is_read_again && self.has_changed_element(&pass, start.exits);
+            let is_stale = !writes_through
+                && (self.has_twin_among(&pass, watch.writes.keys())
+                    || (is_read_again || self.has_twin_among(&pass, watch.reads.iter()))
+                        && self.has_changed_element(&pass, start.exits));
             writes_through |= is_stale;
             // An element is read with whichever slots it has by then.
             let prototypes = pass
@@ -335,14 +337,14 @@ impl Machine {
         }
     }
 
-    /// Whether the body has set one of the element's variables, however it ended. Most of the prelude's own don't count.
+    /// Whether the body has set one of the element's variables, however it ended.
     fn has_changed_element(&self, pass: &Pass, exits: usize) -> bool {
         let left = self.run.exits[exits..].iter().map(|it| &it.edge.state.heap);
         let parts = pass.element.iter().flat_map(|it| &it.parts);
         left.chain([&self.run.heap]).any(|heap| {
             parts.clone().any(|&Part { id, .. }| {
                 heap.slots(id).any(|(slot, value)| {
-                    (!slot.text().starts_with("@__") || self.writers.observable.contains(slot))
+                    self.is_telling(*slot)
                         && !self.is_spare(value)
                         && pass.start.heap.slot(id, *slot) != Some(value)
                 })

@@ -184,7 +184,10 @@ impl Machine {
             self.put_stamp(id, stamp);
         }
         let object = self.run.heap.own.get(id).filter(|it| !self.is_hoisted(it));
-        match object.and_then(|it| it.get(self.slots.prototype)?.object()) {
+        // A spare is one object, and a prototype stands for many.
+        let is_spare = || value.alternatives().any(|it| self.is_spare(it.1));
+        let prototype = object.and_then(|it| it.get(self.slots.prototype)?.object());
+        match prototype.filter(|_| !is_spare()) {
             Some(prototype) => {
                 self.store_alone(id, slot, value.clone(), constant);
                 let all = self.written_through(id, prototype, slot, &value);
@@ -326,7 +329,7 @@ impl Machine {
             .alternatives()
             .filter_map(|(when, it)| Some((when, it.object()?)))
         {
-            let old = self.peek(id, slot);
+            let old = self.latest(id, slot);
             let new = self.choose(when, &value, &old);
             self.set(id, slot, new);
         }

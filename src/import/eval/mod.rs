@@ -179,7 +179,6 @@ pub struct Slots {
     taken_for: Sym,
     hoisted: Sym,
     /// The object in which twins keep the stamp of the last write to each slot.
-    ledger: Sym,
     is_shuffled: Sym,
 }
 
@@ -210,7 +209,6 @@ impl Machine {
                 prototype: sym("%prototype"),
                 taken_for: sym("%taken for"),
                 hoisted: sym("%hoisted"),
-                ledger: sym("%ledger"),
                 is_shuffled: sym("@is_shuffled"),
             },
             site: None,

@@ -167,6 +167,7 @@ impl Mapper for Instantiator {
         }
         // This read stands for those of all the slots that it may yet be given.
         machine.get_to_copy(id, tag);
+        machine.rest_on_stamps(id);
         let copy = machine.new_id();
         machine.steps += 4;
         self.copies.insert(id, copy);
@@ -215,7 +216,12 @@ impl Instantiator {
 
 impl Machine {
     /// A nested pattern has no row, as each of its elements is the prototype's for the same one.
-    fn link_to_prototype(&mut self, copy: &mut Object, prototype: ObjId, row: Option<Term>) {
+    pub(super) fn link_to_prototype(
+        &mut self,
+        copy: &mut Object,
+        prototype: ObjId,
+        row: Option<Term>,
+    ) {
         if copy.get(self.slots.value).is_some() {
             return;
         }

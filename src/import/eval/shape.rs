@@ -19,6 +19,8 @@ pub struct Inputs {
     /// In the order in which they were read.
     pub probes: Vec<Probe>,
     pub constants: Bloom,
+    /// Whether a read has made objects in the caller, which would pass for the summary's own.
+    pub is_spoilt: bool,
     pub awaited: FxHashMap<Awaited, bool>,
     slots: FxHashMap<Slot, Value>,
     names: FxHashMap<ObjId, Vec<Sym>>,
@@ -154,12 +156,14 @@ impl Machine {
         {
             return known.clone();
         }
+        let objects = self.objects;
         let theirs = self.in_caller(|this| {
             let value = this.get(id, slot);
             Some(this.sharpened(&value))
         });
         let value = self.import(&theirs.unwrap_or(Value::Unset));
         if let Some(inputs) = &mut self.run.inputs {
+            inputs.is_spoilt |= self.objects != objects;
             inputs.slots.insert((id, slot), value.clone());
             inputs.probes.push(Probe::Slot((id, slot), value.clone()));
         }

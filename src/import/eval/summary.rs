@@ -60,6 +60,7 @@ pub struct Summary {
     pub cuts: Vec<Recursion>,
     /// The objects and the unknowns from these on are its own.
     pub floors: [u32; 2],
+    is_spoilt: bool,
     pub events: Vec<Event>,
     pub notes: Vec<Note>,
     pub outcomes: Vec<Outcome>,
@@ -229,6 +230,9 @@ impl Machine {
             self.summaries.costly.insert(key, None);
             return self.run_method(method, receiver, args);
         };
+        if summary.is_spoilt {
+            return self.run_method(method, receiver, args);
+        }
         let is_lasting = !self.is_overdue()
             && self.summaries.generation == generation
             && self.summaries.unsettled[unsettled..]
@@ -378,6 +382,7 @@ impl Machine {
                 })
                 .collect(),
             floors,
+            is_spoilt: inputs.is_spoilt,
             events,
             notes,
             outcomes,

@@ -39,17 +39,8 @@ impl Machine {
 
     /// The objects that a write to a value goes to. They are held, so that they keep their ids.
     fn holders(&mut self, owner: &Value) -> Vec<ObjId> {
-        let prototype = |&id: &ObjId| {
-            self.run
-                .heap
-                .own
-                .get(id)?
-                .get(self.slots.prototype)?
-                .object()
-        };
-        let chains =
-            (owner.alternatives()).flat_map(|it| std::iter::successors(it.1.object(), prototype));
-        let all = Vec::from_iter(chains);
+        let objects = owner.alternatives().filter_map(|it| it.1.object());
+        let all = Vec::from_iter(objects.flat_map(|it| self.lineage(it)));
         for &id in &all {
             self.hold(&Value::Object(id, self.builtin.object.into()));
         }

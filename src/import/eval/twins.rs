@@ -1,10 +1,8 @@
 //! Twins: copies that stand for one object. What is done to one is not done to the others.
 //!
-//! An iteration that puts an object in several places makes a copy for each, and those share a ledger.
-//! To read in one what another has been given is a gap.
 //! An element that is taken out of a collection is a copy of its prototype, where it can look that up.
+//! An iteration that puts an object in several places makes a copy for each, and one more as their prototype.
 
-use std::collections::BTreeMap;
 use std::iter;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,13 +10,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::carried::{Effects, Pass};
 use super::heap::Object;
 use super::memory::Slot;
+use super::outside::EXPOSED;
+use super::pattern::Mapper;
 use super::value::Closure;
 use super::{Eval, Machine, ObjId, Value};
 use crate::import::ruby::{Line, Sym, sym};
-use crate::import::trace::Term;
+use crate::import::trace::{Op, Term};
 
 /// Marks a list of the prelude's whose elements may be out of date.
 const ASIDE: &str = "@__aside";
+/// Marks a prototype that is in no collection. The loops further out keep its copies together too.
+const SHARED: &str = "%shared";
 const OUT_OF_DATE: &str = "an object that is changed in one place and read in another";
 
 #[derive(Default)]
@@ -32,7 +34,7 @@ pub struct Twins {
     symbols: Vec<(Sym, u32)>,
 }
 
-/// Tells one write from every other. A copy whose stamp is not its ledger's or its prototype's is out of date.
+/// Tells one write from every other. A copy whose stamp is not its prototype's is out of date.
 #[derive(Clone, Copy)]
 pub struct Stamp {
     slot: Sym,
@@ -45,55 +47,52 @@ pub struct Copied {
     pub original: ObjId,
     pub copy: ObjId,
     pub holder: ObjId,
+    /// What stands for the loop's member in the copy.
+    pub member: Term,
 }
 
 impl Machine {
-    /// `all` are the effects of the same iterations.
+    /// Gives the objects that have several copies a prototype. `all` are the effects of the same iterations.
     pub(super) fn pair_twins(&mut self, pass: &Pass, all: &mut [Effects]) {
-        let slot = self.slots.ledger;
-        let copies = Vec::from_iter(all.iter().flat_map(|it| &it.copies).copied());
+        let mut copies = Vec::from_iter(all.iter().flat_map(|it| &it.copies).copied());
+        copies.retain(|it| {
+            it.original != it.copy && self.peek(it.holder, sym(ASIDE)) == Value::Unset
+        });
         let objects = all.iter_mut().flat_map(|it| &mut it.objects);
         let mut objects = FxHashMap::from_iter(objects.map(|it| (it.0, &mut it.1)));
-        let mut families: BTreeMap<ObjId, Vec<Copied>> = BTreeMap::new();
-        for &copied in copies.iter().filter(|it| it.original != it.copy) {
-            families.entry(copied.original).or_default().push(copied);
+        let links = [self.slots.prototype, self.slots.value];
+        let is_unlinked = |it: &Object| links.iter().all(|&slot| it.get(slot).is_none());
+        copies.retain(|it| objects.get(&it.copy).is_some_and(|it| is_unlinked(it)));
+        copies.sort_by_key(|it| (it.original, it.copy));
+        let families = copies.chunk_by(|a, b| a.original == b.original);
+        let mut shared =
+            Vec::from_iter(families.filter(|it| it.len() > 1).map(|it| it[0].original));
+        shared.retain(|&it| pass.is_own || self.peek(it, sym(SHARED)) != Value::Unset);
+        if shared.is_empty() {
+            return;
         }
-        // Twins from an inner loop keep to one copy of their ledger.
-        let firsts = families
-            .values()
-            .flat_map(|all| all.iter().map(|it| (it.copy, all[0].copy)));
-        let firsts = FxHashMap::from_iter(firsts);
-        let mut ledgers = Vec::new();
-        for family in families.values() {
-            let mut twins = Vec::new();
-            for copied in family {
-                let Some(object) = objects.get_mut(&copied.copy) else {
-                    continue;
-                };
-                if self.peek(copied.holder, sym(ASIDE)) != Value::Unset {
-                    object.0.retain(|it| it.0 != slot);
-                } else if let Some(ledger) = object.get(slot).and_then(Value::object) {
-                    let first = *firsts.get(&ledger).unwrap_or(&ledger);
-                    object.set(slot, Value::Object(first, self.builtin.object.into()));
-                } else if pass.is_own && object.get(self.slots.prototype).is_none() {
-                    twins.push(copied.copy);
-                }
+        let population = self.new_id();
+        let mut exporter = self.exporter(pass, Some(population), Term::TRUE);
+        if pass.has_rows {
+            let sort = self.trace.sort(pass.each.current);
+            exporter.members[0] = self.trace.node(Op::Element, sort, &[]);
+        }
+        for original in shared {
+            exporter.object(self, original);
+        }
+        for copied in copies {
+            let prototype = exporter.copies.get(&copied.original);
+            if let Some((&prototype, copy)) = prototype.zip(objects.get_mut(&copied.copy)) {
+                let is_nested = self.peek(copied.original, self.slots.population) != Value::Unset;
+                self.link_to_prototype(copy, prototype, (!is_nested).then_some(copied.member));
             }
-            if twins.len() < 2 {
-                continue;
-            }
-            let (ledger, mut stamps) = (self.new_id(), Object::default());
-            for twin in twins {
-                if let Some(object) = objects.get_mut(&twin) {
-                    stamps.0 =
-                        Vec::from_iter(object.0.iter().filter(|it| self.is_stamp(it.0)).cloned());
-                    object.set(slot, Value::Object(ledger, self.builtin.object.into()));
-                }
-            }
-            ledgers.push((ledger, stamps));
+        }
+        for (_, prototype) in &mut exporter.made {
+            prototype.set(sym(SHARED), Value::TRUE);
         }
         if let Some(first) = all.first_mut() {
-            first.objects.extend(ledgers);
+            first.objects.push((population, Object::default()));
+            first.objects.extend(exporter.made);
         }
     }
 
@@ -101,15 +100,19 @@ impl Machine {
     pub(super) fn note_block(&mut self, closure: &Closure) {
         let frame = closure.frame.0;
         if frame >= self.base.objects && !self.sources[closure.routine.line.file].is_prelude {
-            (self.run.watches.iter_mut()).for_each(|it| it.is_own |= frame < it.floor);
+            self.own_loops_after(frame);
         }
     }
 
     /// The same, for a block that is a symbol.
     pub(super) fn note_symbol(&mut self, name: Sym) {
         if let Some(&(_, floor)) = self.twins.symbols.last().filter(|it| it.0 == name) {
-            (self.run.watches.iter_mut()).for_each(|it| it.is_own |= floor < it.floor);
+            self.own_loops_after(floor);
         }
+    }
+
+    fn own_loops_after(&mut self, object: u32) {
+        (self.run.watches.iter_mut()).for_each(|it| it.is_own |= object < it.floor);
     }
 
     /// Runs a call whose block is a symbol.
@@ -129,34 +132,25 @@ impl Machine {
         result
     }
 
-    /// Its ledger and its prototype.
-    fn links_of(&self, id: ObjId) -> [Option<ObjId>; 2] {
-        let object = self.run.heap.own.get(id);
-        let links = [self.slots.ledger, self.slots.prototype];
-        links.map(|slot| object?.get(slot)?.object())
+    pub(super) fn prototype_of(&self, id: ObjId) -> Option<ObjId> {
+        (self.run.heap.own.get(id)?.get(self.slots.prototype))?.object()
     }
 
-    /// Itself, what it is a copy of, and the ledgers of those.
-    fn lineage(&self, id: ObjId) -> impl Iterator<Item = ObjId> {
-        let copies = iter::successors(Some(id), |&it| self.links_of(it)[1]);
-        copies.flat_map(|it| iter::once(it).chain(self.links_of(it)[0]))
+    /// Itself, and what it is a copy of.
+    pub(super) fn lineage(&self, id: ObjId) -> impl Iterator<Item = ObjId> {
+        iter::successors(Some(id), |&it| self.prototype_of(it))
     }
 
     fn may_have_twins(&self, object: &Object) -> bool {
-        let links = [
-            self.slots.ledger,
-            self.slots.prototype,
-            self.slots.population,
-        ];
+        let links = [self.slots.prototype, self.slots.population];
         object.0.iter().any(|it| links.contains(&it.0))
     }
 
-    /// The prelude's caches don't count.
+    /// Whether the copies of an object have to agree on the slot.
     pub(super) fn is_telling(&self, slot: Sym) -> bool {
-        let name = slot.text();
-        !name.starts_with('%') && !name.starts_with("@__")
-            || [self.slots.items, self.slots.row].contains(&slot)
-            || self.writers.observable.contains(&slot)
+        slot == self.slots.items
+            || slot.is(EXPOSED)
+            || !slot.text().starts_with('%') && !self.writers.per_copy.contains(&slot)
     }
 
     /// Whether writing the slot changes what a read of one of the others gives, by way of a twin.
@@ -170,16 +164,22 @@ impl Machine {
             return false;
         }
         let own = Vec::from_iter(self.lineage(id));
-        let caches = self
-            .writers
-            .caches
-            .get(&slot)
-            .map_or(&[][..], Vec::as_slice);
-        let is_affected =
-            |name| [slot, self.slots.population].contains(&name) || caches.contains(&name);
-        let is_alike = |it: &Slot| is_affected(it.1) && it.0 != id;
+        let is_alike = |it: &Slot| [slot, self.slots.population].contains(&it.1) && it.0 != id;
         let mut others = others.into_iter().filter(is_alike);
         others.any(|other| self.lineage(other.0).any(|it| own.contains(&it)))
+    }
+
+    /// Whether one of the slots is in another copy of the element of one of the application's loops.
+    pub(super) fn has_twin_among<'s>(
+        &self,
+        pass: &Pass,
+        mut slots: impl Iterator<Item = &'s Slot>,
+    ) -> bool {
+        let parts = pass.element.as_ref().map_or(&[][..], |it| &it.parts);
+        let is_prototype = |id: ObjId| parts.iter().any(|it| it.prototype == id);
+        pass.is_own
+            && !parts.is_empty()
+            && slots.any(|it| self.lineage(it.0).skip(1).any(is_prototype))
     }
 
     /// Stamps are not carried out of a loop or a summary, as each write that is gets a new one.
@@ -193,12 +193,8 @@ impl Machine {
             return None;
         }
         let twins = &mut self.twins;
-        let slot = twins.stamps.get(&slot).copied().unwrap_or_else(|| {
+        let slot = *twins.stamps.entry(slot).or_insert_with(|| {
             let stamp = sym(&format!("%last {slot}"));
-            let caches = self.writers.caches.get(&slot).into_iter().flatten();
-            twins
-                .stamps
-                .extend(caches.chain([&slot]).map(|&it| (it, stamp)));
             twins.are_stamps.insert(stamp);
             stamp
         });
@@ -207,46 +203,64 @@ impl Machine {
         Some(Stamp { slot, write })
     }
 
+    /// A pattern can't look anything up, so one that is out of date stays so.
     pub(super) fn put_stamp(&mut self, id: ObjId, stamp: Stamp) {
-        for each in self.links_of(id)[0].into_iter().chain([id]) {
-            self.store_alone(each, stamp.slot, Value::Int(stamp.write), None);
+        if !self.is_pattern(id) || !self.is_out_of_date(id, stamp.slot) {
+            self.store_alone(id, stamp.slot, Value::Int(stamp.write), None);
         }
+    }
+
+    fn is_pattern(&self, id: ObjId) -> bool {
+        let object = self.run.heap.own.get(id);
+        object.is_some_and(|it| it.get(self.slots.population).is_some())
     }
 
     /// What another copy has since given the slot. Where that can't be told, it is a gap.
     pub(super) fn newer_than_twin(&mut self, id: ObjId, slot: Sym) -> Option<Value> {
         let stamp = *self.twins.stamps.get(&slot)?;
         // A pattern is read only to make an element, which looks for itself.
-        self.run
-            .heap
-            .own
-            .get(id)
-            .filter(|it| it.get(self.slots.population).is_none())?;
-        let (mut copy, mut lags_a_prototype) = (id, false);
-        loop {
-            let [ledger, prototype] = self.links_of(copy);
-            if ledger.is_some_and(|it| self.lags(copy, it, stamp)) {
-                break;
-            }
-            match prototype {
-                Some(prototype) => {
-                    lags_a_prototype |= self.lags(copy, prototype, stamp);
-                    copy = prototype;
-                }
-                None if !lags_a_prototype => return None,
-                None => match self.take_again(id, slot) {
-                    None => break,
-                    newer => return newer,
-                },
-            }
+        if self.is_pattern(id) || !self.is_out_of_date(id, stamp) {
+            return None;
         }
-        tracing::debug!(%slot, lags_a_prototype, at = %self.whereabouts(), "out of date");
-        self.gap(OUT_OF_DATE, None);
-        None
+        let newer = self.take_again(id, slot);
+        if newer.is_none() {
+            tracing::debug!(%slot, at = %self.whereabouts(), "out of date");
+            self.gap(OUT_OF_DATE, None);
+        }
+        newer
     }
 
-    fn lags(&mut self, id: ObjId, ledger: ObjId, stamp: Sym) -> bool {
-        let [own, last] = [id, ledger].map(|it| self.peek(it, stamp));
+    /// A summary that makes an element holds only where the pattern's prototypes have stamps for the same slots.
+    pub(super) fn rest_on_stamps(&mut self, mut pattern: ObjId) {
+        while self.run.inputs.is_some()
+            && let Some(prototype) = self.peek(pattern, self.slots.prototype).object()
+        {
+            self.slot_names(prototype);
+            pattern = prototype;
+        }
+    }
+
+    /// What a write that changes the slot only in part, or on some runs, starts from.
+    pub(super) fn latest(&mut self, id: ObjId, slot: Sym) -> Value {
+        (self.newer_than_twin(id, slot)).unwrap_or_else(|| self.peek(id, slot))
+    }
+
+    fn is_out_of_date(&mut self, mut id: ObjId, stamp: Sym) -> bool {
+        let mut next = self.prototype_of(id);
+        while let Some(prototype) = next {
+            if self.lags(id, prototype, stamp) {
+                return true;
+            }
+            (id, next) = (
+                prototype,
+                self.peek(prototype, self.slots.prototype).object(),
+            );
+        }
+        false
+    }
+
+    fn lags(&mut self, id: ObjId, prototype: ObjId, stamp: Sym) -> bool {
+        let [own, last] = [id, prototype].map(|it| self.peek(it, stamp));
         let differs = self.test(&last, |this, last| {
             this.test(&own, |_, own| {
                 Term::truth(own != last && *last != Value::Unset)

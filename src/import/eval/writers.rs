@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::call_graph::Reaching;
+use super::call_graph::{Reaching, has_call};
 use super::{ClassId, DataKind, Machine, ObjId, Origin, Value};
 use crate::import::ruby::{Argument, Call, Kind, Line, Node, Routine, Sym, sym};
 
@@ -127,11 +127,9 @@ impl Writers {
     }
 
     pub(super) fn calls_a_writer(&self, body: &Node, is_exempt: impl Fn(&Call) -> bool) -> bool {
-        let mut found = false;
-        body.walk(&mut |node| {
-            found |= matches!(&node.kind, Kind::Call(call) if (self.is_write(call) || self.reaches_a_write(call)) && !is_exempt(call));
-        });
-        found
+        has_call(body, |call| {
+            (self.is_write(call) || self.reaches_a_write(call)) && !is_exempt(call)
+        })
     }
 }
 

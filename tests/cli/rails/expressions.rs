@@ -10,10 +10,6 @@ use crate::support::Output;
 const PROPERTY: &str = "Perch.canary.resolves";
 
 fn keeps_the_real_run_of_each_line(name: &str) {
-    keeps_the_real_runs_with_partial_under(name, 10);
-}
-
-fn keeps_the_real_runs_with_partial_under(name: &str, percent: usize) {
     if !has_ruby_with(&[
         "action_controller",
         "active_job",
@@ -46,10 +42,7 @@ fn keeps_the_real_runs_with_partial_under(name: &str, percent: usize) {
     });
     let lost = Vec::from_iter(lost.map(|it| it.0));
     assert!(lost.is_empty(), "{}", lost.join("\n"));
-    assert!(
-        partial.len() * 100 < lines.lines().count() * percent,
-        "{partial:?}"
-    );
+    assert!(partial.len() * 10 < lines.lines().count(), "{partial:?}");
 }
 
 #[test]
@@ -77,8 +70,7 @@ fn jobs_and_writes_through_associations_keep_their_real_runs() {
     keeps_the_real_run_of_each_line("writes.txt");
 }
 
-/// Those that put one new object in two places are gaps.
 #[test]
 fn records_that_are_reached_in_two_ways_keep_their_real_runs() {
-    keeps_the_real_runs_with_partial_under("aliases.txt", 33);
+    keeps_the_real_run_of_each_line("aliases.txt");
 }

@@ -163,26 +163,25 @@ fn a_record_that_is_put_among_data_may_come_back() {
 }
 
 #[test]
-fn an_object_that_a_loop_puts_in_two_places_is_a_gap_once_they_differ() {
+fn an_object_that_a_nested_element_has_since_been_given_is_a_gap() {
+    let taken =
+        "groups = User.all.map { |each| Post.where(user: each).to_a }; first = groups.first.first";
+    // The other copy may first be read by a validation, on a line of the model's.
+    let printed = printed_with(&format!(
+        "{taken}; groups.flatten.each(&:build_user); first.save"
+    ));
+    assert!(printed.contains("is changed in one place and read in another"));
+    assert!(printed.contains("writing actions     0         1"));
+}
+
+#[test]
+fn an_object_that_a_loop_puts_in_two_places_is_no_gap() {
     let made = "a, b, last = [], {}, nil; User.all.each { |each| last = Post.new(user: each); a << last; b[each.id] = last }";
     for code in [
         "a.each { |post| post.user = user }; b.each_value(&:save)",
         "a.each { |post| post.user = user }; last.save",
         "last.user = user; a.each(&:save)",
         "a.each(&:save); b.each_value(&:destroy)",
-    ] {
-        // The other copy may first be read by a validation, on a line of the model's.
-        let printed = printed_with(&format!("{made}; {code}"));
-        assert!(
-            printed.contains("is changed in one place and read in another"),
-            "{code}"
-        );
-        assert!(
-            printed.contains("writing actions     0         1"),
-            "{code}"
-        );
-    }
-    for code in [
         "a.each { |post| post.update(user:) }",
         "b.each_value(&:save)",
     ] {

@@ -244,7 +244,7 @@ fn copy(machine: &mut Machine, this: &Value, _: &Args) -> Eval {
             return (when, originals);
         };
         let mut names = Vec::from_iter(ids.into_iter().flat_map(|id| machine.slot_names(id)));
-        names.retain(|it| ![machine.slots.prototype, machine.slots.ledger].contains(it));
+        names.retain(|&it| it != machine.slots.prototype);
         names.sort();
         names.dedup();
         let slots = names

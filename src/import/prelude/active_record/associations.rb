@@ -302,15 +302,9 @@ module ActiveRecord
       @owner.instance_variable_set(@reflection.loaded_slot, false)
     end
 
-    # No query finds a record whose link is not saved, so other copies of the owner have to learn of it.
-    #: (untyped) -> untyped
-    def __holding(record)
-      return record if Coexec.data?(record) || !record.is_a?(Base)
-
-      is_unsaved = record.new_record? || (!@reflection.belongs_to? && @owner.new_record?)
-      @owner.instance_variable_set(@reflection.slots[6], Coexec.number) if is_unsaved
-      record
-    end
+    # Its owner is being destroyed, and a spec's links go with their ends.
+    #: () -> void
+    def __lose_links = (reset if used?)
 
     def scope = __scope.__setting(:@association, self)
 

@@ -251,6 +251,6 @@ module Coexec
           :first_or_create!, :mark_for_destruction, :exec_delete, :exec_update, :exec_insert, :assign_attributes,
           :write_attribute
   writers :ambiguous, :delete, :update, :insert, :clear, :<<, :push, :concat, :replace, :execute, :exec_query
-  writers :observable, :@__marked, :@__destroyed
+  writers :per_copy, :@__enlisted_in, :@__deferred_in, :@__prepared_in, :@__event
   writers :collections, :where, :all, :unscoped, :class, :connection, :lease_connection
 end

@@ -138,7 +138,7 @@ module ActiveRecord
         # A callback may have loaded it with the record in it.
         __append(record) if was_loaded || !loaded? || Coexec.maybe
         __notify(:after_add, record)
-        __holding(record)
+        record
       end
 
       def __append(record)

@@ -3,7 +3,7 @@ module ActiveRecord
   class Association
     class Singular < Association
       def reader = load_target
-      def writer(record) = replace(record).tap { __holding(record) }
+      def writer(record) = replace(record)
 
       def load_target
         return target if loaded?
@@ -12,7 +12,7 @@ module ActiveRecord
       end
 
       def find_target = __first_of(scope)
-      def build(attributes, &block) = __holding(build_record(attributes, &block).tap { |record| take_new(record) })
+      def build(attributes, &block) = build_record(attributes, &block).tap { |record| take_new(record) }
       def __first_of(relation) = used? ? relation.__one : relation.__one(@owner, @reflection.target_slot)
       def take_new(record) = replace(record)
 

@@ -317,7 +317,7 @@ module ActiveModel
     end
 
     def valid?(context = nil)
-      @__invalid = false
+      @__invalid = false if @__invalid
       Coexec.with_variable(self, :@validation_context, context) do
         run_callbacks(:validation) { run_callbacks(:validate).then { !@__invalid } } && !@__invalid
       end

@@ -10,7 +10,8 @@ module Conformance
 
       rows = collection
       list = Expr.new(fresh('list'), Type.new(:array, rows.model))
-      lines("#{list} = #{rows}.to_a", produce({ through_views: 5, through_children: 3, through_parents: 2 }, list))
+      ways = { through_views: 5, through_children: 3, through_parents: 2, through_the_inverse: 1 }
+      lines("#{list} = #{rows}.to_a", produce(ways, list))
     end
 
     def through_views(list)
@@ -43,9 +44,31 @@ module Conformance
 
     # The block gives what the association holds for a row.
     def through(list, association)
-      lines((each_of(list) { |row| "Array(#{call(row, association.name)})" } if chance(60)),
-            each_of(list) { |row| each_of(yield(row)) { |inner| assign(inner) } },
-            each_of(list) { |row| chance(30) ? save(row) : each_of(yield(row)) { |inner| save(inner) } })
+      held = Expr.new("#{list}.flat_map(&:#{association.name}).compact", Type.new(:array, association.target))
+      by_owners = -> { each_of(list) { |row| each_of(yield(row)) { |inner| assign(inner) } } }
+      with_a_view(list) do |view|
+        lines((each_of(list) { |row| "Array(#{call(row, association.name)})" } if chance(60)),
+              chance(20) ? each_of(held) { |inner| assign(inner) } : by_owners.call,
+              each_of(view) { |row| chance(30) ? save(row) : each_of(yield(row)) { |inner| save(inner) } })
+      end
+    end
+
+    # A new record is given its owner, and only the owner is saved.
+    def through_the_inverse(list)
+      association = pick(list.model.associations.select { |each| each.macro == :has_one && each.key && each.target })
+      association && with_a_view(list) do |view|
+        lines(each_of(list) { |row| "#{association.target.name}.new(#{association.key.name}: #{row})" },
+              each_of(view) { |row| save(row) })
+      end
+    end
+
+    # The block is given the list, or something that is taken from it beforehand.
+    def with_a_view(list)
+      return yield(list) if chance(50)
+
+      view = view_of(list)
+      held = Expr.new(fresh('view'), view.type, view.nullable)
+      lines("#{held} = #{view}", yield(held))
     end
 
     def each_of(held)
