@@ -18,7 +18,9 @@ ROWS = {
   comments: "(id, post_id) VALUES (1, 1)",
   profiles: "(id, user_id) VALUES (1, 1)",
   tags: "(id) VALUES (1)",
-  tags_users: "VALUES (1, 1)"
+  tags_users: "VALUES (1, 1)",
+  clubs: "(id) VALUES (1), (2)",
+  seats: "(id, user_id, club_id) VALUES (1, 1, 1)"
 }.freeze
 
 #: (String) -> untyped

@@ -241,6 +241,7 @@ module ActiveRecord
 
     # A parent that is loaded is counted in itself: it is touched, and refuses if it is destroyed.
     def __count_in_loaded(reflection, event)
+      association(reflection.name).then { |own| own.reset unless own.used? } if reflection.validate?
       parent = association(reflection.name).target
       is_touched = reflection.affects_parent?
       return unless parent && (is_touched || parent.destroyed?)
@@ -276,6 +277,7 @@ module ActiveRecord
       return BelongsTo if reflection.belongs_to?
       return Unresolved unless reflection.klass && (!reflection.through_reflection? || reflection.source_reflection)
       return reflection.through_reflection? ? HasOneThrough : HasOne if reflection.has_one?
+      return JoinedByModel if reflection.join_model
 
       reflection.through_reflection? ? HasManyThrough : reflection.macro == :has_many ? HasMany : HasAndBelongsToMany
     end

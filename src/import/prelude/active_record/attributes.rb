@@ -334,7 +334,7 @@ module ActiveRecord
       !!@__has_saved &&
         (Coexec.saved_change?(self, name.to_s) || __mutated?(name) ||
           (name.to_s.start_with?("updated_", "created_") && Coexec.maybe)) &&
-        __between?(name, attribute_before_last_save(name), Coexec.applied(self, name.to_s), ends)
+        (ends.empty? || __between?(name, attribute_before_last_save(name), Coexec.applied(self, name.to_s), ends))
     end
     alias attribute_previously_changed? saved_change_to_attribute?
 

@@ -6,7 +6,11 @@ module ActiveRecord
     class_methods do
       def __validate_associated(reflection)
         validate(**reflection.when_used) do
-          if reflection.validate? && instance_variable_get(reflection.target_slot)
+          next unless reflection.validate?
+
+          # Rails loads a single record if anything has made its association, which a `reload` undoes.
+          association(reflection.name).load_target if __unloaded_single?(reflection) && Coexec.maybe
+          if instance_variable_get(reflection.target_slot)
             __once(:validating, reflection) { __validate_held(association(reflection.name)) }
           end
         end
@@ -24,6 +28,11 @@ module ActiveRecord
           each.options[:autosave] && Array.wrap(instance_variable_get(each.target_slot)).any?(&:changed_for_autosave?)
         end
       end == :changed
+    end
+
+    #: (Reflection) -> bool
+    def __unloaded_single?(reflection)
+      !reflection.collection? && instance_variable_get(reflection.loaded_slot) == false
     end
 
     # Records that hold each other would otherwise go round for ever.

@@ -65,6 +65,8 @@ module ActiveRecord
     end
 
     def self.__simple?(model)
+      return false if [model, *model.descendants].any? { |each| each.__reflections.values.any?(&:join_model) }
+
       dependents(model).all? do |step|
         step.direct? && %i[destroy delete delete_all nullify].include?(step.options[:dependent]) &&
           model.reflect_on_association(step.name) == step &&

@@ -344,12 +344,36 @@ module ActiveRecord
 
       def insert(record, validates = true, raises = false)
         return false if (record.new_record? || record.changed?) && !super
+
+        __join(record)
+        true
+      end
+
+      #: (Base) -> void
+      def __join(record)
         # The join table may have a unique index, or a foreign key.
         raise RecordNotUnique if Coexec.maybe &&
                                  (scope.include?(record) || !Coexec.some?(record.__row) || !Coexec.some?(@owner.__row))
 
         Coexec.join_rows(@reflection.active_record, @reflection.name, @owner.__row, record.__row)
-        true
+      end
+    end
+
+    # Rails writes the join table past the application's own model of it.
+    class JoinedByModel < HasAndBelongsToMany
+      def __links = @reflection.join_model.unscoped.where(@reflection.foreign_key => @owner.id)
+      def __lose_links = __links.delete_all.then { super() }
+      def __held_twice(old, records) = @owner.new_record? || old.empty? || Coexec.maybe ? [] : (old & records).__some
+      def remove_all_rows(how) = remove_rows(load_target, how)
+
+      def remove_rows(records, _how)
+        __links.where(@reflection.association_foreign_key => records.reject(&:new_record?)).delete_all
+      end
+
+      def __join(record)
+        Coexec.gap_in("a join table that a scope may fill in", @reflection.join_model) if @reflection.narrowed?
+        keys = { @reflection.foreign_key => @owner.id, @reflection.association_foreign_key => record.id }
+        Coexec.insert(@reflection.join_model, keys)
       end
     end
   end

@@ -278,7 +278,7 @@ module ActiveRecord
     def __destroy_row
       raise ReadOnlyRecord if readonly?
 
-      Coexec.setting(self, :@__joins)&.each { |name| association(name).then { |own| own.reset if own.used? } }
+      Coexec.setting(self, :@__joins)&.each { |name| association(name).__lose_links }
       if persisted?
         raise StaleObjectError if __versioned? && Coexec.maybe
 

@@ -71,6 +71,7 @@ module ActiveRecord
       @klass = klass unless polymorphic?
       @foreign_key = foreign_key
       @inverse = [inverse_of]
+      @join_model = [join_model]
       @association_class = association_class
       @is_plain = !polymorphic? && !through_reflection? && !scope && extensions.empty? && !!klass &&
                   klass.__default_scopes.empty? && !options[:primary_key]
@@ -122,6 +123,18 @@ module ActiveRecord
         Coexec::SchemaConnection.new.join_table_name(*names)
       end
     end
+
+    # The application's own model of the join table, if it has one.
+    #: () -> Class?
+    def join_model
+      return @join_model[0] if @join_model
+      return unless macro == :has_and_belongs_to_many && klass
+
+      Coexec.models.detect { |each| each.table_name == join_table }&.base_class
+    end
+
+    #: () -> bool
+    def narrowed? = !!scope && !(Coexec.calls_in(scope) - UNNARROWING).empty?
 
     def inverse_of(model = nil)
       return @inverse[0] if @inverse && !model
@@ -206,7 +219,9 @@ module ActiveRecord
 
       model = klass
       keys = __keys_in(model)
-      found = if macro == :has_and_belongs_to_many
+      found = if join_model
+                -> { __joined_by_model(rows) if !is_own || owner.new_record? || Coexec.some?(rows) }
+              elsif macro == :has_and_belongs_to_many
                 # The rows of a join table may outlive an end, which a spec's links don't.
                 -> { Coexec.joined(active_record, name, rows) if !is_own || owner.new_record? || Coexec.some?(rows) }
               elsif belongs_to?
@@ -216,9 +231,15 @@ module ActiveRecord
               else
                 -> { Coexec.referrers(model, foreign_key, rows) }
               end
-      relation = model.default_scoped
+      relation = join_model ? model.default_scoped.__setting(:@repeats, true) : model.default_scoped
       key = Conditions::Keyed.new(keys) { found.call || Coexec.subset(Coexec.rows(model)) }
       scoped(relation.__setting(:@__conditions, relation.__conditions_without(keys) + [key]), owner)
+    end
+
+    #: (untyped) -> untyped
+    def __joined_by_model(rows)
+      links = Coexec.referrers(join_model, foreign_key, rows)
+      Coexec.follow(join_model, association_foreign_key, links) if links
     end
 
     #: (untyped, Base?) -> untyped
@@ -236,12 +257,29 @@ module ActiveRecord
       found = if source.polymorphic?
                 -> { Coexec.follow(source.active_record, source.foreign_key, __joinable(middle.__rows)) }
               else
-                -> { source.scope_of_rows(__joinable(middle.__rows), owner, false).__unlimited_rows }
+                -> { __source_rows(__joinable(middle.__rows), owner) }
               end
-      relation = model.default_scoped.__with(Conditions::Among.new { found.call || Coexec.subset(Coexec.rows(model)) })
+      among = Conditions::Among.new { found.call || Coexec.subset(Coexec.rows(model)) }
+      relation = __through_default(owner).__with(among)
       # A record that is built from it gets what its source's scope asks for.
       relation = relation.create_with(source.scoped(model.unscoped, owner).__attributes) if source.scope
       scoped(relation, owner).__setting(:@repeats, true)
+    end
+
+    # The target's default scope gives way to its source's scope, and then to its own.
+    #: (Base?) -> Relation
+    def __through_default(owner)
+      relation = klass.default_scoped
+      return relation if !source_reflection.scope || klass.__default_scopes.empty?
+
+      relation.__setting(:@__conditions, source_reflection.scoped(klass.default_scoped, owner).__conditions)
+    end
+
+    #: (untyped, Base?) -> untyped
+    def __source_rows(rows, owner)
+      find = -> { source_reflection.scope_of_rows(rows, owner, false).__unlimited_rows }
+      is_open = scope && !klass.__default_scopes.empty? && !source_reflection.through_reflection?
+      is_open ? klass.unscoped(&find) : find.call
     end
 
     # A key may name a row that is gone, which a join doesn't find.
@@ -253,7 +291,7 @@ module ActiveRecord
       targets = polymorphic? ? __listed_types : [klass].compact.reject(&:__apart?)
       {
         name: name, kind: macro, at: at, is_through: through_reflection?, is_scoped: !!scope,
-        is_narrowed: !!scope && !(Coexec.calls_in(scope) - UNNARROWING).empty?,
+        is_narrowed: narrowed?,
         is_read: polymorphic? || !!klass, targets: targets.map(&:name), foreign_key: known.call(key),
         foreign_type: (known.call(foreign_type) if polymorphic? || options[:as]),
         primary_key: known.call(options[:primary_key]),

@@ -5,6 +5,8 @@ ActiveRecord::Schema.define(version: 1) do
   create_table("profiles") { |t| t.integer "user_id" }
   create_table("tags") { |t| t.string "label" }
   create_table("tags_users", id: false) { |t| t.integer "tag_id"; t.integer "user_id" }
+  create_table("clubs")
+  create_table("seats") { |t| t.integer "user_id"; t.integer "club_id"; t.boolean "paid", default: true }
   create_table("canaries")
   create_table("perches") { |t| t.integer "canary_id" }
 end

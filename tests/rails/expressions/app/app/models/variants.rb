@@ -45,3 +45,41 @@ class Checked < ActiveRecord::Base
   validates_each(:score) { |r, a, v| r.errors.add(a) if v == 9 }
   with_options(on: :named) { validates :name, presence: true }
 end
+class Patron < ActiveRecord::Base
+  self.table_name = "users"
+  has_and_belongs_to_many :clubs, join_table: "seats", foreign_key: :user_id
+end
+class Club < ActiveRecord::Base
+  has_and_belongs_to_many :patrons, join_table: "seats", association_foreign_key: :user_id
+end
+class Seat < ActiveRecord::Base
+  belongs_to :user, optional: true
+  belongs_to :club, optional: true
+  before_create { throw :abort }
+  before_destroy { throw :abort }
+end
+class Eager < ActiveRecord::Base
+  self.table_name = "posts"
+  after_initialize { self.pinned = true }
+end
+class Prompted < ActiveRecord::Base
+  self.table_name = "comments"
+  belongs_to :post, class_name: "Eager", optional: true, autosave: true
+end
+class Pinned < ActiveRecord::Base
+  self.table_name = "posts"
+  default_scope { where(pinned: true) }
+end
+class Pinner < ActiveRecord::Base
+  self.table_name = "users"
+  has_many :pins, class_name: "Pinned", foreign_key: :user_id
+  has_many :others, -> { where(pinned: false) }, class_name: "Pinned", foreign_key: :user_id
+end
+class Pinboard < ActiveRecord::Base
+  self.table_name = "profiles"
+  belongs_to :user, class_name: "Pinner"
+  has_many :pins, through: :user
+  has_many :others, through: :user
+  has_many :loose, -> { where(pinned: false) }, through: :user, source: :pins
+  has_many :every, -> { unscope(where: :pinned) }, through: :user, source: :pins
+end
