@@ -32,8 +32,9 @@ impl Counterexample {
         let culprits: BTreeSet<&str> = self.culprits.iter().map(String::as_str).collect();
         let rows = self.before.iter().chain(&self.after);
         // What a deleted culprit referred to is not what deleted it.
-        let survives = |id: &str| self.after.iter().any(|row| row.id == id);
-        let rows = rows.filter(|row| culprits.contains(row.id.as_str()) && survives(&row.id));
+        let survivors: BTreeSet<_> = self.after.iter().map(|row| &row.id).collect();
+        let rows =
+            rows.filter(|row| culprits.contains(row.id.as_str()) && survivors.contains(&row.id));
         let fields = rows.flat_map(|row| &row.fields);
         let near: BTreeSet<_> = fields.flat_map(|field| rows_in(&field.value)).collect();
         let claimed: BTreeSet<_> = words(&self.claim).collect();
