@@ -1,4 +1,4 @@
-//! Twins: copies that stand for one object. What is done to one is not done to the others.
+//! Twins: copies that stand for one object, and so have to see what is done to each other.
 //!
 //! An element that is taken out of a collection is a copy of its prototype, where it can look that up.
 //! An iteration that puts an object in several places makes a copy for each, and one more as their prototype.

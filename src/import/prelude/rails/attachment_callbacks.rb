@@ -10,7 +10,6 @@ module ActiveStorage
     def __hooks(model)
       EVENTS.flat_map { |event| model.__callbacks_for(event) }.select do |each|
         next each.association.options.values_at(:touch, :dependent, :counter_cache).any? if each.association
-
         next false if each.filter.is_a?(ActiveModel::Validator) && each.filter.options[:always]
 
         Coexec.writer?(each.filter) || Coexec.can_write?(each.filter) ||
@@ -47,6 +46,7 @@ module ActiveStorage
     WRITERS = %i[
       save save! update update! update_attribute touch destroy destroy! destroy_all destroy_by create create!
       find_or_create_by find_or_create_by! create_and_upload! create_before_direct_upload! attach purge purge_later
+      analyze processed
     ].freeze
     KEPT = %i[run_callbacks errors valid? invalid? validation_context transaction].freeze
 
@@ -79,15 +79,20 @@ module ActiveStorage
       def ==(other) = equal?(other)
       alias eql? ==
       def destroyed? = !!@__destroyed
-      def destroy = __with_event(:destroy) { run_callbacks(:destroy) { __lose_embeds.then { @__destroyed = true } } }
       def purge = nil
       def purge_later = nil
-      def __lose_embeds = (ActiveStorage.__each_stand_in(Attachment, self, &:destroy) if is_a?(ActionText::RichText))
+      def __lose_embeds = (ActiveStorage.__lose(Attachment, self) if is_a?(ActionText::RichText))
+
+      def destroy
+        __with_event(:destroy) do
+          catch(:abort) { run_callbacks(:destroy) { __lose_embeds.then { @__destroyed = true } } }
+        end
+      end
 
       #: (ActiveRecord::Base) -> self
       def __standing_for(record)
         @__record = record
-        self
+        tap { run_callbacks(:initialize) }
       end
 
       # Where a callback refuses, some of Rails' ways of saving raise and some go on.
@@ -111,6 +116,10 @@ module ActiveStorage
       end
     end
   end
+
+  # One that refuses to go keeps its record too.
+  #: (Class, ActiveRecord::Base) -> void
+  def self.__lose(model, record) = __each_stand_in(model, record) { |each| each.destroy || throw(:abort) }
 
   #: (ActiveRecord::Base) -> void
   def self.__change_files(record)

@@ -85,7 +85,7 @@ class ActiveRecord::Base
       holder.inert("#{name}?", "rich_text_#{name}", *parts.map { |part| "#{name}_#{part}" }, gives: :apart)
       scopes.each { |own| scope(own, -> {}) }
       after_save :__touch_for_attachments
-      __on_attached(:destroy, :before, name) { ActiveStorage.__each_stand_in(model, self, &:destroy) }
+      __on_attached(:destroy, :before, name) { ActiveStorage.__lose(model, self) }
     end
 
     # It keeps its place among the model's callbacks, and is taken out again if it would have nothing to run.
