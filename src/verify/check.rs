@@ -26,6 +26,8 @@ pub enum Pass<'o> {
     Sliced(&'o Outline<'o>, Extent),
     /// One quick proof about the whole action, and the smallest stores.
     Brief,
+    /// The first round of all that there is, in a part of the time.
+    FirstRound,
     /// All that there is.
     Thorough(Approach),
 }
@@ -97,7 +99,7 @@ fn gather<'a>(
             return on_slices(outline, extent).unwrap_or_else(|| open(Attempts::default()));
         }
         Pass::Brief | Pass::Thorough(Approach::Unroll(_)) => None,
-        Pass::Thorough(_) => on_slices(&context.outline(), Extent::Far),
+        Pass::FirstRound | Pass::Thorough(_) => on_slices(&context.outline(), Extent::Far),
     };
     if let Some(proof) = proof {
         return proof;
@@ -108,6 +110,7 @@ fn gather<'a>(
     let decision = match approach {
         _ if is_brief => portfolio.decide_briefly(plan),
         Approach::Unroll(size) => portfolio.unroll(size),
+        _ if matches!(pass, Pass::FirstRound) => portfolio.decide_in_one_round(plan),
         Approach::Auto => portfolio.decide(plan),
         _ => portfolio.decide_within(plan),
     };
@@ -150,6 +153,9 @@ impl<'a> ActionContext<'a> {
         let name = self.spec.model.property_name(self.action, property);
         let mut goal = GoalContext::new(self, Goal::Violates(property.clone()), &name);
         goal.solver.deadline = self.spec.deadline(earlier.spent);
+        if matches!(pass, Pass::FirstRound) {
+            goal.solver.deadline = goal.solver.deadline.min(self.spec.early_deadline());
+        }
         goal.searched = earlier.searched;
         let approach = match pass {
             Pass::Thorough(approach) if !self.loops.is_empty() => approach,

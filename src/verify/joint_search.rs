@@ -1,5 +1,7 @@
 //! One search for all that is open in an action, which encodes the action once.
 
+use std::time::{Duration, Instant};
+
 use super::goal::GoalContext;
 use super::portfolio::REPLAY_STEPS;
 use super::search::Finder;
@@ -35,7 +37,12 @@ impl<'a> ActionContext<'a> {
         }
         let (action, bounds) = (self.action, self.spec.least_bounds().at_least(size));
         let plan = SearchPlan::unrolling(action, loops.plan.loop_models(action), bounds);
-        match self.sight(properties, plan, EFFORT, &mut sightings) {
+        // Larger stores come last, when there is nothing cheaper to hold up.
+        let end = match size {
+            1 => self.spec.early_deadline(),
+            _ => self.spec.deadline(Duration::ZERO),
+        };
+        match self.sight(properties, plan, (EFFORT, end), &mut sightings) {
             Ok(absent) => absent
                 .into_iter()
                 .for_each(|at| sightings[at] = Sighting::Absent),
@@ -62,7 +69,8 @@ impl<'a> ActionContext<'a> {
         let mut sightings = Vec::from_iter(properties.iter().map(|_| Sighting::Open));
         let bounds = self.spec.least_bounds().at_least(size);
         let plan = SearchPlan::skipping(self.action, LoopModels::default(), bounds);
-        if let Err(halt) = self.sight(properties, plan, EFFORT_PAST_LOOPS, &mut sightings) {
+        let limits = (EFFORT_PAST_LOOPS, self.spec.early_deadline());
+        if let Err(halt) = self.sight(properties, plan, limits, &mut sightings) {
             tracing::debug!(action = self.action.name, size, ?halt, "no joint search");
         }
         sightings
@@ -73,11 +81,12 @@ impl<'a> ActionContext<'a> {
         &self,
         properties: &[Property],
         plan: SearchPlan,
-        effort: u64,
+        (effort, end): (u64, Instant),
         sightings: &mut [Sighting<'a>],
     ) -> Result<Vec<usize>, Halt> {
         let (model, action) = (self.spec.model, self.action);
         let mut goal = GoalContext::new(self, Goal::Commits, "any");
+        goal.solver.deadline = end;
         let budget = Budget {
             steps: REPLAY_STEPS,
             deadline: Some(goal.solver.deadline),

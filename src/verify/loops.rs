@@ -48,17 +48,17 @@ type Nest<'a> = [(&'a Stmt, &'a Loop)];
 
 impl<'a> ActionContext<'a> {
     pub fn decide_loops(&self) -> Loops<'a> {
-        self.finish_loops(&self.try_loops(&self.outline(), None), None)
+        self.finish_loops(&self.try_loops(&self.outline(), None, None), None)
     }
 
-    /// As `check` does for these properties: costly covers have one time limit between them.
+    /// For the sake of these properties. Costly covers have one time limit between them.
     pub fn decide_loops_for(&self, properties: &[Property]) -> Loops<'a> {
         if !self.has_costly_covers() {
             return self.decide_loops();
         }
         let outline = self.outline();
         let wanted = properties.iter().flat_map(|it| outline.inputs(it));
-        let first = self.try_loops(&outline, Some(&wanted.collect()));
+        let first = self.try_loops(&outline, Some(&wanted.collect()), None);
         self.finish_loops(&first, Some(self.spec.deadline(Duration::ZERO)))
     }
 
@@ -67,11 +67,18 @@ impl<'a> ActionContext<'a> {
         self.spec.options.shortcuts && (self.is_long() || !self.is_short() && !self.action.atomic)
     }
 
+    /// Whether a loop makes a choice that its source doesn't have. Such choices multiply the cases of a cover.
+    pub(super) fn has_loose_loops(&self) -> bool {
+        let mut inside = (self.loops.iter()).flat_map(|(_, each)| model::statements(&each.body));
+        self.spec.options.shortcuts && inside.any(|stmt| stmt.approximates.is_some())
+    }
+
     /// With cheap attempts alone. If only some relations are `wanted`, a nest that writes none gets the cheapest.
     pub(super) fn try_loops(
         &self,
         outline: &Outline<'a>,
         wanted: Option<&BTreeSet<Relation>>,
+        end: Option<Instant>,
     ) -> Loops<'a> {
         let mut loops = Loops::new(self);
         for nest in self.nests() {
@@ -88,7 +95,7 @@ impl<'a> ActionContext<'a> {
                     true => Extent::Small,
                     false => Extent::Middling,
                 },
-                end: None,
+                end,
             };
             loops.settle(&round, nest);
         }

@@ -88,6 +88,7 @@ pub struct Portfolio<'a, 'b, T> {
     next_uncounted_size: u32,
     /// Whether to keep to the plan given: no other models, and no runs that Z3 didn't find.
     is_confined: bool,
+    rounds: u32,
     random: Pcg64Mcg,
 }
 
@@ -103,6 +104,7 @@ impl<'a, 'b, T> Portfolio<'a, 'b, T> {
             replay,
             next_uncounted_size: 1,
             is_confined: false,
+            rounds: ROUNDS,
             random: Pcg64Mcg::seed_from_u64(0),
         }
     }
@@ -136,7 +138,7 @@ impl<'a, 'b, T> Portfolio<'a, 'b, T> {
         if self.goal.goal != Goal::Commits {
             self.goal.premises.empty = empty_sorts::of_goal(self.goal);
         }
-        for round in 0..ROUNDS {
+        for round in 0..self.rounds {
             let growth = GROWTH.pow(round);
             let effort = FIRST_PROOF_EFFORT * growth;
             if let Some(proof) = proofs.attempt(self.goal, effort, &mut self.attempts) {
@@ -176,6 +178,11 @@ impl<'a, 'b, T> Portfolio<'a, 'b, T> {
         let decision =
             (self.goal.conjecture.is_some()).then(|| self.quick_tries(&mut proofs, plan));
         (decision.flatten()).unwrap_or_else(|| Decision::Open(Box::new(self.attempts)))
+    }
+
+    pub fn decide_in_one_round(mut self, plan: &ProofPlan) -> Decision<'a, T> {
+        self.rounds = 1;
+        self.decide(plan)
     }
 
     /// Proves and searches under one plan alone, so that plans can be compared.

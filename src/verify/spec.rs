@@ -78,6 +78,11 @@ impl<'a> SpecContext<'a> {
         self.within_budget(self.options.timeout.saturating_sub(spent))
     }
 
+    /// When an attempt must end that is meant to be cheap, so that it holds up no other.
+    pub(super) fn early_deadline(&self) -> Instant {
+        self.within_budget(self.options.timeout / 5)
+    }
+
     /// When work must end that has the time of so many goals.
     pub(super) fn deadline_of(&self, goals: u32) -> Instant {
         self.within_budget(self.options.timeout.saturating_mul(goals))

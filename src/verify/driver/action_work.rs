@@ -108,6 +108,10 @@ impl<'a> ActionWork<'a> {
         !self.reports_loops && self.checks.is_empty() && self.lints.is_empty()
     }
 
+    pub fn name(&self) -> &str {
+        &self.context.action.name
+    }
+
     pub fn checks(&self) -> usize {
         self.checks.len()
     }
@@ -250,15 +254,26 @@ impl<'a> ActionWork<'a> {
         let work = &self.checks[check];
         // A long action's smallest stores have been searched, and no quick proof takes all of it.
         let is_swept = self.context.is_long() && self.context.spec.options.shortcuts;
-        let is_due = !is_swept && work.earlier().passes == self.sweeps().len();
-        if let Some(loops) = self.loops_for_a_cheap_pass().filter(|_| is_due) {
-            self.run(work, loops, Pass::Brief);
-            self.count_pass(work);
-        }
+        let is_due = work.earlier().passes == self.sweeps().len();
+        let Some(loops) = self.loops_for_a_cheap_pass().filter(|_| is_due) else {
+            return;
+        };
+        // Most of what is left falls to induction or a search, sooner than the costly covers do.
+        let pass = match self.loops.is_spared() && !loops.is_settled() {
+            true => Pass::FirstRound,
+            false if is_swept => return,
+            false => Pass::Brief,
+        };
+        self.run(work, loops, pass);
+        self.count_pass(work);
     }
 
     pub fn finish_check(&self, check: usize) {
+        let started = Instant::now();
         if let Some(loops) = self.loops.finish(&self.context, self.memory()) {
+            if self.loops.is_spared() {
+                self.checks[check].earlier().spent += started.elapsed();
+            }
             let pass = Pass::Thorough(self.context.spec.options.approach);
             self.run(&self.checks[check], loops, pass);
         }
@@ -287,7 +302,9 @@ impl<'a> ActionWork<'a> {
     /// A short action waits for its covers, since they make its proofs and its runs simpler.
     fn loops_for_a_cheap_pass(&self) -> Option<&Loops<'a>> {
         let first = self.loops.first().filter(|_| self.may_pass_cheaply());
-        first.filter(|loops| loops.is_settled() || !self.context.is_short())
+        first.filter(|loops| {
+            loops.is_settled() || !self.context.is_short() || self.loops.is_spared()
+        })
     }
 
     fn run(&self, work: &CheckWork, loops: &Loops, pass: Pass) {

@@ -2,7 +2,6 @@
 
 use std::cell::LazyCell;
 use std::sync::OnceLock;
-use std::time::Duration;
 
 use crate::findings::{LoopReport, Scope, Undecided};
 use crate::model::Property;
@@ -12,7 +11,7 @@ use crate::verify::{ActionContext, Loops};
 
 pub struct LoopWork<'a> {
     /// Checks seldom need the covers that are costly. So those get more than the cheapest attempts
-    /// only for a check that is still open, and then one time limit for all.
+    /// only for a check that is still open, and then half of its time for all.
     is_spared: bool,
     /// What the cheap attempts make of them.
     first: OnceLock<Loops<'a>>,
@@ -23,7 +22,8 @@ pub struct LoopWork<'a> {
 impl<'a> LoopWork<'a> {
     pub fn new(context: &ActionContext, scope: Scope) -> Self {
         Self {
-            is_spared: scope == Scope::Check && context.has_costly_covers(),
+            is_spared: scope == Scope::Check
+                && (context.has_costly_covers() || context.has_loose_loops()),
             first: OnceLock::new(),
             last: OnceLock::new(),
         }
@@ -43,7 +43,9 @@ impl<'a> LoopWork<'a> {
         let attempt = || {
             let outline = outline();
             let wanted = || open.iter().flat_map(|it| outline.inputs(it)).collect();
-            let loops = context.try_loops(outline, self.is_spared.then(wanted).as_ref());
+            let is_choosy = self.is_spared && context.has_costly_covers();
+            let end = is_choosy.then(|| context.spec.early_deadline());
+            let loops = context.try_loops(outline, is_choosy.then(wanted).as_ref(), end);
             remember(context, memory, &loops);
             loops
         };
@@ -52,6 +54,10 @@ impl<'a> LoopWork<'a> {
             true => Loops::new(context),
             false => recalled().unwrap_or_else(attempt),
         })
+    }
+
+    pub fn is_spared(&self) -> bool {
+        self.is_spared
     }
 
     pub fn first(&self) -> Option<&Loops<'a>> {
@@ -75,7 +81,8 @@ impl<'a> LoopWork<'a> {
             return Some(first);
         }
         let finish = || {
-            let end = (self.is_spared).then(|| context.spec.deadline(Duration::ZERO));
+            let end =
+                (self.is_spared).then(|| context.spec.deadline(context.spec.options.timeout / 2));
             let loops = context.finish_loops(first, end);
             remember(context, memory, &loops);
             Some(loops).filter(|_| !context.spec.is_over_budget())

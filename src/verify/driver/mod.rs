@@ -66,7 +66,7 @@ enum Expense {
     High,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Stage {
     Rules,
     /// One of the attempts on all of an action's checks.
@@ -190,8 +190,10 @@ impl<'a> Progress<'a> {
             _ if spec.is_over() => (0, Vec::new()),
             stage => {
                 let work = &spec.actions[task.action];
+                let started = Instant::now();
                 let advanced = advance(work, stage);
                 work.save();
+                tracing::debug!(action = work.name(), ?stage, took = ?started.elapsed(), "task");
                 advanced
             }
         };

@@ -311,3 +311,25 @@ fn blocks_too_deep_for_a_spec_are_a_gap() {
         assert_eq!(stderr.contains("too deeply for a spec"), is_gap, "{stderr}");
     }
 }
+
+#[test]
+fn no_check_waits_for_the_hard_cover_of_a_loop_that_approximates() {
+    let project = copy_of("forum");
+    let controller = "class UsersController < ActionController::Base
+  def destroy
+    drafts, copies = [], []
+    User.all.each { |user| drafts << (post = Post.new(user:)); copies << post }
+    copies.each { |post| post.user = nil }
+    drafts.each { |post| post.save(validate: false) }
+  end
+end\n";
+    project.write(CONTROLLER, controller);
+    import(&project);
+    let flags = "--action UsersController#destroy --timeout 120";
+    let printed = project.coexec(&format!("check shop.yaml {flags}")).stdout;
+    assert!(
+        printed.contains("can break `Post.user.required`"),
+        "{printed}"
+    );
+    assert!(printed.contains("tried it only briefly"), "{printed}");
+}
