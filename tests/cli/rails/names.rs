@@ -58,7 +58,7 @@ fn keys_and_doubtful_columns_keep_their_value_fields() {
 
 const WATCHED: &str = r#"
 module Watched
-  def watched = has_many(:watchers, as: :watchable)
+  def watched = has_many(:marks, as: :markable)
 end
 
 class Language < ActiveRecord::Base
@@ -73,8 +73,14 @@ class Watcher < ActiveRecord::Base
   validates :kind, uniqueness: { scope: [:watchable_type, :watchable_id] }
 end
 
+class Mark < ActiveRecord::Base
+  belongs_to :markable, polymorphic: true, optional: true
+  validates :markable_id, uniqueness: { scope: :markable_type }
+end
+
 class WatchersController < ActionController::Base
-  def create = Language.create!(code: params[:code]).watchers.create!(kind: params[:kind])
+  def create = Watcher.create!(watchable: Language.create!(code: params[:code]), kind: params[:kind])
+  def mark = Language.first!.marks.create!
   def blank = Watcher.update_all(watchable_type: "")
 end
 "#;
@@ -82,6 +88,7 @@ end
 const WATCHERS: &str = r#"
 ActiveRecord::Schema[7.2].define(version: 1) do
   create_table :languages, primary_key: :code, id: :string
+  create_table(:marks) { |t| t.references :markable, polymorphic: true }
   create_table :watchers do |t|
     t.references :watchable, polymorphic: true, null: false, index: { unique: true }
     t.string :kind
@@ -92,7 +99,8 @@ end
 const WATCHING: &str = "
 include: [app.yaml]
 invariants:
-  unwatched: no Watcher.watchable_id
+  one_watched: lone Watcher.watchable_id
+  unmarked: no Mark.markable_type
 actions:
   seed:
     may_fail: [Language.code.not_null, Watcher.watchable_id.not_null, Watcher.watchable_type.not_null]
@@ -100,7 +108,7 @@ actions:
 ";
 
 #[test]
-fn the_rules_on_a_key_that_a_macro_leads_back_to_are_named_after_its_columns() {
+fn a_key_that_no_model_declares_a_target_of_keeps_its_columns_and_their_rules() {
     let project = Project::with(&[
         ("app/models/models.rb", WATCHED),
         ("db/schema.rb", WATCHERS),
@@ -108,7 +116,9 @@ fn the_rules_on_a_key_that_a_macro_leads_back_to_are_named_after_its_columns() {
     ]);
     assert_eq!(project.coexec("import rails . -o app.yaml").code, 0);
     for (action, property, code) in [
-        ("create", "unwatched", 1),
+        ("mark", "unmarked", 1),
+        ("mark", "Mark.markable.unique", 0),
+        ("create", "one_watched", 1),
         ("create", "Watcher.watchable_type.required", 0),
         ("blank", "Watcher.watchable_type.required", 1),
         (

@@ -27,15 +27,21 @@ struct Key {
 /// By table and column.
 type Keys = IndexMap<(EntityId, Sym), Key>;
 
+/// The columns of the polymorphic keys for which no model's own body declares a target.
+#[derive(Default)]
+pub struct BareColumns {
+    pub undeclared: Vec<(EntityId, Sym)>,
+    pub of_macros: Vec<(EntityId, Sym)>,
+}
+
 /// An association whose rows hold the key: its owner, their entity, and itself.
 pub type Holder<'a> = (EntityId, EntityId, &'a Association);
 
 impl<'a> Builder<'a> {
-    /// It also gives the columns of the polymorphic keys for which no model's body declares a target.
     pub(super) fn read_links(
         &mut self,
         found: &BTreeSet<(EntityId, Sym, EntityId)>,
-    ) -> (Vec<Holder<'a>>, Vec<(EntityId, Sym)>) {
+    ) -> (Vec<Holder<'a>>, BareColumns) {
         let all = self.described.clone().into_iter();
         let all: Vec<_> = all
             .flat_map(|(entity, model)| {
@@ -75,15 +81,18 @@ impl<'a> Builder<'a> {
             }
         }
         self.read_foreign_keys(&mut keys);
-        let undeclared = keys
-            .iter()
-            .filter(|it| it.1.type_column.is_some() && !it.1.is_declared);
-        let undeclared = Vec::from_iter(undeclared.flat_map(|(&(table, column), key)| {
-            [column]
-                .into_iter()
-                .chain(key.type_column)
-                .map(move |it| (table, it))
-        }));
+        let mut bare = BareColumns::default();
+        for (&(table, column), key) in keys.iter().filter(|it| !it.1.is_declared) {
+            let list = match key.targets.is_empty() {
+                true => &mut bare.undeclared,
+                false => &mut bare.of_macros,
+            };
+            list.extend(
+                key.type_column
+                    .iter()
+                    .flat_map(|&it| [(table, column), (table, it)]),
+            );
+        }
         for (table, column, target) in found {
             keys.get_mut(&(*table, *column))
                 .into_iter()
@@ -99,7 +108,7 @@ impl<'a> Builder<'a> {
         {
             self.add_join(entity, model, each, &mut joins);
         }
-        (holders, undeclared)
+        (holders, bare)
     }
 
     /// A primary key such as `code` is a column like any other, as long as no field leads to its rows.

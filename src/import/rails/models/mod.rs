@@ -201,10 +201,12 @@ pub fn build(
     for model in described {
         builder.add_entity(model, &mut names);
     }
-    let (keys, mut mirrored) = builder.read_links(found);
-    mirrored.extend(builder.free_natural_keys());
-    builder.add_mirrors(&mirrored);
+    let (keys, bare) = builder.read_links(found);
+    let natural = builder.free_natural_keys();
+    builder.add_mirrors(&[bare.undeclared, natural].concat());
     builder.read_columns();
+    // These come after the rules, which are then named after their keys.
+    builder.add_mirrors(&bare.of_macros);
     (found.iter()).for_each(|&(table, column, _)| builder.add_unlisted_value(table, column));
     builder.name_inverses();
     builder.add_has_one_rules(&keys);
