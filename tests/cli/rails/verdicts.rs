@@ -325,11 +325,11 @@ fn no_check_waits_for_the_hard_cover_of_a_loop_that_approximates() {
 end\n";
     project.write(CONTROLLER, controller);
     import(&project);
-    let flags = "--action UsersController#destroy --timeout 120";
-    let printed = project.coexec(&format!("check shop.yaml {flags}")).stdout;
-    assert!(
-        printed.contains("can break `Post.user.required`"),
-        "{printed}"
-    );
-    assert!(printed.contains("tried it only briefly"), "{printed}");
+    let command = "check shop.yaml --action UsersController#destroy --timeout 120 --format json";
+    let report = &project.coexec(command).json()["specs"][0];
+    let checks = report["checks"].as_array().unwrap();
+    assert!(checks.iter().any(|it| it["verdict"] == "violated"));
+    assert!(checks.iter().all(|it| it["verdict"] != "unknown"));
+    let loops = report["loops"].to_string();
+    assert!(loops.contains("tried it only briefly"), "{loops}");
 }
