@@ -27,6 +27,7 @@ module ActiveStorage
       @__has_stand_ins = @__is_hooked && followed.size == 2
       StandIn.__hide_the_row if @__has_stand_ins
       Coexec.writers(:on_apart, *StandIn::WRITERS) if @__is_hooked
+      Coexec.writers(:on_apart, :analyze) unless @__unfollowed.empty?
     end
 
     # The block is given any number of the record's stand-ins.
@@ -46,7 +47,7 @@ module ActiveStorage
     WRITERS = %i[
       save save! update update! update_attribute touch destroy destroy! destroy_all destroy_by create create!
       find_or_create_by find_or_create_by! create_and_upload! create_before_direct_upload! attach purge purge_later
-      analyze processed
+      processed
     ].freeze
     KEPT = %i[run_callbacks errors valid? invalid? validation_context transaction].freeze
 
