@@ -265,8 +265,10 @@ impl<'a> Builder<'a> {
         );
         let found = columns.and_then(|columns| match columns[..] {
             [only] if !by.is_uniqueness => {
-                let is_named = by.names.iter().all(|it| only.is(it));
-                let (kind, field) = match self.mirror_field(entity, only).filter(|_| is_named) {
+                // An insert gives a primary key's mirror a new value, and not the one that was validated.
+                let is_mirrored = by.names.iter().all(|it| only.is(it))
+                    && self.models.table(entity).primary_key != Some(only);
+                let (kind, field) = match self.mirror_field(entity, only).filter(|_| is_mirrored) {
                     Some(field) => (RuleKind::Filled(field), field),
                     None => (RuleKind::Present(only), self.keep(entity, only, false)?),
                 };
