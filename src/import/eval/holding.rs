@@ -73,14 +73,21 @@ impl Machine {
                 self.is_marked(class, "Handle")
                     || search.takes_any_code && self.classes[class].origin == Origin::Application
                     || !is_core && self.has_writers(class)
-                    || depth > 0
-                        && self.slot_names(id).into_iter().any(|slot| {
-                            let held = self.peek(id, slot);
-                            self.search(&held, inner, search)
-                        })
+                    || depth > 0 && self.search_slots(id, inner, search)
             }
             _ => false,
         }
+    }
+
+    fn search_slots(&mut self, id: ObjId, depth: usize, search: &mut Search) -> bool {
+        let mut slots = Vec::from_iter(self.slot_names(id).into_iter().map(|it| (id, it)));
+        if id.0 >= self.base.objects {
+            slots.extend(self.slots_of_prototypes(id));
+        }
+        slots.into_iter().any(|(id, slot)| {
+            let held = self.peek(id, slot);
+            self.search(&held, depth, search)
+        })
     }
 
     /// A concern keeps the block that it runs on each class which includes it.

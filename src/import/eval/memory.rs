@@ -86,6 +86,11 @@ impl Machine {
         self.peek(id, slot)
     }
 
+    /// Stands for the reads of all the slots that a loop may yet give it.
+    pub(super) fn read_any_slot(&mut self, id: ObjId) {
+        self.get_to_copy(id, self.slots.population);
+    }
+
     /// Whether it may be there before and after the innermost loop.
     fn is_watched(&self, id: ObjId) -> bool {
         self.run.watches.last().is_some_and(|watch| {

@@ -178,7 +178,6 @@ pub struct Slots {
     /// The row for which an element was made from its prototype.
     taken_for: Sym,
     hoisted: Sym,
-    /// The object in which twins keep the stamp of the last write to each slot.
     is_shuffled: Sym,
 }
 

@@ -165,8 +165,7 @@ impl Mapper for Instantiator {
         if machine.is_overdue() {
             return None;
         }
-        // This read stands for those of all the slots that it may yet be given.
-        machine.get_to_copy(id, tag);
+        machine.read_any_slot(id);
         machine.rest_on_stamps(id);
         let copy = machine.new_id();
         machine.steps += 4;

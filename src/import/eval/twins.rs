@@ -231,13 +231,37 @@ impl Machine {
     }
 
     /// A summary that makes an element holds only where the pattern's prototypes have stamps for the same slots.
-    pub(super) fn rest_on_stamps(&mut self, mut pattern: ObjId) {
-        while self.run.inputs.is_some()
-            && let Some(prototype) = self.peek(pattern, self.slots.prototype).object()
-        {
-            self.slot_names(prototype);
-            pattern = prototype;
+    pub(super) fn rest_on_stamps(&mut self, pattern: ObjId) {
+        if self.run.inputs.is_some() {
+            self.slots_of_prototypes(pattern);
         }
+    }
+
+    /// Where to find what any other copy of an object has been given.
+    pub(super) fn slots_of_prototypes(&mut self, mut id: ObjId) -> Vec<Slot> {
+        let mut all = Vec::new();
+        while let Some(prototype) = self.peek(id, self.slots.prototype).object() {
+            id = prototype;
+            let names = self.slot_names(id).into_iter();
+            all.extend(names.filter(|&it| self.is_telling(it)).map(|it| (id, it)));
+        }
+        all
+    }
+
+    /// The slots that an object may have, for code that goes through them all.
+    pub(super) fn list_slots(&mut self, id: ObjId) -> Vec<Sym> {
+        self.read_any_slot(id);
+        let mut names = self.slot_names(id);
+        if id.0 < self.base.objects && !self.is_booting {
+            self.constant_calls.impurities += 1;
+            if self.run.inputs.is_some() {
+                names.extend(self.import_slot_names(id));
+            }
+        }
+        names.extend(self.slots_of_prototypes(id).into_iter().map(|it| it.1));
+        names.sort();
+        names.dedup();
+        names
     }
 
     /// What a write that changes the slot only in part, or on some runs, starts from.

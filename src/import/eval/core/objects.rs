@@ -8,7 +8,7 @@ use crate::import::eval::handlers::Handler;
 use crate::import::eval::heap::Object;
 use crate::import::eval::value::Closure;
 use crate::import::eval::{
-    Args, ClassId, Classes, DataKind, Dead, Eval, Machine, ObjId, Origin, Value,
+    Args, ClassId, Classes, DataKind, Dead, Eval, Item, Machine, ObjId, Origin, Value,
 };
 use crate::import::ruby::{ParamKind, Sym, sym};
 use crate::import::trace::{Op, Question, Term};
@@ -82,18 +82,7 @@ pub fn install(machine: &mut Machine) {
         m.yield_to(args, [this.clone()]).map(|_| this.clone())
     });
     machine.native_on_choice(object, "__copy", copy);
-    machine.native(object, "instance_variables", |m, this, _| {
-        let names = this
-            .object()
-            .map(|id| m.slot_names(id))
-            .unwrap_or_default()
-            .into_iter();
-        Ok(m.array_of(
-            names
-                .filter(|it| it.text().starts_with('@') && !it.text().starts_with("@__"))
-                .map(Value::Sym),
-        ))
-    });
+    machine.native(object, "instance_variables", instance_variables);
     machine.native(object, "singleton_class", |m, this, _| match *this {
         Value::Class(class) => Ok(Value::Class(m.classes.singleton(class))),
         _ if m.is_booting => Ok(m.unknown(DataKind::Unknown)),
@@ -243,7 +232,7 @@ fn copy(machine: &mut Machine, this: &Value, _: &Args) -> Eval {
         let Some(classes) = classes else {
             return (when, originals);
         };
-        let mut names = Vec::from_iter(ids.into_iter().flat_map(|id| machine.slot_names(id)));
+        let mut names = Vec::from_iter(ids.into_iter().flat_map(|id| machine.list_slots(id)));
         names.retain(|&it| it != machine.slots.prototype);
         names.sort();
         names.dedup();
@@ -258,6 +247,17 @@ fn copy(machine: &mut Machine, this: &Value, _: &Args) -> Eval {
     });
     let copies = copies.collect();
     Ok(machine.combine(copies))
+}
+
+fn instance_variables(machine: &mut Machine, this: &Value, _: &Args) -> Eval {
+    let mut names = (this.object()).map_or(Vec::new(), |id| machine.list_slots(id));
+    names.retain(|it| it.text().starts_with('@') && !it.text().starts_with("@__"));
+    let items = names.into_iter().map(|name| Item {
+        when: machine.has_ivar(this, name),
+        ..Item::one(None, Value::Sym(name))
+    });
+    let items = items.filter(|it| it.when != Term::FALSE).collect();
+    Ok(machine.array(items))
 }
 
 fn send(machine: &mut Machine, this: &Value, args: &Args) -> Eval {

@@ -81,6 +81,7 @@ module ActiveRecord
     def previously_new_record? = !!@__was_new
     def previously_persisted? = !new_record? && destroyed?
     def frozen? = destroyed?
+    def clone(**) = super.tap { Coexec.gap("a clone of a record, which shares its attributes") }
     def readonly? = !!@__readonly
     def readonly! = @__readonly = true
     def __row = @__row || Coexec.no_rows
