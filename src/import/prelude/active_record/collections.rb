@@ -263,15 +263,20 @@ module ActiveRecord
       end
     end
 
-    class HasManyThrough < Collection
-      include Through
-
-      def __has_key? = middle.reflection.belongs_to?
-      def __concat(records, _raises = true) = super(records, true)
+    # For a collection whose links are rows of the spec.
+    module Linked
       def remove_all_rows(how) = remove_rows(load_target, how)
 
       # A record that stays, and that has several links, loses them all and gets one.
       def __held_twice(old, records) = @owner.new_record? || old.empty? || Coexec.maybe ? [] : (old & records).__some
+    end
+
+    class HasManyThrough < Collection
+      include Through
+      include Linked
+
+      def __has_key? = middle.reflection.belongs_to?
+      def __concat(records, _raises = true) = super(records, true)
 
       def insert(record, validates = true, raises = false)
         return false if (record.new_record? || record.changed?) && !super
@@ -361,10 +366,10 @@ module ActiveRecord
 
     # Rails writes the join table past the application's own model of it.
     class JoinedByModel < HasAndBelongsToMany
+      include Linked
+
       def __links = @reflection.join_model.unscoped.where(@reflection.foreign_key => @owner.id)
       def __lose_links = __links.delete_all.then { super() }
-      def __held_twice(old, records) = @owner.new_record? || old.empty? || Coexec.maybe ? [] : (old & records).__some
-      def remove_all_rows(how) = remove_rows(load_target, how)
 
       def remove_rows(records, _how)
         __links.where(@reflection.association_foreign_key => records.reject(&:new_record?)).delete_all
