@@ -57,10 +57,18 @@ module ActiveRecord
 
       inward, outward = __all(tree).partition { |step| __inward?(step, tree) }
       steps.concat(inward, outward)
-      return false if inward.any? { |it| it.scope || !it.klass.__default_scopes.empty? || !it.klass.base_class? }
+      return false if inward.any? { |step| !__takes_all?(step) || !step.klass.base_class? }
 
       outward.select { |step| __destroys?(step) }.all? do |step|
         __steps(step.klass, steps, false) || (may_refuse && !inward.empty? && __leaf?(step.klass))
+      end
+    end
+
+    # Whether its scopes only put the rows in order.
+    #: (Reflection) -> bool
+    def self.__takes_all?(step)
+      [step.scope, *step.klass.__default_scopes].compact.all? do |scope|
+        scope.is_a?(Proc) && (Coexec.calls_in(scope) - %i[order reorder sql]).empty?
       end
     end
 
