@@ -268,6 +268,7 @@ fn load_application(machine: &mut Machine, files: &Files, autoloaded: &[FileId])
     load(machine, Role::Routes);
     load(machine, Role::Task);
     load_named(machine, autoloaded);
+    hook(machine, "name_models");
 }
 
 fn install(machine: &mut Machine, files: &Files) {

@@ -159,7 +159,6 @@ module ActiveRecord
 
       # What is worked out once all is loaded.
       def __settle
-        Coexec.writers(:collections, name.demodulize)
         @__is_plain = Cascade.survey(self) == true
         @__watches_loads = [self, *descendants].any? do |each|
           %i[find initialize].any? { |event| !each.__callbacks_for(event).empty? }

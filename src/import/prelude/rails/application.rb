@@ -32,6 +32,10 @@ module Coexec
 
     def once_loaded(&block) = @last_hooks << block
 
+    # By these, `User.delete(id)` is told from `list.delete(id)` in code that is judged by its text.
+    #: () -> void
+    def name_models = writers(:collections, *models.map { |each| each.name.demodulize })
+
     def finish_boot
       each_alone(@last_hooks, &:call)
       jumps_roll_back?
