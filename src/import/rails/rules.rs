@@ -110,10 +110,9 @@ pub fn claims(
         }
     }
     for (&entity, table) in &models.tables {
-        let columns = table.columns.iter();
-        for (name, column) in columns
-            .flat_map(|(&name, it)| it.and_its_mirror().map(move |it| (name, it)))
-            .filter(|it| it.1.is_not_null && !matches!(it.1.role, Role::Bool(..)))
+        for column in (table.columns.values())
+            .flat_map(Column::and_its_mirror)
+            .filter(|it| it.is_not_null && !matches!(it.role, Role::Bool(..)))
         {
             if let Some(field) = column
                 .role
@@ -122,7 +121,7 @@ pub fn claims(
             {
                 let formula = forall(
                     ROW,
-                    writer.not_stale(entity, &[name]),
+                    writer.not_stale(entity, [field]),
                     Vec::new(),
                     not_null(ROW, column),
                 );
@@ -143,7 +142,7 @@ pub fn claims(
                 .columns
                 .iter()
                 .filter(|_| index.source.nulls_are_distinct)
-                .map(|it| not_null(ROW, &table.columns[it]));
+                .map(|it| not_null(ROW, table.columns[it].as_read()));
             let premises = filled
                 .chain(covered.map_or(Vec::new(), |it| it.unwrap_or(vec![Formula::Const(false)])))
                 .collect();
@@ -176,25 +175,17 @@ impl Writer<'_> {
             None => Vec::new(),
         };
         Some(match rule.kind {
-            RuleKind::Present(name) => {
+            RuleKind::Present(field) => {
                 premises.truncate(1);
-                forall(
-                    ROW,
-                    self.not_stale(entity, &[name]),
-                    premises,
-                    has(ROW, table.columns[&name].role.field()?),
-                )
-            }
-            RuleKind::Filled(field) => {
-                premises.truncate(1);
-                forall(ROW, SetExpr::All(entity), premises, has(ROW, field))
+                let rows = self.not_stale(entity, [field]);
+                forall(ROW, rows, premises, has(ROW, field))
             }
             RuleKind::Unique {
                 ref columns,
                 allows_nil,
                 allows_blank,
             } => {
-                let first = &table.columns[columns.first()?];
+                let first = table.columns[columns.first()?].as_read();
                 premises.extend(allows_nil.then(|| not_null(ROW, first)));
                 premises.extend(
                     first
@@ -250,13 +241,10 @@ impl Writer<'_> {
     }
 
     fn unique(&self, entity: EntityId, columns: &[Sym], mut premises: Vec<Formula>) -> Formula {
-        premises.extend(
-            columns
-                .iter()
-                .flat_map(|it| agree(&self.models.table(entity).columns[it])),
-        );
+        let columns = (columns.iter()).map(|it| self.models.table(entity).columns[it].as_read());
+        premises.extend(columns.clone().flat_map(agree));
         let (rows, same) = (
-            self.not_stale(entity, columns),
+            self.not_stale(entity, columns.filter_map(|it| it.role.field())),
             Formula::Equal(variable(ROW), variable(OTHER)),
         );
         forall(
@@ -268,11 +256,8 @@ impl Writer<'_> {
     }
 
     /// A key that dangles reads as empty here, but the database still holds it.
-    fn not_stale(&self, entity: EntityId, columns: &[Sym]) -> SetExpr {
-        let fields = columns
-            .iter()
-            .filter_map(|it| self.models.table(entity).columns[it].role.field());
-        fields
+    fn not_stale(&self, entity: EntityId, fields: impl IntoIterator<Item = FieldId>) -> SetExpr {
+        (fields.into_iter())
             .filter(|&it| self.machine.trace.tables.dangles(it))
             .fold(SetExpr::All(entity), |rows, field| {
                 SetExpr::Binary(

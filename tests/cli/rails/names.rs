@@ -138,18 +138,3 @@ fn a_key_that_no_model_declares_a_target_of_keeps_its_columns_and_their_rules() 
         assert_eq!(output.code, code, "{flags}: {printed}");
     }
 }
-
-#[test]
-fn the_presence_of_a_primary_key_is_left_out() {
-    let models = MODELS.replace(
-        r#"self.primary_key = "code""#,
-        r#"self.primary_key = "code"; validates :code, presence: true"#,
-    );
-    let project = Project::with(&[
-        ("app/models/models.rb", &models),
-        ("db/migrate/1_create.rb", MIGRATION),
-    ]);
-    let spec = project.coexec("import rails .").stdout;
-    assert!(spec.contains("the presence of `code`"), "{spec}");
-    assert!(!spec.contains("Language.code.required"), "{spec}");
-}

@@ -73,7 +73,10 @@ module ActiveRecord
     def __autosave_parent(association)
       parent = association.target
       autosave = association.options[:autosave]
-      return if !parent || autosave == false || Coexec.data?(parent) || parent.destroyed?
+      return if !parent || Coexec.data?(parent)
+
+      __take_key(association, parent) if association.__awaits_row?
+      return if autosave == false || parent.destroyed?
 
       __once(:saving, association.reflection) do
         if autosave && parent.marked_for_destruction?
@@ -82,10 +85,12 @@ module ActiveRecord
         end
         needs_saving = parent.new_record? || (autosave && parent.changed_for_autosave?)
         saved = needs_saving ? parent.save(validate: !autosave) : true
-        association.copy_keys(parent).then { association.target = parent } if association.updated?
+        __take_key(association, parent) if association.updated? || association.__awaits_row?
         throw :abort if autosave && saved == false
       end
     end
+
+    def __take_key(association, parent) = association.copy_keys(parent).then { association.target = parent }
 
     def __autosave_child(association)
       child = association.target

@@ -23,7 +23,7 @@ module ActiveRecord
       @scope = scope
       @options = options
       @at = Coexec.here
-      @slots = %w[target loaded updated ids given keyless].map { |part| :"@__#{name}_#{part}" }
+      @slots = %w[target loaded updated ids given keyless awaits].map { |part| :"@__#{name}_#{part}" }
       Coexec.gap("an option of `#{name}` that is not known") unless options.keys.all? { |key| OPTIONS.include?(key) }
     end
 

@@ -120,6 +120,7 @@ module ActiveRecord
       def reset
         super
         @owner.instance_variable_set(@reflection.slots[2], false) if updated?
+        @owner.instance_variable_set(@reflection.slots[6], false) if __awaits_row?
       end
 
       def replace(record)
@@ -145,17 +146,28 @@ module ActiveRecord
         @owner.write_attribute(@reflection.foreign_type, Coexec.unknown) if @reflection.polymorphic?
       end
 
+      # An id that a new record has been given names no row yet, so it is copied again once it does.
       def copy_keys(record)
+        given = Coexec.read(record, Coexec.id_column(record)) { nil } if record&.new_record?
+        __write_keys(record, given)
+        @owner.instance_variable_set(@reflection.slots[6], !!given) if given || __awaits_row?
+      end
+
+      #: () -> bool
+      def __awaits_row? = !!@owner.instance_variable_get(@reflection.slots[6])
+
+      #: (Base?, untyped) -> void
+      def __write_keys(record, given)
         key = @reflection.foreign_key
         if !@reflection.polymorphic? && Coexec.key?(@owner, key)
-          return @owner.write_attribute(key, record&.id_in_database)
+          return @owner.write_attribute(key, given || record&.id_in_database)
         end
 
         by_row = keys.size == 1 && Coexec.key?(@owner, keys[0])
         values = if record.nil?
                    []
                  elsif by_row
-                   [record.id && record.id_in_database]
+                   [record.id && (given || record.id_in_database)]
                  else
                    Array(options[:primary_key] || record.class.primary_key).map { |name| record[name] }
                  end

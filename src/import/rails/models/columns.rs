@@ -95,7 +95,13 @@ impl<'a> Builder<'a> {
             };
             let is_not_null = column.is_not_null && column.default.is_none();
             let field = self.add_column(entity, &text, Members::Value);
-            let is_blank = (is_not_null && can_be_blank(&column.kind))
+            let key = match column.role {
+                Role::KeyType(key) => key,
+                _ => name,
+            };
+            let is_bare = (self.column_mut(entity, key))
+                .is_some_and(|it| matches!(it.role, Role::Key(None, _)));
+            let is_blank = ((is_not_null || is_bare) && can_be_blank(&column.kind))
                 .then(|| self.add_companion(entity, name, "blank"));
             let mirror = Column {
                 role: Role::Value(field, is_blank),
@@ -103,7 +109,7 @@ impl<'a> Builder<'a> {
                 ..column
             };
             if let Some(column) = self.column_mut(entity, name) {
-                column.mirror = Some(Box::new(mirror));
+                (column.mirror, column.is_bare) = (Some(Box::new(mirror)), is_bare);
             }
         }
     }
@@ -198,6 +204,7 @@ impl<'a> Builder<'a> {
     fn keep(&mut self, entity: EntityId, name: Sym, tells_blank: bool) -> Option<FieldId> {
         let column = self.column_mut(entity, name)?.clone();
         let (field, is_blank) = match column.role {
+            _ if column.is_bare => return column.as_read().role.field(),
             Role::Plain if word(&name.text()) == *name.text() => {
                 (self.add_column(entity, &name.text(), Members::Value), None)
             }
@@ -218,7 +225,7 @@ impl<'a> Builder<'a> {
         let table = self.models.table(entity);
         let mut kept = Vec::new();
         for &name in columns {
-            match table.columns.get(&name)?.role {
+            match table.columns.get(&name)?.as_read().role {
                 Role::KeyType(key) if columns.contains(&key) => {}
                 Role::KeyType(_) | Role::Id | Role::Key(None, _) => return None,
                 Role::Type if self.models.family(self.models.root(entity)).len() > 1 => {
@@ -265,18 +272,18 @@ impl<'a> Builder<'a> {
         );
         let found = columns.and_then(|columns| match columns[..] {
             [only] if !by.is_uniqueness => {
-                // An insert gives a primary key's mirror a new value, and not the one that was validated.
-                let is_mirrored = by.names.iter().all(|it| only.is(it))
-                    && self.models.table(entity).primary_key != Some(only);
-                let (kind, field) = match self.mirror_field(entity, only).filter(|_| is_mirrored) {
-                    Some(field) => (RuleKind::Filled(field), field),
-                    None => (RuleKind::Present(only), self.keep(entity, only, false)?),
+                let is_of_column = by.names.iter().all(|it| only.is(it));
+                let field = match self.mirror_field(entity, only) {
+                    Some(field) if is_of_column => field,
+                    // That a row is there says nothing of a key that has no field.
+                    _ if self.column_mut(entity, only)?.is_bare => return None,
+                    _ => self.keep(entity, only, false)?,
                 };
                 if self.models.fields[field].ty.members == Members::Bool {
                     return None;
                 }
                 Some((
-                    kind,
+                    RuleKind::Present(field),
                     format!(
                         "{}.{}.required",
                         self.models.entities[entity].name, self.models.fields[field].name
@@ -352,7 +359,7 @@ impl<'a> Builder<'a> {
             } else {
                 self.keep(entity, name, true)
             };
-            if let (Some(field), Role::Key(..)) = (field, column.role) {
+            if let (Some(field), Role::Key(Some(_), _)) = (field, column.role) {
                 let constraint = sym(&self.models.not_null_name(entity, field));
                 self.column_mut(entity, name)
                     .into_iter()
@@ -415,7 +422,10 @@ impl<'a> Builder<'a> {
                 Some((columns, name)) => Index {
                     name: fresh_name(&mut names, [format!("{name}.unique_index")]),
                     is_reported: columns.iter().all(|it| {
-                        matches!(self.models.table(entity).columns[it].role, Role::Key(..))
+                        matches!(
+                            self.models.table(entity).columns[it].role,
+                            Role::Key(Some(_), _)
+                        )
                     }),
                     is_modelled: true,
                     columns,

@@ -190,9 +190,11 @@ impl<'a> Builder<'a> {
             place: self.machine.sources.place(by.at.line()),
         });
         key.targets.extend(targets);
-        key.is_declared |=
-            !targets.is_empty() && !self.machine.sources.is_in_a_method(by.at.line());
         key.type_column = key.type_column.or(type_column);
+        key.is_declared = key.is_declared
+            || !targets.is_empty()
+                && (key.type_column.is_none()
+                    || !self.machine.sources.is_in_a_method(by.at.line()));
         for &target in targets {
             let referred = by
                 .primary_key

@@ -65,8 +65,10 @@ pub struct Column {
     /// Whether keys refer to it.
     pub is_identity: bool,
     pub role: Role,
-    /// For a key, a plain column that gets its bare value at each write, and that the code never reads.
+    /// For a key, a plain column that gets its bare value at each write.
     pub mirror: Option<Box<Column>>,
+    /// Whether the code reads the mirror, as it does where a polymorphic key has no field.
+    pub is_bare: bool,
     pub place: Place,
 }
 
@@ -122,9 +124,7 @@ pub struct Rule {
 
 #[derive(Clone, PartialEq)]
 pub enum RuleKind {
-    Present(Sym),
-    /// The same, of a mirror.
-    Filled(FieldId),
+    Present(FieldId),
     Unique {
         columns: Vec<Sym>,
         allows_nil: bool,
@@ -135,6 +135,10 @@ pub enum RuleKind {
 }
 
 impl Column {
+    pub fn as_read(&self) -> &Self {
+        (self.mirror.as_deref().filter(|_| self.is_bare)).unwrap_or(self)
+    }
+
     pub fn and_its_mirror(&self) -> impl Iterator<Item = &Self> {
         std::iter::once(self).chain(self.mirror.as_deref())
     }
@@ -240,6 +244,11 @@ impl Models {
 
     pub fn table(&self, entity: EntityId) -> &Table {
         &self.tables[&self.root(entity)]
+    }
+
+    pub fn tables_with_ids(&self) -> usize {
+        let has_id = |table: &&Table| table.columns.values().any(|it| it.role == Role::Id);
+        self.tables.values().filter(has_id).count()
     }
 
     pub fn table_named(&self, name: &str) -> Option<EntityId> {
@@ -355,6 +364,7 @@ impl<'a> Builder<'a> {
                 is_identity: role == Role::Id,
                 role,
                 mirror: None,
+                is_bare: false,
                 place: column.place.clone(),
             };
             (sym(&column.name), own)

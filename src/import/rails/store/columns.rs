@@ -40,6 +40,16 @@ impl<'a> Cell<'a> {
         })
     }
 
+    pub fn as_read(self) -> Self {
+        let column = self.column.as_read();
+        Self { column, ..self }
+    }
+
+    /// Whether it is a primary key that keys refer to, and that the code has to fill in.
+    pub fn is_natural_key(self) -> bool {
+        self.column.role == Role::Id && self.column.kind == ColumnKind::Text && !self.name.is("id")
+    }
+
     fn kind(self) -> DataKind {
         match self.column.kind {
             ColumnKind::Text | ColumnKind::Uuid | ColumnKind::Enum(_) => DataKind::Text,
@@ -101,6 +111,7 @@ impl<'a> Cell<'a> {
         };
         self.rest_on_targets(machine);
         match self.column.role {
+            _ if self.column.is_bare => self.as_read().stored(machine, row, at, seed),
             Role::Id => key(machine, row),
             Role::Plain if self.column.is_identity => {
                 let (is_nil, id) = (
@@ -273,10 +284,8 @@ impl<'a> Cell<'a> {
             }
             _ => machine.is_blank(value),
         };
-        if is_absent == Term::TRUE {
-            return Value::Nil;
-        }
         let cast = match (&self.column.role, value) {
+            _ if is_absent == Term::TRUE => Value::Nil,
             (Role::Enum(_, members), _) => label(machine, members, value),
             (Role::Id, _) => self.id(machine, Some(self.entity), value),
             (&Role::Key(Some(field), None), _) => {
@@ -303,7 +312,15 @@ impl<'a> Cell<'a> {
             }
             _ => value.clone(),
         };
-        machine.choose(is_absent, &Value::Nil, &cast)
+        // A key of text keeps a blank, which names no row.
+        let absent = match self.column.kind {
+            ColumnKind::Text if matches!(self.column.role, Role::Key(..) | Role::Id) => {
+                let is_nil = machine.is_nil(value);
+                machine.choose(is_nil, &Value::Nil, &Value::string(""))
+            }
+            _ => Value::Nil,
+        };
+        machine.choose(is_absent, &absent, &cast)
     }
 
     pub fn id_of(self, machine: &mut Machine, record: &Value) -> Value {

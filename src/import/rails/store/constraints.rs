@@ -231,7 +231,7 @@ fn collision(
     for cell in index
         .columns
         .iter()
-        .filter_map(|&name| Cell::of(models, table, name))
+        .filter_map(|&name| Some(Cell::of(models, table, name)?.as_read()))
     {
         let (Some(field), companion) = (cell.column.role.field(), cell.column.role.companion())
         else {

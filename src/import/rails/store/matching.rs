@@ -29,7 +29,9 @@ impl Store<'_> {
                 .filter(|_| pair.many.is_none())
                 .and_then(|it| Cell::of(self.models, entity, it));
             let holds = match cell.map(|it| (it, &it.column.role)) {
-                Some((_, &Role::KeyType(id))) if pair.is_certain() && given(id).is_some() => {
+                Some((cell, &Role::KeyType(id)))
+                    if pair.is_certain() && given(id).is_some() && !cell.column.is_bare =>
+                {
                     Term::TRUE
                 }
                 Some((cell, &Role::Key(Some(field), Some(kind))))
@@ -184,15 +186,21 @@ impl Store<'_> {
         if is_nil == Term::TRUE {
             return self.is_null(cell, row);
         }
-        if !is_scalar || matches!(cell.column.role, Role::Plain | Role::Key(..)) {
+        if !is_scalar || matches!(cell.column.as_read().role, Role::Plain | Role::Key(..)) {
             return machine.unknown_truth();
         }
+        let is_in_list = match may_be_list(machine, value) {
+            true => machine.unknown_truth(),
+            false => Term::FALSE,
+        };
+        let is_in_list = machine.trace.and(!is_nil, is_in_list);
         let (value, held) = (cell.cast(machine, value), cell.now(machine, row));
         // What only its cast makes nil is compared by `=` in some versions, and then matches nothing.
         let (becomes_nil, still_matches) = (machine.is_nil(&value), machine.unknown_truth());
         let can_match = machine.trace.either(&[is_nil, !becomes_nil, still_matches]);
         let is_same = machine.same_in_store(&held, &value);
-        machine.trace.and(is_same, can_match)
+        let is_same = machine.trace.and(is_same, can_match);
+        machine.trace.or(is_same, is_in_list)
     }
 
     pub(super) fn is_null(&mut self, cell: Cell, row: Term) -> Term {
@@ -201,7 +209,7 @@ impl Store<'_> {
     }
 }
 
-/// A parameter for a key is one id if it is called `id` or `something_id`, and else may be a list.
+/// A parameter is one value if it is called `id` or `something_id`, and else may be a list.
 fn may_be_list(machine: &Machine, value: &Value) -> bool {
     let &Value::Data(DataKind::Param, term) = value else {
         return false;

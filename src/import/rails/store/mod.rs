@@ -105,7 +105,9 @@ impl Host {
             premises.extend(found.iter().map(|it| new.table(it.0).name));
         }
         tracing::info!(?premises, "widened");
-        let moves = Moves::between(&old.fields, &new.fields);
+        // A primary key of text is a plain column only until a key leads to its rows.
+        let moves = Moves::between(&old.fields, &new.fields)
+            .filter(|_| old.tables_with_ids() == new.tables_with_ids());
         Some(Widening { premises, moves })
     }
 }

@@ -187,22 +187,11 @@ impl<'a> Store<'a> {
             .keys()
             .filter_map(|&name| Cell::of(self.models, entity, name));
         let all = cells.map(|cell| {
-            let is_filled_in = cell.column.role == Role::Id
-                || cell.column.role == Role::Plain && TIMESTAMPS.contains(&&*cell.name.text());
-            let default = if is_filled_in {
-                self.machine.unknown(DataKind::Time)
-            } else {
-                cell.default(self.machine)
-            };
-            let own = given
-                .iter()
-                .filter(|it| it.cell.name == cell.name && cell.column.role != Role::Id);
+            let own = given.iter().filter(|it| it.cell.name == cell.name);
             Assignment {
                 cell,
                 when: Term::TRUE,
-                value: own.fold(default, |earlier, it| {
-                    self.machine.choose(it.when, &it.value, &earlier)
-                }),
+                value: self.initial(cell, own),
             }
         });
         let all: Vec<_> = all.collect();
@@ -211,6 +200,10 @@ impl<'a> Store<'a> {
             .find(|it| it.cell.column.role == Role::Type)
             .map_or(Value::Nil, |it| it.value.clone());
         self.check_not_null(&all, Term::TRUE)?;
+        if all.iter().any(|it| it.cell.is_natural_key()) {
+            let is_taken = self.machine.unknown_truth();
+            self.reject(is_taken, "RecordNotUnique", None)?;
+        }
         let fields = self.fields(entity, &all, None);
         self.checked(entity, &all, &fields.rejected, |store| {
             store.each_case(&class, |store, class| {
@@ -226,6 +219,33 @@ impl<'a> Store<'a> {
                 Ok(Value::Term(rows))
             })
         })
+    }
+
+    /// What a column of a new row holds.
+    fn initial<'g>(
+        &mut self,
+        cell: Cell,
+        given: impl Iterator<Item = &'g Assignment<'g>>,
+    ) -> Value {
+        let machine = &mut *self.machine;
+        let default = match cell.column.role {
+            Role::Id if !cell.is_natural_key() => return machine.unknown(DataKind::Time),
+            Role::Plain if TIMESTAMPS.contains(&&*cell.name.text()) => {
+                machine.unknown(DataKind::Time)
+            }
+            _ => cell.default(machine),
+        };
+        let value = given.fold(default, |earlier, it| {
+            machine.choose(it.when, &it.value, &earlier)
+        });
+        if cell.column.role != Role::Id {
+            return value;
+        }
+        // A gem or a trigger may fill in a primary key.
+        let (is_nil, made) = (machine.is_nil(&value), machine.trace.unknown_text());
+        let is_made = machine.unknown_truth();
+        let is_made = machine.trace.and(is_nil, is_made);
+        machine.choose(is_made, &Value::Data(DataKind::Text, made), &value)
     }
 
     /// The entity that a value of the inheritance column names.
