@@ -45,6 +45,7 @@ mod patches;
 mod path;
 mod pattern;
 mod recursion;
+mod results;
 mod shape;
 mod sources;
 mod stray;

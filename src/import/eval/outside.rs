@@ -6,19 +6,7 @@
 use super::holding::SEARCHED;
 use super::{Args, ClassId, DataKind, Eval, Machine, NoteKind, ObjId, Origin, Reach, Value};
 use crate::import::ruby::{Sym, sym};
-use crate::import::trace::{Op, Question};
 
-#[rustfmt::skip]
-const TIDYING: [&str; 19] = [
-    "strip", "lstrip", "rstrip", "squish", "downcase", "upcase", "capitalize", "swapcase", "chomp", "titleize",
-    "unicode_normalize", "force_encoding", "encode", "scrub", "html_safe", "mb_chars", "b", "truncate", "reverse",
-];
-#[rustfmt::skip]
-const MAKING_TEXT: [&str; 11] = [
-    "inspect", "to_json", "to_yaml", "strftime", "iso8601", "to_fs", "hexdigest", "hex", "uuid", "alphanumeric", "urlsafe_base64",
-];
-#[rustfmt::skip]
-const MAKING_NUMBERS: [&str; 11] = ["to_i", "to_f", "to_d", "size", "length", "bytesize", "round", "floor", "ceil", "abs", "hash"];
 /// Whatever has one of these is taken to be a collection, which does nothing to its arguments.
 #[rustfmt::skip]
 const COMPARING: [&str; 16] = [
@@ -294,67 +282,5 @@ impl Machine {
             })
         })?;
         Ok(result)
-    }
-
-    fn result_of(&mut self, receiver: &Value, name: Sym, args: &Args, kind: DataKind) -> Value {
-        let text = name.text();
-        let is_of_text = matches!(
-            &*text,
-            "split" | "gsub" | "sub" | "strip" | "downcase" | "upcase" | "chomp" | "squish"
-        );
-        let is_simple = (kind == DataKind::Plain || is_of_text) && args.block.is_none();
-        let text = text.strip_suffix('!').unwrap_or(&text);
-        let is_value = is_simple
-            && !matches!(
-                receiver,
-                Value::Object(..) | Value::Class(_) | Value::Data(DataKind::Plain, _)
-            );
-        let own = match *receiver {
-            Value::Data(own, _) => own,
-            Value::Int(_) => DataKind::Number,
-            Value::Str(_) | Value::Sym(_) => DataKind::Text,
-            _ => kind,
-        };
-        if text.ends_with('?') {
-            let terms: Vec<_> = [receiver]
-                .into_iter()
-                .chain(&args.values)
-                .map(|it| self.data_term(it))
-                .collect();
-            return Value::Bool(if is_value {
-                self.trace.ask(Question::Method(name), &terms)
-            } else {
-                self.unknown_truth()
-            });
-        }
-        match own {
-            _ if MAKING_TEXT.contains(&text) => {
-                Value::Data(DataKind::Text, self.trace.unknown_text())
-            }
-            _ if MAKING_NUMBERS.contains(&text) => self.unknown(DataKind::Number),
-            _ if is_simple && TIDYING.contains(&text) => {
-                let term = self.data_term(receiver);
-                Value::Data(DataKind::Text, self.trace.data(Op::Tidied(name), &[term]))
-            }
-            DataKind::Number | DataKind::Time if is_simple => self.unknown(own),
-            DataKind::Text | DataKind::Param
-                if is_simple
-                    && matches!(
-                        text,
-                        "gsub" | "sub" | "tr" | "delete" | "%" | "*" | "parameterize" | "humanize"
-                    ) =>
-            {
-                self.unknown(DataKind::Text)
-            }
-            _ if is_simple
-                && text == "split"
-                && matches!(receiver, Value::Data(..) | Value::Str(_)) =>
-            {
-                let has_parts = self.unknown_truth();
-                let parts = self.unknown_items(DataKind::Text, false, has_parts);
-                self.array(vec![parts])
-            }
-            _ => self.unknown(kind),
-        }
     }
 }

@@ -74,3 +74,8 @@ fn jobs_and_writes_through_associations_keep_their_real_runs() {
 fn records_that_are_reached_in_two_ways_keep_their_real_runs() {
     keeps_the_real_run_of_each_line("aliases.txt");
 }
+
+#[test]
+fn numbers_times_and_strings_keep_their_real_runs() {
+    keeps_the_real_run_of_each_line("values.txt");
+}

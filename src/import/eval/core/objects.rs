@@ -378,11 +378,19 @@ impl Machine {
             _ if is_disguise => true,
             (&Value::Bool(term), "TrueClass") => return term,
             (&Value::Bool(term), "FalseClass") => return !term,
-            (Value::Data(DataKind::Number, _), "Float" | "BigDecimal" | "Integer")
-            | (Value::Data(DataKind::Text, _), "Symbol") => true,
+            (Value::Data(DataKind::Text, _), "Symbol") => true,
+            // What a method of either gives is filed under its kind, and `3.days.ago` is a time.
             (
-                Value::Data(DataKind::Time, _),
-                "Date" | "DateTime" | "Time" | "ActiveSupport::TimeWithZone",
+                Value::Data(DataKind::Number | DataKind::Time, _),
+                "Numeric"
+                | "Float"
+                | "BigDecimal"
+                | "Integer"
+                | "Date"
+                | "DateTime"
+                | "Time"
+                | "ActiveSupport::TimeWithZone"
+                | "ActiveSupport::Duration",
             ) => true,
             _ if self.classes.is_a(class, wanted) => return Term::TRUE,
             (Value::Data(DataKind::Param, _), "Hash") => {

@@ -27,6 +27,7 @@ class Object
 
   def try(name = nil, *arguments, **options, &block)
     return try!(&block) if name.nil?
+    return if Coexec.data?(self) && is_a?(Numeric) && !respond_to?(name) && Coexec.maybe
 
     send(name, *arguments, **options, &block) if Coexec.data?(self) || respond_to?(name)
   end

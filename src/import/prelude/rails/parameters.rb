@@ -57,7 +57,7 @@ module Coexec
     alias keys to_a
     def __splat = blank? ? [self].__some : __elements
     def __pairs = ActionController::Parameters.new(__elements(true))
-    def slice(*keys) = keys.flatten.first.is_a?(Integer) ? Coexec.string : permit(*keys, deep: true)
+    def slice(*keys) = keys.flatten.first.is_a?(Integer) ? Coexec.unknown : permit(*keys, deep: true)
     def extract!(*keys) = slice(*keys).tap { keys.each { |key| self[key] = nil } }
     def merge(other) = __pairs.merge(other)
     def reverse_merge(other) = __pairs.reverse_merge(other)
