@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use walkdir::WalkDir;
@@ -15,7 +15,10 @@ use super::{Settings, say};
 use crate::import::MANY_FILES;
 use crate::interpreter::{Budget, broken_rules};
 use crate::model::Model;
-use crate::{import_rails, typecheck};
+use crate::{ImportOptions, import_rails_with, typecheck};
+
+/// In steps. Most methods that write take more.
+const LOW_THRESHOLD: u64 = 60;
 
 /// Prints its faults, one for each action, and removes its folder.
 pub fn examine(seed: u64, folder: &Path, settings: &Settings) -> Findings {
@@ -23,7 +26,9 @@ pub fn examine(seed: u64, folder: &Path, settings: &Settings) -> Findings {
     if seed % 2 == 1 {
         pad(folder);
     }
-    match load(folder) {
+    let mut options = ImportOptions::default();
+    options.summary_threshold = seed.is_multiple_of(3).then_some(LOW_THRESHOLD);
+    match load(folder, &options) {
         Ok((model, observed)) => judge(&model, &observed, settings.budget, &mut findings),
         Err(fault) => findings.faults.push(fault),
     }
@@ -62,13 +67,15 @@ fn pad(folder: &Path) {
     (0..MANY_FILES).for_each(|n| fs::write(padding.join(format!("empty{n}.rb")), "").unwrap());
 }
 
-fn load(folder: &Path) -> Result<(Model, Observed), (FaultKind, String)> {
+fn load(folder: &Path, options: &ImportOptions) -> Result<(Model, Observed), (FaultKind, String)> {
     let trials = fs::read_to_string(folder.join("trials.json"));
     let trials = trials.map_err(|_| (FaultKind::Generator, "see Ruby's error above".to_owned()))?;
     let path = folder.join("app.yaml");
-    let import = catch_unwind(|| import_rails(folder, &path))
-        .map_err(|_| (FaultKind::Import, "it panicked".to_owned()))?
-        .map_err(|errors| (FaultKind::Import, errors.to_string()))?;
+    let import = catch_unwind(AssertUnwindSafe(|| {
+        import_rails_with(folder, &path, options)
+    }))
+    .map_err(|_| (FaultKind::Import, "it panicked".to_owned()))?
+    .map_err(|errors| (FaultKind::Import, errors.to_string()))?;
     fs::write(&path, &import.text).unwrap();
     let model = typecheck::from_text(&path, &import.text);
     let model = model.map_err(|errors| (FaultKind::Spec, errors.to_string()))?;

@@ -236,5 +236,11 @@ fn stands_for(model: &Model, action: &Action, failure: &Failure, violation: &Vio
     let cells: BTreeSet<&str> = violation.cells.iter().map(String::as_str).collect();
     violation.kind == Constraint::Restrict
         || violation.entities.iter().any(|each| each == entity)
-            && cells == fields.split('+').collect()
+            && cells == fields.split('+').map(key_of).collect()
+}
+
+/// A cell is named after its key, and a property may be named after the key's columns.
+fn key_of(column: &str) -> &str {
+    let stem = column.strip_suffix("_id").or(column.strip_suffix("_type"));
+    stem.unwrap_or(column)
 }

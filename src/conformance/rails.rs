@@ -8,7 +8,14 @@ use std::sync::Mutex;
 
 use tempfile::TempDir;
 
-const GEMS: [&str; 4] = ["activerecord", "actionpack", "activejob", "sqlite3"];
+const GEMS: [&str; 6] = [
+    "activerecord",
+    "actionpack",
+    "activejob",
+    "activestorage",
+    "actiontext",
+    "sqlite3",
+];
 
 pub struct Rails {
     ruby: Child,

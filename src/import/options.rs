@@ -10,6 +10,8 @@ pub struct ImportOptions {
     /// Files and folders to leave out, as paths or globs from the application's folder.
     pub exclude: Vec<String>,
     progress: Option<Arc<Listener>>,
+    /// Tests lower it, so that the methods of small applications get summaries too.
+    pub(crate) summary_threshold: Option<u64>,
 }
 
 type Listener = dyn Fn(&ImportProgress) + Send + Sync;

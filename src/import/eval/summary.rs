@@ -39,6 +39,8 @@ pub type Key = (*const Method, ClassId);
 pub struct Summaries {
     /// `None` for one that can't be summarised.
     costly: FxHashMap<Key, Option<Vec<Rc<Summary>>>>,
+    /// In place of `COSTLY`.
+    threshold: Option<u64>,
     /// The slots that have turned out not to be constant, in order.
     unsettled: Vec<Slot>,
     /// The steps inside costly methods, which don't make their callers costly too.
@@ -86,6 +88,10 @@ impl Summaries {
 }
 
 impl Machine {
+    pub fn set_summary_threshold(&mut self, steps: Option<u64>) {
+        self.summaries.threshold = steps;
+    }
+
     /// For when what the primitives know has changed.
     pub fn forget_summaries(&mut self) {
         let all = self.summaries.costly.values_mut();
@@ -129,7 +135,7 @@ impl Machine {
             let before = self.steps - self.summaries.covered;
             let result = self.run_method(method, receiver, args);
             let own = self.steps - self.summaries.covered - before;
-            if own > COSTLY
+            if own > self.summaries.threshold.unwrap_or(COSTLY)
                 && self
                     .summaries
                     .costly

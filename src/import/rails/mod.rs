@@ -115,6 +115,7 @@ fn evaluate(app_dir: &Path, options: &ImportOptions) -> Result<(App, Vec<Share>)
     let (first, others) = turns::seats(usize::from(is_large), Board::default());
     let work = |seat| -> Result<_, Diagnostics> {
         let mut app = boot::boot(app_dir, layout.clone())?;
+        app.machine.set_summary_threshold(options.summary_threshold);
         let share = agenda::work(&mut app, seat, options);
         let changed =
             || Diagnostic::in_file(app_dir, "its files changed while they were being read");

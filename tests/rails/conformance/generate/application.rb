@@ -27,6 +27,7 @@ module Conformance
       @files = skeleton.merge(*models.map(&:files), Routines.new(dice, grammar, domain).files)
       controllers = ControllerFiles.new(dice, grammar, domain)
       @files.merge!(controllers.files)
+      @files['config/initializers/attachments.rb'] = hooks(dice, grammar) if domain.attachments? && dice.chance(50)
       @endpoints = controllers.endpoints
     end
 
@@ -47,7 +48,30 @@ module Conformance
         'config/application.rb' => nest('module Generated', settings),
         'app/models/application_record.rb' => nest('class ApplicationRecord < ActiveRecord::Base',
                                                    'self.abstract_class = true'),
+        'lib/tasks/types.rake' => typing_task,
         'app/models/current.rb' => current, 'app/errors/refusal.rb' => nest('class Refusal < StandardError') }.compact
+    end
+
+    # A polymorphic key is assumed to have the types that the code gives it, so some code gives it all of them.
+    def typing_task
+      writes = domain.models.flat_map do |model|
+        model.keys.select(&:one_way).flat_map do |key|
+          key.targets.map do |target|
+            given = { key.type_column => target.name.inspect, key.column => "#{target.name}.unscoped.take!.id" }
+            "#{model.name}.unscoped.update_all(#{pairs(given)})"
+          end
+        end
+      end
+      nest('task types: :environment do', writes) if writes.any?
+    end
+
+    # Callbacks for the models of Active Storage and Action Text.
+    def hooks(dice, grammar)
+      events = %w[before_save after_create after_save before_destroy after_destroy after_commit after_create_commit]
+      lines(dice.several(%w[active_storage_attachment action_text_rich_text], 1..2).map do |model|
+        code = grammar.within(Scope.of(saves: [], destroys: []).inner, &:write)
+        nest("ActiveSupport.on_load(:#{model}) do", nest("#{dice.pick(events)} do", code))
+      end)
     end
 
     def lock_file

@@ -17,6 +17,7 @@ module Conformance
       @models.drop(1).each { |child| child.name == 'Entry' ? delegate(child) : parents(child) }
       tree(@dice.pick(@models)) if @dice.chance(5)
       join(*@dice.several(@models, 2..2)) if @dice.chance(35)
+      @models.each { |model| join_by(model) if @dice.chance(15) }
       @models.each { |model| through(model) if @dice.chance(50) }
       @models.each { |model| model.keys.each { |key| upward_dependent(model, key) if @dice.chance(12) } }
     end
@@ -86,7 +87,7 @@ module Conformance
 
     def scope(model)
       column = @dice.pick(model.columns_of(:boolean, :enum))
-      return '-> { order(:id) }' if column.nil? || @dice.chance(20)
+      return "-> { order(:#{model.primary_key}) }" if column.nil? || @dice.chance(20)
 
       "-> { where(#{column.name}: #{column.type == :enum ? ":#{@dice.pick(LABELS)}" : @dice.chance(70)}) }"
     end
@@ -105,7 +106,8 @@ module Conformance
     def polymorphic(child, targets)
       key = polymorphic_key(child, 'subject', targets, @dice.chance(60))
       add(child, :belongs_to, key.name, nil, { polymorphic: true, optional: (true unless key.required) }, key:)
-      targets.each { |target| inverse(target, child, key) }
+      key.one_way = @dice.chance(20)
+      targets.each { |target| inverse(target, child, key) } unless key.one_way
     end
 
     def delegate(entry)
@@ -126,6 +128,16 @@ module Conformance
       @domain.joins << [left, right].sort_by(&:table)
       add(left, :has_and_belongs_to_many, right.table, right)
       add(right, :has_and_belongs_to_many, left.table, left) if @dice.chance(70)
+    end
+
+    # A join table that is also a model's.
+    def join_by(link)
+      near, far = @dice.several(link.plain_keys.reject { |key| key.target == link }, 2..2)
+      return if far.nil? || link.subclasses.any? || link.natural?
+
+      add(near.target, :has_and_belongs_to_many, "joined_#{far.target.table}", far.target,
+          { class_name: far.target.name, join_table: link.table.to_sym, foreign_key: near.column.to_sym,
+            association_foreign_key: far.column.to_sym })
     end
 
     def through(model)

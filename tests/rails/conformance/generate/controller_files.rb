@@ -44,7 +44,7 @@ module Conformance
       return nest('class ApplicationController < ActionController::Base') unless @domain.current
 
       nest('class ApplicationController < ActionController::Base', 'before_action :authenticate', 'private',
-           nest('def authenticate', 'Current.user = User.find_by(id: session[:user_id])',
+           nest('def authenticate', "Current.user = User.find_by(#{@domain.user.primary_key}: session[:user_id])",
                 ('head :unauthorized unless Current.user' if @dice.chance(60))))
     end
 

@@ -13,17 +13,24 @@ module Conformance
   end
 
   # A key column. `enforced` is nil with no foreign key, and else :no_action or its `on_delete`.
-  Key = Struct.new(:name, :targets, :polymorphic, :null, :required, :enforced, keyword_init: true) do
+  # A polymorphic key is `one_way` if no association leads back to it.
+  Key = Struct.new(:name, :targets, :polymorphic, :null, :required, :enforced, :one_way, keyword_init: true) do
     def column = "#{name}_id"
     def type_column = "#{name}_type"
     def needed? = required || !null
     def target = targets.first
+    def type = targets.any?(&:natural?) ? :string : :integer
   end
 
   # `key` is the column that a direct association follows, on either side.
   Association = Struct.new(:macro, :name, :target, :key, :scope, :options, :read_only, :nested, keyword_init: true) do
     def many? = %i[has_many has_and_belongs_to_many].include?(macro)
     def ids = "#{name.singularize}_ids"
+  end
+
+  # `macro` is :has_one_attached, :has_many_attached or :has_rich_text.
+  Attachment = Struct.new(:macro, :name) do
+    def text? = macro == :has_rich_text
   end
 
   Index = Struct.new(:columns, :where)
@@ -37,15 +44,18 @@ module Conformance
   # A table and its classes.
   class Model
     attr_reader :name, :rank, :columns, :keys, :associations, :indexes, :rules, :counters, :subclasses,
-                :scopes, :routines, :class_routines
-    attr_accessor :timestamps
+                :scopes, :routines, :class_routines, :attachments
+    attr_accessor :timestamps, :primary_key
 
     def initialize(name, rank)
       @name = name
       @rank = rank
       @columns, @keys, @associations, @indexes, @rules = Array.new(5) { [] }
-      @counters, @subclasses, @scopes, @routines, @class_routines = Array.new(5) { [] }
+      @counters, @subclasses, @scopes, @routines, @class_routines, @attachments = Array.new(6) { [] }
+      @primary_key = 'id'
     end
+
+    def natural? = primary_key != 'id'
 
     def singular = name.underscore
     def table = singular.pluralize
@@ -60,5 +70,6 @@ module Conformance
   # parents, in which callbacks may set off other callbacks.
   Domain = Struct.new(:models, :joins, :services, :jobs, :current, :direction, :defaults, keyword_init: true) do
     def user = models.first
+    def attachments? = models.any? { |model| model.attachments.any? }
   end
 end

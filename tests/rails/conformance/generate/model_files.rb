@@ -17,6 +17,8 @@ module Conformance
     # What other models' code relies on, so it is drawn for all before any of that.
     def declare
       @declarations = [@model.columns_of(:enum).map { |column| enum(column) }, (default_scope if @dice.chance(8)),
+                       (natural_key if @model.natural?), bare_key,
+                       @model.attachments.map { |each| "#{each.macro} :#{each.name}" },
                        Array.new(@dice.roll(0..2)) { |number| scope("subset#{number}") },
                        @validations.draw(@dice.weighted(0 => 4, 1 => 4, 2 => 2))]
     end
@@ -47,9 +49,20 @@ module Conformance
       ActiveRecord::VERSION::MAJOR >= 7 ? "enum :#{column.name}, #{values}" : "enum #{column.name}: #{values}"
     end
 
+    def natural_key
+      name = @model.primary_key
+      event = @dice.weighted(before_validation: 3, before_create: 2, after_initialize: 2, nil => 1)
+      [("self.primary_key = #{name.inspect}" if @dice.chance(50)),
+       event && "#{event} { self.#{name} ||= SecureRandom.hex }"]
+    end
+
+    def bare_key
+      'belongs_to :about, polymorphic: true, optional: true' if @model.columns.any? { _1.name == 'about_id' }
+    end
+
     def default_scope
       column = @dice.pick(@model.columns_of(:boolean))
-      "default_scope { #{column ? "where(#{column.name}: #{@dice.chance(60)})" : 'order(:id)'} }"
+      "default_scope { #{column ? "where(#{column.name}: #{@dice.chance(60)})" : "order(:#{@model.primary_key})"} }"
     end
 
     def scope(name)

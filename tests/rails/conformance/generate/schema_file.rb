@@ -5,18 +5,24 @@ module Conformance
   module SchemaFile
     extend Text
 
+    GEM_TABLES = { 'active_storage_blobs' => %w[key filename content_type metadata service_name byte_size checksum],
+                   'active_storage_attachments' => %w[name record_type record_id blob_id],
+                   'action_text_rich_texts' => %w[name record_type record_id body] }.freeze
+
     class << self
       def source(domain)
         version = "[#{ActiveRecord::Migration.current_version}]" if ActiveRecord::VERSION::MAJOR >= 7
         nest("ActiveRecord::Schema#{version}.define(version: 1) do",
              domain.models.map { |model| table(model) }, domain.joins.map { |pair| join_table(pair) },
+             (gem_tables if domain.attachments?),
              domain.models.map { |model| model.keys.select(&:enforced).map { |key| foreign_key(model, key) } })
       end
 
       private
 
       def table(model)
-        nest(%(create_table "#{model.table}" do |t|),
+        settings = options(primary_key: model.primary_key, id: :string) if model.natural?
+        nest("create_table #{list(model.table.inspect, settings)} do |t|",
              (field(:string, 'type') if model.subclasses.any?),
              model.keys.map { |key| key_fields(key) }, model.columns.map { |each| column(each) },
              model.counters.map { |name| field(:integer, name, null: false, default: 0) },
@@ -30,7 +36,7 @@ module Conformance
 
       def key_fields(key)
         [(field(:string, key.type_column, null: key.null) if key.polymorphic),
-         field(:integer, key.column, null: key.null)]
+         field(key.type, key.column, null: key.null)]
       end
 
       def column(column)
@@ -44,11 +50,18 @@ module Conformance
 
       def join_table(pair)
         nest(%(create_table "#{pair.map(&:table).join('_')}", id: false do |t|),
-             pair.map { |model| field(:integer, "#{model.singular}_id") })
+             pair.map { |model| field(model.natural? ? :string : :integer, "#{model.singular}_id") })
+      end
+
+      def gem_tables
+        GEM_TABLES.map do |table, columns|
+          nest(%(create_table "#{table}" do |t|), columns.map { |name| field(:string, name) })
+        end
       end
 
       def foreign_key(model, key)
         settings = options(column: (key.column if key.name != key.target.singular),
+                           primary_key: (key.target.primary_key if key.target.natural?),
                            on_delete: (key.enforced unless key.enforced == :no_action))
         "add_foreign_key #{list(model.table.inspect, key.target.table.inspect, settings)}"
       end

@@ -7,6 +7,9 @@ module Conformance
     # A name has one type everywhere, so that a request parameter of that name has one too.
     COLUMNS = { 'title' => :string, 'code' => :string, 'active' => :boolean, 'pinned' => :boolean,
                 'position' => :integer, 'status' => :enum }.freeze
+    # A polymorphic key that the code treats as two plain columns.
+    BARE_KEY = { 'about_type' => :string, 'about_id' => :integer }.freeze
+    ATTACHMENTS = { has_one_attached: 'photo', has_many_attached: 'files', has_rich_text: 'body' }.freeze
 
     def initialize(dice)
       @dice = dice
@@ -30,7 +33,13 @@ module Conformance
       @dice.several(COLUMNS.to_a, 2..4).each { |column, type| model.columns << column(column, type) }
       model.timestamps = @dice.chance(20)
       model.subclasses.concat(@dice.several(%w[Special Guest], 1..2).map { |kind| kind + name }) if @dice.chance(12)
-      model
+      model.tap { rarities(model) }
+    end
+
+    def rarities(model)
+      model.primary_key = 'slug' if @dice.chance(5)
+      BARE_KEY.each { |name, type| model.columns << column(name, type) } if @dice.chance(5)
+      model.attachments.concat(@dice.several(ATTACHMENTS.to_a, 1..2).map { Attachment.new(*_1) }) if @dice.chance(6)
     end
 
     def column(name, type)
@@ -43,6 +52,7 @@ module Conformance
     def index(model)
       candidates = model.columns_of(:string, :integer).map(&:name) + (model.plain_keys.map(&:column) * 2)
       columns = @dice.several(candidates, 1..2).uniq
+      model.keys.find(&:polymorphic)&.then { |key| columns = [key.type_column, key.column] if @dice.chance(30) }
       return if columns.empty?
 
       tests = model.columns_of(:boolean).flat_map { |flag| [flag.name, "#{flag.name} = 1", "NOT #{flag.name}"] }

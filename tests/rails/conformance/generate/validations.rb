@@ -5,6 +5,8 @@ module Conformance
   class Validations
     include Text
 
+    KINDS = { presence: 6, uniqueness: 5, custom: 3, other: 2, of_keys_columns: 5 }.freeze
+
     def initialize(dice, grammar, model)
       @dice = dice
       @grammar = grammar
@@ -12,7 +14,7 @@ module Conformance
     end
 
     def draw(count)
-      Array.new(count) { @dice.attempt(presence: 6, uniqueness: 5, custom: 3, other: 2) { |kind| send(kind) } }
+      Array.new(count) { @dice.attempt(KINDS) { |kind| send(kind) } }
     end
 
     private
@@ -47,6 +49,20 @@ module Conformance
       @model.rules << Rule.new(:distinct, [name, scope].compact, condition.nil?)
       lenient = "#{@dice.one_of('allow_nil', 'allow_blank')}: true" if @dice.chance(30)
       "validates #{list(":#{name}", "uniqueness: #{scope ? "{ scope: :#{scope} }" : true}", lenient, condition)}"
+    end
+
+    # On the columns of a primary key of text, or of a polymorphic key.
+    def of_keys_columns
+      return "validates :#{@model.primary_key}, presence: true" if @model.natural? && @dice.chance(70)
+
+      key = @model.keys.find(&:polymorphic) or return
+      if @dice.chance(50)
+        @model.rules << Rule.new(:distinct, [key.column, key.type_column], true)
+        "validates :#{key.column}, uniqueness: { scope: :#{key.type_column} }"
+      else
+        @model.rules << Rule.new(:present, [key.column], true)
+        "validates :#{@dice.one_of(key.column, key.type_column)}, presence: true"
+      end
     end
 
     def custom

@@ -12,7 +12,7 @@ module Conformance
     # Mostly enough for a valid row. `given` is a key that an association fills.
     def initial(model, given: nil, raw: false)
       parts = (model.columns + model.keys - [given]).select { |part| chance(part.needed? ? 96 : 35) }
-      parts.each_with_object({}) do |part, all|
+      parts.each_with_object(natural_key(model)) do |part, all|
         next all.merge!(raw_polymorphic(part)) if raw && part.is_a?(Key) && part.polymorphic
 
         all.store(*setting(part, raw:, filled: true))
@@ -20,6 +20,13 @@ module Conformance
     end
 
     private
+
+    def natural_key(model)
+      return {} unless model.natural? && chance(60)
+
+      given = input(model.primary_key, Type.new(:fresh)) if chance(50)
+      { model.primary_key => given || 'SecureRandom.hex' }
+    end
 
     def setting(part, raw:, filled: false)
       return [part.name, value(part)] if part.is_a?(Column)

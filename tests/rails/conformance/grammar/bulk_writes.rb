@@ -19,7 +19,7 @@ module Conformance
       "#{model.name}.#{message}"
     end
 
-    # No row is given an id, since that could bring a deleted row back.
+    # No row is given a number for its id, since that could bring a deleted row back.
     def insert_rows
       model = any_model
       attributes = initial(model, raw: true).presence || changes(model, raw: true)
@@ -47,7 +47,7 @@ module Conformance
     def plain_sql
       model = any_model
       head = chance(50) ? "DELETE FROM #{model.table}" : "UPDATE #{model.table} SET #{sql_assignment(model)}"
-      column, target = pick([['id', model], *model.plain_keys.map { |key| [key.column, key.target] }])
+      column, target = pick([[model.primary_key, model], *model.plain_keys.map { |key| [key.column, key.target] }])
       id = id_of(target) if chance(70)
       sql = if id.nil?
               %("#{head} WHERE #{sql_test(model)}")
@@ -61,6 +61,8 @@ module Conformance
 
     def sql_literal(column)
       value = { string: pick(STRINGS), integer: roll(0..3), boolean: roll(0..1), enum: pick(LABELS) }[column.type]
+      return column.backing == :integer ? 7 : "'odd'" if column.type == :enum && chance(10)
+
       column.stored(value).then { |stored| stored.is_a?(String) ? "'#{stored}'" : stored }
     end
 

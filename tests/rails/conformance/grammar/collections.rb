@@ -83,6 +83,9 @@ module Conformance
     def column_criterion(column)
       return [column.name, "[#{literal(column.type)}, #{one_of('nil', literal(column.type))}]"] if chance(8)
 
+      several = input("#{column.name}_list", Type.new(:list, nil, nil, column.type)) if chance(5)
+      return [column.name, several] if several
+
       [column.name, produce({ literal_value: 8, nil_value: column.null ? 1 : 0, input_value: 3, held_value: 3,
                               read_value: 1 }, column)]
     end
@@ -90,13 +93,13 @@ module Conformance
     def where_hash(model)
       ids = input("#{model.singular}_ids", Type.new(:ids, model)) if chance(15)
       ids ||= variable(:ids, :id, model:) if chance(50)
-      "where(#{ids ? "id: #{ids}" : criteria(model)})"
+      "where(#{ids ? "#{model.primary_key}: #{ids}" : criteria(model)})"
     end
 
     # One pair only: 6.1 changed what `where.not` does with several.
     def where_not(model)
       row = variable(:record, model:)
-      return "where.not(id: #{call(row, 'id')})" if row && chance(50)
+      return "where.not(#{model.primary_key}: #{call(row, 'id')})" if row && chance(50)
 
       "where.not(#{pairs([criterion(pick(model.columns + model.plain_keys))].to_h)})"
     end
@@ -117,7 +120,8 @@ module Conformance
 
     def ordering(model)
       preload = pick(model.associations.select(&:target))&.then { |each| "includes(:#{each.name})" }
-      pick(['order(:id)', 'order(id: :desc)', 'order(:id).limit(1)', preload].compact)
+      id = model.primary_key
+      pick(["order(:#{id})", "order(#{id}: :desc)", "order(:#{id}).limit(1)", preload].compact)
     end
 
     def joining(model)

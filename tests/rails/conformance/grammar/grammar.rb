@@ -9,6 +9,7 @@ require_relative 'attributes'
 require_relative 'record_writes'
 require_relative 'collection_writes'
 require_relative 'bulk_writes'
+require_relative 'attachments'
 require_relative 'aliases'
 require_relative 'calls'
 require_relative 'control'
@@ -25,13 +26,15 @@ module Conformance
     include RecordWrites
     include CollectionWrites
     include BulkWrites
+    include Attachments
     include Aliases
     include Calls
     include Control
 
     WRITES = { change_record: 16, assign_and_save: 8, remove_record: 10, create_record: 10, build_and_save: 7,
                find_or_create: 4, write_singular: 5, write_proxy: 13, write_loaded: 4, write_relation: 8,
-               write_by_id: 2, insert_rows: 1, plain_sql: 1, submit_form: 14, call_routine: 12 }.freeze
+               write_by_id: 2, insert_rows: 1, plain_sql: 1, submit_form: 14, call_routine: 12,
+               write_attachment: 14 }.freeze
     OTHERS = { bind_record: 12, bind_collection: 7, bind_value: 4, assign: 3, load_or_reload: 4, reassign: 1,
                jump: 7 }.freeze
     COMPOUNDS = { branch: 11, branch_on_write: 5, branch_on_record: 4, case_of: 2, iterate: 13, repeat: 2,

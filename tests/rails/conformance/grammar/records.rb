@@ -45,7 +45,7 @@ module Conformance
       attempt(find: 12, find_by_id: 4, find_by: 1, locked: 1) do |form|
         case form
         when :find then id && Expr.record("#{source}.find(#{id})", model)
-        when :find_by_id then id && Expr.record("#{source}.find_by(id: #{id})", model, nullable: true)
+        when :find_by_id then id && Expr.record("#{source}.find_by(#{model.primary_key}: #{id})", model, nullable: true)
         when :locked then id && Expr.record("#{source}.lock.find(#{id})", model)
         when :find_by
           raises = bang

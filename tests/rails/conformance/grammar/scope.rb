@@ -1,8 +1,9 @@
 # frozen_string_literal: true
 
 module Conformance
-  # `kind` is :record, :proxy, :relation, :array, :id, :ids or a column's type. A proxy knows its association.
-  Type = Struct.new(:kind, :model, :association)
+  # `kind` is :record, :proxy, :relation, :array, :id, :ids, :fresh for a new id, :list or a column's type.
+  # A proxy knows its association, and a list the type of its elements.
+  Type = Struct.new(:kind, :model, :association, :element)
 
   # Source that has a type.
   Expr = Struct.new(:code, :type, :nullable) do

@@ -8,7 +8,7 @@ module Conformance
       when :string then weighted('"a"' => 3, '"b"' => 2, '"z"' => 3, '""' => 1)
       when :integer then roll(0..3).to_s
       when :boolean then one_of('true', 'false')
-      when :enum then one_of(":#{pick(LABELS)}", pick(LABELS).inspect)
+      when :enum then weighted(":#{pick(LABELS)}" => 20, pick(LABELS).inspect => 20, one_of('7', '"odd"') => 1)
       end
     end
 
@@ -33,7 +33,7 @@ module Conformance
         case source
         when :input then input("#{model.singular}_ids", Type.new(:ids, model))
         when :held then variable(:ids, model:)&.code
-        when :plucked then "#{relation(model)}.#{one_of('ids', 'pluck(:id)', 'map(&:id)')}"
+        when :plucked then "#{relation(model)}.#{one_of('ids', "pluck(:#{model.primary_key})", 'map(&:id)')}"
         when :listed then id_of(model)&.then { |id| "[#{id}]" }
         end
       end

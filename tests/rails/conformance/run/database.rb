@@ -6,10 +6,12 @@ module Conformance
     def initialize(domain)
       @domain = domain
       @tables = domain.models.map(&:table) + domain.joins.map { |pair| pair.map(&:table).join('_') }
+      @tables += SchemaFile::GEM_TABLES.keys if domain.attachments?
       connection = ActiveRecord::Base.connection
       @sqlite = connection.raw_connection
       # Asking for the raw connection turned them off.
       connection.enable_lazy_transactions!
+      @counters = @sqlite.execute("SELECT name FROM sqlite_master WHERE name = 'sqlite_sequence'").pluck('name')
       @statements = Hash.new { |known, sql| known[sql] = @sqlite.prepare(sql) }
     end
 
@@ -26,7 +28,7 @@ module Conformance
       # Rows of one table may point at each other in any order.
       tangled = @domain.models.any? { |model| model.association('parent') }
       @sqlite.execute('PRAGMA foreign_keys = OFF') if tangled
-      [*@tables.reverse, 'sqlite_sequence'].each { |table| run("DELETE FROM #{table}") }
+      [*@tables.reverse, *@counters].each { |table| run("DELETE FROM #{table}") }
       @sqlite.execute('PRAGMA foreign_keys = ON') if tangled
       rows.each { |table, all| all.each { |row| insert(table, row) or raise "#{table} refuses #{row}" } }
     end
@@ -39,7 +41,8 @@ module Conformance
       rows = @tables.to_h { |table| [table, run("SELECT * FROM #{table}")] }
       @domain.models.flat_map do |model|
         rows[model.table].map do |row|
-          { id: "#{model.table}/#{row['id']}", entity: row['type'] || model.name, cells: cells(model, row, rows) }
+          { id: "#{model.table}/#{row[model.primary_key]}", entity: row['type'] || model.name,
+            cells: cells(model, row, rows) }
         end
       end
     end
@@ -55,16 +58,19 @@ module Conformance
 
     def cells(model, row, rows)
       cells = model.columns.to_h { |column| [column.name, cell(column, row[column.name])] }
-      (model.counters + (model.timestamps ? %w[created_at updated_at] : [])).each do |name|
-        cells[name] = row[name] ? { value: row[name].to_s } : :null
-      end
+      further_columns(model).each { |name| cells[name] = cell(Column.new(type: :string), row[name]) }
       model.keys.each { |key| cells[key.name] = key_cell(key, row) }
       @domain.joins.select { |pair| pair.include?(model) }.each do |pair|
         other = (pair - [model]).first
-        links = rows[pair.map(&:table).join('_')].select { |link| link["#{model.singular}_id"] == row['id'] }
+        links = rows[pair.map(&:table).join('_')].select { _1["#{model.singular}_id"] == row[model.primary_key] }
         cells[other.table] = { keys: links.map { |link| "#{other.table}/#{link["#{other.singular}_id"]}" }.sort }
       end
       cells
+    end
+
+    def further_columns(model)
+      [*model.counters, *(%w[created_at updated_at] if model.timestamps), *(model.primary_key if model.natural?),
+       *model.keys.select(&:polymorphic).flat_map { |key| [key.column, key.type_column] }]
     end
 
     def cell(column, stored)

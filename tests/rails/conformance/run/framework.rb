@@ -8,6 +8,7 @@ require 'active_job'
 require 'global_id'
 require 'sqlite3'
 require 'active_record/destroy_association_async_job'
+require_relative 'storage'
 
 module Conformance
   # Does what railties would: sets the frameworks up, and loads an application into them.
@@ -17,11 +18,17 @@ module Conformance
       def now(...) = utc(2020, 1, 1)
     end
 
+    # The same.
+    module Counted
+      def hex(*) = "key#{@keys = @keys.to_i + 1}"
+    end
+
     class << self
       def prepare
         deprecators = ActiveRecord.respond_to?(:deprecator) ? [ActiveRecord, ActiveSupport].map(&:deprecator) : nil
         (deprecators || [ActiveSupport::Deprecation]).each { |each| each.silenced = true }
         Time.singleton_class.prepend(StoppedClock)
+        SecureRandom.singleton_class.prepend(Counted)
         GlobalID.app = 'generated'
         ActiveRecord::Base.include(GlobalID::Identification)
         ActiveRecord::Base.belongs_to_required_by_default = true
@@ -29,6 +36,7 @@ module Conformance
         ActiveRecord::Migration.verbose = false
         ActiveJob::Base.logger = Logger.new(nil)
         ActiveJob::Base.queue_adapter = :test
+        Storage.prepare
       end
 
       # Returns its routes, as a Rack application.
@@ -39,6 +47,8 @@ module Conformance
         never_reuse_ids(ActiveRecord::Base.connection)
         classes = Dir[File.join(folder, 'app/**/*.rb')].to_h { |path| [File.basename(path, '.rb').camelize, path] }
         classes.each { |name, path| Object.autoload(name, path) }
+        Storage.keep_files_in(File.join(folder, 'storage'))
+        Dir[File.join(folder, 'config/initializers/*.rb')].each { |path| load path }
         classes.each_key(&:constantize)
         routes(File.join(folder, 'config/routes.rb'))
       end

@@ -15,12 +15,13 @@ module Conformance
       fields.select { |name, type| @dice.chance(likelihood(name, type)) }.transform_values { |type| parameter(type) }
     end
 
-    def existing_id(model) = @dice.pick(@rows[model.table])&.fetch('id')
+    def existing_id(model) = @dice.pick(@rows[model.table])&.fetch(model.primary_key)
     def id(model) = (existing_id(model) if @dice.chance(97)) || MISSING_ID
 
     # A value as code would pass it.
     def plain(kind)
-      @dice.pick({ string: [*STRINGS, 'd', ''], integer: [0, 1, 2, 3], boolean: [true, false], enum: LABELS }[kind])
+      @dice.pick({ string: [*STRINGS, 'd', ''], integer: [0, 1, 2, 3], boolean: [true, false], enum: LABELS,
+                   fresh: ['new'] }[kind])
     end
 
     private
@@ -35,7 +36,8 @@ module Conformance
       if type.is_a?(Form)
         return type.many ? Array.new(@dice.roll(1..2)) { parameters(type.fields) } : parameters(type.fields)
       end
-      return @dice.several(@rows[type.model.table].pluck('id'), 0..2).map(&:to_s) + odd_ids if type.kind == :ids
+      return ids(type.model) if type.kind == :ids
+      return Array.new(2) { plain(type.element).to_s } if type.kind == :list
       return @dice.one_of(nil, '') if @dice.chance(type.kind == :id ? 2 : 8)
 
       case type.kind
@@ -46,6 +48,7 @@ module Conformance
       end
     end
 
+    def ids(model) = @dice.several(@rows[model.table].pluck(model.primary_key), 0..2).map(&:to_s) + odd_ids
     def odd_ids = @dice.weighted([] => 16, [''] => 1, [MISSING_ID.to_s] => 1)
   end
 end

@@ -18,6 +18,7 @@ module Conformance
       @domain.models.each { |model| fill(model) }
       @domain.joins.each { |pair| join(pair) }
       @domain.models.each { |model| count(model) }
+      @domain.models.each { |model| model.attachments.product(@rows[model.table]) { attach(model, _1, _2) } }
       @rows
     end
 
@@ -35,14 +36,14 @@ module Conformance
     end
 
     def row(model, id)
-      row = { 'id' => id }
+      row = { model.primary_key => model.natural? ? id.to_s : id }
       row['type'] = @dice.pick([nil, *model.subclasses]) if model.subclasses.any?
       row.merge!('created_at' => STAMP, 'updated_at' => STAMP) if model.timestamps
       model.columns.each { |column| row[column.name] = cell(column) }
       model.keys.each do |key|
         target = @dice.pick(key.targets)
         parent = @dice.pick(@rows[target.table]) if key.needed? || @dice.chance(80)
-        row[key.column] = parent&.fetch('id')
+        row[key.column] = parent&.fetch(target.primary_key)
         row[key.type_column] = parent && target.name if key.polymorphic
       end
       row
@@ -70,15 +71,27 @@ module Conformance
 
     def join(pair)
       columns = pair.map { |model| "#{model.singular}_id" }
-      left, right = pair.map { |model| @rows[model.table].pluck('id') }
+      left, right = pair.map { |model| @rows[model.table].pluck(model.primary_key) }
       @rows[pair.map(&:table).join('_')] = left.product(right).select { @dice.chance(40) }.map { columns.zip(_1).to_h }
+    end
+
+    def attach(model, part, row)
+      return if @dice.chance(40)
+
+      owner = { 'name' => part.name, 'record_type' => model.name, 'record_id' => row[model.primary_key] }
+      return (@rows['action_text_rich_texts'] ||= []) << owner.merge('body' => 'x') if part.text?
+
+      id = (@rows['active_storage_blobs'] ||= []).size + 1
+      @rows['active_storage_blobs'] << { 'id' => id, 'key' => "blob#{id}", 'filename' => 'x', 'service_name' => 'disk' }
+      (@rows['active_storage_attachments'] ||= []) << owner.merge('blob_id' => id)
     end
 
     # Rails trusts a counter cache to say whether an association is empty.
     def count(child)
       child.associations.select { |each| each.options[:counter_cache] }.each do |association|
         keys = @rows[child.table].pluck(association.key.column)
-        @rows[association.target.table].each { |parent| parent["#{child.table}_count"] = keys.count(parent['id']) }
+        id = association.target.primary_key
+        @rows[association.target.table].each { |parent| parent["#{child.table}_count"] = keys.count(parent[id]) }
       end
     end
   end

@@ -82,9 +82,8 @@ module Conformance
     def destroy(model)
       row = @dice.pick(@rows[model.table]) or return
       actions = [row['type'], model.name].compact.map { |name| "#{name}.destroy" }
-      trial(actions, @application.files["app/models/#{model.singular}.rb"], { id: row['id'] }) do
-        find(model, row['id']).destroy
-      end
+      id = row[model.primary_key]
+      trial(actions, @application.files["app/models/#{model.singular}.rb"], { id: }) { find(model, id).destroy }
     end
 
     def find(model, id) = model.name.constantize.unscoped.find(id)
