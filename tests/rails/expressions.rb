@@ -2,7 +2,7 @@
 
 # Evaluates each line of a file on ActiveRecord, and prints a controller with an action for each.
 # An action deletes the canaries just if its line gives what it gave here, so the importer must find that run.
-# A line that reads `u` or `po` has the first user or post in it.
+# A line that reads `u` or `po` has the first user or post in it, and `params` are those of one request.
 
 require "action_controller"
 require "active_job"
@@ -23,13 +23,19 @@ ROWS = {
   seats: "(id, user_id, club_id) VALUES (1, 1, 1)"
 }.freeze
 
+REQUEST = {
+  id: "1", user_id: 1, ids: %w[1 2], title: "t", titles: %w[t x], on: true, off: false, zero: 0, blank: "", null: nil,
+  none: [], spaces: " ", post: { title: "n", pinned: "1" }, rows: [{ title: "a" }, { title: "b" }],
+  by_id: { "1" => { title: "a" }, "2" => { title: "b" } }, flag: %w[0 1], list: "1,2"
+}.freeze
+
 #: (String) -> untyped
 def result_of(code)
   ROWS.each do |table, rows|
     ActiveRecord::Base.connection.execute("DELETE FROM #{table}")
     ActiveRecord::Base.connection.execute("INSERT INTO #{table} #{rows}")
   end
-  Object.new.instance_eval(code)
+  Struct.new(:params).new(ActionController::Parameters.new(REQUEST.deep_dup)).instance_eval(code)
 end
 
 #: (String, untyped) -> String

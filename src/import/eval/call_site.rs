@@ -4,16 +4,6 @@ use super::flow::ExitKind;
 use super::{Args, DataKind, Eval, Item, Machine, Value};
 use crate::import::ruby::{Argument, Call, Kind, Line, Node, Sym, sym};
 
-/// Strings are values here, so a method that changes one in place is an assignment.
-fn changes_string(name: Sym) -> bool {
-    let name = name.text();
-    name.ends_with('!') && name.len() > 1
-        || matches!(
-            &*name,
-            "<<" | "concat" | "prepend" | "insert" | "replace" | "clear" | "[]="
-        )
-}
-
 /// These give nil if they change nothing.
 #[rustfmt::skip]
 const NIL_IF_UNCHANGED: [&str; 16] = [
@@ -83,7 +73,7 @@ impl Machine {
                 this.writers.reach(line, call.name);
                 this.send(&receiver, call.name, args)
             })?;
-            this.keep_changed_string(call, &receiver, &result)?;
+            this.keep_change(call, &receiver, &result)?;
             if matches!(result, Value::Data(DataKind::Text, _))
                 && NIL_IF_UNCHANGED.contains(&&*call.name.text())
             {
@@ -123,43 +113,6 @@ impl Machine {
                 it.object()
                     .is_some_and(|id| self.peek(id, mark) != Value::Unset)
             })
-    }
-
-    fn keep_changed_string(&mut self, call: &Call, receiver: &Value, result: &Value) -> Eval<()> {
-        let is_string =
-            |value: &Value| matches!(value, Value::Str(_) | Value::Data(DataKind::Text, _));
-        let Some(node) = call.receiver.as_ref().filter(|_| {
-            receiver.alternatives().any(|it| is_string(it.1)) && changes_string(call.name)
-        }) else {
-            return Ok(());
-        };
-        match &node.kind {
-            Kind::Local(..) | Kind::Ivar(_) | Kind::ClassVariable(_) => self.assign(node, result),
-            Kind::Call(reader) if self.is_path(node) => {
-                let owner = reader
-                    .receiver
-                    .as_ref()
-                    .map_or(Ok(self.scope.this.clone()), |it| self.eval(it))?;
-                self.call(
-                    &owner,
-                    "__changed_in_place",
-                    [Value::Sym(reader.name), result.clone()],
-                )
-                .map(drop)
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// Whether evaluating it again gives the same object, and does nothing else.
-    fn is_path(&self, node: &Node) -> bool {
-        let Kind::Call(call) = &node.kind else {
-            return true;
-        };
-        call.arguments.is_empty()
-            && call.block.is_none()
-            && !self.writers.may_write(call.name)
-            && call.receiver.iter().all(|it| self.is_path(it))
     }
 
     pub(super) fn eval_super(

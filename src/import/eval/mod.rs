@@ -31,6 +31,7 @@ mod handlers;
 mod heap;
 mod hoisting;
 mod holding;
+mod in_place;
 mod items;
 mod lacking;
 mod libraries;

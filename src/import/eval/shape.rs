@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::memory::Slot;
 use super::pattern::Mapper;
-use super::{Awaited, Item, Machine, ObjId, Value};
+use super::{Awaited, DataKind, Item, Machine, ObjId, Value};
 use crate::import::ruby::Sym;
 use crate::import::trace::{Op, Sort, Term};
 
@@ -262,6 +262,12 @@ impl Fit {
                 }) && rest.is_empty()
             }
             _ if !self.is_like(pattern, value) => false,
+            // What is known of a part of the request is kept under its path.
+            (&Value::Data(DataKind::Param, a), &Value::Data(_, b))
+                if matches!(machine.trace.op(b), Op::Param(_)) =>
+            {
+                a == b
+            }
             (&Value::Bool(a), &Value::Bool(b))
             | (&Value::Term(a), &Value::Term(b))
             | (&Value::Data(_, a), &Value::Data(_, b)) => self.term(machine, a, b),

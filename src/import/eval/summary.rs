@@ -9,13 +9,14 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::classes::Method;
+use super::core::has_plural_key;
 use super::exceptions::Raising;
 use super::flow::{Exit, ExitKind};
 use super::heap::Heap;
 use super::memory::Slot;
 use super::recursion::Recursion;
 use super::shape::{Bloom, Fit, Inputs, Probe};
-use super::{Args, ClassId, Eval, Machine, Note, NoteKind, Run, Value};
+use super::{Args, ClassId, DataKind, Eval, Machine, Note, NoteKind, Run, Value};
 use crate::import::ruby::{Routine, Sym};
 use crate::import::trace::{Abridger, Event, Limit, Op, Term};
 
@@ -147,7 +148,7 @@ impl Machine {
             }
             return result;
         };
-        if self.reads_text(method, args) {
+        if self.reads_text(method, args) || self.is_given_an_inner_list(args) {
             return self.run_method(method, receiver, args);
         }
         if let Some(result) = self.for_each_object(method, receiver, args) {
@@ -167,6 +168,15 @@ impl Machine {
             && method
                 .routine()
                 .is_some_and(|it| self.sources[it.line.file].is_prelude)
+    }
+
+    /// Nor would it see the key that tells a list in the request, if that has no path.
+    fn is_given_an_inner_list(&self, args: &Args) -> bool {
+        let mut given = args.values.iter().flat_map(Value::alternatives);
+        given.any(|it| {
+            matches!(*it.1, Value::Data(DataKind::Param, part)
+                if self.trace.op(part) == Op::Arbitrary && has_plural_key(self, part))
+        })
     }
 
     /// A summary for a choice among objects is seldom of use again, and loses track of which is which.

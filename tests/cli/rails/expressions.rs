@@ -79,3 +79,8 @@ fn records_that_are_reached_in_two_ways_keep_their_real_runs() {
 fn numbers_times_and_strings_keep_their_real_runs() {
     keeps_the_real_run_of_each_line("values.txt");
 }
+
+#[test]
+fn the_parts_of_a_request_keep_their_real_runs() {
+    keeps_the_real_run_of_each_line("params.txt");
+}

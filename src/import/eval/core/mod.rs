@@ -14,7 +14,7 @@ mod text;
 use std::rc::Rc;
 
 pub use primitives::line_of;
-pub use request::last_key;
+pub use request::{change_part, has_plural_key, last_key};
 
 use super::classes::{Body, Method};
 use super::{Args, ClassId, Eval, Machine, Value};

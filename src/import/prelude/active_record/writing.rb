@@ -139,7 +139,8 @@ module ActiveRecord
         # A partial index finds no clash with the rows that it leaves out.
         known = known.having if known && Coexec.partly_unique?(klass.table_name, columns)
         known = klass.unscoped.having.limit(1) if columns.nil?
-        changes = update_only ? pairs.slice(*Array(update_only).map(&:to_s)) : pairs.except(*columns, *klass.primary_key)
+        changes = pairs.except(*columns, *klass.primary_key)
+        changes = pairs.slice(*Array(update_only).map(&:to_s)) if update_only
         changes = on_duplicate unless on_duplicate == :update
         known&.exists? ? known.update_all(changes) : __insert_or_update(pairs, changes)
       end

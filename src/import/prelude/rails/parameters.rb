@@ -10,20 +10,50 @@ module Coexec
   class Param
     include Enumerable
 
-    def [](key) = Coexec.param(self, key)
+    # The values that one key has been given in any of the copies.
+    class Versions
+      attr_reader :all
 
-    def []=(key, value)
-      Coexec.set_param(self, key, value) if !__copied? || Coexec.maybe
+      #: (Array[untyped]) -> void
+      def initialize(all)
+        @all = all
+      end
     end
 
-    # A copy is the same value here, so a change may have been made to either.
+    def [](key)
+      value = Coexec.param(self, key)
+      return value unless __copied?
+
+      __versions(key).each { |other| value = other if Coexec.maybe }
+      value unless __compacted? && value.blank? && Coexec.maybe
+    end
+
+    def []=(key, value)
+      Coexec.change_param(self) unless Coexec.known?(key)
+      if __copied? && Coexec.known?(key)
+        Coexec.set_param(self, "%versions of #{key}", Versions.new([*__versions(key), value]))
+      else
+        Coexec.set_param(self, key, value)
+      end
+    end
+
+    #: (untyped) -> Array[untyped]
+    def __versions(key)
+      kept = Coexec.param(self, "%versions of #{key}") if Coexec.known?(key)
+      kept.is_a?(Versions) ? kept.all : []
+    end
+
+    #: () -> bool
+    def __compacted? = Coexec.param(self, "%compacted").is_a?(Module)
+
+    # A copy is the same value here, so each read may be of either.
     #: () -> bool
     def __copied? = Coexec.param(self, "%copied").is_a?(Module)
 
     #: () -> Param
     def __as_copy = tap { Coexec.set_param(self, "%copied", Coexec) }
 
-    def key?(key) = !self[key].nil? || !Coexec.param(self, "#{key}.null").nil?
+    def key?(key) = !self[key].nil? || (!Coexec.param(self, "#{key}.null").nil? && (!__compacted? || Coexec.maybe))
     alias has_key? key?
     def include?(key) = key.is_a?(Symbol) ? key?(key) : Coexec.maybe
     def dig(key, *rest) = rest.empty? ? self[key] : self[key]&.dig(*rest)
@@ -79,10 +109,13 @@ module Coexec
     #: (*untyped) -> Param
     def except(*keys) = __as_copy.tap { keys.flatten.each { |key| self[key] = nil if Coexec.known?(key) } }
 
-    %i[dup deep_dup with_indifferent_access symbolize_keys
-       deep_symbolize_keys stringify_keys compact compact_blank].each do |name|
+    %i[dup deep_dup with_indifferent_access symbolize_keys deep_symbolize_keys stringify_keys].each do |name|
       define_method(name) { |*| __as_copy }
     end
+
+    #: () -> Param
+    def compact = __as_copy.tap { Coexec.set_param(self, "%compacted", Coexec) }
+    alias compact_blank compact
 
     # A block of two parameters is for a hash. If it wants the key to be in a list, the result has only those.
     { select: true, filter: true, keep_if: true, reject: false, delete_if: false }.each do |name, wanted|
@@ -125,9 +158,23 @@ module Coexec
       end
     end
 
-    %i[key? has_key? keys values each_pair each_value to_h to_hash merge except permit require].each do |name|
+    # A form sends several as a hash whose keys are numbers.
+    #: () -> ActionController::Parameters
+    def __by_number
+      value, filters = @source
+      rows = value.map { |each| [Coexec.string, ActionController::Parameters.permitted(each, filters)] }
+      ActionController::Parameters.new(rows.to_h)
+    end
+
+    %i[key? has_key? merge except permit require].each do |name|
       define_method(name) { |*arguments, &block| __as_hash.send(name, *arguments, &block) }
     end
+
+    %i[keys values each_pair each_value to_h to_hash].each do |name|
+      define_method(name) { |&block| (Coexec.maybe ? __as_hash : __by_number).send(name, &block) }
+    end
+
+    def each(&block) = block&.arity == 2 ? each_pair(&block) : super
   end
 end
 

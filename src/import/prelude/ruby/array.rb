@@ -194,6 +194,7 @@ class Array
 
     all = []
     each do |item|
+      next all.concat(item.to_a) if Coexec.opaque?(item) && Coexec.maybe
       next all << item if Coexec.data?(item) || !item.respond_to?(:to_ary)
 
       all.concat(item.to_ary.flatten(depth - 1))

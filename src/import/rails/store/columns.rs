@@ -267,6 +267,14 @@ impl<'a> Cell<'a> {
         machine.choose(is_stored, &Value::symbol(INVALID), &cast)
     }
 
+    fn parses(self, given: DataKind) -> bool {
+        match self.column.kind {
+            ColumnKind::Time => !matches!(given, DataKind::Time | DataKind::Number),
+            ColumnKind::Uuid => given == DataKind::Param,
+            _ => false,
+        }
+    }
+
     fn cast_one(self, machine: &mut Machine, value: &Value) -> Value {
         let is_text = self.kind() == DataKind::Text
             && !matches!(self.column.role, Role::Enum(..) | Role::Key(..) | Role::Id);
@@ -281,6 +289,14 @@ impl<'a> Cell<'a> {
                 let (is_nil, is_blank) = (machine.is_nil(value), machine.is_blank(value));
                 let is_empty = machine.trace.and(is_blank, !is_false);
                 machine.trace.or(is_nil, is_empty)
+            }
+            // Nor is anything left of text that doesn't parse.
+            &Value::Data(kind, term) if self.parses(kind) => {
+                let is_malformed = machine
+                    .trace
+                    .ask(Question::Method(sym("malformed")), &[term]);
+                let is_blank = machine.is_blank(value);
+                machine.trace.or(is_blank, is_malformed)
             }
             _ => machine.is_blank(value),
         };
