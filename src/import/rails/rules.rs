@@ -138,11 +138,13 @@ pub fn claims(
                     Some(Sql::new(models, entity).truth(machine, row, condition)[0])
                 })
             });
-            let filled = index
-                .columns
-                .iter()
-                .filter(|_| index.source.nulls_are_distinct)
-                .map(|it| not_null(ROW, table.columns[it].as_read()));
+            // Rows with no polymorphic key may still differ in the type that is left beside it.
+            let filled = (index.columns.iter())
+                .map(|it| table.columns[it].as_read())
+                .filter(|it| {
+                    index.source.nulls_are_distinct || matches!(it.role, Role::Key(_, Some(_)))
+                })
+                .map(|it| not_null(ROW, it));
             let premises = filled
                 .chain(covered.map_or(Vec::new(), |it| it.unwrap_or(vec![Formula::Const(false)])))
                 .collect();

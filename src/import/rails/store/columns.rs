@@ -159,7 +159,7 @@ impl<'a> Cell<'a> {
                             .map(|&it| self.models.root(it));
                         let mut tables: Vec<_> = tables.collect();
                         tables.dedup();
-                        // The type of a stale key is taken to be one of those that it can have.
+                        // With a stale key or none, it is taken to be one of those that it can have.
                         let any = tables.iter().map(|&it| {
                             let name = machine.classes[self.models.classes[it]].name;
                             (
@@ -170,7 +170,9 @@ impl<'a> Cell<'a> {
                         let any = any.collect();
                         let any = machine.combine(any);
                         let name = self.class_names(machine, target, at, tables, any);
-                        or_nil(machine, has_key, name)
+                        let is_cleared = machine.trace.ask(Question::IsNil, &[own]);
+                        let is_there = machine.trace.or(has_key, !is_cleared);
+                        or_nil(machine, is_there, name)
                     }
                     None => Value::Data(DataKind::Plain, own),
                 }

@@ -47,7 +47,9 @@ impl Store<'_> {
                             .matches(cell, row, &pair.value, table.map(|it| (Some(field), it)))
                             .map(Value::Bool)
                     })?;
-                    self.machine.truth(&holds)
+                    let holds = self.machine.truth(&holds);
+                    let may_differ = self.may_differ_in_type_alone(cell, row, &pair.value);
+                    self.machine.trace.and(holds, !may_differ)
                 }
                 Some((cell, _)) => self.matches(cell, row, &pair.value, None)?,
                 None => self.machine.unknown_truth(),
@@ -55,6 +57,26 @@ impl Store<'_> {
             all.push(self.machine.trace.or(!pair.when, holds));
         }
         Ok(self.machine.trace.all(&all))
+    }
+
+    /// The spec doesn't hold the type that is left beside a NULL id.
+    fn may_differ_in_type_alone(&mut self, cell: Cell, row: Term, id: &Value) -> Term {
+        let takes_null = self.machine.test(id, |machine, id| {
+            if !machine.is_array(id) {
+                return machine.is_nil(id);
+            }
+            let items = machine.items(id);
+            Term::truth((items.iter()).any(|it| machine.is_nil(&it.value) != Term::FALSE))
+        });
+        if takes_null == Term::FALSE {
+            return Term::FALSE;
+        }
+        let all = [
+            takes_null,
+            self.is_null(cell, row),
+            self.machine.unknown_truth(),
+        ];
+        self.machine.trace.all(&all)
     }
 
     /// Whether a row's column holds a value, or one of an array's. Nil stands for NULL.

@@ -44,7 +44,7 @@ module Conformance
         target = @dice.pick(key.targets)
         parent = @dice.pick(@rows[target.table]) if key.needed? || @dice.chance(80)
         row[key.column] = parent&.fetch(target.primary_key)
-        row[key.type_column] = parent && target.name if key.polymorphic
+        row[key.type_column] = (target.name if parent || @dice.chance(40)) if key.polymorphic
       end
       row
     end
