@@ -7,6 +7,7 @@ use std::time::Instant;
 use coexec::findings::{Report, Scope};
 use coexec::{Batch, Coverage, Options, Spec};
 
+use super::allocator::Trimmer;
 use super::args::{Checks, Common};
 use super::exit::{Exit, Fatal};
 use super::interrupt::{self, Trap};
@@ -41,7 +42,7 @@ pub fn run(scope: Scope, common: &Common, checks: &Checks) -> Result<Exit, Fatal
         return Err(Fatal::new(message.to_owned()));
     }
 
-    let (trap, bar) = (Trap::set(), Bar::new());
+    let (trap, bar, mut trimmer) = (Trap::set(), Bar::new(), Trimmer::new());
     let conclude = |findings: Vec<_>, was_interrupted| {
         bar.clear();
         let mut report = Report::new(scope, Vec::new());
@@ -61,6 +62,7 @@ pub fn run(scope: Scope, common: &Common, checks: &Checks) -> Result<Exit, Fatal
             interrupt::exit_with_notice();
         }
         bar.show(progress);
+        trimmer.tick();
     });
     let was_interrupted = trap.is_sprung();
     drop(trap);

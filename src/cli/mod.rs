@@ -1,5 +1,6 @@
 //! The command line. Only this module prints, or decides how the process exits.
 
+mod allocator;
 mod args;
 mod boundary;
 mod compare;
@@ -32,7 +33,7 @@ use exit::{Exit, Fatal};
 const STACK_BYTES: usize = 256 << 20;
 
 pub fn main() -> Exit {
-    keep_freed_memory();
+    allocator::keep_freed_memory();
     let version = format!(
         "{} (Z3 {})",
         env!("CARGO_PKG_VERSION"),
@@ -75,17 +76,6 @@ fn run(command: Command) -> Result<Exit, Fatal> {
         } => watch::run(&common),
         Command::Check { common, checks, .. } => decide::run(Scope::Check, &common, &checks),
         Command::Loops { common } => decide::run(Scope::Loops, &common, &Default::default()),
-    }
-}
-
-/// Each Z3 context takes tables of many megabytes. By default glibc hands those back to the system,
-/// and the next context then spends longer on page faults than on its query.
-fn keep_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it only sets two of the allocator's thresholds, before any other thread runs.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 128 << 20);
     }
 }
 
