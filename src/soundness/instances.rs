@@ -11,8 +11,8 @@ use super::{chosen_seeds, generated, probe};
 use crate::evidence::Prover;
 use crate::interpreter::{Budget, Start, broken_rules, find_violation, outcomes, sample_start};
 use crate::model::{
-    Action, Claim, Comparison, Formula, Model, Property, Quantifier, Rule, RuleKind, SetExpr, Step,
-    StmtKind, statements,
+    Action, Claim, Comparison, Failure, Formula, Model, Property, Quantifier, Rule, RuleKind,
+    SetExpr, Step, StmtKind, statements,
 };
 use crate::slicing::Outline;
 use crate::solver::{Limits, Z3};
@@ -185,6 +185,58 @@ actions:
     assert_eq!(proved("no u.posts - p"), "has_one");
     let unique = "no filter(other in Post | other.title == p.title) - p";
     assert_eq!(proved(unique), "unique");
+}
+
+#[test]
+fn a_loop_is_known_to_delete_what_each_iteration_does() {
+    let is_safe = |domain: &str, body: &str| {
+        let spec = format!(
+            "
+entities:
+  User:
+  Post: {{fields: {{author: {{type: User, inverse: posts, on_delete: restrict}}, draft: bool}}}}
+actions:
+  go:
+    params: {{users: set User}}
+    do:
+      - for: u in users
+        do:
+          - try:
+              - for: p in {domain}
+                do: [{body}]
+            rescue: {{stop: []}}
+          - delete: u"
+        );
+        let model = typecheck::from_text(Path::new("a.yaml"), &spec).unwrap();
+        let (_, action) = model.actions.iter().next().unwrap();
+        let author = model.fields.ids().next().unwrap();
+        is_proved(&model, action, &Property::Avoids(Failure::Restrict(author)))
+    };
+    let stop = "{if: p.draft, then: [raise: stop]}";
+    let cases = [
+        ("u.posts", "delete: p", true),
+        ("Post", "delete: p", true),
+        ("u.posts", "{maybe: [delete: p]}", false),
+        ("u.posts", "{if: p.draft, then: [delete: p]}", false),
+        ("u.posts", "delete: u.posts - p", false),
+        (
+            "u.posts",
+            "delete: p, {create: Post, with: {author: u}}",
+            false,
+        ),
+        ("u.posts", &format!("{stop}, delete: p"), false),
+        ("Post - u.posts", "delete: p", false),
+    ];
+    for (domain, body, expected) in cases {
+        assert_eq!(
+            is_safe(
+                domain,
+                &format!("{body}, {{if: 'false', then: [raise: stop]}}")
+            ),
+            expected,
+            "{domain}: {body}"
+        );
+    }
 }
 
 /// Of the kinds that Rails' validations and keys give, for every type and field.

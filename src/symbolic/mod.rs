@@ -11,6 +11,7 @@ mod exits;
 mod expr;
 mod havoc;
 mod instance;
+mod iteration;
 mod member;
 mod obligation;
 mod quantifier;

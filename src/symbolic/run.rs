@@ -8,7 +8,7 @@ use super::quantifier::Existential;
 use super::sets::{Part, Set};
 use super::store::{Mark, State};
 use crate::logic::Prop;
-use crate::model::{Exception, Failure, Loop, Multiplicity, Stmt, StmtId, StmtKind, WriteOp};
+use crate::model::{Exception, Failure, Multiplicity, Stmt, StmtId, StmtKind, WriteOp};
 
 pub fn run<'a>(evaluator: &Evaluator<'a>) -> Record<'a> {
     let (action, mut state) = (evaluator.action, evaluator.start());
@@ -40,7 +40,7 @@ pub(super) struct Runner<'e, 'a> {
     /// That the run gets to the present statement.
     pub reach: Prop,
     /// Whether a run that ends here would lose the latest writes.
-    is_in_a_unit: bool,
+    pub is_in_a_unit: bool,
     /// What the enclosing `try`s rescue, innermost last.
     pub handlers: Vec<&'a Exception>,
     /// The runs that are on their way to one of those, by its place.
@@ -211,7 +211,7 @@ impl<'a> Runner<'_, 'a> {
     }
 
     /// One member, and the condition that it is in the set.
-    fn pick(&self, from: &Set<'a>) -> (Set<'a>, Prop) {
+    pub(super) fn pick(&self, from: &Set<'a>) -> (Set<'a>, Prop) {
         let evaluator = self.evaluator;
         let (source, now, classes) = (evaluator.source(), evaluator.now(), from.classes());
         let picked = match (from.parts(), classes.first()) {
@@ -236,38 +236,6 @@ impl<'a> Runner<'_, 'a> {
             _ => self.evaluator.join(test, &taken, state),
         }
         logic.ite(test, then, otherwise)
-    }
-
-    /// After any number of iterations, the run either goes on or is followed through just one more.
-    fn iterate(&mut self, id: StmtId, each: &'a Loop, state: &mut State<'a>) -> Prop {
-        let (evaluator, logic) = (self.evaluator, &self.evaluator.logic);
-        let domain = match each.list {
-            Some(list) => evaluator.living(&state.store, &state.variable(list)),
-            None => evaluator.set(&View::of(state), &each.domain),
-        };
-        let (member, is_valid) = self.pick(&domain);
-        let (unit, is_followed) = (self.is_in_a_unit.then_some(id), evaluator.fresh_flag());
-        let note = |runner: &mut Self, role, state: &State<'a>, condition| {
-            if unit.is_some() {
-                runner.note(unit, role, state, condition);
-            }
-        };
-        note(self, Role::Claimed, state, Prop::TRUE);
-        evaluator.havoc(
-            state,
-            &evaluator.model.footprint(evaluator.action, &each.body),
-        );
-        note(self, Role::Known, state, Prop::TRUE);
-        let (mut inside, entered) = (state.clone(), logic.and([is_followed, is_valid]));
-        inside.bind(each.var, member);
-        let completes = self.block(&each.body, &mut inside, entered);
-        note(
-            self,
-            Role::Claimed,
-            &inside,
-            logic.and([entered, completes]),
-        );
-        logic.not(is_followed)
     }
 
     pub(super) fn note(

@@ -1,0 +1,92 @@
+//! A loop, as one of its iterations.
+
+use super::Evaluator;
+use super::expr::View;
+use super::obligation::Role;
+use super::run::Runner;
+use super::sets::Set;
+use super::store::{Mark, State, Store};
+use crate::logic::Prop;
+use crate::model::{Footprint, Loop, StmtId};
+
+impl<'a> Runner<'_, 'a> {
+    /// After any number of iterations, the run is followed through just one more, or it passes the
+    /// loop. If the loop deletes, a run that passes is also known to have had the probe's iteration.
+    pub(super) fn iterate(&mut self, id: StmtId, each: &'a Loop, state: &mut State<'a>) -> Prop {
+        let (evaluator, logic) = (self.evaluator, &self.evaluator.logic);
+        let domain = match each.list {
+            Some(list) => evaluator.living(&state.store, &state.variable(list)),
+            None => evaluator.set(&View::of(state), &each.domain),
+        };
+        let (member, is_valid) = self.pick(&domain);
+        let (unit, is_followed) = (self.is_in_a_unit.then_some(id), evaluator.fresh_flag());
+        let note = |runner: &mut Self, role, state: &State<'a>, condition| {
+            if unit.is_some() {
+                runner.note(unit, role, state, condition);
+            }
+        };
+        let footprint = evaluator.model.footprint(evaluator.action, &each.body);
+        let (entry, deletes) = (state.clone(), !footprint.deletes.is_empty());
+        note(self, Role::Claimed, state, Prop::TRUE);
+        evaluator.havoc(state, &footprint);
+        note(self, Role::Known, state, Prop::TRUE);
+        let entered = logic.and([is_valid, if deletes { Prop::TRUE } else { is_followed }]);
+        let mut inside = state.clone();
+        inside.bind(each.var, member.clone());
+        let completes = self.block(&each.body, &mut inside, entered);
+        let has_run = logic.and([entered, completes]);
+        note(self, Role::Claimed, &inside, has_run);
+        if !deletes {
+            return logic.not(is_followed);
+        }
+        evaluator.lemma(logic.or([is_followed, evaluator.favours_a_probe(&domain, &member)]));
+        // The probes choose that iteration, so it can't also choose them.
+        evaluator.take_asked();
+        self.asked.clear();
+        *state = entry.clone();
+        evaluator.havoc(state, &footprint);
+        let stores = [&entry.store, &inside.store];
+        evaluator.keep_deleted(&mut state.store, &footprint, entered, stores);
+        let passes = logic.and([logic.not(is_followed), logic.implies(entered, completes)]);
+        note(self, Role::Known, state, passes);
+        passes
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    /// That the member is a probe, if the domain holds one.
+    fn favours_a_probe(&self, domain: &Set<'a>, member: &Set<'a>) -> Prop {
+        let logic = &self.logic;
+        let (held, chosen): (Vec<_>, Vec<_>) = (domain.classes().into_iter())
+            .map(|class| {
+                self.with_probe(class, |probe| {
+                    let is_held = self.contains(domain, probe);
+                    (is_held, logic.and([is_held, self.contains(member, probe)]))
+                })
+            })
+            .unzip();
+        logic.implies(logic.or(held), logic.or(chosen))
+    }
+
+    /// A row that was there when the loop began, and gone after one iteration, is gone at its end.
+    fn keep_deleted(
+        &self,
+        end: &mut Store<'a>,
+        footprint: &Footprint,
+        has_iteration: Prop,
+        stores: [&Store<'a>; 2],
+    ) {
+        for mark in self
+            .families(&footprint.deletes)
+            .into_iter()
+            .map(Mark::Live)
+        {
+            let [before, after] = stores.map(|store| self.mark(store, mark));
+            self.rewrite_mark(end, mark, move |it, row, may_be_live| {
+                let logic = &it.logic;
+                let was_there = logic.and([has_iteration, before.at(it, row)]);
+                logic.and([may_be_live, logic.implies(was_there, after.at(it, row))])
+            });
+        }
+    }
+}
