@@ -4,7 +4,7 @@ use super::{Prover, Rules};
 use crate::model::{Action, Property};
 use crate::slicing::Outline;
 use crate::solver::{Answer, Purpose, Request, Tactic};
-use crate::symbolic::{self, Case};
+use crate::symbolic;
 
 pub struct Instantiated<'a> {
     action: &'a Action,
@@ -13,7 +13,7 @@ pub struct Instantiated<'a> {
 }
 
 impl Prover<'_> {
-    /// One answer for each property, which Z3 gives up on after so many conflicts.
+    /// One answer for each property, which Z3 gives up on if one of its cases takes so many conflicts.
     pub fn prove_together<'a>(
         &self,
         outline: &Outline<'a>,
@@ -23,12 +23,10 @@ impl Prover<'_> {
         let Some(query) = symbolic::query(outline, properties, self.limits.deadline) else {
             return properties.iter().map(|_| None).collect();
         };
-        let flags = query.cases.iter().filter_map(|case| match case {
-            Case::Flag(name) => Some(name.clone()),
-            Case::Impossible | Case::Unsaid => None,
-        });
+        let groups = || query.cases.iter().flatten();
         let request = Request {
-            read: flags.collect(),
+            read: groups().flatten().cloned().collect(),
+            group_sizes: groups().map(Vec::len).collect(),
             ..Request::new(
                 query.script,
                 Purpose::Cases,
@@ -41,12 +39,11 @@ impl Prover<'_> {
             Some(Answer::Sat(values)) => values.into_iter(),
             _ => Vec::new().into_iter(),
         };
-        let proofs = query.cases.iter().zip(properties).map(|(case, property)| {
-            let is_proved = match case {
-                Case::Impossible => true,
-                Case::Flag(_) => may_hold.next() == Some(false),
-                Case::Unsaid => false,
-            };
+        let proofs = query.cases.iter().zip(properties).map(|(cases, property)| {
+            let is_proved = cases.as_ref().is_some_and(|cases| {
+                let own = may_hold.by_ref().take(cases.len());
+                own.filter(|may_hold| !may_hold).count() == cases.len()
+            });
             is_proved.then(|| Instantiated {
                 action: outline.action,
                 property: property.clone(),

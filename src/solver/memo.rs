@@ -26,6 +26,7 @@ impl Memo {
         let response = solver.solve(&Request {
             script,
             read: Vec::new(),
+            group_sizes: Vec::new(),
             minimise: Vec::new(),
             ..*request
         });

@@ -19,6 +19,8 @@ pub struct Request {
     pub deadline: Instant,
     /// The Bool constants whose values are wanted, spelt as in `script`.
     pub read: Vec<String>,
+    /// For [`Tactic::Cases`]: how many of those in turn are of use only if all of them are false.
+    pub group_sizes: Vec<usize>,
     /// Groups of Bool constants. As few as can be are true in the first, then in the second, and
     /// so on. In a long script it is only that none of them can be left out. If a limit is reached meanwhile, the answer is the best model so far.
     pub minimise: Vec<Vec<String>>,
@@ -142,6 +144,7 @@ impl Request {
             seed: limits.seed,
             deadline: limits.deadline,
             read: Vec::new(),
+            group_sizes: Vec::new(),
             minimise: Vec::new(),
         }
     }

@@ -15,7 +15,7 @@ pub fn decide(request: &Request, control: &Control) -> (Answer, u64) {
     match Session::open(request, control) {
         Ok((session, terms)) => {
             let answer = match request.tactic {
-                Tactic::Cases { .. } => cases::refute(&session, &terms.read),
+                Tactic::Cases { .. } => cases::refute(&session, &terms.read, &request.group_sizes),
                 _ => search(&session, &terms, request.script.len() > LONGEST_COUNTED)
                     .unwrap_or_else(Answer::Unknown),
             };

@@ -87,6 +87,13 @@ impl<'a> Session<'a> {
 
     /// A model of what is asserted and assumed, or `None` if there is none.
     pub fn check(&self, assumed: &[Bool]) -> Result<Option<Model>, Stop> {
+        let missing = || Stop::Error("`sat` came without a model".to_owned());
+        let model = || self.solver.get_model().ok_or_else(missing);
+        self.is_possible(assumed)?.then(model).transpose()
+    }
+
+    /// Whether what is asserted and assumed has a model.
+    pub fn is_possible(&self, assumed: &[Bool]) -> Result<bool, Stop> {
         if self.effort_left.get() == 0 {
             return Err(Stop::Effort);
         }
@@ -107,11 +114,8 @@ impl<'a> Session<'a> {
         match (result, status) {
             (SatResult::Unknown, _) if spent >= u64::from(limit) => Err(Stop::Effort),
             (_, Err(stop)) => Err(stop),
-            (SatResult::Unsat, _) => Ok(None),
-            (SatResult::Sat, _) => {
-                let missing = || Stop::Error("`sat` came without a model".to_owned());
-                self.solver.get_model().map(Some).ok_or_else(missing)
-            }
+            (SatResult::Unsat, _) => Ok(false),
+            (SatResult::Sat, _) => Ok(true),
             (SatResult::Unknown, _) => {
                 let reason = self.solver.get_reason_unknown().unwrap_or_default();
                 Err(if blames_memory(&reason) {

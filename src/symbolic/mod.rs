@@ -37,35 +37,28 @@ const MOST_FLATTENED: usize = 12;
 
 pub struct Query {
     pub script: Script,
-    /// For each property.
-    pub cases: Vec<Case>,
+    /// For each property, some Booleans of the script. If a run violates it, some model has one of them
+    /// true. Z3 refutes them one by one much sooner than their disjunction. `None` where one is plainly true.
+    pub cases: Vec<Option<Vec<String>>>,
     /// Of the start.
     pub assumed: BTreeSet<RuleId>,
-}
-
-/// What stands for the runs that violate a property.
-pub enum Case {
-    /// There are none.
-    Impossible,
-    /// A Boolean of the script, which is true in some model if there are any.
-    Flag(String),
-    Unsaid,
 }
 
 /// `None` if it is too large, or the time runs out.
 pub fn query(outline: &Outline, properties: &[Property], deadline: Instant) -> Option<Query> {
     let evaluator = Evaluator::new(outline.model, outline.action, deadline);
     let (logic, record) = (&evaluator.logic, run::run(&evaluator));
-    let case = |property| match evaluator.violation(&record, outline, property) {
-        Prop::FALSE => Case::Impossible,
-        Prop::TRUE => Case::Unsaid,
-        violation => {
-            let flag = logic.predicate("case", &[]);
-            evaluator.lemma(logic.implies(logic.holds(flag, &[]), violation));
-            Case::Flag(logic.name_of(flag))
-        }
+    let named = |violation| {
+        let flag = logic.predicate("case", &[]);
+        evaluator.lemma(logic.implies(logic.holds(flag, &[]), violation));
+        logic.name_of(flag)
     };
-    let cases = properties.iter().map(case).collect();
+    let cases = |property| {
+        let mut ways = evaluator.violations(&record, outline, property);
+        ways.retain(|&it| it != Prop::FALSE);
+        (!ways.contains(&Prop::TRUE)).then(|| ways.into_iter().map(named).collect())
+    };
+    let cases = properties.iter().map(cases).collect();
     evaluator.instantiate_pairs();
     evaluator.assume_rules_of_rows_read();
     evaluator.tell_new_rows_apart();

@@ -43,19 +43,19 @@ pub enum Role<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    /// True in some model, if a run violates the property.
-    pub(super) fn violation(
+    /// One is true in some model, if a run violates the property.
+    pub(super) fn violations(
         &self,
         record: &Record<'a>,
         outline: &Outline,
         property: &Property,
-    ) -> Prop {
+    ) -> Vec<Prop> {
         let is_tested = |rule| {
             let mut roles = record.points.iter().map(|point| &point.role);
             roles.any(|role| matches!(role, Role::Tested(rules) if rules.contains(rule)))
         };
         let broken = match property {
-            Property::Ensures(index) => return self.ends_without(record, *index),
+            Property::Ensures(index) => return vec![self.ends_without(record, *index)],
             Property::Avoids(Failure::Constraint(rule))
                 if !self.action.deferred && !is_tested(rule) =>
             {
@@ -64,11 +64,11 @@ impl<'a> Evaluator<'a> {
             _ => property.rule(),
         };
         let broken =
-            broken.map(|rule| self.first_false_claim(record, rule, &outline.around_threats(rule)));
+            broken.map(|rule| self.first_false_claims(record, rule, &outline.around_threats(rule)));
         let raised = (record.failures.iter())
             .filter(|(failure, ..)| Some(failure) == property.failure())
             .map(|(_, reach, asked)| self.logic.and([*reach, self.witnessed(asked)]));
-        self.logic.or(raised.chain(broken))
+        raised.chain(broken.into_iter().flatten()).collect()
     }
 
     fn ends_without(&self, record: &Record<'a>, postcondition: usize) -> Prop {
@@ -80,12 +80,13 @@ impl<'a> Evaluator<'a> {
         self.logic.and([*reach, self.logic.not(holds)])
     }
 
-    fn first_false_claim(
+    /// For each claim, that it is the first to be false.
+    fn first_false_claims(
         &self,
         record: &Record<'a>,
         rule: RuleId,
         units: &BTreeSet<StmtId>,
-    ) -> Prop {
+    ) -> Vec<Prop> {
         let (logic, topic) = (&self.logic, self.fields_read(rule));
         let (mut so_far, mut claims, mut is_at_stake) = (Prop::TRUE, Vec::new(), false);
         for point in &record.points {
@@ -111,7 +112,7 @@ impl<'a> Evaluator<'a> {
             claims.extend(is_claim.then(|| logic.and([so_far, logic.not(holds)])));
             so_far = logic.and([so_far, holds]);
         }
-        logic.or(claims)
+        claims
     }
 
     fn fields_read(&self, rule: RuleId) -> BTreeSet<Relation> {

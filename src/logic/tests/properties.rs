@@ -151,6 +151,7 @@ fn witnesses_can_be_chosen_just_where_a_formula_holds() {
             seed: 0,
             deadline: Instant::now() + Duration::from_secs(600),
             read: Vec::new(),
+            group_sizes: Vec::new(),
             minimise: Vec::new(),
         });
         let expected = match structure.holds(&tree, structure.constants()) {

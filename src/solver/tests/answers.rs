@@ -21,6 +21,19 @@ fn reads_constants_and_definitions_in_order() {
 }
 
 #[test]
+fn a_group_of_cases_is_refuted_up_to_its_first_possible_one() {
+    let read = names("a b c d e");
+    let script = declare(&read) + "(assert (not (or a c d e)))";
+    let response = solve(&Request {
+        read,
+        group_sizes: vec![3, 0, 2],
+        ..request(Tactic::Cases { conflicts: 10 }, &script)
+    });
+    let may_hold = vec![false, true, true, false, false];
+    assert_eq!(response.answer, Answer::Sat(may_hold));
+}
+
+#[test]
 fn only_the_quantified_tactics_decide_quantifiers() {
     let answer = |tactic| solve(&request(tactic, SYLLOGISM)).answer;
     assert_eq!(answer(Tactic::Quantified), Answer::Unsat);

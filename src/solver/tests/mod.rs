@@ -27,6 +27,7 @@ fn request(tactic: Tactic, script: &str) -> Request {
         seed: 0,
         deadline: far_off(),
         read: Vec::new(),
+        group_sizes: Vec::new(),
         minimise: Vec::new(),
     }
 }
