@@ -37,9 +37,11 @@ struct CheckWork {
 /// A cheap attempt on all of an action's open checks.
 #[derive(Clone, Copy)]
 enum Sweep {
-    /// One query with no quantifier, which needs no cover. Each check gets so many conflicts.
+    /// One query with no quantifier, which needs no cover. Each case of a check gets so many conflicts.
     Together(u32),
+    /// With no cover either.
     Slices(Extent),
+    CoveredSlices,
     /// Among stores with up to this many rows of a type.
     Search(u32),
     /// The same, among the runs in which no loop has an iteration.
@@ -47,10 +49,11 @@ enum Sweep {
 }
 
 const FEW_CHECKS: usize = 4;
-const FEW_CONFLICTS: u32 = 300;
+const FEW_CONFLICTS: u32 = 100;
 
 /// The first proves most checks, and most of the others are false. Slices are lost on those.
-const SWEEPS: [Sweep; 7] = [
+/// Covers come last, as they cost much and few checks need them.
+const SWEEPS: [Sweep; 8] = [
     Sweep::Together(FEW_CONFLICTS),
     Sweep::Search(1),
     Sweep::SearchPastLoops(2),
@@ -58,6 +61,7 @@ const SWEEPS: [Sweep; 7] = [
     Sweep::Together(10 * FEW_CONFLICTS),
     Sweep::Slices(Extent::Middling),
     Sweep::Search(2),
+    Sweep::CoveredSlices,
 ];
 
 impl CheckWork {
@@ -139,7 +143,7 @@ impl<'a> ActionWork<'a> {
 
     fn sweeps(&self) -> &'static [Sweep] {
         match self.context.is_short() || !self.context.spec.options.shortcuts {
-            true => &[Sweep::Slices(Extent::Middling)],
+            true => &[Sweep::CoveredSlices],
             false => &SWEEPS,
         }
     }
@@ -154,10 +158,7 @@ impl<'a> ActionWork<'a> {
         let due = Vec::from_iter(self.checks.iter().filter(is_due));
         let sweep = self.sweeps()[rank];
         // With one row of each type, a loop may as well be unrolled.
-        let needs_covers = !matches!(
-            sweep,
-            Sweep::Together(_) | Sweep::Search(1) | Sweep::SearchPastLoops(_)
-        );
+        let needs_covers = matches!(sweep, Sweep::CoveredSlices | Sweep::Search(2..));
         if context.is_short() || needs_covers && !due.is_empty() {
             (self.loops).begin(context, self.memory(), &properties(&due), || &*outline);
         }
@@ -166,7 +167,10 @@ impl<'a> ActionWork<'a> {
             (Sweep::Search(1), _) => self.search(&due, &Loops::new(context), 1),
             (Sweep::SearchPastLoops(size), _) => self.search_past_loops(&due, size),
             (Sweep::Search(size), Some(loops)) => self.search(&due, loops, size),
-            (Sweep::Slices(extent), Some(loops)) => self.slice(&due, loops, &outline, extent),
+            (Sweep::Slices(extent), _) => self.slice(&due, &Loops::new(context), &outline, extent),
+            (Sweep::CoveredSlices, Some(loops)) => {
+                self.slice(&due, loops, &outline, Extent::Middling)
+            }
             (Sweep::Together(conflicts), _) => self.prove_together(&due, &outline, conflicts),
             // So many don't wait for covers that are hard to come by.
             _ if context.spec.options.shortcuts && due.len() > FEW_CHECKS => {

@@ -13,6 +13,8 @@ pub struct LoopWork<'a> {
     /// Checks seldom need the covers that are costly. So those get more than the cheapest attempts
     /// only for a check that is still open, and then half of its time for all.
     is_spared: bool,
+    /// Whether even those cheap attempts are kept short, and to the loops that the checks read from.
+    is_choosy: bool,
     /// What the cheap attempts make of them.
     first: OnceLock<Loops<'a>>,
     /// Only where those leave one open.
@@ -21,9 +23,10 @@ pub struct LoopWork<'a> {
 
 impl<'a> LoopWork<'a> {
     pub fn new(context: &ActionContext, scope: Scope) -> Self {
+        let is_choosy = scope == Scope::Check && context.has_costly_covers();
         Self {
-            is_spared: scope == Scope::Check
-                && (context.has_costly_covers() || context.has_loose_loops()),
+            is_spared: is_choosy || scope == Scope::Check && context.has_loose_loops(),
+            is_choosy,
             first: OnceLock::new(),
             last: OnceLock::new(),
         }
@@ -43,9 +46,8 @@ impl<'a> LoopWork<'a> {
         let attempt = || {
             let outline = outline();
             let wanted = || open.iter().flat_map(|it| outline.inputs(it)).collect();
-            let is_choosy = self.is_spared && context.has_costly_covers();
-            let end = is_choosy.then(|| context.spec.early_deadline());
-            let loops = context.try_loops(outline, is_choosy.then(wanted).as_ref(), end);
+            let end = self.is_choosy.then(|| context.spec.early_deadline());
+            let loops = context.try_loops(outline, self.is_choosy.then(wanted).as_ref(), end);
             remember(context, memory, &loops);
             loops
         };
