@@ -49,7 +49,7 @@ enum Sweep {
 }
 
 const FEW_CHECKS: usize = 4;
-const FEW_CONFLICTS: u32 = 100;
+const FEW_CONFLICTS: u32 = 300;
 
 /// The first proves most checks, and most of the others are false. Slices are lost on those.
 /// Covers come last, as they cost much and few checks need them.
