@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::Edge;
 use super::heap::{Heap, Object};
+use super::hoisting::RETIRED;
 use super::memory::Slot;
 use super::{Classes, Eval, Item, Machine, Many, ObjId, Origin, Value};
 use crate::import::ruby::Sym;
@@ -323,7 +324,7 @@ impl Machine {
         });
         let mark = self.is_hoisted(&own).then(|| own.0.remove(0).1);
         if other.own.get(to).is_some_and(|it| self.is_hoisted(it)) {
-            let mark = mark.filter(|_| is_spare).unwrap_or(Value::Nil);
+            let mark = mark.filter(|_| is_spare).unwrap_or(RETIRED);
             own.0.insert(0, (self.slots.hoisted, mark));
             heap.changes.insert(to, changes);
         } else {

@@ -15,6 +15,8 @@ use crate::import::trace::Term;
 
 /// Marks a spare that stands for whatever an iteration of a loop that is under way may load.
 const FOR_THE_LOOP: Value = Value::FALSE;
+/// Marks one that is not to be used again.
+pub(super) const RETIRED: Value = Value::Nil;
 
 impl Machine {
     pub(super) fn is_hoisted(&self, object: &Object) -> bool {
@@ -31,7 +33,7 @@ impl Machine {
     /// Keeps a spare from being used again.
     pub(super) fn retire(&self, heap: &mut Heap, spare: ObjId) {
         if heap.own.get(spare).is_some_and(|it| self.is_hoisted(it)) {
-            heap.own.set(spare, self.slots.hoisted, Value::Nil);
+            heap.own.set(spare, self.slots.hoisted, RETIRED);
         }
     }
 
@@ -77,20 +79,17 @@ impl Machine {
         let (mut effects, mut exporter) =
             (Effects::default(), self.exporter(pass, None, Term::TRUE));
         for &(slot, id) in &pass.kept {
-            let Some(Object(mut slots)) = self.run.heap.own.get(id).cloned() else {
+            let Some(mut spare) = self.run.heap.own.get(id).cloned() else {
                 continue;
             };
-            slots
-                .iter_mut()
-                .for_each(|it| it.1 = exporter.value(self, &it.1));
-            slots.iter_mut().take(1).for_each(|it| {
-                it.1 = if pass.is_closed {
-                    Value::TRUE
-                } else {
-                    FOR_THE_LOOP
-                }
-            });
-            effects.objects.push((id, Object(slots)));
+            (spare.0.iter_mut()).for_each(|it| it.1 = exporter.value(self, &it.1));
+            let mark = match spare.get(self.slots.hoisted) {
+                Some(Value::Bool(_)) if pass.is_closed => Value::TRUE,
+                Some(Value::Bool(_)) => FOR_THE_LOOP,
+                _ => RETIRED,
+            };
+            spare.set(self.slots.hoisted, mark);
+            effects.objects.push((id, spare));
             let value = Value::Object(id, self.builtin.spare.into());
             effects.changes.push((
                 slot,

@@ -1,5 +1,7 @@
 //! What arrays and hashes hold.
 
+use std::rc::Rc;
+
 use super::heap::Object;
 use super::{DataKind, Item, Machine, Many, Value};
 use crate::import::ruby::Sym;
@@ -52,11 +54,19 @@ impl Machine {
         items
     }
 
+    /// To take anything else for an empty collection would drop a loop in silence.
+    fn listed(&mut self, held: Value) -> Rc<[Item]> {
+        match self.unless_unset(held, |_| Value::Items([].into())) {
+            Value::Items(items) => items,
+            _ => {
+                self.gap("a collection whose elements are not known", None);
+                [].into()
+            }
+        }
+    }
+
     pub(super) fn held(&mut self, held: Value) -> Vec<Item> {
-        let held = self.unless_unset(held, |_| Value::Items([].into()));
-        let Value::Items(items) = held else {
-            return Vec::new();
-        };
+        let items = self.listed(held);
         if items.iter().all(|item| item.when == Term::TRUE) {
             return items.to_vec();
         }
@@ -169,10 +179,7 @@ impl Machine {
             return;
         };
         let held = self.latest(id, self.slots.items);
-        let known = match self.unless_unset(held, |_| Value::Items([].into())) {
-            Value::Items(items) => items,
-            _ => [].into(),
-        };
+        let known = self.listed(held);
         let items = self.condensed(known.iter().cloned().chain(more).collect());
         self.set(id, self.slots.items, Value::Items(items.into()));
     }

@@ -219,8 +219,11 @@ impl Machine {
             value.object().filter(|_| self.is_spare(&value)),
             self.is_watched(id),
         );
+        let is_hoisted =
+            (spare.and_then(|it| self.run.heap.own.get(it))).is_some_and(|it| self.is_hoisted(it));
         match (self.run.watches.last_mut(), spare) {
-            (Some(watch), Some(spare)) => watch.spares.push(((id, slot), spare)),
+            // A copy of a spare may be an ordinary object, which a loop copies in turn.
+            (Some(watch), Some(spare)) if is_hoisted => watch.spares.push(((id, slot), spare)),
             (Some(watch), None) if is_watched => watch.wrote((id, slot), constant),
             _ => {}
         }
