@@ -28,12 +28,14 @@ module ActiveStorage
         each.destroy if Coexec.maybe
       end
       @record.touch if @record.persisted? && Coexec.maybe
+      Coexec.may_raise
     end
     %i[purge_later detach destroy destroy_all].each { |name| alias_method name, :purge }
 
+    # The storage service is outside code, and has its turns before the save and after it.
     def attach(*)
-      @record.__attachments_changed(@name)
-      (!@record.persisted? || @record.changed? || @record.save) && self
+      @record.__attachments_given(@name)
+      (!@record.persisted? || @record.changed? || @record.save.tap { Coexec.may_raise }) && self
     end
   end
 end
@@ -81,7 +83,7 @@ class ActiveRecord::Base
     def __attached(name, model, scopes, parts, &reader)
       holder = @__association_methods || self
       holder.define_method(name, &reader)
-      holder.define_method("#{name}=") { |_| __attachments_changed(name) }
+      holder.define_method("#{name}=") { |_| __attachments_given(name) }
       holder.inert("#{name}?", "rich_text_#{name}", *parts.map { |part| "#{name}_#{part}" }, gives: :apart)
       scopes.each { |own| scope(own, -> {}) }
       after_save :__touch_for_attachments
@@ -102,6 +104,9 @@ class ActiveRecord::Base
 
   #: (Symbol) -> untyped
   def __attached_changed?(name) = instance_variable_get(:"@__#{name}_attached")
+
+  #: (Symbol) -> void
+  def __attachments_given(name) = Coexec.may_raise.then { __attachments_changed(name) }
 
   def __attachments_changed(name)
     instance_variable_set(:"@__#{name}_attached", true) if ActiveStorage.__hooked?

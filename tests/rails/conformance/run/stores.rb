@@ -82,7 +82,9 @@ module Conformance
       return (@rows['action_text_rich_texts'] ||= []) << owner.merge('body' => 'x') if part.text?
 
       id = (@rows['active_storage_blobs'] ||= []).size + 1
-      @rows['active_storage_blobs'] << { 'id' => id, 'key' => "blob#{id}", 'filename' => 'x', 'service_name' => 'disk' }
+      # One that has not been identified raises when another is attached beside it, as its file is missing.
+      @rows['active_storage_blobs'] << { 'id' => id, 'key' => "blob#{id}", 'filename' => 'x', 'service_name' => 'disk',
+                                         'metadata' => JSON.generate(identified: id.even?) }
       (@rows['active_storage_attachments'] ||= []) << owner.merge('blob_id' => id)
     end
 
