@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
+use super::abridge::stating_rows;
 use super::factor::factor;
 use super::loosen::is_unknown;
 use super::private::eliminate;
@@ -114,4 +115,31 @@ fn naming_what_conditions_share_changes_none() {
         assert_eq!(runs(&trace, &steps, &facts), before, "seed {seed}");
         assert!(length(&steps) < long, "seed {seed}");
     }
+}
+
+#[test]
+fn a_guard_that_states_its_rows_means_the_same() {
+    let mut stated = 0;
+    for seed in 0..300 {
+        let (mut random, mut trace) =
+            (Pcg64Mcg::seed_from_u64(seed), Trace::new(Tables::default()));
+        let rows = trace.input(Sort::Value);
+        let found = trace.some(rows);
+        let atoms = [&[found][..], &[(); 8].map(|()| trace.input(Sort::Bool))].concat();
+        let parts = conditions(&mut trace, &atoms, &mut random);
+        // Together these need the row, though no one of them does.
+        let (a, b) = (parts[0], parts[1]);
+        let clauses = [vec![found, a], vec![!a, b], vec![found, !a, !b]];
+        let some = clauses.iter().filter(|_| random.random_bool(0.8));
+        let some = Vec::from_iter(some.map(|it| trace.either(it)));
+        let guard = trace.all(&some);
+        let longer = stating_rows(&mut trace, guard, vec![rows]);
+        for row in 0..1 << atoms.len() {
+            let [before, after] = [guard, longer].map(|it| holds(&trace, it, &atoms, row));
+            assert_eq!(before, after, "seed {seed}");
+        }
+        let [before, after] = [guard, longer].map(|it| trace.conjuncts(it).contains(&found));
+        stated += usize::from(after && !before);
+    }
+    assert!(stated > 50, "{stated}");
 }
