@@ -85,7 +85,8 @@ module Coexec
     def to_a = __elements
     alias values to_a
     alias keys to_a
-    def __splat = blank? ? [self].__some : __elements
+    # A blank that `Array` wraps is no list, whatever its key says.
+    def __splat = blank? ? [Coexec.param(self, Coexec.string)].compact.select(&:blank?) : __elements
     def __pairs = ActionController::Parameters.new(__elements(true))
     def slice(*keys) = keys.flatten.first.is_a?(Integer) ? Coexec.unknown : permit(*keys, deep: true)
     def extract!(*keys) = slice(*keys).tap { keys.each { |key| self[key] = nil } }
