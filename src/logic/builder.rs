@@ -96,6 +96,15 @@ impl Logic {
         self.and(props.into_iter().map(Prop::negated)).negated()
     }
 
+    /// The parts of a conjunction, oldest first; any other formula is its own only part.
+    pub fn conjuncts(&self, prop: Prop) -> Vec<Prop> {
+        self.0.borrow().conjuncts(prop)
+    }
+
+    pub fn disjuncts(&self, prop: Prop) -> Option<Vec<Prop>> {
+        self.0.borrow().disjuncts(prop)
+    }
+
     pub fn implies(&self, premise: Prop, conclusion: Prop) -> Prop {
         self.or([premise.negated(), conclusion])
     }

@@ -239,6 +239,92 @@ actions:
     }
 }
 
+/// The names of the failures that are proved not to happen.
+fn avoided(spec: &str) -> Vec<String> {
+    let model = typecheck::from_text(Path::new("a.yaml"), spec).unwrap();
+    let (options, (_, action)) = (Options::default(), model.actions.iter().next().unwrap());
+    let spec = SpecContext::new(&model, &options);
+    let mut own = ActionContext::new(&spec, action).properties().listed;
+    own.retain(|it| it.failure().is_some() && is_proved(&model, action, it));
+    Vec::from_iter(own.iter().map(|it| model.property_name(action, it)))
+}
+
+#[test]
+fn the_only_child_leaves_none_to_restrict() {
+    let proved = |rule: &str| {
+        avoided(&format!(
+            "
+entities:
+  User:
+  Card: {{fields: {{owner: {{type: User, inverse: cards, on_delete: restrict}}}}}}
+invariants:
+  cards: forall u in User | {rule}
+actions:
+  go:
+    params: {{user: User}}
+    do:
+      - pick: card in user.cards
+      - delete: card
+      - delete: user"
+        ))
+    };
+    assert_eq!(proved("lone u.cards"), ["Card.owner.restrict"]);
+    assert!(proved("count(u.cards) <= 2").is_empty());
+}
+
+#[test]
+fn a_constraint_that_the_code_tests_is_held_against_the_written_row() {
+    let proved = |guard: &str| {
+        avoided(&format!(
+            "
+entities:
+  Post: {{fields: {{title: value, draft: bool}}}}
+constraints:
+  unique: forall a in Post, b in Post | a.title == b.title implies a == b
+actions:
+  go:
+    atomic: false
+    deferred: true
+    params: {{post: Post, title: value}}
+    do:
+      - require: {guard}
+      - set: post.title = title
+      - let: twins = filter(other in Post | other.title == post.title) - post
+      - if: some twins
+        then: [raise: unique]"
+        ))
+    };
+    assert_eq!(proved("title == post.title"), ["unique"]);
+    assert_eq!(
+        proved("no filter(p in Post | p.title == title)"),
+        ["unique"]
+    );
+    assert!(proved("no filter(p in Post | p.title == title and p.draft)").is_empty());
+    assert!(proved("true").is_empty());
+}
+
+#[test]
+fn a_failure_has_the_witness_of_an_earlier_statement() {
+    let proved = |deleted: &str| {
+        avoided(&format!(
+            "
+entities:
+  Post: {{fields: {{draft: bool}}}}
+  Tag:
+actions:
+  go:
+    do:
+      - delete: {deleted}
+      - if: some filter(p in Post | p.draft)
+        then:
+          - require: some Tag
+          - {{assert: 'false', name: no_drafts}}"
+        ))
+    };
+    assert_eq!(proved("filter(p in Post | p.draft)"), ["no_drafts"]);
+    assert!(proved("filter(p in Post | not p.draft)").is_empty());
+}
+
 /// Of the kinds that Rails' validations and keys give, for every type and field.
 fn usual_rules(model: &mut Model) -> Vec<Formula> {
     let [row, other] = ["row", "other"].map(|name| model.bound_names.push(name.to_owned()));

@@ -1,6 +1,6 @@
 //! The statements that raise, rescue and roll back.
 
-use super::obligation::Role;
+use super::obligation::{Raised, Role};
 use super::run::Runner;
 use super::sets::Set;
 use super::store::State;
@@ -12,9 +12,7 @@ impl<'a> Runner<'_, 'a> {
         let (evaluator, logic, before) = (self.evaluator, &self.evaluator.logic, state.clone());
         let mut stops = Vec::new();
         for (field, blockers) in evaluator.delete(&mut state.store, rows) {
-            evaluator.take_asked();
             let is_stopped = evaluator.non_empty(&blockers);
-            self.asked = evaluator.take_asked();
             // Of several failures, a run raises any one.
             let is_raised = logic.and([is_stopped, evaluator.fresh_flag()]);
             self.raise(
@@ -51,9 +49,12 @@ impl<'a> Runner<'_, 'a> {
         match (self.handler_of(exception), exception.failure()) {
             _ if reach == Prop::FALSE => {}
             (Some(handler), _) => self.caught.push((handler, reach, state.clone())),
-            (None, Some(failure)) => {
-                (self.record.failures).push((failure.clone(), reach, self.asked.clone()));
-            }
+            (None, Some(failure)) => self.record.failures.push(Raised {
+                failure: failure.clone(),
+                reach: self.evaluator.witnessed(reach),
+                written: self.written.clone(),
+                after: self.record.points.len(),
+            }),
             (None, None) => {}
         }
     }

@@ -8,7 +8,7 @@ use super::member::Member;
 use super::sets::{Part, Set};
 use super::store::Store;
 use crate::logic::Prop;
-use crate::model::{Comparison, Formula, Quantifier, Relation, RuleId};
+use crate::model::{Comparison, FieldId, Formula, Quantifier, Relation, RuleId};
 
 impl<'a> Evaluator<'a> {
     /// If the rule holds, this does. If it doesn't, the probes can be pointed so that this doesn't.
@@ -75,6 +75,7 @@ impl<'a> Evaluator<'a> {
             for &rule in topics.get(&field).into_iter().flatten() {
                 if done.insert((rule, row)) {
                     self.assume_of(rule, row);
+                    self.assume_alone(rule, row, field);
                 }
             }
         }
@@ -94,6 +95,28 @@ impl<'a> Evaluator<'a> {
         if is_meant != Prop::FALSE {
             let holds = body.map(|(id, body)| self.weakened(&view.binding(*id, row), body));
             self.lemma(self.logic.implies(is_meant, holds.unwrap_or(Prop::FALSE)));
+            self.assumed.borrow_mut().insert(rule);
+        }
+        Some(())
+    }
+
+    /// For a rule that each row has at most one of something: the row that links to it is the only one.
+    fn assume_alone(&self, rule: RuleId, row: Member, field: FieldId) -> Option<()> {
+        let Formula::Quantified(Quantifier::Forall, id, range, body) =
+            &self.model.rules[rule].claim.formula
+        else {
+            return None;
+        };
+        let Formula::Count(counted, Comparison::Le, 1) = &**body else {
+            return None;
+        };
+        let (logic, view) = (&self.logic, View::default());
+        let targets = self.held(&Store::default(), row, field);
+        for (is_meant, target) in self.intersection(self.set(&view, range), targets).named()? {
+            let counted = self.set(&view.binding(*id, target), counted);
+            let is_counted = logic.and([is_meant, self.contains(&counted, row)]);
+            let is_alone = self.of_witnesses(&counted, &|other| self.same(row, other));
+            self.lemma(logic.implies(is_counted, is_alone));
             self.assumed.borrow_mut().insert(rule);
         }
         Some(())

@@ -40,9 +40,6 @@ impl<'a> Runner<'_, 'a> {
             return logic.not(is_followed);
         }
         evaluator.lemma(logic.or([is_followed, evaluator.favours_a_probe(&domain, &member)]));
-        // The probes choose that iteration, so it can't also choose them.
-        evaluator.take_asked();
-        self.asked.clear();
         *state = entry.clone();
         evaluator.havoc(state, &footprint);
         let stores = [&entry.store, &inside.store];
@@ -85,7 +82,8 @@ impl<'a> Evaluator<'a> {
             self.rewrite_mark(end, mark, move |it, row, may_be_live| {
                 let logic = &it.logic;
                 let was_there = logic.and([has_iteration, before.at(it, row)]);
-                logic.and([may_be_live, logic.implies(was_there, after.at(it, row))])
+                let is_left = it.without_witnesses(|| after.at(it, row));
+                logic.and([may_be_live, logic.implies(was_there, is_left)])
             });
         }
     }

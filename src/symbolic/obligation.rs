@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use super::Evaluator;
 use super::expr::View;
-use super::quantifier::Existential;
+use super::sets::Set;
 use super::store::{State, Store};
 use crate::logic::Prop;
 use crate::model::{Failure, Property, Relation, RuleId, StmtId};
@@ -18,10 +18,20 @@ use crate::slicing::Outline;
 pub struct Record<'a> {
     /// In the order in which a run passes them.
     pub points: Vec<Point<'a>>,
-    /// That the run ends in a failure, other than a commit's, and the quantifiers that decide it.
-    pub failures: Vec<(Failure, Prop, Vec<Existential>)>,
+    pub failures: Vec<Raised<'a>>,
     /// That it gets to the end, and how.
     pub end: (Prop, State<'a>),
+}
+
+/// A place where the run may end in a failure, other than a commit's.
+pub struct Raised<'a> {
+    pub failure: Failure,
+    /// With the first probes as its witnesses.
+    pub reach: Prop,
+    /// The rows of the latest write.
+    pub written: Set<'a>,
+    /// How many points come before it.
+    pub after: usize,
 }
 
 pub struct Point<'a> {
@@ -40,6 +50,15 @@ pub enum Role<'a> {
     Tested(Vec<RuleId>),
     /// These constraints hold, since a commit has let the run go on.
     Passed(&'a [RuleId]),
+}
+
+/// Of one rule.
+#[derive(Default)]
+struct Claims {
+    /// For each claim, that it is the first to be false.
+    first_false: Vec<Prop>,
+    /// For each number of points, that the rule held at the first so many.
+    held: Vec<Prop>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -63,12 +82,17 @@ impl<'a> Evaluator<'a> {
             }
             _ => property.rule(),
         };
-        let broken =
-            broken.map(|rule| self.first_false_claims(record, rule, &outline.around_threats(rule)));
+        let claims = broken.map(|rule| self.claims(record, rule, &outline.around_threats(rule)));
+        let Claims { first_false, held } = claims.unwrap_or_default();
         let raised = (record.failures.iter())
-            .filter(|(failure, ..)| Some(failure) == property.failure())
-            .map(|(_, reach, asked)| self.logic.and([*reach, self.witnessed(asked)]));
-        raised.chain(broken.into_iter().flatten()).collect()
+            .filter(|raised| Some(&raised.failure) == property.failure())
+            .map(|raised| {
+                // Code that tests a constraint itself mostly holds a written row against the others.
+                let is_paired = broken.map(|_| self.is_second_witness(&raised.written));
+                let known = held.get(raised.after).copied().into_iter().chain(is_paired);
+                self.logic.and(known.chain([raised.reach]))
+            });
+        Vec::from_iter(raised.chain(first_false))
     }
 
     fn ends_without(&self, record: &Record<'a>, postcondition: usize) -> Prop {
@@ -80,16 +104,11 @@ impl<'a> Evaluator<'a> {
         self.logic.and([*reach, self.logic.not(holds)])
     }
 
-    /// For each claim, that it is the first to be false.
-    fn first_false_claims(
-        &self,
-        record: &Record<'a>,
-        rule: RuleId,
-        units: &BTreeSet<StmtId>,
-    ) -> Vec<Prop> {
+    fn claims(&self, record: &Record<'a>, rule: RuleId, units: &BTreeSet<StmtId>) -> Claims {
         let (logic, topic) = (&self.logic, self.fields_read(rule));
-        let (mut so_far, mut claims, mut is_at_stake) = (Prop::TRUE, Vec::new(), false);
+        let (mut so_far, mut claims, mut is_at_stake) = (Prop::TRUE, Claims::default(), false);
         for point in &record.points {
+            claims.held.push(so_far);
             let is_own = point.unit.is_none_or(|unit| units.contains(&unit));
             let is_claim = match &point.role {
                 _ if point.reach == Prop::FALSE => continue,
@@ -109,9 +128,10 @@ impl<'a> Evaluator<'a> {
             };
             is_at_stake = true;
             let holds = logic.implies(point.reach, self.instance(&point.store, rule));
-            claims.extend(is_claim.then(|| logic.and([so_far, logic.not(holds)])));
+            (claims.first_false).extend(is_claim.then(|| logic.and([so_far, logic.not(holds)])));
             so_far = logic.and([so_far, holds]);
         }
+        claims.held.push(so_far);
         claims
     }
 

@@ -4,14 +4,19 @@
 //! *probe* passes. A probe is an arbitrary constant, which an obligation may point at its witness.
 
 use std::cell::{Cell, RefCell};
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Evaluator;
 use super::member::{Class, Clock, Member, Source};
 use super::sets::{Lazy, Part, Set};
 use crate::logic::Prop;
+
+/// About how many parts of a condition are searched for its quantifiers.
+const MOST_SEARCHED: usize = 1_024;
 
 #[derive(Default)]
 pub struct Quantifiers<'a> {
@@ -23,8 +28,9 @@ pub struct Quantifiers<'a> {
     known: RefCell<FxHashMap<(Member, Prop), Prop>>,
     /// Those that lie inside no other.
     outermost: RefCell<Vec<(Existential, Lazy<'a, Prop>)>>,
-    /// Those of them that have been evaluated since anyone looked.
-    asked: RefCell<Vec<Existential>>,
+    /// Those of them whose witness a probe may be pointed at, by their Booleans.
+    free: RefCell<IndexMap<Prop, Existential, FxBuildHasher>>,
+    latest: RefCell<FxHashMap<Prop, Option<Prop>>>,
     /// The classes of which a rule relates two members.
     paired: RefCell<BTreeSet<Class>>,
     /// Whether the present values may mention any probe.
@@ -32,7 +38,7 @@ pub struct Quantifiers<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Existential {
+struct Existential {
     class: Class,
     holds: Prop,
     at_probe: Prop,
@@ -72,7 +78,7 @@ impl<'a> Evaluator<'a> {
             at_probe,
         };
         let is_outermost = own.bound.borrow().is_empty();
-        (own.asked.borrow_mut()).extend(is_outermost.then_some(existential));
+        (own.free.borrow_mut()).extend(is_outermost.then_some((holds, existential)));
         if known.is_none() {
             own.known.borrow_mut().insert((probe, at_probe), holds);
             self.lemma(self.logic.implies(at_probe, holds));
@@ -111,22 +117,73 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// That a second probe is the first of the set's named members, if it has one. It can always be so.
+    pub(super) fn is_second_witness(&self, set: &Set<'a>) -> Prop {
+        let members = set.named().unwrap_or_default().into_iter();
+        members.rfold(Prop::TRUE, |otherwise, (is_in, member)| {
+            let second = |_| self.with_probe(member.class, |second| self.same(second, member));
+            (self.logic).ite(is_in, self.with_probe(member.class, second), otherwise)
+        })
+    }
+
     /// From now on nothing is known of a quantifier, so any member may be asked about.
     pub(super) fn make_quantifiers_opaque(&self) {
         self.quantifiers.are_opaque.set(true);
     }
 
-    pub(super) fn take_asked(&self) -> Vec<Existential> {
-        self.quantifiers.asked.take()
+    /// For work on an iteration that the probes choose, which therefore can't choose them.
+    pub(super) fn without_witnesses<T>(&self, work: impl FnOnce() -> T) -> T {
+        let earlier = self.quantifiers.free.borrow().len();
+        let result = work();
+        self.quantifiers.free.borrow_mut().truncate(earlier);
+        result
     }
 
-    /// That each class's first probe is a witness for the first of these that has one. It can always be so.
-    pub(super) fn witnessed(&self, existentials: &[Existential]) -> Prop {
-        let logic = &self.logic;
-        logic.and(existentials.iter().enumerate().map(|(rank, own)| {
-            let rivals = (existentials[..rank].iter()).filter(|other| other.class == own.class);
-            let is_served = logic.implies(own.holds, own.at_probe);
-            logic.or(rivals.map(|other| other.holds).chain([is_served]))
+    /// The condition, with each class's first probe as a witness of the latest quantifier that makes
+    /// it true. It can always be so.
+    pub(super) fn witnessed(&self, condition: Prop) -> Prop {
+        self.pointed(condition, &mut BTreeSet::new(), MOST_SEARCHED)
+    }
+
+    /// The probes of the classes that are `taken` point elsewhere.
+    fn pointed(&self, condition: Prop, taken: &mut BTreeSet<Class>, mut fuel: usize) -> Prop {
+        let (logic, free) = (&self.logic, self.quantifiers.free.borrow());
+        if let Some(own) = free.get(&condition).filter(|own| taken.insert(own.class)) {
+            return own.at_probe;
+        }
+        if fuel == 0 || self.latest_in(condition).is_none_or(|it| it == condition) {
+            return condition;
+        }
+        if let Some(ways) = logic.disjuncts(condition) {
+            let (before, share) = (taken.clone(), fuel / ways.len());
+            return logic.or(ways.into_iter().map(|way| {
+                let mut own = before.clone();
+                let way = self.pointed(way, &mut own, share);
+                taken.append(&mut own);
+                way
+            }));
+        }
+        let mut parts = logic.conjuncts(condition);
+        parts.sort_by_cached_key(|&part| Reverse(self.latest_in(part)));
+        logic.and(parts.into_iter().map(|part| {
+            fuel /= 2;
+            self.pointed(part, taken, fuel)
         }))
+    }
+
+    /// The Boolean of the latest quantifier whose truth favours a condition.
+    fn latest_in(&self, condition: Prop) -> Option<Prop> {
+        let (logic, own) = (&self.logic, &self.quantifiers);
+        if own.free.borrow().contains_key(&condition) {
+            return Some(condition);
+        }
+        if let Some(&known) = own.latest.borrow().get(&condition) {
+            return known;
+        }
+        let parts = (logic.disjuncts(condition)).unwrap_or_else(|| logic.conjuncts(condition));
+        let proper = parts.into_iter().filter(|&part| part != condition);
+        let latest = proper.filter_map(|part| self.latest_in(part)).max();
+        own.latest.borrow_mut().insert(condition, latest);
+        latest
     }
 }

@@ -4,7 +4,6 @@ use super::Evaluator;
 use super::expr::View;
 use super::member::Member;
 use super::obligation::{Point, Record, Role};
-use super::quantifier::Existential;
 use super::sets::{Part, Set};
 use super::store::{Mark, State};
 use crate::logic::Prop;
@@ -21,7 +20,7 @@ pub fn run<'a>(evaluator: &Evaluator<'a>) -> Record<'a> {
         is_in_a_unit: action.atomic,
         handlers: Vec::new(),
         caught: Vec::new(),
-        asked: Vec::new(),
+        written: Set::default(),
         record: Record::default(),
     };
     if action.atomic {
@@ -45,8 +44,8 @@ pub(super) struct Runner<'e, 'a> {
     pub handlers: Vec<&'a Exception>,
     /// The runs that are on their way to one of those, by its place.
     pub caught: Vec<(usize, Prop, State<'a>)>,
-    /// The quantifiers of the latest statement that had any.
-    pub asked: Vec<Existential>,
+    /// The rows of the latest write.
+    pub written: Set<'a>,
     pub record: Record<'a>,
 }
 
@@ -101,10 +100,6 @@ impl<'a> Runner<'_, 'a> {
         let (evaluator, logic) = (self.evaluator, &self.evaluator.logic);
         let set = |state: &State<'a>, expr| evaluator.set(&View::of(state), expr);
         let holds = |state: &State<'a>, formula| evaluator.formula(&View::of(state), formula);
-        let asked = evaluator.take_asked();
-        if !asked.is_empty() {
-            self.asked = asked;
-        }
         match &stmt.kind {
             StmtKind::Create {
                 entity,
@@ -129,6 +124,7 @@ impl<'a> Runner<'_, 'a> {
                     evaluator.add_mark(store, mark, row.clone());
                 }
                 binds.iter().for_each(|&var| state.bind(var, row.clone()));
+                self.written = row;
             }
             StmtKind::Delete(rows) => return self.delete(&set(state, rows), state),
             StmtKind::SetField {
@@ -145,6 +141,7 @@ impl<'a> Runner<'_, 'a> {
                         evaluator.add_mark(&mut state.store, Mark::Stale(field), owners.clone());
                     }
                 }
+                self.written = owners;
             }
             StmtKind::Lock(_) => {}
             StmtKind::Let(var, value) | StmtKind::SetVar(var, WriteOp::Assign, value) => {
@@ -178,12 +175,13 @@ impl<'a> Runner<'_, 'a> {
             StmtKind::Maybe(then, otherwise) => {
                 return self.branch(evaluator.fresh_flag(), [then, otherwise], state);
             }
-            StmtKind::For(each) => return self.iterate(stmt.id, each, state),
+            StmtKind::For(each) => {
+                return evaluator.without_witnesses(|| self.iterate(stmt.id, each, state));
+            }
             StmtKind::Require(test) => return holds(state, test),
             StmtKind::Assert(claim) => {
                 let passes = holds(state, &claim.formula);
                 let failure = Exception::Failure(Failure::Assert(claim.name.clone()));
-                self.asked = evaluator.take_asked();
                 self.raise(&failure, logic.not(passes), state);
                 return passes;
             }

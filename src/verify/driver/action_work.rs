@@ -49,6 +49,8 @@ enum Sweep {
 }
 
 const FEW_CHECKS: usize = 4;
+/// For fewer, a query for each check costs less than one for all.
+const FEW_STATEMENTS: usize = 16;
 const FEW_CONFLICTS: u32 = 300;
 
 /// The first proves most checks, and most of the others are false. Slices are lost on those.
@@ -142,9 +144,13 @@ impl<'a> ActionWork<'a> {
     }
 
     fn sweeps(&self) -> &'static [Sweep] {
-        match self.context.is_short() || !self.context.spec.options.shortcuts {
-            true => &[Sweep::CoveredSlices],
-            false => &SWEEPS,
+        let context = &self.context;
+        match (context.spec.options.shortcuts, context.is_short()) {
+            (true, false) => &SWEEPS,
+            (true, true) if context.loops.is_empty() && context.length >= FEW_STATEMENTS => {
+                &[Sweep::Together(FEW_CONFLICTS), Sweep::CoveredSlices]
+            }
+            _ => &[Sweep::CoveredSlices],
         }
     }
 
