@@ -148,7 +148,7 @@ impl<'a> ActionWork<'a> {
         match (context.spec.options.shortcuts, context.is_short()) {
             (true, false) => &SWEEPS,
             (true, true) if context.loops.is_empty() && context.length >= FEW_STATEMENTS => {
-                &[Sweep::Together(FEW_CONFLICTS), Sweep::CoveredSlices]
+                &[Sweep::CoveredSlices, Sweep::Together(FEW_CONFLICTS)]
             }
             _ => &[Sweep::CoveredSlices],
         }
