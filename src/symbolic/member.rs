@@ -207,21 +207,6 @@ impl Evaluator<'_> {
         }
     }
 
-    /// For two of one class.
-    pub(super) fn either(&self, condition: Prop, then: Member, otherwise: Member) -> Member {
-        if then == otherwise {
-            return then;
-        }
-        let known_by = then.known_by.max(otherwise.known_by);
-        let (member, logic) = (
-            self.any(self.source(), then.class, &[], known_by),
-            &self.logic,
-        );
-        self.lemma(logic.implies(condition, self.equation(member, then)));
-        self.lemma(logic.or([condition, self.equation(member, otherwise)]));
-        member
-    }
-
     pub(super) fn has_type(&self, row: Member, types: &BTreeSet<EntityId>) -> Prop {
         let Some(family) = row.class.family() else {
             return Prop::FALSE;

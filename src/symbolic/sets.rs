@@ -12,7 +12,7 @@ use crate::logic::Prop;
 use crate::model::{Kind, Multiplicity, Type};
 
 /// More parts of one class become one, since a quantifier repeats its body for each.
-const MOST_PARTS: usize = 8;
+const MOST_PARTS: usize = 32;
 
 /// The union of its parts, which may overlap. Each counts only where its guard holds.
 #[derive(Clone, Default, PartialEq)]
@@ -226,7 +226,8 @@ impl<'a> Evaluator<'a> {
         fused.collect()
     }
 
-    /// Members of one class are paired off, so that a single value stays single.
+    /// Only the guards depend on the condition. A new term for either of two members would make the
+    /// formula shorter, and Z3 several times slower, as it merges their classes again and again.
     pub(super) fn merge(&self, condition: Prop, then: &Set<'a>, otherwise: &Set<'a>) -> Set<'a> {
         if condition == Prop::FALSE || then == otherwise {
             return otherwise.clone();
@@ -236,19 +237,13 @@ impl<'a> Evaluator<'a> {
         }
         let (logic, mut others) = (&self.logic, otherwise.0.to_vec());
         let mut paired = |(guard, part): &(Prop, Part<'a>)| {
-            let pairs = |other: &Part<'a>| match (part, other) {
-                (Part::One(a), Part::One(b)) => a.class == b.class,
-                _ => part == other,
+            let found = others.iter().position(|(_, other)| other == part);
+            let other_guard = found.map_or(Prop::FALSE, |at| others.remove(at).0);
+            let guard = match other_guard {
+                Prop::FALSE => logic.and([condition, *guard]),
+                _ => logic.ite(condition, *guard, other_guard),
             };
-            let found = others.iter().position(|(_, other)| pairs(other));
-            let Some((other_guard, other)) = found.map(|at| others.remove(at)) else {
-                return (logic.and([condition, *guard]), part.clone());
-            };
-            let part = match (part, other) {
-                (Part::One(a), Part::One(b)) => Part::One(self.either(condition, *a, b)),
-                (_, other) => other,
-            };
-            (logic.ite(condition, *guard, other_guard), part)
+            (guard, part.clone())
         };
         let merged = Set::from_iter(then.0.iter().map(&mut paired));
         let rest = self.only_if(logic.not(condition), &Set::from_iter(others));
