@@ -16,22 +16,39 @@ pub fn keep_freed_memory() {
 }
 
 /// Each thread has a heap of its own, which would otherwise stay as large as its largest query.
-pub struct Trimmer(Instant);
+pub struct Trimmer {
+    last: Instant,
+    has_trimmed: bool,
+}
 
 impl Trimmer {
     pub fn new() -> Self {
-        Self(Instant::now())
+        Self {
+            last: Instant::now(),
+            has_trimmed: false,
+        }
     }
 
     /// Hands free pages back to the system, unless that was done just now.
     pub fn tick(&mut self) {
-        if self.0.elapsed() >= TRIM_EVERY {
-            #[cfg(all(target_os = "linux", target_env = "gnu"))]
-            // SAFETY: it takes the allocator's own locks, and touches only free memory.
-            unsafe {
-                libc::malloc_trim(0);
-            }
-            self.0 = Instant::now();
+        if self.last.elapsed() >= TRIM_EVERY {
+            self.trim();
         }
+    }
+
+    /// Once more after a long run, since its report can't use what the workers have freed.
+    pub fn finish(mut self) {
+        if self.has_trimmed {
+            self.trim();
+        }
+    }
+
+    fn trim(&mut self) {
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        // SAFETY: it takes the allocator's own locks, and touches only free memory.
+        unsafe {
+            libc::malloc_trim(0);
+        }
+        (self.last, self.has_trimmed) = (Instant::now(), true);
     }
 }

@@ -66,6 +66,7 @@ pub fn run(scope: Scope, common: &Common, checks: &Checks) -> Result<Exit, Fatal
     });
     let was_interrupted = trap.is_sprung();
     drop(trap);
+    trimmer.finish();
     let exit = conclude(findings, was_interrupted);
     Ok(if was_interrupted {
         Exit::Interrupted

@@ -53,7 +53,7 @@ const WORK_LIMIT: usize = 400_000;
 /// For one encoding that serves all of an action's checks.
 const SHARED_WORK_LIMIT: usize = 4_000_000;
 /// How many formulas it may build, which bounds its memory.
-const MOST_NODES: usize = 1_000_000;
+const MOST_NODES: usize = 600_000;
 const FRUGAL_NODES: usize = 15_000;
 
 /// Builds the formulas of one query.

@@ -48,7 +48,7 @@ struct Lowering<'a> {
 impl Lowering<'_> {
     /// For a block that is in no transaction.
     fn block(&mut self, block: Block) -> Block {
-        let mut lowered = Block::new();
+        let mut lowered = Block::with_capacity(block.len());
         for mut stmt in block {
             if let StmtKind::Transaction(_)
             | StmtKind::Create { .. }

@@ -51,6 +51,8 @@ impl<'a> Body<'_, 'a> {
                 break;
             }
         }
+        // Most blocks are very short, and inlining makes many.
+        block.shrink_to_fit();
         block
     }
 

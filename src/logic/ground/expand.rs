@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::TooLarge;
 use super::atoms::{Atoms, Symbol};
@@ -25,7 +26,7 @@ pub(super) enum Value {
 }
 
 /// A node's index, then a code for the value of each of its free variables.
-type Memo<T> = FxHashMap<Box<[u32]>, T>;
+type Memo<T> = FxHashMap<SmallVec<[u32; 4]>, T>;
 
 type Expanded<T> = Result<T, TooLarge>;
 
