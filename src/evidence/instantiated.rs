@@ -4,7 +4,7 @@ use super::{Prover, Rules};
 use crate::model::{Action, Property};
 use crate::slicing::Outline;
 use crate::solver::{Answer, Purpose, Request, Tactic};
-use crate::symbolic;
+use crate::symbolic::{self, LoopDeletes};
 
 pub struct Instantiated<'a> {
     action: &'a Action,
@@ -18,9 +18,11 @@ impl Prover<'_> {
         &self,
         outline: &Outline<'a>,
         properties: &[Property],
+        deletes: LoopDeletes,
         conflicts: u32,
     ) -> Vec<Option<Instantiated<'a>>> {
-        let Some(query) = symbolic::query(outline, properties, self.limits.deadline) else {
+        let Some(query) = symbolic::query(outline, properties, deletes, self.limits.deadline)
+        else {
             return properties.iter().map(|_| None).collect();
         };
         let groups = || query.cases.iter().flatten();

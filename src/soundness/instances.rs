@@ -16,6 +16,7 @@ use crate::model::{
 };
 use crate::slicing::Outline;
 use crate::solver::{Limits, Z3};
+use crate::symbolic::LoopDeletes;
 use crate::typecheck;
 use crate::verify::{ActionContext, Options, SpecContext};
 
@@ -33,7 +34,9 @@ fn is_proved(model: &Model, action: &Action, property: &Property) -> bool {
         is_frugal: false,
     };
     let outline = Outline::new(model, action);
-    prover.prove_together(&outline, std::slice::from_ref(property), 5_000)[0].is_some()
+    let one = std::slice::from_ref(property);
+    let proves = |deletes| prover.prove_together(&outline, one, deletes, 5_000)[0].is_some();
+    proves(LoopDeletes::Followed) || !action.loops().is_empty() && proves(LoopDeletes::Arbitrary)
 }
 
 fn starts(model: &Model, action: &Action, seed: u64) -> Vec<Start> {

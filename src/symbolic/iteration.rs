@@ -1,11 +1,11 @@
 //! A loop, as one of its iterations.
 
-use super::Evaluator;
 use super::expr::View;
 use super::obligation::Role;
 use super::run::Runner;
 use super::sets::Set;
 use super::store::{Mark, State, Store};
+use super::{Evaluator, LoopDeletes};
 use crate::logic::Prop;
 use crate::model::{Footprint, Loop, StmtId};
 
@@ -26,7 +26,9 @@ impl<'a> Runner<'_, 'a> {
             }
         };
         let footprint = evaluator.model.footprint(evaluator.action, &each.body);
-        let (entry, deletes) = (state.clone(), !footprint.deletes.is_empty());
+        let deletes =
+            evaluator.loop_deletes == LoopDeletes::Followed && !footprint.deletes.is_empty();
+        let entry = state.clone();
         note(self, Role::Claimed, state, Prop::TRUE);
         evaluator.havoc(state, &footprint);
         note(self, Role::Known, state, Prop::TRUE);

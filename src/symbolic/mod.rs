@@ -44,9 +44,22 @@ pub struct Query {
     pub assumed: BTreeSet<RuleId>,
 }
 
+/// What is known after a loop of the rows that its iterations delete.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LoopDeletes {
+    /// Those that the probe's iteration deletes are gone.
+    Followed,
+    Arbitrary,
+}
+
 /// `None` if it is too large, or the time runs out.
-pub fn query(outline: &Outline, properties: &[Property], deadline: Instant) -> Option<Query> {
-    let evaluator = Evaluator::new(outline.model, outline.action, deadline);
+pub fn query(
+    outline: &Outline,
+    properties: &[Property],
+    deletes: LoopDeletes,
+    deadline: Instant,
+) -> Option<Query> {
+    let evaluator = Evaluator::new(outline.model, outline.action, deletes, deadline);
     let (logic, record) = (&evaluator.logic, run::run(&evaluator));
     let named = |violation| {
         let flag = logic.predicate("case", &[]);
@@ -74,6 +87,7 @@ pub fn query(outline: &Outline, properties: &[Property], deadline: Instant) -> O
 struct Evaluator<'a> {
     model: &'a Model,
     action: &'a Action,
+    loop_deletes: LoopDeletes,
     logic: Logic,
     symbols: Symbols,
     quantifiers: Quantifiers<'a>,
@@ -86,10 +100,16 @@ struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    fn new(model: &'a Model, action: &'a Action, deadline: Instant) -> Self {
+    fn new(
+        model: &'a Model,
+        action: &'a Action,
+        loop_deletes: LoopDeletes,
+        deadline: Instant,
+    ) -> Self {
         Self {
             model,
             action,
+            loop_deletes,
             logic: Logic::flattening(MOST_FLATTENED),
             symbols: Symbols::new(model),
             quantifiers: Quantifiers::default(),

@@ -1,7 +1,7 @@
 //! The verdict on one property of one action.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,7 @@ use crate::infer;
 use crate::interpreter::{Exploration, Start};
 use crate::model::{Property, StmtId};
 use crate::slicing::Outline;
+use crate::symbolic::LoopDeletes;
 
 /// How hard one pass over a check tries.
 #[derive(Clone, Copy)]
@@ -123,17 +124,37 @@ fn gather<'a>(
 
 impl<'a> ActionContext<'a> {
     pub fn check(&self, property: &Property, loops: &Loops, approach: Approach) -> (Check, Work) {
-        self.pass(
-            property,
-            loops,
-            Pass::Thorough(approach),
-            Earlier::default(),
-            None,
-        )
+        let started = Instant::now();
+        let (proof, cost) = match approach {
+            Approach::Auto => {
+                self.prove_by_instances(&self.outline(), property, LoopDeletes::Followed)
+            }
+            _ => (None, Cost::default()),
+        };
+        if let Some(proof) = proof {
+            let check = self.conclude(property, loops, approach, proof, None);
+            let loops = Some(BTreeSet::new());
+            return (check, Work { cost, loops });
+        }
+        let earlier = Earlier {
+            spent: started.elapsed(),
+            ..Earlier::default()
+        };
+        let (check, mut work) = self.pass(property, loops, Pass::Thorough(approach), earlier, None);
+        work.cost = work.cost + cost;
+        (check, work)
     }
 
     /// The verdict of the quick attempts, with no model of any loop.
     pub fn verdict_without_loops(&self, property: &Property) -> CheckVerdict {
+        let outline = self.outline();
+        // Otherwise the query would take the rule for the loop's invariant.
+        if !outline.is_threatened_in_a_loop(property)
+            && let (Some(proof), _) =
+                self.prove_by_instances(&outline, property, LoopDeletes::Arbitrary)
+        {
+            return proof.verdict(self.action, property);
+        }
         let (check, _) = self.check(property, &Loops::new(self), Approach::Coexecution);
         check.verdict
     }

@@ -1,11 +1,14 @@
 //! One proof for all that is open in an action.
 
-use super::ActionContext;
 use super::metered::Metered;
+use super::{ActionContext, Cost};
 use crate::evidence::{Evidence, Piecewise};
 use crate::model::Property;
 use crate::slicing::Outline;
+use crate::symbolic::LoopDeletes;
 
+/// For each case of a check.
+pub const FEW_CONFLICTS: u32 = 300;
 const EFFORT: u64 = 100_000_000;
 /// It has the time of so many checks, if it is for that many.
 const MOST_SHARES: usize = 4;
@@ -19,22 +22,38 @@ impl ActionContext<'_> {
         &self,
         outline: &Outline<'o>,
         properties: &[Property],
+        deletes: LoopDeletes,
         conflicts: u32,
-    ) -> Vec<Option<Evidence<'o>>> {
+    ) -> (Vec<Option<Evidence<'o>>>, Cost) {
         let plain = |property| Piecewise::new(outline, property, &[]).map(Evidence::Piecewise);
         let mut proofs = Vec::from_iter(properties.iter().map(plain));
         let open = (properties.iter().zip(&mut proofs)).filter(|(_, proof)| proof.is_none());
         let (open, slots): (Vec<_>, Vec<_>) = open.map(|(it, slot)| (it.clone(), slot)).unzip();
+        let mut solver = Metered::new(self.spec, &self.action.name, "all");
         if (1..=MOST_CHECKS).contains(&open.len()) {
-            let mut solver = Metered::new(self.spec, &self.action.name, "all");
             solver.deadline = self.spec.deadline_of(open.len().min(MOST_SHARES) as u32);
             let found = solver
                 .prover(&[], EFFORT)
-                .prove_together(outline, &open, conflicts);
+                .prove_together(outline, &open, deletes, conflicts);
             for (slot, proof) in slots.into_iter().zip(found) {
                 *slot = proof.map(Evidence::Instantiated);
             }
         }
-        proofs
+        (proofs, solver.cost())
+    }
+
+    /// The same for one property, where a run of all the checks would try it.
+    pub(super) fn prove_by_instances<'o>(
+        &self,
+        outline: &Outline<'o>,
+        property: &Property,
+        deletes: LoopDeletes,
+    ) -> (Option<Evidence<'o>>, Cost) {
+        if self.is_short() || !self.spec.options.shortcuts {
+            return (None, Cost::default());
+        }
+        let one = std::slice::from_ref(property);
+        let (mut proofs, cost) = self.prove_together(outline, one, deletes, FEW_CONFLICTS);
+        (proofs.pop().flatten(), cost)
     }
 }

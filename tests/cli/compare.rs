@@ -95,6 +95,40 @@ actions:
 }
 
 #[test]
+fn a_long_action_keeps_the_rows_that_only_its_loop_proves() {
+    let padding = "      - require: no Log\n".repeat(70);
+    let spec = format!(
+        "
+entities:
+  Post: {{fields: {{open: bool}}}}
+  Log:
+  Alarm:
+invariants:
+  all_open: forall post in Post | post.open
+actions:
+  emptied:
+    do:
+{padding}      - for: alarm in Alarm
+        do: [{{delete: alarm}}]
+      - assert: no Alarm
+  kept:
+    do:
+{padding}      - for: post in Post
+        do: [{{set: post.open = no Log}}]
+  whatever_is_deleted:
+    do:
+{padding}      - for: alarm in Alarm
+        do: [{{delete: alarm}}]
+      - assert: no Log
+"
+    );
+    let project = Project::with(&[("a.yaml", &spec)]);
+    let json = project.coexec("compare . --format json --unroll 0").json();
+    assert_eq!(column(&json["rows"], "action"), ["emptied", "kept"]);
+    assert_eq!(json["summary"]["applicable"]["auto"]["proved"], 2);
+}
+
+#[test]
 fn a_bad_file_hides_nothing() {
     let project = Project::with(&[("a.yaml", "entities: ["), ("b.yaml", FORUM)]);
     let output = project.coexec("compare . --format csv --unroll 1 --plot out.svg");

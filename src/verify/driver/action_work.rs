@@ -10,7 +10,9 @@ use crate::explain;
 use crate::findings::{Check, CheckVerdict, Scope, SpecReport, Undecided, Warning, WarningKind};
 use crate::model::Property;
 use crate::slicing::Outline;
+use crate::symbolic::LoopDeletes;
 use crate::verify::check::{Earlier, Pass};
+use crate::verify::joint_proof::FEW_CONFLICTS;
 use crate::verify::joint_search::Sighting;
 use crate::verify::lints::Lint;
 use crate::verify::memory::Memory;
@@ -51,7 +53,6 @@ enum Sweep {
 const FEW_CHECKS: usize = 4;
 /// For fewer, a query for each check costs less than one for all.
 const FEW_STATEMENTS: usize = 16;
-const FEW_CONFLICTS: u32 = 300;
 
 /// The first proves most checks, and most of the others are false. Slices are lost on those.
 /// Covers come last, as they cost much and few checks need them.
@@ -196,9 +197,12 @@ impl<'a> ActionWork<'a> {
     }
 
     fn prove_together(&self, due: &[&CheckWork], outline: &Outline, conflicts: u32) {
-        let proofs = self
-            .context
-            .prove_together(outline, &properties(due), conflicts);
+        let (proofs, _) = (self.context).prove_together(
+            outline,
+            &properties(due),
+            LoopDeletes::Followed,
+            conflicts,
+        );
         let uncovered = Loops::new(&self.context);
         for (work, proof) in due.iter().zip(proofs) {
             (proof.into_iter()).for_each(|it| self.conclude(work, &uncovered, it));
