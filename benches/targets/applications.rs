@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use crate::program::{self, MIB, Run, count_unknown};
 use crate::{Fallible, Measured};
 
-const BUDGET: &str = "60";
+/// For a run that doesn't end within a minute. It leaves time for the report.
+const BUDGET: &str = "55";
 
 /// Their names and specs. `folder` has a folder for each Rails application, or its spec.
 fn specs(folder: &Path, scratch: &Path) -> Fallible<Vec<(String, PathBuf)>> {
@@ -32,11 +33,13 @@ fn specs(folder: &Path, scratch: &Path) -> Fallible<Vec<(String, PathBuf)>> {
 pub fn measure(folder: &Path, scratch: &Path) -> Fallible<Measured> {
     let specs = specs(folder, scratch)?;
     eprintln!(
-        "| Application | Seconds | MiB | Proved | Violated | Unknown | Seconds after a change |"
+        "| Application | Seconds | MiB | Proved | Violated | Unknown | Seconds with no budget | Seconds after a change | Verdicts that differ then |"
     );
     let mut met = 0;
     for (name, spec) in &specs {
-        let (row, is_met) = row(spec, &scratch.join(format!("{name}.cache")))?;
+        let own = scratch.join(name);
+        fs::create_dir_all(&own)?;
+        let (row, is_met) = row(spec, &own)?;
         eprintln!("| {name} | {row} |");
         met += usize::from(is_met);
     }
@@ -75,52 +78,61 @@ pub fn compare(folder: &Path, scratch: &Path, timeout: &str, sample: &str) -> Fa
     })
 }
 
-fn row(spec: &Path, cache: &Path) -> Fallible<(String, bool)> {
-    let run = program::run("check", spec, &["--jobs", "2", "--budget", BUDGET])?;
+fn row(spec: &Path, scratch: &Path) -> Fallible<(String, bool)> {
+    let cache = scratch.join("cache").to_string_lossy().into_owned();
+    let flags = ["--jobs", "2", "--cache", &cache];
+    let whole = program::run("check", spec, &flags)?;
+    let changed = scratch.join("changed.yaml");
+    fs::write(&changed, with_a_changed_controller(spec, &whole)?)?;
+    let warm = program::run("check", &changed, &flags)?;
+    let differing = (warm
+        .checks()
+        .into_values()
+        .zip(whole.checks().into_values()))
+    .filter(|(a, b)| a != b)
+    .count();
+    let (to_the_end, after_a_change) = (whole.seconds, warm.seconds);
+    let run = match to_the_end < 60.0 {
+        true => whole,
+        false => program::run("check", spec, &["--jobs", "2", "--budget", BUDGET])?,
+    };
     let checks = run.checks();
     let count = |wanted| checks.values().filter(|&&it| it == wanted).count();
-    let (unknown, peak) = (
-        count_unknown(&checks),
-        run.peak_bytes.unwrap_or_default() / MIB,
-    );
+    let (proved, violated, unknown) = (count("proved"), count("violated"), count_unknown(&checks));
     let share = 100.0 * unknown as f64 / checks.len().max(1) as f64;
-    // A cache saves only what a run has had the time for.
-    let has_ended = run.seconds < BUDGET.parse()?;
-    let warm = has_ended
-        .then(|| after_a_change(spec, cache, &run))
-        .transpose()?;
-    let is_met = peak < 1024.0 && share <= 1.0 && warm.is_some_and(|seconds| seconds < 5.0);
-    let (seconds, proved, violated) = (run.seconds, count("proved"), count("violated"));
-    let warm = warm.map(|it| format!("{it:.1}")).unwrap_or_default();
+    let (seconds, peak) = (run.seconds, run.peak_bytes.unwrap_or_default() / MIB);
     let row = format!(
-        "{seconds:.0} | {peak:.0} | {proved} | {violated} | {unknown} ({share:.1}%) | {warm}"
+        "{seconds:.0} | {peak:.0} | {proved} | {violated} | {unknown} ({share:.1}%) | {to_the_end:.0} | \
+         {after_a_change:.1} | {differing}"
     );
-    Ok((row, is_met))
+    let is_cold_met = seconds < 60.0 && peak < 1024.0 && share <= 1.0;
+    Ok((row, is_cold_met && after_a_change < 5.0 && differing == 0))
 }
 
-/// The seconds with a cache that lacks one controller: the median one, by its number of checks.
-fn after_a_change(spec: &Path, cache: &Path, cold: &Run) -> Fallible<f64> {
+/// Each action of the median controller, by its number of checks, gets a statement that changes no verdict.
+fn with_a_changed_controller(spec: &Path, run: &Run) -> Fallible<String> {
     let mut controllers = BTreeMap::<&str, usize>::new();
-    for [_, action, _] in cold.checks().into_keys() {
+    for [_, action, _] in run.checks().into_keys() {
         if let Some((controller, _)) = action.split_once("Controller#") {
             *controllers.entry(controller).or_default() += 1;
         }
     }
     let mut controllers = Vec::from_iter(controllers);
     controllers.sort_by_key(|&(_, checks)| checks);
-    let (changed, _) = controllers
-        .get(controllers.len() / 2)
-        .ok_or("it has no controller")?;
-    let (cache, changed) = (cache.to_string_lossy(), format!("{changed}Controller#"));
-    let flags = ["--jobs", "2", "--cache", &cache];
-    let (mut others, mut filling) = (coexec::Spec::load(spec)?.action_names(), flags.to_vec());
-    let is_checked = |name: &String| cold.checks().keys().any(|key| key[1] == name);
-    others.retain(|name| !name.starts_with(&changed) && is_checked(name));
-    filling.extend(others.iter().flat_map(|name| ["--action", name]));
-    program::run("check", spec, &filling)?;
-    let warm = program::run("check", spec, &flags)?;
-    match warm.checks() == cold.checks() {
-        true => Ok(warm.seconds),
-        false => Err(format!("the cache changes a verdict of {}", spec.display()).into()),
+    let (median, _) = (controllers.get(controllers.len() / 2)).ok_or("it has no controller")?;
+    let (heading, original) = (format!("{median}Controller#"), fs::read_to_string(spec)?);
+    let (mut text, mut is_due) = (String::new(), false);
+    for line in original.split_inclusive('\n') {
+        text += line;
+        let key = line.strip_prefix("  ").unwrap_or_default();
+        is_due |= key.trim_start_matches('"').starts_with(&heading);
+        if is_due && line.trim_end() == "    do:" {
+            text += "    - require: true\n";
+            is_due = false;
+        }
+    }
+    match text == original {
+        true => Err(format!("{} is not laid out as an import is", spec.display()).into()),
+        false => Ok(text),
     }
 }

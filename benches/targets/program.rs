@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use crate::Fallible;
 
+/// It grows with the run, to a thousandth of its time.
 const POLL: Duration = Duration::from_micros(500);
 
 pub const MIB: f64 = 1024.0 * 1024.0;
@@ -32,7 +33,7 @@ impl Program<'_> {
 
 pub struct Run {
     pub seconds: f64,
-    /// Known on Unix alone.
+    /// Known on Linux alone.
     pub peak_bytes: Option<f64>,
     pub report: Value,
     stderr: String,
@@ -68,15 +69,17 @@ pub fn run_within(
         thread::spawn(|| drain(stdout)),
         thread::spawn(|| drain(stderr)),
     ];
+    let mut peak_bytes = None;
     while !readers.iter().all(|reader| reader.is_finished()) {
         if started.elapsed() >= limit {
             child.kill()?;
             child.wait()?;
             return Ok(None);
         }
-        thread::sleep(POLL);
+        peak_bytes = peak_of(&child).or(peak_bytes);
+        thread::sleep(POLL.max(started.elapsed() / 1000));
     }
-    let (code, peak_bytes) = reap(child)?;
+    let code = child.wait()?.code();
     let seconds = started.elapsed().as_secs_f64();
     let [stdout, stderr] = readers.map(|reader| reader.join().unwrap_or_default());
     if !matches!(code, Some(0 | 1 | 3)) {
@@ -95,27 +98,12 @@ fn drain(stream: Option<impl Read>) -> String {
     text.unwrap_or_default()
 }
 
-/// The exit code and the peak memory.
-#[cfg(unix)]
-fn reap(child: Child) -> Fallible<(Option<i32>, Option<f64>)> {
-    // SAFETY: `rusage` is plain numbers, for which zeros are valid.
-    let (mut status, mut usage) = (0, unsafe { std::mem::zeroed::<libc::rusage>() });
-    // SAFETY: both pointers are to live locals, and nothing else waits for this child.
-    if unsafe { libc::wait4(child.id().try_into()?, &mut status, 0, &mut usage) } < 0 {
-        return Err(std::io::Error::last_os_error().into());
-    }
-    let unit = if cfg!(target_os = "macos") {
-        1.0
-    } else {
-        1024.0
-    };
-    let code = libc::WIFEXITED(status).then(|| libc::WEXITSTATUS(status));
-    Ok((code, Some(usage.ru_maxrss as f64 * unit)))
-}
-
-#[cfg(not(unix))]
-fn reap(mut child: Child) -> Fallible<(Option<i32>, Option<f64>)> {
-    Ok((child.wait()?.code(), None))
+/// So far. What `wait4` reports would be at least the benchmark's own peak.
+fn peak_of(child: &Child) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).ok()?;
+    let line = status.lines().find_map(|it| it.strip_prefix("VmHWM:"))?;
+    let kibibytes: f64 = line.split_whitespace().next()?.parse().ok()?;
+    Some(1024.0 * kibibytes)
 }
 
 impl Run {
