@@ -110,7 +110,7 @@ actions:
     do:
 {padding}      - for: alarm in Alarm
         do: [{{delete: alarm}}]
-      - assert: no Alarm
+      - {{assert: no Alarm, name: none_left}}
   kept:
     do:
 {padding}      - for: post in Post
@@ -119,7 +119,7 @@ actions:
     do:
 {padding}      - for: alarm in Alarm
         do: [{{delete: alarm}}]
-      - assert: no Log
+      - {{assert: no Log, name: no_log}}
 "
     );
     let project = Project::with(&[("a.yaml", &spec)]);

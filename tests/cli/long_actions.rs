@@ -44,7 +44,7 @@ actions:
         )
     };
     // The fewest are proved by one query for the whole action, which gives up on the others.
-    let [few, many, most] = [20, 60, 180].map(|calls| check(&spec(calls, ""), ""));
+    let [few, many, most] = [20, 120, 240].map(|calls| check(&spec(calls, ""), ""));
     assert_eq!(few, ("proved proved".to_owned(), 1));
     assert_eq!(many.0, few.0);
     assert_eq!(most, many);
