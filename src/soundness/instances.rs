@@ -11,7 +11,7 @@ use super::{chosen_seeds, generated, probe};
 use crate::evidence::Prover;
 use crate::interpreter::{Budget, Start, broken_rules, find_violation, outcomes, sample_start};
 use crate::model::{
-    Action, Claim, Comparison, Failure, Formula, Model, Property, Quantifier, Rule, RuleKind,
+    Action, Claim, Comparison, Failure, Formula, Kind, Model, Property, Quantifier, Rule, RuleKind,
     SetExpr, Step, StmtKind, statements,
 };
 use crate::slicing::Outline;
@@ -357,6 +357,13 @@ fn usual_rules(model: &mut Model) -> Vec<Formula> {
         ];
         rules.extend(claims.map(|claim| all(row, claim)));
         rules.push(no(SetExpr::Stale(id)));
+        if let Kind::Objects(targets) = &field.ty.kind {
+            let owners = SetExpr::Follow(Box::new(SetExpr::Bound(row)), vec![Step::Backward(id)]);
+            rules.extend(targets.iter().map(|&target| {
+                let has_one = Box::new(lone(owners.clone()));
+                Formula::Quantified(Quantifier::Forall, row, SetExpr::All(target), has_one)
+            }));
+        }
     }
     rules
 }
