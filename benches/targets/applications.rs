@@ -1,6 +1,6 @@
 //! The targets for real applications, as tables of their own.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -85,12 +85,7 @@ fn row(spec: &Path, scratch: &Path) -> Fallible<(String, bool)> {
     let changed = scratch.join("changed.yaml");
     fs::write(&changed, with_a_changed_controller(spec, &whole)?)?;
     let warm = program::run("check", &changed, &flags)?;
-    let differing = (warm
-        .checks()
-        .into_values()
-        .zip(whole.checks().into_values()))
-    .filter(|(a, b)| a != b)
-    .count();
+    let differing = count_differing(&whole, &warm);
     let (to_the_end, after_a_change) = (whole.seconds, warm.seconds);
     let run = match to_the_end < 60.0 {
         true => whole,
@@ -107,6 +102,18 @@ fn row(spec: &Path, scratch: &Path) -> Fallible<(String, bool)> {
     );
     let is_cold_met = seconds < 60.0 && peak < 1024.0 && share <= 1.0;
     Ok((row, is_cold_met && after_a_change < 5.0 && differing == 0))
+}
+
+/// The checks whose verdicts differ, or that only one has. The two specs have different paths.
+fn count_differing(a: &Run, b: &Run) -> usize {
+    let [a, b] = [a, b].map(|run| {
+        let checks = run.checks().into_iter();
+        BTreeMap::from_iter(checks.map(|([_, action, property], it)| ([action, property], it)))
+    });
+    let keys = BTreeSet::from_iter(a.keys().chain(b.keys()));
+    keys.into_iter()
+        .filter(|&it| a.get(it) != b.get(it))
+        .count()
 }
 
 /// Each action of the median controller, by its number of checks, gets a statement that changes no verdict.
