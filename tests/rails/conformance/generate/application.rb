@@ -3,14 +3,21 @@
 require_relative 'dice'
 require_relative 'text'
 require_relative 'domain'
+require_relative 'extras'
+require_relative 'gems/soft_deletion'
+require_relative 'gems/state_machine'
 require_relative 'tables'
 require_relative 'associations'
 require_relative 'schema_file'
+require_relative 'migration_files'
 require_relative 'validations'
 require_relative 'callbacks'
 require_relative 'model_files'
 require_relative 'routines'
 require_relative 'controller_files'
+require_relative 'gems/policy_files'
+require_relative 'entry_files'
+require_relative 'layout'
 require_relative '../grammar/grammar'
 
 module Conformance
@@ -18,21 +25,26 @@ module Conformance
   class Application
     include Text
 
-    attr_reader :domain, :endpoints, :files
+    # `sources` are by their usual paths, wherever the layout puts them.
+    attr_reader :domain, :endpoints, :entries, :sources
 
     def initialize(dice)
       @domain = Tables.new(dice).domain
       grammar = Grammar.new(dice, domain)
       models = domain.models.map { |model| ModelFiles.new(dice, grammar, domain, model) }.each(&:declare)
-      @files = skeleton.merge(*models.map(&:files), Routines.new(dice, grammar, domain).files)
+      @sources = skeleton(dice).merge(*models.map(&:files), Routines.new(dice, grammar, domain).files)
+      @sources.merge!(PolicyFiles.new(dice, grammar, domain).files) if has?(:pundit)
       controllers = ControllerFiles.new(dice, grammar, domain)
-      @files.merge!(controllers.files)
-      @files['config/initializers/attachments.rb'] = hooks(dice, grammar) if domain.attachments? && dice.chance(50)
-      @endpoints = controllers.endpoints
+      @sources.merge!(controllers.files)
+      @sources['config/initializers/attachments.rb'] = hooks(dice, grammar) if domain.attachments? && dice.chance(50)
+      @entries = EntryFiles.new(dice, grammar, domain).entries.each { |entry| @sources[entry.path] = entry.source }
+      decorators = has?(:decorator) ? dice.several(models, 1..2).to_h(&:decorator) : {}
+      @layout = Layout.new(dice.extras, domain, @sources, decorators)
+      @endpoints = controllers.endpoints.each { _1.controller = [*@layout.namespace, _1.controller].join('::') }
     end
 
     def write(folder)
-      files.each do |name, source|
+      @layout.files.each do |name, source|
         path = File.join(folder, name)
         FileUtils.mkdir_p(File.dirname(path))
         File.write(path, "#{source}\n")
@@ -41,15 +53,19 @@ module Conformance
 
     private
 
-    def skeleton
-      settings = nest('class Application < Rails::Application', "config.load_defaults #{domain.defaults}")
+    def has?(extra) = domain.extras.include?(extra)
+
+    def skeleton(dice)
       current = nest('class Current < ActiveSupport::CurrentAttributes', 'attribute :user') if domain.current
-      { 'db/schema.rb' => SchemaFile.source(domain), 'Gemfile.lock' => lock_file,
-        'config/application.rb' => nest('module Generated', settings),
+      { **schema(dice),
         'app/models/application_record.rb' => nest('class ApplicationRecord < ActiveRecord::Base',
                                                    'self.abstract_class = true'),
         'lib/tasks/types.rake' => typing_task,
         'app/models/current.rb' => current, 'app/errors/refusal.rb' => nest('class Refusal < StandardError') }.compact
+    end
+
+    def schema(dice)
+      has?(:migrations) ? MigrationFiles.new(dice.extras, domain).files : { 'db/schema.rb' => SchemaFile.source(domain) }
     end
 
     # A polymorphic key is assumed to have the types that the code gives it, so some code gives it all of them.
@@ -72,11 +88,6 @@ module Conformance
         code = grammar.within(Scope.of(saves: [], destroys: []).inner, &:write)
         nest("ActiveSupport.on_load(:#{model}) do", nest("#{dice.pick(events)} do", code))
       end)
-    end
-
-    def lock_file
-      gems = %w[actionpack activejob activerecord rails].map { |name| "    #{name} (#{ActiveRecord::VERSION::STRING})" }
-      lines('GEM', '  specs:', gems, '', 'DEPENDENCIES', '  rails')
     end
   end
 end

@@ -22,7 +22,7 @@ module Conformance
 
     # Its declaration, and the method that this names if it names one.
     def callback
-      kind = @dice.weighted(KINDS).to_s
+      kind = @dice.weighted(KINDS.merge(@model.soft_deletion&.callback_kinds || {})).to_s
       return [initializer, nil] if kind == 'after_initialize'
 
       if kind.start_with?('around') || @dice.chance(55)
@@ -53,6 +53,19 @@ module Conformance
       scope = Scope.of(@row, member, saves: [], destroys: [])
       nest("def #{name}(member)", @grammar.within(scope) { |it| @dice.chance(30) ? it.jump : it.write })
     end
+
+    # The body of a callback that a gem runs around a save.
+    def hook(kind, exit)
+      within('after_save', exit:) do |grammar|
+        case @dice.weighted(assign: kind.match?(/before|enter|exit/) ? 5 : 2, jump: 1, write: 5)
+        when :assign then grammar.assign(@row)
+        when :jump then grammar.jump
+        when :write then grammar.write
+        end
+      end
+    end
+
+    def test = within('before_validation', &:condition)
 
     private
 

@@ -27,7 +27,8 @@ module Conformance
     def files
       @loaded = @dice.chance(55) ? @dice.several(@names - ['create'], 1..3) : []
       filters = [(loader if @loaded.any?), Array.new(@dice.weighted(0 => 6, 1 => 3, 2 => 1)) { |n| filter(n) },
-                 (rescuer if @dice.chance(15))]
+                 (rescuer if @dice.chance(15)),
+                 ('after_action :verify_authorized' if @domain.policies.any? && @dice.chance(15))]
       @endpoints = @names.map { |name| endpoint(name) }
       source = nest("class #{@controller} < ApplicationController", filters, @endpoints.map(&:source),
                     (['private', @helpers] if @helpers.any?))
@@ -41,11 +42,14 @@ module Conformance
     def member?(name) = name != 'create'
 
     def parent
-      return nest('class ApplicationController < ActionController::Base') unless @domain.current
+      nest('class ApplicationController < ActionController::Base',
+           (PolicyFiles.controller_code(@domain) if @domain.policies.any?), (authentication if @domain.current))
+    end
 
-      nest('class ApplicationController < ActionController::Base', 'before_action :authenticate', 'private',
-           nest('def authenticate', "Current.user = User.find_by(#{@domain.user.primary_key}: session[:user_id])",
-                ('head :unauthorized unless Current.user' if @dice.chance(60))))
+    def authentication
+      ['before_action :authenticate', 'private',
+       nest('def authenticate', "Current.user = User.find_by(#{@domain.user.primary_key}: session[:user_id])",
+            ('head :unauthorized unless Current.user' if @dice.chance(60)))]
     end
 
     def loader

@@ -11,6 +11,9 @@ module Conformance
     # For respelling what has been drawn, so that a new spelling leaves the rest of a seed's application as it is.
     def spelling = @spelling ||= Dice.new(@seed + (2**32))
 
+    # The same, for what only some applications have.
+    def extras = @extras ||= Dice.new(@seed + (2**33))
+
     def roll(range) = @random.rand(range)
     def chance(percent) = roll(1..100) <= percent
     def pick(items) = items.sample(random: @random)

@@ -44,14 +44,14 @@ module Conformance
   # A table and its classes.
   class Model
     attr_reader :name, :rank, :columns, :keys, :associations, :indexes, :rules, :counters, :subclasses,
-                :scopes, :routines, :class_routines, :attachments
-    attr_accessor :timestamps, :primary_key
+                :scopes, :routines, :class_routines, :attachments, :stamps
+    attr_accessor :timestamps, :primary_key, :soft_deletion, :machine
 
     def initialize(name, rank)
       @name = name
       @rank = rank
       @columns, @keys, @associations, @indexes, @rules = Array.new(5) { [] }
-      @counters, @subclasses, @scopes, @routines, @class_routines, @attachments = Array.new(6) { [] }
+      @counters, @subclasses, @scopes, @routines, @class_routines, @attachments, @stamps = Array.new(7) { [] }
       @primary_key = 'id'
     end
 
@@ -67,9 +67,11 @@ module Conformance
   end
 
   # What the parts of one application know of each other. `direction` is the way, :down to children or :up to
-  # parents, in which callbacks may set off other callbacks.
-  Domain = Struct.new(:models, :joins, :services, :jobs, :current, :direction, :defaults, keyword_init: true) do
+  # parents, in which callbacks may set off other callbacks. `policies` holds the form that each model's permits.
+  Domain = Struct.new(:models, :joins, :services, :jobs, :current, :direction, :defaults, :extras, :policies,
+                      keyword_init: true) do
     def user = models.first
+    def session? = current || extras.include?(:pundit)
     def attachments? = models.any? { |model| model.attachments.any? }
   end
 end

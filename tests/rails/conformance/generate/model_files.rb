@@ -28,18 +28,40 @@ module Conformance
       @hooks = []
       macros = @model.associations.map { |each| association(each) }
       callbacks = Array.new(@dice.weighted(0 => 7, 1 => 7, 2 => 3, 3 => 1)) { @callbacks.callback }
+      callbacks << @callbacks.callback if @model.soft_deletion
       shared = callbacks.shift if @dice.chance(20)
       @methods << @callbacks.override if @dice.chance(10)
       @methods << routine if @dice.chance(35)
       @methods << class_routine if @dice.chance(10)
       # A `before_destroy` runs before or after a `dependent:` by the order in which they are declared.
       body = [*callbacks.map(&:first), *("include #{concern_name}" if shared)].partition { @dice.chance(25) }
-      base = nest("class #{@model.name} < ApplicationRecord", body.first, macros, @declarations, body.last, @methods,
-                  hidden(@hooks + callbacks.map(&:last)))
+      base = nest("class #{@model.name} < ApplicationRecord", @model.soft_deletion&.declaration(@dice), body.first,
+                  macros, @declarations, machine, body.last, @methods, hidden(@hooks + callbacks.map(&:last)))
       { "app/models/#{@model.singular}.rb" => base, **concern(shared), **subclasses }
     end
 
+    # A file that adds to the model from outside.
+    def decorator
+      declaration, method = @callbacks.callback
+      added = [method, (@callbacks.override if @dice.chance(40))]
+      name = "#{@model.name}Decorator"
+      source = if @dice.chance(40)
+                 nest("#{@model.name}.class_eval do", declaration, added)
+               else
+                 lines(nest("module #{name}", nest('def self.prepended(base)', nest('base.class_eval do', declaration)),
+                            added), "#{@model.name}.prepend(#{name})")
+               end
+      ["#{name.underscore}.rb", source]
+    end
+
     private
+
+    def machine
+      return unless @model.machine
+
+      source = MachineSource.new(@dice, @model, @callbacks)
+      source.declaration.tap { @hooks.concat(source.hooks) }
+    end
 
     def hidden(methods) = (['private', methods] if methods.any?)
     def concern_name = "#{@model.name}Hooks"

@@ -13,22 +13,36 @@ module Conformance
       def source(domain)
         version = "[#{ActiveRecord::Migration.current_version}]" if ActiveRecord::VERSION::MAJOR >= 7
         nest("ActiveRecord::Schema#{version}.define(version: 1) do",
-             domain.models.map { |model| table(model) }, domain.joins.map { |pair| join_table(pair) },
-             (gem_tables if domain.attachments?),
-             domain.models.map { |model| model.keys.select(&:enforced).map { |key| foreign_key(model, key) } })
+             domain.models.map { |model| table(model) }, other_tables(domain), foreign_keys(domain))
       end
 
-      private
-
-      def table(model)
+      def table(model, columns: model.columns, indexes: model.indexes)
         settings = options(primary_key: model.primary_key, id: :string) if model.natural?
         nest("create_table #{list(model.table.inspect, settings)} do |t|",
              (field(:string, 'type') if model.subclasses.any?),
-             model.keys.map { |key| key_fields(key) }, model.columns.map { |each| column(each) },
+             model.keys.map { |key| key_fields(key) }, columns.map { |each| column(each) },
              model.counters.map { |name| field(:integer, name, null: false, default: 0) },
-             (%w[created_at updated_at].map { |name| field(:datetime, name) } if model.timestamps),
-             model.indexes.each_with_index.map { |each, number| index(model, each, number) })
+             [*(%w[created_at updated_at] if model.timestamps), *model.stamps].map { |name| field(:datetime, name) },
+             (field(:string, model.machine.column) if model.machine&.own_column?),
+             indexes.each_with_index.map { |each, number| "t.index #{index_arguments(model, each, number)}" })
       end
+
+      def other_tables(domain) = [domain.joins.map { |pair| join_table(pair) }, (gem_tables if domain.attachments?)]
+
+      def foreign_keys(domain)
+        domain.models.map { |model| model.keys.select(&:enforced).map { |key| foreign_key(model, key) } }
+      end
+
+      def column(column)
+        type = column.type == :enum ? column.backing : column.type
+        field(type, column.name, null: column.null, default: column.stored(column.default))
+      end
+
+      def index_arguments(model, index, number)
+        "#{index.columns}, #{options(name: "index_#{model.table}_#{number}", unique: true, where: index.where)}"
+      end
+
+      private
 
       def field(type, name, null: true, default: nil)
         "t.#{type} #{list(name.inspect, options(default:, null: (false unless null)))}"
@@ -37,15 +51,6 @@ module Conformance
       def key_fields(key)
         [(field(:string, key.type_column, null: key.null) if key.polymorphic),
          field(key.type, key.column, null: key.null)]
-      end
-
-      def column(column)
-        type = column.type == :enum ? column.backing : column.type
-        field(type, column.name, null: column.null, default: column.stored(column.default))
-      end
-
-      def index(model, index, number)
-        "t.index #{index.columns}, #{options(name: "index_#{model.table}_#{number}", unique: true, where: index.where)}"
       end
 
       def join_table(pair)

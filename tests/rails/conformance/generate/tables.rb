@@ -19,9 +19,11 @@ module Conformance
       names = ['User', *(NAMES & @dice.several(NAMES, 1..3))]
       models = names.each_with_index.map { |name, rank| model(name, rank) }
       domain = Domain.new(models:, joins: [], services: [], jobs: [], current: @dice.chance(30),
+                          extras: Extras.draw(@dice.extras), policies: {},
                           direction: @dice.one_of(:down, :down, :up), defaults: @dice.one_of('6.1', '6.1', '6.0'))
       domain.models << model('Entry', models.size) if models.size < 4 && @dice.chance(15)
       Associations.new(@dice, domain).draw
+      [SoftDeletion, StateMachine].each { |gem| gem.draw(@dice, domain) }
       models.each { |each| index(each) if @dice.chance(30) }
       domain
     end
@@ -57,7 +59,8 @@ module Conformance
 
       tests = model.columns_of(:boolean).flat_map { |flag| [flag.name, "#{flag.name} = 1", "NOT #{flag.name}"] }
       tests += model.columns.select(&:null).map { |each| "#{each.name} IS #{@dice.one_of('', 'NOT ')}NULL" }
-      model.indexes << Index.new(columns, (@dice.pick(tests) if @dice.chance(35)))
+      kept = "#{model.stamps.first} IS NULL" if model.stamps.any? && @dice.chance(50)
+      model.indexes << Index.new(columns, kept || (@dice.pick(tests) if @dice.chance(35)))
     end
   end
 end

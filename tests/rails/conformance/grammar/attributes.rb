@@ -19,6 +19,21 @@ module Conformance
       end
     end
 
+    def form(model, creating:, given: nil, nested: true)
+      parts = (model.columns + model.plain_keys - [given]).select { |part| chance(creating && part.needed? ? 97 : 45) }
+      fields = (parts.presence || [pick(model.columns)]).to_h do |part|
+        part.is_a?(Key) ? [part.column, Type.new(:id, part.target)] : [part.name, Type.new(part.type)]
+      end
+      model.associations.each { |association| fields.merge!(form_fields(association)) } if nested
+      Form.new(fields, false)
+    end
+
+    def permitted(form)
+      plain, compound = form.fields.partition { |_, type| type.is_a?(Type) && type.kind != :ids }
+      list(plain.map { |name, _| ":#{name}" },
+           compound.map { |name, type| "#{name}: [#{permitted(type) if type.is_a?(Form)}]" })
+    end
+
     private
 
     def natural_key(model)
@@ -46,15 +61,6 @@ module Conformance
       { key.type_column => target.name.inspect, key.column => call(record(target), 'id') }
     end
 
-    def form(model, creating:, given: nil, nested: true)
-      parts = (model.columns + model.plain_keys - [given]).select { |part| chance(creating && part.needed? ? 97 : 45) }
-      fields = (parts.presence || [pick(model.columns)]).to_h do |part|
-        part.is_a?(Key) ? [part.column, Type.new(:id, part.target)] : [part.name, Type.new(part.type)]
-      end
-      model.associations.each { |association| fields.merge!(form_fields(association)) } if nested
-      Form.new(fields, false)
-    end
-
     def form_fields(association)
       target = association.target
       if association.nested && chance(80)
@@ -66,12 +72,6 @@ module Conformance
       else
         {}
       end
-    end
-
-    def permitted(form)
-      plain, compound = form.fields.partition { |_, type| type.is_a?(Type) && type.kind != :ids }
-      list(plain.map { |name, _| ":#{name}" },
-           compound.map { |name, type| "#{name}: [#{permitted(type) if type.is_a?(Form)}]" })
     end
 
     def permit(model, **settings)

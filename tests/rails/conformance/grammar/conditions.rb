@@ -8,9 +8,9 @@ module Conformance
 
     def condition
       case weighted(plain: 14, negated: 3, joined: 3)
-      when :plain then produce(TESTS)
-      when :negated then "!#{produce(TESTS)}"
-      when :joined then "#{produce(TESTS)} #{one_of('&&', '||')} #{produce(TESTS)}"
+      when :plain then test
+      when :negated then "!#{test}"
+      when :joined then "#{test} #{one_of('&&', '||')} #{test}"
       end
     end
 
@@ -30,6 +30,8 @@ module Conformance
     end
 
     private
+
+    def test = produce(with_gems(TESTS, :tests))
 
     def dirty_test
       row = variable(:record) or return

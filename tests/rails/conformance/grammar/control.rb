@@ -8,10 +8,13 @@ module Conformance
                 'ActiveRecord::StatementInvalid' => 1, 'ActiveRecord::ActiveRecordError' => 2,
                 'ActiveRecord::RecordNotDestroyed, ActiveRecord::RecordNotSaved' => 1 }.freeze
 
+    GEM_ERRORS = { pundit: 'Pundit::NotAuthorizedError', aasm: 'AASM::InvalidTransition',
+                   discard: 'Discard::DiscardError' }.freeze
+
     # The percentage of loops that come after some use of aliases.
     ALIASED = 10
 
-    def rescued = weighted(RESCUED)
+    def rescued = weighted(RESCUED.merge(GEM_ERRORS.slice(*@domain.extras).values.index_with(6)))
 
     def jump
       leap = attempt(next: @scope.looping ? 6 : 0, break: @scope.looping ? 5 : 0, exit: @scope.exit ? 3 : 0,

@@ -13,6 +13,9 @@ require_relative 'attachments'
 require_relative 'aliases'
 require_relative 'calls'
 require_relative 'control'
+require_relative 'gems/soft_deletes'
+require_relative 'gems/events'
+require_relative 'gems/policies'
 
 module Conformance
   # Draws well-typed Ruby. A production gives nil where it doesn't apply, and another is then tried.
@@ -30,6 +33,9 @@ module Conformance
     include Aliases
     include Calls
     include Control
+    include SoftDeletes
+    include Events
+    include Policies
 
     WRITES = { change_record: 16, assign_and_save: 8, remove_record: 10, create_record: 10, build_and_save: 7,
                find_or_create: 4, write_singular: 5, write_proxy: 13, write_loaded: 4, write_relation: 8,
@@ -40,6 +46,11 @@ module Conformance
     COMPOUNDS = { branch: 11, branch_on_write: 5, branch_on_record: 4, case_of: 2, iterate: 13, repeat: 2,
                   transaction: 8, locked: 2, guarded: 8, tapped: 1, gather: 2 }.freeze
     DEEPEST = 2
+    # The productions that each gem adds.
+    SOFT = { writes: { soft_delete: 45 }, tests: { deleted_test: 8 }, refinements: { deleted_or_kept: 12 } }.freeze
+    GEMS = { paranoia: SOFT, discard: SOFT,
+             aasm: { writes: { fire_event: 55 }, tests: { machine_test: 8 }, refinements: { in_state: 5 } },
+             pundit: { writes: { authorized_write: 40, scoped_write: 20 }, tests: { policy_test: 6 } } }.freeze
 
     def initialize(dice, domain)
       @dice = dice
@@ -60,16 +71,18 @@ module Conformance
     def body(range)
       count = roll(range)
       writing = roll(0...count)
-      lines(Array.new(count) { |index| index == writing ? produce(WRITES.merge(compounds)) : statement })
+      lines(Array.new(count) { |index| index == writing ? produce(writes.merge(compounds)) : statement })
     end
 
-    def statement = produce(WRITES.merge(OTHERS.transform_values { |weight| weight * 2 }, compounds))
-    def write = produce(WRITES)
+    def statement = produce(writes.merge(OTHERS.transform_values { |weight| weight * 2 }, compounds))
+    def write = produce(writes)
 
     private
 
     delegate :roll, :chance, :pick, :one_of, :several, :weighted, :attempt, :spelling, to: :@dice, private: true
 
+    def with_gems(weights, kind) = weights.merge(*GEMS.slice(*@domain.extras).values.filter_map { |all| all[kind] })
+    def writes = with_gems(WRITES, :writes)
     def compounds = COMPOUNDS.transform_values { |weight| weight * (DEEPEST - @scope.depth) }
     def produce(weights, *arguments) = attempt(weights) { |production| send(production, *arguments) }
     def inside(*bound, **changes, &) = within(@scope.inner(*bound, **changes), &)

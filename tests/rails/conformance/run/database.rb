@@ -70,6 +70,7 @@ module Conformance
 
     def further_columns(model)
       [*model.counters, *(%w[created_at updated_at] if model.timestamps), *(model.primary_key if model.natural?),
+       *model.stamps, *(model.machine.column if model.machine&.own_column?),
        *model.keys.select(&:polymorphic).flat_map { |key| [key.column, key.type_column] }]
     end
 

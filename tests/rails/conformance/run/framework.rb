@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require 'logger'
+require 'rails'
 require 'active_support/all'
 require 'active_record'
 require 'action_controller'
@@ -11,8 +12,11 @@ require 'active_record/destroy_association_async_job'
 require_relative 'storage'
 
 module Conformance
-  # Does what railties would: sets the frameworks up, and loads an application into them.
+  # Sets the frameworks up as their own railties would, and has Rails load an application into them.
   module Framework
+    SETTINGS = { eager_load: false, cache_classes: true, logger: Logger.new(nil), cache_store: :null_store,
+                 secret_key_base: 'generated' }.freeze
+
     # So that a seed always gives the same stores.
     module StoppedClock
       def now(...) = utc(2020, 1, 1)
@@ -25,8 +29,7 @@ module Conformance
 
     class << self
       def prepare
-        deprecators = ActiveRecord.respond_to?(:deprecator) ? [ActiveRecord, ActiveSupport].map(&:deprecator) : nil
-        (deprecators || [ActiveSupport::Deprecation]).each { |each| each.silenced = true }
+        silence
         Time.singleton_class.prepend(StoppedClock)
         SecureRandom.singleton_class.prepend(Counted)
         GlobalID.app = 'generated'
@@ -40,20 +43,53 @@ module Conformance
       end
 
       # Returns its routes, as a Rack application.
-      def boot(folder, defaults)
-        ActiveRecord::Base.has_many_inversing = defaults == '6.1'
+      def boot(folder, domain)
+        ActiveRecord::Base.has_many_inversing = domain.defaults == '6.1'
         ActiveRecord::Base.establish_connection(adapter: 'sqlite3', database: ':memory:')
-        load File.join(folder, 'db/schema.rb')
-        never_reuse_ids(ActiveRecord::Base.connection)
-        classes = Dir[File.join(folder, 'app/**/*.rb')].to_h { |path| [File.basename(path, '.rb').camelize, path] }
-        classes.each { |name, path| Object.autoload(name, path) }
+        make_tables(File.join(folder, 'db'), ActiveRecord::Base.connection, domain.extras)
         Storage.keep_files_in(File.join(folder, 'storage'))
-        Dir[File.join(folder, 'config/initializers/*.rb')].each { |path| load path }
-        classes.each_key(&:constantize)
-        routes(File.join(folder, 'config/routes.rb'))
+        require_local_gems(folder)
+        # Rails takes the nearest folder that has this file for the root.
+        FileUtils.touch(File.join(folder, 'config.ru'))
+        load File.join(folder, 'config/application.rb')
+        SETTINGS.each { |name, value| Rails.application.config.public_send("#{name}=", value) }
+        Rails.application.initialize!
+        Rails.autoloaders.main.eager_load
+        Rails.application.routes
       end
 
       private
+
+      def silence
+        deprecators = ActiveRecord.respond_to?(:deprecator) ? [ActiveRecord, ActiveSupport].map(&:deprecator) : nil
+        (deprecators || [ActiveSupport::Deprecation]).each { |each| each.silenced = true }
+        AASM::Configuration.hide_warnings = true if Extras.gems.key?(:aasm)
+        $VERBOSE = nil
+      end
+
+      # As Bundler would.
+      def require_local_gems(folder)
+        Dir[File.join(folder, '**/*.gemspec')].each do |path|
+          $LOAD_PATH.unshift(File.join(File.dirname(path), 'lib'))
+          require File.basename(path, '.gemspec')
+        end
+      end
+
+      def make_tables(folder, connection, extras)
+        if extras.include?(:migrations)
+          ActiveRecord::MigrationContext.new(File.join(folder, 'migrate'), connection.schema_migration).migrate
+        else
+          load File.join(folder, 'schema.rb')
+        end
+        dump_structure(folder, connection) if extras.include?(:structure)
+        never_reuse_ids(connection)
+      end
+
+      def dump_structure(folder, connection)
+        statements = connection.select_values('SELECT sql FROM sqlite_master WHERE sql IS NOT NULL')
+        FileUtils.rm_f(File.join(folder, 'schema.rb'))
+        File.write(File.join(folder, 'structure.sql'), statements.map { |sql| "#{sql};\n" }.join)
+      end
 
       # Adding a foreign key makes the table again, without `AUTOINCREMENT`.
       def never_reuse_ids(connection)
@@ -63,15 +99,6 @@ module Conformance
         SQL
         connection.execute("PRAGMA schema_version = #{connection.select_value('PRAGMA schema_version') + 1}")
         connection.execute('PRAGMA writable_schema = RESET')
-      end
-
-      # `Rails` exists for this one file, since the frameworks would take it for the real one.
-      def routes(path)
-        routes = ActionDispatch::Routing::RouteSet.new
-        context = Module.new
-        context.const_set(:Rails, Struct.new(:application).new(Struct.new(:routes).new(routes)))
-        context.module_eval(File.read(path), path)
-        routes
       end
     end
   end

@@ -40,6 +40,8 @@ module Conformance
       row['type'] = @dice.pick([nil, *model.subclasses]) if model.subclasses.any?
       row.merge!('created_at' => STAMP, 'updated_at' => STAMP) if model.timestamps
       model.columns.each { |column| row[column.name] = cell(column) }
+      model.stamps.each { |name| row[name] = (STAMP if @dice.chance(30)) }
+      row[model.machine.column] = (@dice.pick(model.machine.states) if @dice.chance(92)) if model.machine&.own_column?
       model.keys.each do |key|
         target = @dice.pick(key.targets)
         parent = @dice.pick(@rows[target.table]) if key.needed? || @dice.chance(80)

@@ -5,6 +5,7 @@ require_relative 'database'
 require_relative 'stores'
 require_relative 'inputs'
 require_relative 'recorder'
+require_relative 'entries'
 
 module Conformance
   # Runs every way into one application from several stores.
@@ -15,7 +16,7 @@ module Conformance
       @dice = dice
       @application = application
       @domain = application.domain
-      @routes = Framework.boot(folder, @domain.defaults)
+      @routes = Framework.boot(folder, @domain)
       @database = Database.new(@domain)
       @recorder = Recorder.new(@domain, folder)
       @runaways = 0
@@ -35,6 +36,7 @@ module Conformance
       @before = @database.dump
       requests = @application.endpoints.flat_map { |endpoint| requests(endpoint) }
       others = @domain.jobs.map { |job| perform(job) } + @dice.several(@domain.models, 2..2).map { destroy(_1) }
+      others += @application.entries.map { |entry| enter(entry) }
       { before: @before, trials: (requests + others).compact }
     end
 
@@ -57,7 +59,7 @@ module Conformance
     def request(endpoint)
       parameters = @inputs.parameters(endpoint.inputs.except('id'))
       id = endpoint.inputs['id']&.then { |type| @inputs.id(type.model) }
-      session = @domain.current ? { user_id: @inputs.id(@domain.user) } : {}
+      session = @domain.session? ? { user_id: @inputs.id(@domain.user) } : {}
       environment = Rack::MockRequest.env_for(endpoint.path.sub(':id', id.to_s),
                                               method: endpoint.verb, input: JSON.generate(parameters),
                                               'CONTENT_TYPE' => 'application/json', 'rack.session' => session)
@@ -72,10 +74,15 @@ module Conformance
       given = job.parameters.map { |type| type.model ? @inputs.existing_id(type.model) : @inputs.plain(type.kind) }
       return if given.include?(nil)
 
-      trial(["#{job.name}#perform"], @application.files["app/jobs/#{job.name.underscore}.rb"], given) do
+      trial(["#{job.name}#perform"], @application.sources["app/jobs/#{job.name.underscore}.rb"], given) do
         arguments = job.parameters.zip(given).map { |type, each| type.kind == :record ? find(type.model, each) : each }
         job.name.constantize.perform_now(*arguments)
       end
+    end
+
+    def enter(entry)
+      given = entry.inputs.transform_values { (_1.model ? @inputs.id(_1.model) : @inputs.plain(_1.kind)).to_s }
+      trial([entry.action], entry.source, given) { Entries.public_send(entry.kind, given) }
     end
 
     # A subclass may have an action of its own, or share its parent's.
@@ -83,7 +90,7 @@ module Conformance
       row = @dice.pick(@rows[model.table]) or return
       actions = [row['type'], model.name].compact.map { |name| "#{name}.destroy" }
       id = row[model.primary_key]
-      trial(actions, @application.files["app/models/#{model.singular}.rb"], { id: }) { find(model, id).destroy }
+      trial(actions, @application.sources["app/models/#{model.singular}.rb"], { id: }) { find(model, id).destroy }
     end
 
     def find(model, id) = model.name.constantize.unscoped.find(id)
