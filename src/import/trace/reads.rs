@@ -277,6 +277,14 @@ impl Trace {
         Effect::Insert(self.tables.root(self.tables.document.fields[field].owner))
     }
 
+    /// Whether the action may so far have given some row this key.
+    pub fn may_have_linked(&mut self, field: FieldId) -> Term {
+        let (origin, now) = (self.origin(), self.now());
+        let effects = [Effect::Write(field), self.insertion(field)];
+        let each = effects.map(|it| self.changed(it, origin, now, Term::EMPTY));
+        self.either(&each)
+    }
+
     /// Whether something that can take a row of this set has run between two moments.
     pub fn deleted_between(&mut self, since: Term, now: Term, rows: Term) -> Term {
         let tables: Vec<_> = self

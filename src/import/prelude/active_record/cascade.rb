@@ -118,7 +118,9 @@ module ActiveRecord
 
     def self.destroy(model, rows)
       tree = __tree(model)
-      keys = __all(tree).select { |step| __inward?(step, tree) }.flat_map { |step| [step.klass, step.foreign_key] }
+      inward = __all(tree).select { |step| __inward?(step, tree) }
+      Coexec.gap("a chain of `has_one`s that may have several rows") if inward.any? { |step| __may_share?(step) }
+      keys = inward.flat_map { |step| [step.klass, step.foreign_key] }
       rows = Coexec.union(rows, Coexec.below(rows, *keys)) unless keys.empty?
       tree.each do |member|
         own = tree.size == 1 ? rows : Coexec.intersection(Coexec.rows(member), rows)
@@ -129,8 +131,22 @@ module ActiveRecord
       Coexec.delete(model, rows)
     end
 
+    #: (Reflection) -> bool
+    def self.__may_share?(step) = step.has_one? && Coexec.may_share?(step.klass, step.foreign_key, step.active_record)
+
+    # Rails takes one row of a `has_one`, so any that has a sibling may be left.
+    #: (Reflection, untyped) -> untyped
+    def self.__passed_over(step, rows)
+      return Coexec.no_rows unless __may_share?(step)
+
+      left = Coexec.subset(rows)
+      served = Coexec.follow(step.klass, step.foreign_key, Coexec.difference(rows, left))
+      served ? Coexec.intersection(left, Coexec.referrers(step.klass, step.foreign_key, served)) : left
+    end
+
     def self.__follow(step, rows)
       children = step.scope_of_rows(rows)
+      children = children.__with(Conditions::Except.new(__passed_over(step, children.__rows))) if step.has_one?
       case step.options[:dependent]
       when :destroy then plain?(step.klass) ? destroy(step.klass, children.__rows) : children.each(&:destroy!)
       when :nullify then children.update_all(step.nullified)

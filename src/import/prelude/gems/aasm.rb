@@ -3,6 +3,7 @@ module AASM
   class InvalidTransition < RuntimeError; end
   class NoDirectAssignmentError < RuntimeError; end
   class UndefinedState < RuntimeError; end
+  class UndefinedEvent < UndefinedState; end
 
   # A state, an event, a transition or a whole machine: options, to which its block adds callbacks.
   class Part
@@ -18,7 +19,7 @@ module AASM
     %i[before after after_commit before_transaction after_transaction ensure error before_success success guard
        on_transition before_all_events after_all_events after_all_transitions after_all_commits before_all_transactions
        after_all_transactions error_on_all_events ensure_on_all_events].each do |kind|
-      define_method(kind) { |*given, &block| @options[kind] = [*codes(kind), *block, *given] }
+      define_method(kind) { |*given, &block| @options[kind] = [*codes(kind), *block, *given.flatten] }
     end
 
     #: (*Symbol) -> Array[untyped]
@@ -36,12 +37,6 @@ module AASM
       end
     end
 
-    #: (untyped, Array[untyped]) -> bool
-    def allows?(object, arguments)
-      codes(:guards, :guard, :if).all? { |code| call(code, object, arguments) } &&
-        codes(:unless).none? { |code| call(code, object, arguments) }
-    end
-
     #: () -> String
     def to_s = name.to_s
 
@@ -51,6 +46,14 @@ module AASM
   class Transition < Part
     #: (String?) -> bool
     def from?(state) = !options[:from] || Array(options[:from]).any? { |from| from.to_s == state }
+
+    # Of an event's three words for a guard, only the first that it has counts.
+    #: (Event, untyped, Array[untyped]) -> bool
+    def allows?(event, object, arguments)
+      shared = event.codes(%i[guard guards if].detect { |word| event.options[word] })
+      (shared + codes(:guards, :guard, :if)).all? { |code| call(code, object, arguments) } &&
+        (codes(:unless) + event.codes(:unless)).none? { |code| call(code, object, arguments) }
+    end
 
     #: () -> Array[Symbol]
     def targets = Array(options[:to])
@@ -80,7 +83,7 @@ module AASM
       all_transitions.detect do |each|
         next false unless each.from?(state) && (!target || each.to?(target))
 
-        allows?(object, arguments) && each.allows?(object, arguments)
+        each.allows?(self, object, arguments)
       end
     end
   end
@@ -125,6 +128,12 @@ module AASM
 
     #: (untyped) -> String?
     def current(object) = object.aasm_read_state(name)&.to_s
+
+    #: (String?) -> bool
+    def state?(state) = states.any? { |each| each.to_s == state }
+
+    #: () -> boolish
+    def skips_validation? = @skips_validation || options[:skip_validation_on_save]
 
     #: (Symbol) -> Event?
     def event_named(own) = events.detect { |each| each.name == own }
@@ -211,11 +220,9 @@ module AASM
     #: () -> bool
     def possible? = !!transition
 
+    # That holds for the events that its callbacks fire too, on any object.
     #: () -> untyped
-    def save_without_validation
-      @skips_validation = true
-      save
-    end
+    def save_without_validation = Coexec.with_variable(@machine, :@skips_validation, true) { save }
 
     #: () -> untyped
     def save
@@ -272,16 +279,27 @@ module AASM
     #: () -> untyped
     def attempt
       old = @machine.current(@object)
+      raise UndefinedState unless @machine.state?(old)
+
       run(@machine, :before_all_events) && run(@event, :before)
       chosen = transition
-      return refuse(old) unless chosen
+      return refuse(old) unless chosen && leave(old, chosen)
 
       new = (@target || chosen.targets.first).to_s
-      run_state(old, :before_exit, :exit)
       @object.try("#{new}_at=", Coexec.time) if @options[:timestamps]
       run(@machine, :after_all_transitions) && run(chosen, :after, :on_transition)
       run_state(new, :before_enter, :enter)
       finish(old, new, enter(new, chosen))
+    end
+
+    # Whether the transition still applies, as a callback may have changed the state.
+    #: (String, Transition) -> bool
+    def leave(old, chosen)
+      return true if @machine.states.all? { |each| each.codes(:before_exit, :exit).empty? }
+
+      from = @machine.current(@object)
+      run_state(old, :before_exit, :exit)
+      !chosen.options[:from] || @machine.current(@object) == from
     end
 
     #: (String?) -> false
@@ -292,13 +310,15 @@ module AASM
 
     #: (String, Transition) -> bool
     def enter(new, chosen)
-      if @saves
-        return false unless @object.__aasm_store(new, @machine, @skips_validation)
-      else
-        @object.aasm_write_state_without_persistence(new, @machine.name)
-      end
+      return false if @saves && !@object.aasm_write_state(new, @machine.name)
+
+      @object.aasm_write_state_without_persistence(new, @machine.name)
       @after&.call
-      run(@event, :before_success) && run(chosen, :success) && run(@event, :success) if @saves
+      return true unless @saves
+
+      run(@event, :before_success)
+      run(chosen, :success) if !chosen.codes(:success).empty? && chosen.to?(@machine.current(@object))
+      run(@event, :success)
       true
     end
 
@@ -343,7 +363,7 @@ module AASM
     #: (untyped) { (Symbol) -> untyped } -> untyped
     def named(event, &block)
       Coexec.cases(event) do |given|
-        raise UndefinedState if !Coexec.known?(given) && Coexec.maybe
+        raise UndefinedEvent if !Coexec.known?(given) && Coexec.maybe
 
         Coexec.cases(Coexec.known?(given) ? given : Coexec.any_of(@machine.events.map(&:name)), &block)
       end
@@ -360,26 +380,29 @@ module AASM
       machine = Coexec.setting(self, "@__aasm_#{name}")
       return machine if machine && !block && options.empty?
 
-      __watch_state(name) if !machine && self < ActiveRecord::Base
+      @__aasm_names = [*Coexec.setting(self, :@__aasm_names), name] unless machine
       machine = instance_variable_set("@__aasm_#{name}", Machine.new(self, name, machine)) if machine&.owner != self
       machine.configure(options)
       machine.instance_eval(&block) if block
       machine
     end
 
-    # A row that is loaded with no state enters the first one too.
-    #: (Symbol) -> void
-    def __watch_state(name)
-      after_initialize { __machine(name) { |own| own.enter_initial_state(self) if self[own.column].blank? } }
-      validate { __machine(name) { |own| errors.add if __aasm_invalid?(own) } }
-    end
-
     #: (?Symbol?) -> Symbol
     def aasm_column(name = nil) = aasm.attribute_name(name)
   end
 
+  # A row that is loaded with no state enters the first one too.
   #: (Class) -> void
-  def self.included(base) = base.extend(ClassMethods)
+  def self.included(base)
+    base.extend(ClassMethods)
+    return unless base < ActiveRecord::Base
+
+    base.after_initialize { __each_machine { |own| own.enter_initial_state(self) if send(own.column).blank? } }
+    base.validate { __each_machine { |own| errors.add if __aasm_invalid?(own) } }
+  end
+
+  #: () { (Machine) -> void } -> void
+  def __each_machine(&block) = Coexec.setting(self, :@__aasm_names)&.each { |name| __machine(name, &block) }
 
   #: (?Symbol) -> Instance
   def aasm(name = :default) = __machine(name) { |machine| Instance.new(machine, self) }
@@ -408,12 +431,7 @@ module AASM
   def aasm_write_state(state, name = :default)
     return aasm_write_state_without_persistence(state, name).then { true } unless is_a?(ActiveRecord::Base)
 
-    __machine(name) { |machine| __aasm_save(state.to_s, machine, machine.options[:skip_validation_on_save]) }
-  end
-
-  #: (String, Machine, boolish) -> bool
-  def __aasm_store(state, machine, skips)
-    skips && is_a?(ActiveRecord::Base) ? __aasm_save(state, machine, true) : aasm_write_state(state, machine.name)
+    __machine(name) { |machine| __aasm_save(state.to_s, machine, machine.skips_validation?) }
   end
 
   # To skip validation is to skip the callbacks too, and to write no other column.
@@ -430,6 +448,6 @@ module AASM
   #: (Machine) -> boolish
   def __aasm_invalid?(machine)
     state = machine.current(self)
-    state && !machine.options[:skip_validation_on_save] && machine.states.none? { |each| each.to_s == state }
+    state && !machine.skips_validation? && !machine.state?(state)
   end
 end

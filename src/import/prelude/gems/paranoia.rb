@@ -31,39 +31,56 @@ module Paranoia
     def __unique_among = unscoped.without_deleted
   end
 
-  # Rails gives up if the child is not `destroyed?`, which a paranoid one never is.
+  # The gem replaces what Rails does with one dependent, in every model.
   module HasOne
     #: () -> void
     def handle_dependency
-      return super unless options[:dependent] == :destroy && klass.paranoid?
+      return super unless %i[destroy destroy_async].include?(options[:dependent])
 
       child = load_target
-      return unless child
+      return unless child && options[:dependent] == :destroy
 
       child.destroyed_by_association = reflection
-      child.destroy
-      throw :abort unless child.paranoia_destroyed?
+      throw :abort unless Paranoia.destroys?(child)
     end
+  end
+
+  module BelongsTo
+    #: () -> void
+    def handle_dependency
+      return super unless options[:dependent] == :destroy
+
+      parent = load_target
+      raise ActiveRecord::Rollback if parent && !Paranoia.destroys?(parent)
+    end
+  end
+
+  # So a polymorphic `has_one` leaves its type behind.
+  module Reflection
+    #: () -> Hash[String, nil]
+    def nullified = has_one? ? { foreign_key => nil } : super
+  end
+
+  #: (untyped) -> bool
+  def self.destroys?(record)
+    record.destroy
+    Coexec.cases(record) { |one| one.paranoid? ? one.paranoia_destroyed? : one.destroyed? }
   end
 
   #: () -> bool
   def paranoia_destroyed? = send(paranoia_column) != paranoia_sentinel_value
   alias deleted? paranoia_destroyed?
 
-  #: () -> bool
-  def really_destroyed? = destroyed?
-
-  #: () -> untyped
-  def really_delete = ActiveRecord::Persistence.__invoke(self, :delete)
-
-  #: () -> untyped
-  def destroy_without_paranoia = ActiveRecord::Persistence.__invoke(self, :destroy)
+  #: () -> Hash[String, untyped]
+  def paranoia_destroy_attributes = { paranoia_column => Coexec.time, **timestamp_attributes_with_current_time }
 
   #: () -> Hash[String, untyped]
-  def paranoia_destroy_attributes = { paranoia_column => Coexec.time }
+  def paranoia_restore_attributes
+    { paranoia_column => paranoia_sentinel_value, **timestamp_attributes_with_current_time }
+  end
 
   #: () -> Hash[String, untyped]
-  def paranoia_restore_attributes = { paranoia_column => paranoia_sentinel_value }
+  def timestamp_attributes_with_current_time = __stamped_by_touch([]).to_h { |name| [name, Coexec.time] }
 
   #: () -> self
   def paranoia_delete
@@ -81,30 +98,49 @@ module Paranoia
   #: () -> untyped
   def paranoia_destroy
     Coexec.destroying(self)
-    __with_status { Coexec.recursive(self, self) { __stamp_with_callbacks } } || false
+    __in_transaction { |undoes| Coexec.recursive(self, self) { __stamp_with_callbacks(undoes) } } || false
   end
   alias destroy paranoia_destroy
+
+  # Before 2.6, a callback that aborts undoes nothing.
+  #: () { (bool) -> untyped } -> untyped
+  def __in_transaction
+    undoes = Coexec.gem_since?("paranoia", 26)
+    result = nil
+    __with_status { (result = yield undoes) || !undoes } && result
+  end
 
   #: () -> untyped
   def paranoia_destroy! = paranoia_destroy || raise(ActiveRecord::RecordNotDestroyed.new(self))
 
-  #: () -> untyped
-  def __stamp_with_callbacks
+  #: (bool) -> untyped
+  def __stamp_with_callbacks(undoes)
     result = run_callbacks(:destroy) do
+      was_deleted = paranoia_destroyed?
       paranoia_delete
-      __count_in_parents(:destroy)
+      __recount(:destroy) unless was_deleted
       __done(:destroy)
       self
     end
-    paranoia_destroyed? && result
+    (!undoes || paranoia_destroyed?) && result
+  end
+
+  # Unlike Rails, the gem loads each parent that has a counter.
+  #: (Symbol) -> void
+  def __recount(event)
+    Coexec.setting(self, :@__counted)&.each do |each|
+      send(each.name) unless event == :destroy && destroyed_by_association&.foreign_key == each.foreign_key
+    end
+    __count_in_parents(event)
   end
 
   #: (?update_destroy_attributes: bool) -> untyped
   def really_destroy!(update_destroy_attributes: true)
-    __with_status do
+    __in_transaction do
       run_callbacks(:real_destroy) do
         __each_paranoid_dependent do |reflection, held|
-          reflection.collection? ? held.with_deleted.each(&:really_destroy!) : held&.really_destroy!
+          purge = ->(record) { record&.really_destroy!(update_destroy_attributes: update_destroy_attributes) }
+          reflection.collection? ? held.with_deleted.each(&purge) : purge.call(held)
         end
         update_columns(paranoia_destroy_attributes) if update_destroy_attributes
         destroy_without_paranoia
@@ -128,9 +164,10 @@ module Paranoia
 
   #: () -> void
   def __unstamp
+    was_deleted = paranoia_destroyed?
     self[paranoia_column] = paranoia_sentinel_value
     update_columns(paranoia_restore_attributes)
-    __count_in_parents(:create)
+    __recount(:create) if was_deleted
   end
 
   #: (Hash[Symbol, untyped]) -> void
@@ -138,9 +175,17 @@ module Paranoia
     __each_paranoid_dependent do |reflection, held|
       next held.only_deleted.each { |record| record.restore(options) } if reflection.collection?
 
-      (held || association(reflection.name).scope.only_deleted.take)&.restore(options)
+      (held || __deleted_child(reflection))&.restore(options)
     end
-    __forget_associations
+    __forget_associations if self.class.reflect_on_all_associations.any? { _1.options[:dependent] == :destroy }
+  end
+
+  # Whether the association's scope counts, and which name a polymorphic key has, depends on the gem's version.
+  #: (ActiveRecord::Reflection) -> untyped
+  def __deleted_child(reflection)
+    rows = reflection.klass.only_deleted
+    rows = rows.where(reflection.foreign_key => id) unless reflection.through_reflection?
+    (reflection.scope || reflection.type || reflection.through_reflection? ? rows.having : rows).take
   end
 
   #: () { (ActiveRecord::Reflection, untyped) -> void } -> void
@@ -156,7 +201,15 @@ module Paranoia
     end
   end
 
-  ActiveRecord::Association::HasOne.prepend(HasOne)
+  # Without a lock file, the first model to use the gem shows that it is there.
+  #: () -> void
+  def self.patch_associations
+    ActiveRecord::Association::HasOne.prepend(HasOne)
+    ActiveRecord::Association::BelongsTo.prepend(BelongsTo)
+    ActiveRecord::Reflection.prepend(Reflection)
+  end
+
+  patch_associations if Coexec.gem_version("paranoia")
   Coexec.writers :primitive, :really_destroy!, :really_delete, :restore!, :paranoia_destroy, :paranoia_delete
 end
 
@@ -175,6 +228,9 @@ class ActiveRecord::Base
     class_attribute :paranoia_column, default: column.to_s
     class_attribute :paranoia_sentinel_value, default: others.fetch(:sentinel_value, Paranoia.default_sentinel_value)
     define_model_callbacks :restore, :real_destroy
+    { really_destroyed?: :destroyed?, really_delete: :delete, destroy_without_paranoia: :destroy }
+      .each { |name, original| alias_method(name, original) }
+    Paranoia.patch_associations
     include Paranoia
     extend Paranoia::Query
     default_scope { paranoia_scope } unless without_default_scope

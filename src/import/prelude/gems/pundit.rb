@@ -66,9 +66,11 @@ module Pundit
 
     #: (untyped, untyped, untyped, ?policy_class: Class?) -> untyped
     def authorize(user, subject, query, policy_class: nil)
-      own = policy_class ? policy_class.new(user, record(subject)) : policy!(user, subject)
-      own.send(query) ? record(subject) : raise(NotAuthorizedError)
+      ask(policy_class ? policy_class.new(user, record(subject)) : policy!(user, subject), subject, query)
     end
+
+    #: (untyped, untyped, untyped) -> untyped
+    def ask(policy, subject, query) = policy.send(query) ? record(subject) : raise(NotAuthorizedError)
   end
 
   module Authorization
@@ -77,11 +79,30 @@ module Pundit
 
     #: (untyped, ?untyped, ?policy_class: Class?) -> untyped
     def authorize(subject, query = nil, policy_class: nil)
-      Pundit.authorize(pundit_user, subject, query || "#{action_name}?", policy_class: policy_class)
+      query ||= "#{action_name}?"
+      return Pundit.authorize(pundit_user, subject, query, policy_class: policy_class) if policy_class
+
+      # Before 2.2 it goes by a controller's own `policy`.
+      is_overridden = Coexec.overrides?(self.class, :policy) && !Coexec.gem_since?("pundit", 22)
+      Pundit.ask(is_overridden ? policy(subject) : __policy(subject), subject, query)
     end
 
     #: (untyped) -> untyped
-    def policy(subject) = Pundit.policy!(pundit_user, subject)
+    def policy(subject) = __policy(subject)
+
+    # A policy is kept for the request, with the first object that stood for its row.
+    #: (untyped) -> untyped
+    def __policy(subject) = __kept(:@__policies, subject) { Pundit.policy!(pundit_user, subject) }
+
+    #: (Symbol, untyped) { () -> untyped } -> untyped
+    def __kept(slot, subject)
+      kept = instance_variable_get(slot) || []
+      found = kept.detect { |each| each[0] == subject }
+      found ? found[1] : yield.tap { |made| instance_variable_set(slot, kept + [[subject, made]]) }
+    end
+
+    #: () -> void
+    def pundit_reset! = @__policies = @__scopes = nil
 
     #: (untyped, ?policy_scope_class: Class?) -> untyped
     def policy_scope(subject, policy_scope_class: nil)
@@ -89,7 +110,7 @@ module Pundit
     end
 
     #: (untyped) -> untyped
-    def pundit_policy_scope(subject) = Pundit.policy_scope!(pundit_user, subject)
+    def pundit_policy_scope(subject) = __kept(:@__scopes, subject) { Pundit.policy_scope!(pundit_user, subject) }
 
     #: () -> void
     def verify_authorized = (raise AuthorizationNotPerformedError if Coexec.maybe)
@@ -98,16 +119,21 @@ module Pundit
     def verify_policy_scoped = (raise PolicyScopingNotPerformedError if Coexec.maybe)
 
     #: (untyped) -> untyped
-    def pundit_params_for(subject) = params.require(Pundit.name_of(Pundit.record(subject)).underscore.tr("/", "_"))
+    def pundit_params_for(subject)
+      Coexec.cases(Pundit.name_of(Pundit.record(subject))) { |name| params.require(name.underscore.tr("/", "_")) }
+    end
 
     #: (untyped, ?untyped) -> untyped
     def permitted_attributes(subject, action = action_name)
-      own = policy(subject)
       special = "permitted_attributes_for_#{action}"
-      pundit_params_for(subject).permit(*own.send(own.respond_to?(special) ? special : :permitted_attributes))
+      Coexec.cases(policy(subject)) do |own|
+        Coexec.cases(pundit_params_for(subject)) do |given|
+          given.permit(*own.send(own.respond_to?(special) ? special : :permitted_attributes))
+        end
+      end
     end
 
-    inert :skip_authorization, :skip_policy_scope, :pundit_reset!, :pundit_policy_authorized?, :pundit_policy_scoped?
+    inert :skip_authorization, :skip_policy_scope, :pundit_policy_authorized?, :pundit_policy_scoped?
   end
 
   include Authorization

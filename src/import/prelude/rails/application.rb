@@ -15,6 +15,10 @@ module Coexec
       version.present? ? version.split(".").first(2).join.to_i : defaults || 61
     end
 
+    # `version` is as 26 for 2.6. Without a lock file, it may be either.
+    #: (String, Integer) -> bool
+    def gem_since?(name, version) = gem_version(name).then { _1.present? ? version_number(_1) >= version : maybe }
+
     def since?(version) = (defaults || 0) >= version
 
     # A setting of ActiveRecord's, which may be on since the defaults of some version.

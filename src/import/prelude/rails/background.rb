@@ -368,9 +368,12 @@ module Rake
       @prerequisites = []
     end
 
-    # Those that it depends on come first, and may leave variables for it.
+    # Those that it depends on come first, and may leave variables for it. It runs only once.
     #: (*untyped) -> void
     def invoke(*)
+      return if @is_invoked
+
+      @is_invoked = true
       Coexec.recursive(self, nil) do
         @prerequisites.each { |name| __lookup(name)&.invoke }
         execute
@@ -388,7 +391,8 @@ module Rake
     def execute(*) = @blocks.each { |block| block.call(Coexec::Silent.new, Coexec.unknown) }
 
     def enhance(*, &block) = (@blocks << block if block)
-    inert :reenable, :clear
+    def reenable = @is_invoked = false
+    inert :clear
   end
 
   class << self

@@ -3,7 +3,7 @@
 use super::columns::Cell;
 use super::{Define, Store};
 use crate::import::eval::{Args, DataKind, Eval, Item, Machine, Value};
-use crate::import::rails::models::Role;
+use crate::import::rails::models::{Role, RuleKind};
 use crate::import::ruby::{Sym, sym};
 use crate::import::trace::{Op, Read, Sort, Term};
 use crate::model::{EntityId, FieldId};
@@ -140,6 +140,13 @@ pub fn install(define: &mut Define) {
             ))
         })
     });
+    // For a model, one of its key columns and the model that it leads to.
+    define("may_share?", |store, args| {
+        store.each_table(args.at(0), |store, entity, _| {
+            let owner = store.entity(args.at(2));
+            Ok(Value::Bool(store.may_share(entity, args.name_at(1), owner)))
+        })
+    });
     define("referrers", |store, args| {
         // Several rows come straight from a query, and one may be a record's that has gone since.
         store.along(args, |trace, field, rows| match trace.is_single(rows) {
@@ -212,6 +219,35 @@ pub fn select(
 impl<'a> Store<'a> {
     fn key(&mut self, entity: EntityId, name: Option<Sym>) -> Option<Cell<'a>> {
         Cell::of(self.models, entity, name?).inspect(|cell| cell.rest_on_targets(self.machine))
+    }
+
+    /// Whether several rows may now have one owner's key. A rule says that none did when the action began.
+    fn may_share(&mut self, entity: EntityId, name: Option<Sym>, owner: Option<EntityId>) -> Term {
+        let role = self.key(entity, name).map(|it| &it.column.role);
+        let Some(&Role::Key(Some(field), type_column)) = role else {
+            return Term::TRUE;
+        };
+        let is_the_key =
+            |columns: &[Sym]| (columns.iter()).all(|&it| [name, type_column].contains(&Some(it)));
+        let mut indexes = self.models.table(entity).indexes.iter();
+        if indexes.any(|it| it.source.condition.is_none() && is_the_key(&it.columns)) {
+            return Term::FALSE;
+        }
+        let trace = &mut self.machine.trace;
+        let rules = self.models.rules.iter();
+        let mut rules =
+            rules.filter(|it| it.condition.is_none() && trace.tables.is_a(entity, it.entity));
+        let has_rule = rules.any(|rule| match &rule.kind {
+            RuleKind::Unique { columns, .. } => is_the_key(columns),
+            &RuleKind::HasOne(key, of) => {
+                key == field && owner.is_some_and(|it| trace.tables.is_a(it, of))
+            }
+            RuleKind::Present(_) => false,
+        });
+        match has_rule {
+            true => trace.may_have_linked(field),
+            false => Term::TRUE,
+        }
     }
 
     fn of_sets(

@@ -71,6 +71,13 @@ module Conformance
 
       association.scope = scope(child) if @dice.chance(10)
       scoped(parent, child, key) if @dice.chance(20)
+      one_of_many(parent, child, key) if @domain.extras.include?(:one_of_many)
+    end
+
+    # A `has_one` over the rows of a `has_many`, of which there may be several.
+    def one_of_many(parent, child, key)
+      options = { class_name: child.name, dependent: @dice.one_of(nil, :destroy, :destroy, :delete, :nullify) }
+      add(parent, :has_one, "some_#{child.singular}", child, options.merge(way_back(parent, key)), key:)
     end
 
     def way_back(parent, key)

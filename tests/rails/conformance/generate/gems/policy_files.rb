@@ -34,7 +34,7 @@ module Conformance
     end
 
     def base
-      nest('class ApplicationPolicy', holder('record'), QUERIES.map { |name| nest("def #{name}", 'true') },
+      nest('class ApplicationPolicy', holder('record'), QUERIES.map { |name| nest("def #{name}", 'user.present?') },
            nest('class Scope', holder('scope'), nest('def resolve', 'scope.all')))
     end
 

@@ -2,7 +2,7 @@
 
 module Conformance
   # A machine of `aasm`, on an enum or on a string column of its own. With no `name` it is the default one.
-  StateMachine = Struct.new(:name, :column, :states, :events) do
+  StateMachine = Struct.new(:name, :column, :states, :events, :scoped) do
     def self.draw(dice, domain)
       return unless domain.extras.include?(:aasm)
 
@@ -10,7 +10,7 @@ module Conformance
         enum = model.columns_of(:enum).first if dice.chance(80)
         name = 'review' if dice.chance(15)
         model.machine = new(name, enum&.name || name || 'aasm_state', enum ? LABELS : %w[waiting running done],
-                            dice.several(%w[start finish reopen], 1..3))
+                            dice.several(%w[start finish reopen], 1..3), dice.chance(92))
       end
     end
 
@@ -24,7 +24,7 @@ module Conformance
 
     SETTINGS = { whiny_transitions: false, whiny_persistence: true, skip_validation_on_save: true,
                  use_transactions: false, requires_new_transaction: false, requires_lock: true,
-                 create_scopes: false, no_direct_assignment: true }.freeze
+                 no_direct_assignment: true }.freeze
     OF_MACHINE = %w[before_all_events after_all_events after_all_transitions before_all_transactions
                     after_all_transactions ensure_on_all_events error_on_all_events].freeze
     OF_STATE = %w[before_enter enter after_enter before_exit exit after_exit].freeze
@@ -56,6 +56,7 @@ module Conformance
       is_numbered = !@machine.own_column? && @model.columns_of(:enum).first.backing == :integer
       options(column: (@machine.column.to_sym if @machine.column != usual),
               enum: (true if is_numbered && @dice.chance(70)),
+              create_scopes: (false unless @machine.scoped),
               **SETTINGS.select { |name, _| @dice.chance(name.start_with?('whiny') ? 30 : 8) })
     end
 

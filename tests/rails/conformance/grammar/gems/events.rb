@@ -33,6 +33,6 @@ module Conformance
 
     def current_state_test(row, machine) = "(#{call(row, machine.handle)}.current_state == :#{pick(machine.states)})"
 
-    def in_state(model) = model.machine&.then { |machine| pick(machine.states) }
+    def in_state(model) = (pick(model.machine.states) if model.machine&.scoped)
   end
 end

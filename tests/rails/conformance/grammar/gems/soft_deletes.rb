@@ -29,7 +29,7 @@ module Conformance
       when :really then call(row, weighted('really_destroy!' => 5, 'really_delete' => 1, 'destroy_without_paranoia' => 1))
       when :restore
         call(row, one_of('restore', 'restore!', 'restore(recursive: true)', 'restore(recursive: true)',
-                         "restore(recursive: true, recovery_window: 2.minutes)"))
+                         'restore(recursive: true, recovery_window: 2.minutes)'))
       when :by_id then id_of(model)&.then { |id| "#{model.name}.restore(#{id}#{', recursive: true' if chance(50)})" }
       when :twice then with_record(row) { |held| lines(call(held, 'destroy'), paranoid_write(held, model)) }
       end
