@@ -79,3 +79,17 @@ class ActionController::Metal
   #: (untyped, **untyped) -> ActiveRecord::Relation
   def set_page_and_extract_portion_from(all, **) = (@page = current_page_from(all)).records
 end
+
+module WillPaginate
+  # A page that the application fills itself.
+  class Collection < Array
+    #: (*untyped) { (Collection) -> void } -> Collection
+    def self.create(*given, &block) = new(*given).tap(&block)
+
+    #: (*untyped) -> void
+    def initialize(*) = super()
+
+    inert :current_page, :per_page, :offset, :total_pages, gives: :number
+    inert :total_entries, :total_entries=, :previous_page, :next_page, :out_of_bounds?
+  end
+end
