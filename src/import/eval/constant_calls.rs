@@ -98,6 +98,7 @@ impl Machine {
                 this.constant_calls.impurities,
                 this.trace.unknowns(),
                 this.trace.len(),
+                this.trace.looks,
                 this.run.notes.len(),
                 this.run.exits.len(),
             )

@@ -88,6 +88,15 @@ impl Machine {
         })
     }
 
+    /// Many files may open a module, and none of them needs the others to be loaded first.
+    pub(super) fn module_to_reopen(&mut self, outer: ClassId, name: Sym) -> Option<Value> {
+        let files = self.sources.named_after(self.full_name(outer, name));
+        match files.is_empty() {
+            true => self.classes[outer].constants.get(&name).cloned(),
+            false => self.own_constant(outer, name),
+        }
+    }
+
     pub(super) fn new_constant(
         &mut self,
         outer: ClassId,

@@ -106,7 +106,11 @@ impl Machine {
             Some(_) => Some(self.new_class(Some(self.builtin.object), Origin::Outside, line)),
             None => None,
         };
-        let class = match self.own_constant(outer, name) {
+        let known = match superclass {
+            Some(_) => self.own_constant(outer, name),
+            None => self.module_to_reopen(outer, name),
+        };
+        let class = match known {
             Some(Value::Class(class))
                 if parent.is_none() || self.classes[class].origin != Origin::Outside =>
             {

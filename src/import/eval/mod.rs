@@ -48,6 +48,7 @@ mod pattern;
 mod recursion;
 mod results;
 mod shape;
+mod shared_state;
 mod sources;
 mod stray;
 mod subtypes;

@@ -109,7 +109,7 @@ impl Sources {
             .collect()
     }
 
-    fn named_after(&self, name: Sym) -> Vec<FileId> {
+    pub(super) fn named_after(&self, name: Sym) -> Vec<FileId> {
         let ending = simple(&format!("/{}.rb", underscore(&name.text())));
         let files = self.definitions.get(&name).into_iter().flatten().copied();
         files

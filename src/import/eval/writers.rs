@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::call_graph::{Reaching, has_call};
-use super::{ClassId, DataKind, Machine, ObjId, Origin, Value};
+use super::{ClassId, Machine, Origin, Value};
 use crate::import::ruby::{Argument, Call, Kind, Line, Node, Routine, Sym, sym};
 
 #[derive(Default)]
@@ -145,7 +145,7 @@ fn aliases(sql: &str) -> Vec<Sym> {
 
 impl Machine {
     /// The trees of the application's files that are loaded.
-    fn loaded_trees(&self) -> Vec<Rc<Node>> {
+    pub(super) fn loaded_trees(&self) -> Vec<Rc<Node>> {
         let files = self.sources.ids().map(|id| &self.sources[id]);
         files
             .filter(|it| it.is_loaded && !it.is_prelude)
@@ -221,80 +221,5 @@ impl Machine {
             });
         }
         found
-    }
-
-    /// A flag that outlives requests, and that some method sets, may have been set by an earlier one.
-    pub(super) fn unsettle_shared_state(&mut self) {
-        let mut assigned: FxHashMap<Sym, Vec<Value>> = FxHashMap::default();
-        let mut note = |node: &Node| {
-            let Kind::Assign(parts) = &node.kind else {
-                return;
-            };
-            let names = match &parts[0].kind {
-                Kind::ClassVariable(name) | Kind::Global(name) => vec![*name],
-                Kind::Call(call) => ["@", "@@"]
-                    .map(|sigil| {
-                        sym(&format!(
-                            "{sigil}{}",
-                            call.name.text().trim_end_matches('=')
-                        ))
-                    })
-                    .into(),
-                _ => Vec::new(),
-            };
-            let value = match parts[1].kind {
-                Kind::Bool(value) => Value::truth(value),
-                Kind::Sym(name) => Value::Sym(name),
-                Kind::Nil => Value::Nil,
-                _ => Value::Unset,
-            };
-            names
-                .into_iter()
-                .for_each(|name| assigned.entry(name).or_default().push(value.clone()));
-        };
-        for tree in self.loaded_trees() {
-            tree.walk(&mut |node| {
-                if let Kind::Def(_, routine) = &node.kind {
-                    routine.body.walk(&mut note)
-                }
-            });
-        }
-        let own = self
-            .classes
-            .ids()
-            .filter(|&it| self.classes[it].origin == Origin::Application);
-        for id in own
-            .map(ClassId::object)
-            .chain([ObjId::GLOBALS])
-            .collect::<Vec<_>>()
-        {
-            for (slot, mut value) in self
-                .base
-                .slots
-                .get(&id)
-                .map(|it| it.0.clone())
-                .unwrap_or_default()
-            {
-                let is_flag = matches!(
-                    value,
-                    Value::Bool(_) | Value::Int(_) | Value::Str(_) | Value::Sym(_)
-                );
-                for other in assigned
-                    .get(&slot)
-                    .filter(|_| is_flag || value == Value::Nil)
-                    .into_iter()
-                    .flatten()
-                {
-                    let other = match other {
-                        Value::Unset if is_flag => self.unknown(DataKind::Plain),
-                        Value::Unset => continue,
-                        other => other.clone(),
-                    };
-                    let was_set = self.unknown_truth();
-                    value = self.choose(was_set, &other, &value);
-                }
-                self.base.slots.entry(id).or_default().set(slot, value);
-            }
-        }
     }
 }

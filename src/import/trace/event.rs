@@ -235,6 +235,7 @@ impl Trace {
     }
 
     pub fn now(&mut self) -> Term {
+        self.looks += 1;
         self.moment(self.len())
     }
 

@@ -214,8 +214,10 @@ module ActiveRecord
 
     # Its rows, for all of some owners' rows. `is_own` says that those are just the row of `owner`.
     #: (untyped, ?Base?, ?bool) -> Relation
-    def scope_of_rows(rows, owner = nil, is_own = !owner.nil?)
-      return __through_scope(rows, owner, through_reflection.scope_of_rows(rows, owner, is_own)) if through_reflection?
+    def scope_of_rows(rows, owner = nil, is_own = !owner.nil?, is_source: false)
+      if through_reflection?
+        return __through_scope(rows, owner, through_reflection.scope_of_rows(rows, owner, is_own), is_source: is_source)
+      end
 
       model = klass
       keys = __keys_in(model)
@@ -231,7 +233,8 @@ module ActiveRecord
               else
                 -> { Coexec.referrers(model, foreign_key, rows) }
               end
-      relation = join_model ? model.default_scoped.__setting(:@repeats, true) : model.default_scoped
+      relation = is_source ? model.unscoped : model.default_scoped
+      relation = relation.__setting(:@repeats, true) if join_model
       key = Conditions::Keyed.new(keys) { found.call || Coexec.subset(Coexec.rows(model)) }
       scoped(relation.__setting(:@__conditions, relation.__conditions_without(keys) + [key]), owner)
     end
@@ -250,17 +253,18 @@ module ActiveRecord
       klass.unscoped.where(foreign_key => values.compact).then { |all| type ? all.having : all }.__rows
     end
 
-    def __through_scope(rows, owner, middle = nil)
+    # The target's default scope is not its source's to apply, as a query may yet take it off.
+    def __through_scope(rows, owner, middle = nil, is_source: false)
       source = source_reflection
       model = klass
       middle ||= through_reflection.scope_of_rows(rows, owner)
       found = if source.polymorphic?
                 -> { Coexec.follow(source.active_record, source.foreign_key, __joinable(middle.__rows)) }
               else
-                -> { __source_rows(__joinable(middle.__rows), owner) }
+                -> { source.scope_of_rows(__joinable(middle.__rows), owner, false, is_source: true).__unlimited_rows }
               end
       among = Conditions::Among.new { found.call || Coexec.subset(Coexec.rows(model)) }
-      relation = __through_default(owner).__with(among)
+      relation = (is_source ? model.unscoped : __through_default(owner)).__with(among)
       # A record that is built from it gets what its source's scope asks for.
       relation = relation.create_with(source.scoped(model.unscoped, owner).__attributes) if source.scope
       scoped(relation, owner).__setting(:@repeats, true)
@@ -269,17 +273,13 @@ module ActiveRecord
     # The target's default scope gives way to its source's scope, and then to its own.
     #: (Base?) -> Relation
     def __through_default(owner)
-      relation = klass.default_scoped
-      return relation if !source_reflection.scope || klass.__default_scopes.empty?
+      source = source_reflection
+      return klass.default_scoped if klass.__default_scopes.empty?
 
-      relation.__setting(:@__conditions, source_reflection.scoped(klass.default_scoped, owner).__conditions)
-    end
+      relation = source.through_reflection? ? source.__through_default(owner) : klass.default_scoped
+      return relation unless source.scope
 
-    #: (untyped, Base?) -> untyped
-    def __source_rows(rows, owner)
-      find = -> { source_reflection.scope_of_rows(rows, owner, false).__unlimited_rows }
-      is_open = scope && !klass.__default_scopes.empty? && !source_reflection.through_reflection?
-      is_open ? klass.unscoped(&find) : find.call
+      klass.default_scoped.__setting(:@__conditions, source.scoped(relation, owner).__conditions)
     end
 
     # A key may name a row that is gone, which a join doesn't find.

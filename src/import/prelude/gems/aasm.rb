@@ -230,11 +230,17 @@ module AASM
       return change unless @object.is_a?(ActiveRecord::Base)
 
       run(@event, :before_transaction) && run(@machine, :before_all_transactions)
-      begin
+      ensuring(:after_transaction, :after_all_transactions) do
         (@options[:use_transactions] == false ? change : change_in_transaction).tap { |done| committed if done }
-      ensure
-        run(@event, :after_transaction) && run(@machine, :after_all_transactions)
       end
+    end
+
+    # Runs those callbacks of the event and of the machine, however the block ends.
+    #: (Symbol, Symbol) { () -> untyped } -> untyped
+    def ensuring(own, shared, &block)
+      return yield if @event.codes(own).empty? && @machine.codes(shared).empty?
+
+      Coexec.ensuring(block) { run(@event, own) && run(@machine, shared) }
     end
 
     #: () -> untyped
@@ -257,8 +263,8 @@ module AASM
 
     #: () -> untyped
     def change
-      handlers = @event.codes(:error, :ensure) + @machine.codes(:error_on_all_events, :ensure_on_all_events)
-      handlers.empty? ? attempt : attempt_with_handlers
+      handlers = @event.codes(:error) + @machine.codes(:error_on_all_events)
+      ensuring(:ensure, :ensure_on_all_events) { handlers.empty? ? attempt : attempt_with_handlers }
     end
 
     # A handler's result may say that it has not dealt with the error.
@@ -272,8 +278,6 @@ module AASM
       raise unless is_handled
 
       false
-    ensure
-      run(@event, :ensure) && run(@machine, :ensure_on_all_events)
     end
 
     #: () -> untyped

@@ -44,16 +44,15 @@ module Delayed
     #: (untyped, Hash[Symbol, untyped]?, *untyped) -> void
     def perform(target, kept, *)
       job = load(target, kept)
-      begin
+      attempt = proc do
         job.try(:before, Coexec.apart)
         job.perform
         job.try(:success, Coexec.apart)
       rescue StandardError => e
         job.try(:error, Coexec.apart, e)
         job.try(:failure, Coexec.apart) if Coexec.maybe
-      ensure
-        job.try(:after, Coexec.apart)
       end
+      job.respond_to?(:after) ? Coexec.ensuring(attempt) { job.after(Coexec.apart) } : attempt.call
     end
   end
 

@@ -181,6 +181,17 @@ class NilClass
 end
 
 module Coexec
+  # The prelude's own `ensure` is passed over by an exception that nothing rescues. This one is not.
+  #: (Proc) { () -> void } -> untyped
+  def self.ensuring(body, &cleanup) = watched { __ensure(body, cleanup) }
+
+  #: (Proc, Proc) -> untyped
+  def self.__ensure(body, cleanup)
+    body.call
+  ensure
+    cleanup.call
+  end
+
   # One of the paths that `Dir.glob` gives.
   class Found
     include StandIn
