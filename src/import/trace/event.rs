@@ -235,7 +235,6 @@ impl Trace {
     }
 
     pub fn now(&mut self) -> Term {
-        self.looks += 1;
         self.moment(self.len())
     }
 

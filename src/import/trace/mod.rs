@@ -53,7 +53,7 @@ pub struct Trace {
     pub decisions: memo::Memo<Option<bool>>,
     paths: std::cell::Cell<u32>,
     unknowns: u32,
-    /// How often the present moment has been asked for. What follows from it holds for these events only.
+    /// How often a truth has been read off the events. What follows from it holds for these only.
     pub looks: u64,
     /// How many methods are being summarised, each with events of its own.
     summaries_open: u32,

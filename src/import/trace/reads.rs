@@ -300,6 +300,7 @@ impl Trace {
     }
 
     pub fn changed(&mut self, effect: Effect, since: Term, now: Term, row: Term) -> Term {
+        self.looks += 1;
         let undecided =
             |this: &mut Self| this.node(Op::Changed(effect), Sort::Bool, &[since, now, row]);
         let (Some((from, _)), Some((_, at))) = (self.span(since), self.span(now)) else {
