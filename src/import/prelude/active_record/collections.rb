@@ -276,7 +276,13 @@ module ActiveRecord
       include Linked
 
       def __has_key? = middle.reflection.belongs_to?
-      def __concat(records, _raises = true) = super(records, true)
+
+      # A new owner's links are built at once, so they get its key only if it saves them.
+      def __concat(records, _raises = true)
+        super(records, true).tap do
+          records.each { |record| __link(record) } if middle.options[:autosave] == false && @owner.new_record?
+        end
+      end
 
       def insert(record, validates = true, raises = false)
         return false if (record.new_record? || record.changed?) && !super

@@ -304,6 +304,13 @@ module ActiveRecord
     inert :arel, :table, :explain, :limit_value, :offset_value, :order_values, :order_values=, :where_clause,
           :select_values, :joins_values, :values
 
+    # Before Rails 7.1.3, the block runs in the relation's scope.
+    #: (**untyped) { () -> untyped } -> untyped
+    def transaction(**options, &block)
+      is_scoped = Coexec.rails_version < 71 || Coexec.gem_version("activerecord")&.match?(/\A7\.1\.[012]\b/)
+      is_scoped ? __spawn.scoping { klass.transaction(**options, &block) } : klass.transaction(**options, &block)
+    end
+
     def method_missing(name, *arguments, **options, &block)
       extension = @extensions&.detect { |each| each.method_defined?(name) }
       return extension.__invoke(self, name, *arguments, **options, &block) if extension

@@ -51,7 +51,7 @@ module ActiveRecord
       end
 
       define_method("create_or_find_by#{bang}") do |attributes, &block|
-        klass.transaction(requires_new: true) { send("create#{bang}", attributes, &block) }
+        transaction(requires_new: true) { send("create#{bang}", attributes, &block) }
       rescue RecordNotUnique
         find_by!(attributes)
       end

@@ -153,8 +153,13 @@ module Paranoia
   def restore!(options = {})
     transaction do
       run_callbacks(:restore) do
-        __unstamp if !(options[:recovery_window] || options[:recovery_window_range]) || Coexec.maybe
-        __restore_dependents(options) if options[:recursive]
+        # A window is reckoned from the row's time of deletion.
+        if options[:recovery_window] && !options[:recovery_window_range]
+          raise NoMethodError if paranoia_column == "deleted_at" ? deleted_at.nil? : Coexec.maybe
+        end
+        window = options[:recovery_window_range] || options[:recovery_window]
+        __unstamp if !window || Coexec.maybe
+        __restore_dependents(recursive: true, recovery_window_range: window) if options[:recursive]
         true
       end
     end

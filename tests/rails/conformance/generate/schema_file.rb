@@ -27,7 +27,7 @@ module Conformance
              indexes.each_with_index.map { |each, number| "t.index #{index_arguments(model, each, number)}" })
       end
 
-      def other_tables(domain) = [domain.joins.map { |pair| join_table(pair) }, (gem_tables if domain.attachments?)]
+      def other_tables(domain) = [domain.joins.map { |pair| join_table(pair) }, (gem_tables(domain) if domain.attachments?)]
 
       def foreign_keys(domain)
         domain.models.map { |model| model.keys.select(&:enforced).map { |key| foreign_key(model, key) } }
@@ -58,9 +58,11 @@ module Conformance
              pair.map { |model| field(model.natural? ? :string : :integer, "#{model.singular}_id") })
       end
 
-      def gem_tables
+      def gem_tables(domain)
+        is_textual = domain.models.any? { |model| model.natural? && model.attachments.any? }
+        types = { 'record_id' => is_textual ? :string : :integer }
         GEM_TABLES.map do |table, columns|
-          nest(%(create_table "#{table}" do |t|), columns.map { |name| field(:string, name) })
+          nest(%(create_table "#{table}" do |t|), columns.map { |name| field(types.fetch(name, :string), name) })
         end
       end
 
