@@ -8,13 +8,19 @@ use std::sync::Mutex;
 
 use tempfile::TempDir;
 
-const GEMS: [&str; 6] = [
+const GEMS: [&str; 12] = [
+    "railties",
     "activerecord",
     "actionpack",
     "activejob",
     "activestorage",
     "actiontext",
+    "actioncable",
+    "actionmailbox",
+    "rake",
     "sqlite3",
+    "pundit",
+    "paranoia",
 ];
 
 pub struct Rails {

@@ -16,6 +16,7 @@ module Conformance
   module Main
     class << self
       def run(root, seeds)
+        Extras.missing.each { |name| warn "`#{name}` is not installed, so no application uses it" }
         Framework.prepare
         preload
         running = {}

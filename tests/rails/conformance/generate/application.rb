@@ -65,7 +65,9 @@ module Conformance
     end
 
     def schema(dice)
-      has?(:migrations) ? MigrationFiles.new(dice.extras, domain).files : { 'db/schema.rb' => SchemaFile.source(domain) }
+      return MigrationFiles.new(dice.extras, domain).files if has?(:migrations)
+
+      { 'db/schema.rb' => SchemaFile.source(domain) }
     end
 
     # A polymorphic key is assumed to have the types that the code gives it, so some code gives it all of them.

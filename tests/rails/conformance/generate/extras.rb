@@ -19,15 +19,13 @@ module Conformance
         end.to_h
       end
 
-      def draw(dice)
-        drawn = PERCENTAGES.select { |_, percent| dice.chance(percent) }.keys
-        (drawn | wanted).select { |extra| !GEMS.include?(extra) || gems.key?(extra) }
-      end
+      def missing = GEMS - gems.keys
+      def draw(dice) = (PERCENTAGES.select { |_, percent| dice.chance(percent) }.keys | wanted) - missing
 
       def wanted
         @wanted ||= ENV.fetch('COEXEC_RAILS_WITH', '').split(',').map(&:to_sym).each do |extra|
           abort "COEXEC_RAILS_WITH: no extra is named `#{extra}`" unless PERCENTAGES.key?(extra)
-          abort "COEXEC_RAILS_WITH: the gem `#{extra}` is missing" if GEMS.include?(extra) && !gems.key?(extra)
+          abort "COEXEC_RAILS_WITH: the gem `#{extra}` is missing" if missing.include?(extra)
         end
       end
 

@@ -47,7 +47,8 @@ module Conformance
     end
 
     def write_engine
-      @files["#{ENGINE}/lib/core/engine.rb"] = nest('module Core', nest('class Engine < Rails::Engine', @engine_settings))
+      engine = nest('class Engine < Rails::Engine', @engine_settings)
+      @files["#{ENGINE}/lib/core/engine.rb"] = nest('module Core', engine)
     end
 
     def engine_routes(kind)

@@ -27,7 +27,9 @@ module Conformance
              indexes.each_with_index.map { |each, number| "t.index #{index_arguments(model, each, number)}" })
       end
 
-      def other_tables(domain) = [domain.joins.map { |pair| join_table(pair) }, (gem_tables(domain) if domain.attachments?)]
+      def other_tables(domain)
+        [domain.joins.map { |pair| join_table(pair) }, (gem_tables(domain) if domain.attachments?)]
+      end
 
       def foreign_keys(domain)
         domain.models.map { |model| model.keys.select(&:enforced).map { |key| foreign_key(model, key) } }

@@ -26,7 +26,8 @@ module Conformance
     def paranoid_write(row, model)
       case weighted(destroy: 5, really: 5, restore: 6, by_id: 1, twice: 2)
       when :destroy then call(row, one_of('destroy', 'destroy!', 'delete', 'paranoia_destroy'))
-      when :really then call(row, weighted('really_destroy!' => 5, 'really_delete' => 1, 'destroy_without_paranoia' => 1))
+      when :really
+        call(row, weighted('really_destroy!' => 5, 'really_delete' => 1, 'destroy_without_paranoia' => 1))
       when :restore
         call(row, one_of('restore', 'restore!', 'restore(recursive: true)', 'restore(recursive: true)',
                          'restore(recursive: true, recovery_window: 2.minutes)'))
