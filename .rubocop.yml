@@ -7,6 +7,7 @@ AllCops:
   Include:
     - src/**/*.rb
     - tests/rails/*.rb
+    - tests/rails/conformance/**/*.rb
     - tests/rails/routes/*.rb
 
 Lint:
