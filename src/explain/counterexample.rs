@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::fidelity::approximations;
 use super::names::Names;
-use super::steps::steps_of_run;
+use super::steps::{Detail, steps_of_run};
 use crate::findings::Counterexample;
 use crate::interpreter::{Atom, Culprit, Outcome, Run, culprits};
 use crate::model::{Action, Failure, Model, Property, StmtKind, statements};
@@ -20,7 +20,7 @@ pub fn counterexample(
     let arguments = names.arguments(&run.start);
     let before = names.rows(&run.start.store);
     let is_failure = matches!(property, Property::Avoids(_));
-    let steps = steps_of_run(&mut names, run, !is_failure);
+    let (steps, omitted_steps) = steps_of_run(&mut names, run, !is_failure, Detail::Digest);
     let after = names.rows(run.store_for(property));
     let keeps_earlier_writes = run.kept(model).is_some();
 
@@ -44,6 +44,7 @@ pub fn counterexample(
         arguments,
         before,
         steps,
+        omitted_steps,
         after,
         commits: run.outcome == Outcome::Committed || keeps_earlier_writes && !is_failure,
         keeps_earlier_writes,

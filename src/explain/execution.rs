@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::counterexample::{cause, claim, members, raised, rows};
 use super::names::{Labels, Names};
-use super::steps::steps_of_run;
+use super::steps::{Detail, steps_of_run};
 use crate::findings::{Agreement, Broken, Ending, Execution, PropertyKind, RowDelta};
 use crate::interpreter::{Outcome, Outcomes, Run, Start, Store, culprits, is_intended, violated};
 use crate::model::{Action, Failure, Model, Property, RuleId};
@@ -23,7 +23,7 @@ impl<'a> Describer<'a> {
         let names = &mut self.0;
         let (model, action) = (names.model, names.action);
         let before = names.rows(&run.start.store);
-        let steps = steps_of_run(names, run, true);
+        let (steps, _) = steps_of_run(names, run, true, Detail::Full);
         let kept = run.kept(model);
         let after = names.rows(kept.unwrap_or(&run.end));
         Execution {

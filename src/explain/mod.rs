@@ -1,6 +1,7 @@
 //! Turns the interpreter's runs and witnesses into findings, in the user's own names.
 
 mod counterexample;
+mod digest;
 mod effects;
 mod execution;
 mod failed_step;

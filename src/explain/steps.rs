@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::digest::worth_telling;
 use super::names::Names;
 use crate::findings::{Step, StepKind, Value};
 use crate::interpreter::{Atom, Deletion, Delta, Event, EventKind, Fact, Object, Run};
@@ -9,25 +10,48 @@ use crate::model::{FieldId, Multiplicity, Stmt, StmtId, StmtKind, WriteOp, state
 
 const STALE_KEY: &str = "a stale key";
 
-pub fn steps(names: &mut Names<'_>, events: &[Event]) -> Vec<Step> {
+/// How much of a run is told.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Full,
+    /// Less, if the run is long and its action stands for some code.
+    Digest,
+}
+
+/// Those that are told, and how many are left out.
+pub fn steps(names: &mut Names<'_>, events: &[Event], detail: Detail) -> (Vec<Step>, usize) {
     let statements: BTreeMap<_, _> = statements(&names.action.body)
         .into_iter()
         .map(|s| (s.id, s))
         .collect();
+    let is_generated = (names.model.sources.origin(names.action.span).in_spec).is_some();
+    let is_maybe = |event: &Event| {
+        (statements.get(&event.stmt)).is_some_and(|it| matches!(it.kind, StmtKind::Maybe(..)))
+    };
+    let told = match detail == Detail::Digest && is_generated {
+        true => worth_telling(events, is_maybe),
+        false => vec![true; events.len()],
+    };
     let mut narrator = Narrator {
         names,
+        omitted: 0,
         progress: BTreeMap::new(),
         hidden: Vec::new(),
         at_commit: false,
     };
-    events
-        .iter()
-        .filter_map(|event| narrator.step(statements.get(&event.stmt)?, event))
-        .collect()
+    let steps = (events.iter().zip(told))
+        .filter_map(|(event, is_told)| narrator.step(statements.get(&event.stmt)?, event, is_told))
+        .collect();
+    (steps, narrator.omitted)
 }
 
 /// With `to_the_end`, a run that keeps its earlier writes is shown undoing its open transaction.
-pub fn steps_of_run(names: &mut Names<'_>, run: &Run, to_the_end: bool) -> Vec<Step> {
+pub fn steps_of_run(
+    names: &mut Names<'_>,
+    run: &Run,
+    to_the_end: bool,
+    detail: Detail,
+) -> (Vec<Step>, usize) {
     let mut events = run.events.clone();
     if let Some(last) = run
         .events
@@ -43,21 +67,22 @@ pub fn steps_of_run(names: &mut Names<'_>, run: &Run, to_the_end: bool) -> Vec<S
             ..began.clone()
         }));
     }
-    steps(names, &events)
+    steps(names, &events, detail)
 }
 
 struct Narrator<'n, 'a> {
     names: &'n mut Names<'a>,
+    omitted: usize,
     /// For each loop reached, how many iterations have begun and how many there are.
     progress: BTreeMap<StmtId, (usize, usize)>,
-    /// The depths of the enclosing `if`s and transactions that are scaffolding, and so don't indent.
+    /// The depths of the enclosing `if`s and transactions that are not shown, and so don't indent.
     hidden: Vec<usize>,
     /// Whether the last event was a commit that failed.
     at_commit: bool,
 }
 
 impl Narrator<'_, '_> {
-    fn step(&mut self, stmt: &Stmt, event: &Event) -> Option<Step> {
+    fn step(&mut self, stmt: &Stmt, event: &Event, is_told: bool) -> Option<Step> {
         let kind = match event.kind {
             EventKind::Rescued => StepKind::Rescue,
             EventKind::RolledBack => StepKind::Rollback,
@@ -80,6 +105,11 @@ impl Narrator<'_, '_> {
                     return None;
                 }
             }
+        }
+        if !is_told {
+            self.hidden.push(event.depth);
+            self.omitted += 1;
+            return None;
         }
         let mut choice = None;
         let effect = match &event.kind {

@@ -2,7 +2,7 @@
 
 use super::fidelity::approximations;
 use super::names::Names;
-use super::steps::steps;
+use super::steps::{Detail, steps};
 use crate::findings::{Counterexample, Warning, WarningKind};
 use crate::interpreter::UseAfterDelete;
 use crate::model::{Action, Model, Stmt, StmtKind};
@@ -16,7 +16,7 @@ pub fn use_after_delete(
     let mut names = Names::new(model, action, &found.start);
     let arguments = names.arguments(&found.start);
     let before = names.rows(&found.start.store);
-    let steps = steps(&mut names, &found.events);
+    let (steps, omitted_steps) = steps(&mut names, &found.events, Detail::Digest);
     let after = names.rows(&found.end);
 
     let variable = &action.variables[found.variable].name;
@@ -48,6 +48,7 @@ pub fn use_after_delete(
             arguments,
             before,
             steps,
+            omitted_steps,
             after,
             commits: false,
             keeps_earlier_writes: false,

@@ -15,6 +15,9 @@ pub struct Counterexample {
     /// The start store, in which every invariant and constraint holds.
     pub before: Vec<Row>,
     pub steps: Vec<Step>,
+    /// How many steps of a long, generated action are left out, as they change no row and make no choice.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub omitted_steps: usize,
     /// The store in which the property is false. For a failure, that is before any rollback.
     pub after: Vec<Row>,
     /// Whether the action commits that store, rather than failing.
@@ -37,6 +40,10 @@ pub struct Counterexample {
     /// Whether the action has `reached: false`.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unreached: bool,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 /// One statement that ran, or the start of one iteration.

@@ -7,6 +7,11 @@ pub const USE_AFTER_DELETE_ADVICE: &str = "the spec skips a deleted row, but rea
     it and may crash; if yours is safe, add `allow: use_after_delete` to this statement";
 pub const UNREACHED: &str = "no known way in reaches this action";
 
+pub fn omitted_steps(run: &Counterexample) -> Option<String> {
+    let count = run.omitted_steps;
+    (count > 0).then(|| format!("and {count} more that change no row; `coexec run` shows them all"))
+}
+
 /// What becomes of a run that doesn't simply commit.
 pub fn aftermath(run: &Counterexample) -> Option<&'static str> {
     match (run.commits, run.keeps_earlier_writes) {

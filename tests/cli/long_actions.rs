@@ -237,3 +237,52 @@ fn a_subtype_counts_wherever_it_is_told_apart() {
         assert!(verdicts.contains("violated"), "{go}: {verdicts}");
     }
 }
+
+#[test]
+fn a_long_generated_run_is_told_by_its_writes_and_choices_and_still_replays() {
+    let spec = |at: &str| {
+        let sums = (0..120).map(|n| format!("      - let: seen{n} = some Post\n"));
+        format!(
+            "{TABLES}actions:
+  go:
+    {at}
+    params: {{u: User}}
+    do:
+{}      - let: wanted = false
+      - if: some u
+        then:
+          - maybe: [set: wanted = true]
+      - if: wanted
+        then:
+          - {{create: Post, with: {{author: u}}}}
+",
+            String::from_iter(sums)
+        )
+    };
+    let run = |at: &str| {
+        let project = Project::with(&[("a.yaml", spec(at).as_str())]);
+        project.coexec("check a.yaml --property has_title --format json -o report.json");
+        let replayed = project.coexec("run a.yaml --counterexample report.json");
+        assert_eq!(replayed.code, 1, "{}", replayed.stderr);
+        assert!(replayed.stdout.contains("seen119"));
+        let text = project.coexec("check a.yaml --property has_title").stdout;
+        let report = project.coexec("check a.yaml --property has_title --format json");
+        (
+            report.json()["specs"][0]["checks"][0]["counterexample"].clone(),
+            text,
+        )
+    };
+    let (digest, text) = run("at: app/posts.rb:1");
+    assert_eq!(column(&digest["steps"], "kind"), ["maybe", "if", "create"]);
+    let depths = digest["steps"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["depth"].as_u64());
+    assert_eq!(Vec::from_iter(depths.flatten()), [0, 0, 1]);
+    assert_eq!(digest["omitted_steps"], 123);
+    assert!(text.contains("and 123 more that change no row"), "{text}");
+    let (whole, _) = run("");
+    assert_eq!(whole["steps"].as_array().unwrap().len(), 126);
+    assert!(whole.get("omitted_steps").is_none());
+}

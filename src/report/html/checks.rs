@@ -88,6 +88,7 @@ fn trace(run: &Counterexample) -> Markup {
                     }
                 }
             }
+            @if let Some(rest) = phrases::omitted_steps(run) { div { (prose(&rest)) } }
         }))
         (fact("so", html! { @for cause in &run.causes { div { (prose(cause)) } } }))
         @if !run.approximations.is_empty() {

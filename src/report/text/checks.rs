@@ -151,7 +151,9 @@ pub fn trace(page: &mut Page, run: &Counterexample, action: &Location) {
     }
     page.list(1, "arguments", &run.arguments);
     rows::store(page, "before", &run.before);
-    page.labelled(1, "steps", steps(&run.steps, action));
+    let mut lines = steps(&run.steps, action);
+    lines.extend(phrases::omitted_steps(run));
+    page.labelled(1, "steps", lines);
 }
 
 pub fn run(page: &mut Page, run: &Counterexample, action: &Location) {
