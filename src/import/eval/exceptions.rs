@@ -4,7 +4,7 @@
 //! raises only inside a `rescue` that could take what it raises.
 
 use super::flow::{Edge, ExitKind};
-use super::handlers::{Awaited, Handler};
+use super::handlers::{Awaited, Handler, passes_on};
 use super::{ClassId, Classes, DataKind, Eval, Machine, Origin, Value};
 use crate::import::ruby::{Node, Rescue, Sym, sym};
 use crate::import::trace::{EventKind, Term};
@@ -143,17 +143,28 @@ impl Machine {
             .collect::<Eval<_>>()?;
         let (start, handlers, events) = (self.start(), self.run.handlers.len(), self.trace.len());
         let is_own = !self.sources[body.line.file].is_prelude;
-        for class in classes.iter().flatten() {
-            let handler = class.map(|class| {
-                Handler::Rescue(class, self.can_come_from_outside(class) && !self.is_booting)
-            });
-            self.run.handlers.push(handler.unwrap_or(Handler::Any));
+        for (clause, classes) in clauses.iter().zip(&classes) {
+            let passes_on = is_own && passes_on(clause);
+            for class in classes {
+                let handler = class.map(|class| Handler::Rescue {
+                    class,
+                    is_outside: self.can_come_from_outside(class) && !self.is_booting,
+                    passes_on,
+                });
+                self.run.handlers.push(handler.unwrap_or(Handler::Any));
+            }
         }
         // So that no handler goes unread for want of something that raises.
         let fails_first = is_own
-            && self.run.handlers[handlers..]
-                .iter()
-                .any(|it| matches!(it, Handler::Rescue(_, true)));
+            && self.run.handlers[handlers..].iter().any(|it| {
+                matches!(
+                    it,
+                    Handler::Rescue {
+                        is_outside: true,
+                        ..
+                    }
+                )
+            });
         let result = self.as_innermost_handler(is_own, |this| {
             if fails_first {
                 this.may_raise()?;

@@ -3,15 +3,20 @@
 use super::flow::{Exit, ExitKind};
 use super::shape::Probe;
 use super::{ClassId, Classes, Dead, Eval, Machine, Origin, Value};
-use crate::import::ruby::{Node, Sym};
+use crate::import::ruby::{Argument, Kind, Node, Rescue, Sym};
 
 /// Stands for an exception that nothing rescues, for a handler that goes by what caused it.
 const CAUSED: &str = "Coexec::Caused";
 
 #[derive(Clone, Copy)]
 pub enum Handler {
-    /// A `rescue` of this class, and whether outside code may raise it.
-    Rescue(ClassId, bool),
+    Rescue {
+        class: ClassId,
+        /// Whether outside code may raise it.
+        is_outside: bool,
+        /// Whether it ends by raising it again, and so is not ready for it.
+        passes_on: bool,
+    },
     /// An `ensure`, or a `rescue` of a class that is computed.
     Any,
     /// A `catch` of this tag.
@@ -28,6 +33,30 @@ pub enum Awaited {
     /// Something that outside code may raise.
     Outside,
     Throw(Sym),
+}
+
+/// Whether a handler's last statement raises what it has rescued, and it never tries again.
+pub(super) fn passes_on(clause: &Rescue) -> bool {
+    let last = match &clause.body.kind {
+        Kind::Sequence(parts) => parts.last(),
+        _ => Some(&clause.body),
+    };
+    let Some(Kind::Call(call)) = last.map(|it| &it.kind) else {
+        return false;
+    };
+    let is_the_same = match (
+        &call.arguments[..],
+        clause.target.as_ref().map(|it| &it.kind),
+    ) {
+        ([], _) => true,
+        ([Argument::Plain(given)], Some(Kind::Local(held, _))) => {
+            matches!(given.kind, Kind::Local(name, _) if name == *held)
+        }
+        _ => false,
+    };
+    let mut retries = false;
+    (clause.body).walk(&mut |it| retries |= matches!(it.kind, Kind::Retry));
+    call.receiver.is_none() && call.name.is("raise") && is_the_same && !retries
 }
 
 impl Machine {
@@ -83,12 +112,17 @@ impl Machine {
     fn takes(&mut self, handler: Handler, awaited: Awaited) -> bool {
         match (handler, awaited) {
             (
-                Handler::Rescue(rescued, _),
+                Handler::Rescue { class, .. },
                 Awaited::Exception(raised) | Awaited::Rescued(raised),
-            ) => self.is_kind(raised, rescued) != Some(false),
+            ) => self.is_kind(raised, class) != Some(false),
             (Handler::Any, Awaited::Exception(_)) => true,
-            (Handler::Rescue(rescued, _), Awaited::Named(raised)) => rescued == raised,
-            (Handler::Rescue(_, is_outside), Awaited::Outside) => is_outside,
+            (
+                Handler::Rescue {
+                    class, passes_on, ..
+                },
+                Awaited::Named(raised),
+            ) => class == raised && !passes_on,
+            (Handler::Rescue { is_outside, .. }, Awaited::Outside) => is_outside,
             (Handler::Catch(caught), Awaited::Throw(thrown)) => caught == thrown,
             _ => false,
         }

@@ -84,8 +84,10 @@ module ActiveRecord
           next parent.destroy || throw(:abort)
         end
         needs_saving = parent.new_record? || (autosave && parent.changed_for_autosave?)
+        # The parent may save this record in turn, and Rails doesn't forget then that it was given.
+        was_given = association.updated?
         saved = needs_saving ? parent.save(validate: !autosave) : true
-        __take_key(association, parent) if association.updated? || association.__awaits_row?
+        __take_key(association, parent) if was_given || association.updated? || association.__awaits_row?
         throw :abort if autosave && saved == false
       end
     end

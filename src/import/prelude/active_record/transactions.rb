@@ -116,7 +116,7 @@ module ActiveRecord
 
       def __on_transaction(event, kind, filters, options, block)
         events = Array(options[:on])
-        tests = (events.empty? ? [] : [-> { events.include?(__transaction_event) }]) + Array.wrap(options[:if])
+        tests = (events.empty? ? [] : [-> { __has_had?(events) }]) + Array.wrap(options[:if])
         in_order = kind == :after && Coexec.option(:run_after_transaction_callbacks_in_order_defined, since: 71)
         @__waits = true
         set_callback(event, kind, *filters, **options,
@@ -193,6 +193,9 @@ module ActiveRecord
     end
 
     def __transaction_event = (@__event unless @__destroyed && @__event != :destroy)
+    #: (Array[Symbol]) -> boolish
+    def __has_had?(events) = events.include?(__transaction_event)
+
     def __forget_transaction = @__event = @__enlisted_in = nil
 
     # A savepoint may have enlisted it again.
