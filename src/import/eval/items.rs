@@ -178,6 +178,7 @@ impl Machine {
         let Some(id) = collection.object().filter(|_| !more.is_empty()) else {
             return;
         };
+        self.begin_adding(id);
         let held = self.latest(id, self.slots.items);
         let known = self.listed(held);
         let items = self.condensed(known.iter().cloned().chain(more).collect());

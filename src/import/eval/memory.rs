@@ -74,6 +74,9 @@ impl Machine {
     }
 
     pub(super) fn get_to_copy(&mut self, id: ObjId, slot: Sym) -> Value {
+        if let Some(inputs) = &mut self.run.inputs {
+            inputs.is_spoilt |= slot == self.slots.items && inputs.logs.contains(&id);
+        }
         if let Some(watch) = self.run.watches.last().filter(|_| self.is_watched(id))
             && watch
                 .written_when

@@ -19,7 +19,9 @@ pub struct Inputs {
     /// In the order in which they were read.
     pub probes: Vec<Probe>,
     pub constants: Bloom,
-    /// Whether a read has made objects in the caller, which would pass for the summary's own.
+    /// The caller's logs that it has added to, and has taken to be empty.
+    pub logs: Vec<ObjId>,
+    /// Whether it has read one of those, or a read has made objects in the caller, which would pass for its own.
     pub is_spoilt: bool,
     pub awaited: FxHashMap<Awaited, bool>,
     slots: FxHashMap<Slot, Value>,
@@ -168,6 +170,21 @@ impl Machine {
             inputs.probes.push(Probe::Slot((id, slot), value.clone()));
         }
         value
+    }
+
+    /// A log, such as a transaction's list of its records, grows with each call. A summary that only
+    /// adds to one doesn't rest on what it holds, or none would fit twice.
+    pub(super) fn begin_adding(&mut self, array: ObjId) {
+        let slot = (array, self.slots.items);
+        let is_unread = (self.run.inputs.as_ref()).is_some_and(|it| !it.slots.contains_key(&slot));
+        if is_unread
+            && self.run.heap.own.get(array).is_none()
+            && self.is_aside(array)
+            && let Some(inputs) = &mut self.run.inputs
+        {
+            inputs.slots.insert(slot, Value::Items([].into()));
+            inputs.logs.push(array);
+        }
     }
 
     pub(super) fn import_slot_names(&mut self, id: ObjId) -> Vec<Sym> {

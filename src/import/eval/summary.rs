@@ -16,7 +16,7 @@ use super::heap::Heap;
 use super::memory::Slot;
 use super::recursion::Recursion;
 use super::shape::{Bloom, Fit, Inputs, Probe};
-use super::{Args, ClassId, DataKind, Eval, Machine, Note, NoteKind, Run, Value};
+use super::{Args, ClassId, DataKind, Eval, Machine, Note, NoteKind, ObjId, Run, Value};
 use crate::import::ruby::{Routine, Sym};
 use crate::import::trace::{Abridger, Event, Limit, Op, Term};
 
@@ -57,6 +57,8 @@ pub struct Summaries {
 pub struct Summary {
     pub arguments: Vec<Value>,
     pub probes: Vec<Probe>,
+    /// Of the caller. Its outcomes have only what it has added to each.
+    pub logs: Vec<ObjId>,
     pub constants: Bloom,
     pub premises: BTreeSet<Sym>,
     /// The calls that it left out, which must be under way again.
@@ -385,6 +387,7 @@ impl Machine {
             abridger,
             arguments,
             probes: inputs.probes,
+            logs: inputs.logs,
             constants: inputs.constants,
             premises: run.premises,
             cuts: notes

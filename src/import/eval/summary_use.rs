@@ -115,6 +115,11 @@ impl Copier<'_> {
                     continue;
                 }
                 let value = self.value(machine, value);
+                if *slot == machine.slots.items && self.summary.logs.contains(&id) {
+                    let added = machine.held(value);
+                    machine.append(&Value::Object(own, machine.builtin.array.into()), added);
+                    continue;
+                }
                 let value = machine.unless_unset(value, |machine| machine.latest(own, *slot));
                 written.extend(matches!(value, Value::Choice(_)).then_some((own, *slot)));
                 machine.set(own, *slot, value);

@@ -17,7 +17,7 @@ use super::{Eval, Machine, ObjId, Value};
 use crate::import::ruby::{Line, Sym, sym};
 use crate::import::trace::{Op, Term};
 
-/// Marks a list of the prelude's whose elements may be out of date.
+/// Marks a log: a list of the prelude's that only grows, and whose elements may be out of date.
 const ASIDE: &str = "@__aside";
 /// Marks a prototype that is in no collection. The loops further out keep its copies together too.
 const SHARED: &str = "%shared";
@@ -55,9 +55,7 @@ impl Machine {
     /// Gives the objects that have several copies a prototype. `all` are the effects of the same iterations.
     pub(super) fn pair_twins(&mut self, pass: &Pass, all: &mut [Effects]) {
         let mut copies = Vec::from_iter(all.iter().flat_map(|it| &it.copies).copied());
-        copies.retain(|it| {
-            it.original != it.copy && self.peek(it.holder, sym(ASIDE)) == Value::Unset
-        });
+        copies.retain(|it| it.original != it.copy && !self.is_aside(it.holder));
         let objects = all.iter_mut().flat_map(|it| &mut it.objects);
         let mut objects = FxHashMap::from_iter(objects.map(|it| (it.0, &mut it.1)));
         let links = [self.slots.prototype, self.slots.value];
@@ -94,6 +92,10 @@ impl Machine {
             first.objects.push((population, Object::default()));
             first.objects.extend(exporter.made);
         }
+    }
+
+    pub(super) fn is_aside(&mut self, list: ObjId) -> bool {
+        self.peek(list, sym(ASIDE)) != Value::Unset
     }
 
     /// A loop is the application's own if it runs a block that the same run made before it. A callback is older.

@@ -113,8 +113,14 @@ class Range
     return to_a unless block_given?
     return Coexec.any_times { yield __any_member }.then { self } unless __counts? && @end - @begin <= LONGEST
 
-    at = @begin - 1
-    yield at while (at += 1) < (@excludes_end ? @end : @end + 1)
+    limit = @excludes_end ? @end : @end + 1
+    if limit - @begin <= 3
+      # Once its body may have left it, a `while` runs any number of times, which costs more than so few.
+      [0, 1, 2].each { |step| yield @begin + step if @begin + step < limit }
+    else
+      at = @begin - 1
+      yield at while (at += 1) < limit
+    end
     self
   end
 
