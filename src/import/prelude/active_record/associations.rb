@@ -180,10 +180,8 @@ module ActiveRecord
         after_touch(association: reflection, &touch)
       end
 
-      def __waits_for?(_event) = %i[commit before_commit rollback].any? { |event| !__callbacks_for(event).empty? }
-
       def __feels_touch?(from)
-        __waits_for?(:update) || Coexec.overrides?(self, :touch) ||
+        !__waiting_callbacks.empty? || Coexec.overrides?(self, :touch) ||
           __callbacks_for(:touch).any? do |each|
             !each.association ||
               (each.association != from && Coexec.recursive(self, true) { each.association.affects_parent? })

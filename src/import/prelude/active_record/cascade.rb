@@ -83,7 +83,7 @@ module ActiveRecord
     end
 
     def self.__leaf?(model)
-      model.descendants.empty? && !model.__waits_for?(:destroy) && !Coexec.overrides?(model, :destroy) &&
+      model.descendants.empty? && !model.__waits_for_destroy? && !Coexec.overrides?(model, :destroy) &&
         model.__callbacks_for(:destroy).all? do |each|
           !each.association && each.filter.is_a?(Proc) && !Coexec.can_write?(each.filter)
         end
@@ -95,7 +95,7 @@ module ActiveRecord
         own == model.__callbacks_for(:destroy) &&
           own.all? { |callback| callback.association && callback.conditions.empty? } &&
           %i[destroy destroy! readonly?].none? { |name| Coexec.overrides?(each, name) } &&
-          !each.__waits_for?(:destroy) &&
+          !each.__waits_for_destroy? &&
           each.__callbacks_for(:find).empty? && !each.has_attribute?("lock_version") &&
           each.__reflections.values.none?(&:affects_parent?) &&
           dependents(model).all? { |step| each.reflect_on_association(step.name) == step }

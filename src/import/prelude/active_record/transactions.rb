@@ -72,7 +72,7 @@ module ActiveRecord
       # Of several objects for one row, only one has its callbacks run.
       due = @records.select(&:__transaction_event)
       chosen = Coexec.since?(71) ? due.reverse.uniq.reverse : due.uniq
-      chosen.each { |record| record.__after_transaction(:commit) }
+      chosen.each { |record| record.__after_transaction(:commit) unless record.__outdone? }
       @records.each(&:__forget_transaction) unless @records.size == 1
       @hooks.each(&:call)
     end
@@ -119,10 +119,20 @@ module ActiveRecord
         tests = (events.empty? ? [] : [-> { __has_had?(events) }]) + Array.wrap(options[:if])
         in_order = kind == :after && Coexec.option(:run_after_transaction_callbacks_in_order_defined, since: 71)
         @__waits = true
+        earlier = __callbacks_for(event)
         set_callback(event, kind, *filters, **options,
                      if: tests, prepend: in_order || options[:prepend],
                      method_name: "#{kind}_#{event}".sub("before_before", "before"), &block)
+        return unless Coexec.surely?(!events.empty? && !events.include?(:destroy))
+
+        @__for_saves = [*Coexec.setting(self, :@__for_saves), *(__callbacks_for(event) - earlier)]
       end
+
+      #: () -> Array[untyped]
+      def __waiting_callbacks = %i[commit before_commit rollback].flat_map { |event| __callbacks_for(event) }
+
+      #: () -> bool
+      def __waits_for_destroy? = !(__waiting_callbacks - [*Coexec.setting(self, :@__for_saves)]).empty?
     end
 
     module Immediate
@@ -197,6 +207,12 @@ module ActiveRecord
     def __has_had?(events) = events.include?(__transaction_event)
 
     def __forget_transaction = @__event = @__enlisted_in = nil
+
+    # From Rails 7.1, a later object for its row takes its turn. One that a cascade destroys in bulk is in no list.
+    #: () -> boolish
+    def __outdone?
+      Coexec.since?(71) && !self.class.__waits_for_destroy? && persisted? && !Coexec.some?(@__row) && Coexec.maybe
+    end
 
     # A savepoint may have enlisted it again.
     #: (Transaction) -> void
