@@ -56,7 +56,12 @@ fn collect_keys(value: &Value, keys: &mut BTreeSet<String>) {
 /// A new key goes in the schema, and needs a run here that shows it.
 #[test]
 fn real_reports_fit_and_show_every_key() {
+    let long = format!(
+        "entities: {{A: }}\ninvariants: {{empty: no A}}\nactions: {{go: {{at: 'a.rb:1', do: [{}create: A]}}}}",
+        "require: no A, ".repeat(101)
+    );
     let project = Project::with(&[
+        ("more/long.yaml", &long),
         ("forum.yaml", &FORUM.replace("too_early", "soon")),
         ("base.yaml", include_str!("baselines/version-1.yaml")),
         ("more/bad é.yaml", "entities: {A: {fieldz: }}"),
