@@ -86,7 +86,7 @@ fn judge(model: &Model, observed: &Observed, budget: Budget, findings: &mut Find
     let unread = model.actions.iter().flat_map(|(_, action)| &action.unread);
     findings.gaps = unread.map(|gap| gap.what.clone()).collect();
     let (judge, counts) = (Judge::new(model, budget), &mut findings.counts);
-    counts.runaways = observed.runaways;
+    counts.dropped = observed.dropped;
     let mut faulty = BTreeSet::new();
     for sample in &observed.samples {
         let mut translation = Translation::new(model);

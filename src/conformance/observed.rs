@@ -9,7 +9,7 @@ use serde::Deserialize;
 pub struct Observed {
     pub samples: Vec<Sample>,
     /// Requests that were dropped because their callbacks never ended.
-    pub runaways: u64,
+    pub dropped: u64,
 }
 
 /// Requests that each start from the same store.

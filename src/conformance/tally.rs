@@ -24,7 +24,7 @@ pub struct Counts {
     pub requests: u64,
     pub wrote: u64,
     /// Not among the requests.
-    pub runaways: u64,
+    pub dropped: u64,
     pub skipped: u64,
     pub partial: u64,
     pub idle: u64,
@@ -58,7 +58,7 @@ impl Tally {
         let (sum, counts) = (&mut self.counts, findings.counts);
         sum.requests += counts.requests;
         sum.wrote += counts.wrote;
-        sum.runaways += counts.runaways;
+        sum.dropped += counts.dropped;
         sum.skipped += counts.skipped;
         sum.partial += counts.partial;
         sum.idle += counts.idle;
@@ -115,7 +115,10 @@ impl Display for Tally {
             (counts.skipped, "  skipped, as the store breaks a rule"),
             (counts.out_of_budget, "  out of budget"),
             (counts.faulty, "  faults"),
-            (counts.runaways, "requests dropped for endless callbacks"),
+            (
+                counts.dropped,
+                "requests dropped for endless callbacks or an error of the storage",
+            ),
         ] {
             writeln!(out, "{count:8} {what}")?;
         }

@@ -131,6 +131,7 @@ module ActiveRecord
         Coexec.writers(:primitive, "#{ids}=")
         Coexec.writers(:collections, name)
         before_destroy(association: reflection) { association(name).handle_dependency } if options[:dependent]
+        before_save :__note_whether_new
         %i[after_create after_update].each do |event|
           send(event, **reflection.when_used) { __autosave_children(association(name)) }
         end

@@ -118,6 +118,10 @@ module ActiveRecord
       raise Rollback if !child.save(validate: !autosave) && autosave
     end
 
+    # It has its turn where the last collection is declared. By then a parent may have saved this record.
+    #: () -> void
+    def __note_whether_new = @__saving_new = !@__saving_new && new_record?
+
     def __autosave_children(association)
       return unless association.used?
 

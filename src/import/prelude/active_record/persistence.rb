@@ -116,7 +116,7 @@ module ActiveRecord
 
     def create_or_update(**, &block)
       Coexec.recursive(self, true) do
-        Coexec.with_variable(self, :@__saving_new, !@__saving_new && new_record?) do
+        Coexec.with_variable(self, :@__saving_new, !!@__saving_new) do
           run_callbacks(:save) do
             raise ReadOnlyRecord if readonly?
 

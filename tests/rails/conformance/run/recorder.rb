@@ -21,13 +21,14 @@ module Conformance
       ActiveSupport::Notifications.subscribe('sql.active_record') { |*, payload| note(payload) }
     end
 
-    # Nil if callbacks set each other off without end.
+    # Nil if callbacks set each other off without end, or the request breaks the assumption that outside code raises
+    # only inside a `rescue`.
     def record(&)
       @sql = []
       Timeout.timeout(MOST_SECONDS, Runaway, &)
       { sql: @sql } unless runaway?
     rescue StandardError => e
-      { sql: @sql, exception: describe(e), violation: violation(e) } unless runaway?
+      { sql: @sql, exception: describe(e), violation: violation(e) } unless runaway? || from_storage?(e)
     rescue SystemStackError
       nil
     ensure
@@ -38,6 +39,8 @@ module Conformance
     private
 
     def runaway? = @sql.size > MOST_STATEMENTS
+
+    def from_storage?(error) = error.backtrace.first.include?('/activestorage')
 
     def note(payload)
       return if @sql.nil? || payload[:name] == 'SCHEMA'

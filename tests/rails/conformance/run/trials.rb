@@ -19,12 +19,12 @@ module Conformance
       @routes = Framework.boot(folder, @domain)
       @database = Database.new(@domain)
       @recorder = Recorder.new(@domain, folder)
-      @runaways = 0
+      @dropped = 0
     end
 
     def run
       stores = Stores.new(@dice, @domain, @database)
-      { samples: Array.new(STORES) { sample(stores.draw) }, runaways: @runaways }
+      { samples: Array.new(STORES) { sample(stores.draw) }, dropped: @dropped }
     end
 
     private
@@ -43,7 +43,7 @@ module Conformance
     def trial(actions, source, parameters, &)
       writes = @database.writes
       outcome = @recorder.record(&)
-      @runaways += 1 unless outcome
+      @dropped += 1 unless outcome
       connection = ActiveRecord::Base.connection
       connection.rollback_transaction while connection.transaction_open?
       after = @database.writes == writes ? @before : @database.dump.tap { @database.restore(@rows) }
