@@ -6,6 +6,7 @@
 //! terms that an event needs.
 
 mod abridge;
+mod changes;
 mod closing;
 mod data;
 mod event;
