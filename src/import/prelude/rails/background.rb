@@ -368,10 +368,11 @@ module Rake
       @prerequisites = []
     end
 
-    # Those that it depends on come first, and may leave variables for it. It runs only once.
+    # Those that it depends on come first, and may leave variables for it. It runs only once, unless
+    # it has been enabled again in some way that is not followed.
     #: (*untyped) -> void
     def invoke(*)
-      return if @is_invoked
+      return if @is_invoked && Coexec.maybe
 
       @is_invoked = true
       Coexec.recursive(self, nil) do
