@@ -73,36 +73,93 @@ module Pundit
     def ask(policy, subject, query) = policy.send(query) ? record(subject) : raise(NotAuthorizedError)
   end
 
+  module CacheStore
+    class NullStore
+      #: () -> NullStore
+      def self.instance = new
+
+      #: (**untyped) { () -> untyped } -> untyped
+      def fetch(**) = yield
+    end
+
+    # A policy is kept with the first object that stood for its row.
+    class LegacyStore
+      #: (?Hash[untyped, untyped]) -> void
+      def initialize(policies = {})
+        @policies = policies
+      end
+
+      # Saving a new record changes its `hash`, so what was kept for it is no longer found.
+      #: (record: untyped, **untyped) { () -> untyped } -> untyped
+      def fetch(record:, **)
+        return yield if record.is_a?(ActiveRecord::Base) && record.previously_new_record? && Coexec.maybe
+
+        @policies[record] ||= yield
+      end
+    end
+  end
+
+  class Context
+    attr_reader :user, :policy_cache
+
+    #: (user: untyped, ?policy_cache: untyped) -> void
+    def initialize(user:, policy_cache: CacheStore::NullStore.instance)
+      @user = user
+      @policy_cache = policy_cache
+    end
+
+    #: (untyped, query: untyped, policy_class: Class?) -> untyped
+    def authorize(subject, query:, policy_class:)
+      Pundit.ask(policy_class ? policy_class.new(user, Pundit.record(subject)) : policy!(subject), subject, query)
+    end
+
+    #: (untyped) -> untyped
+    def policy(subject) = policy_cache.fetch(user: user, record: subject) { Pundit.policy(user, subject) }
+
+    #: (untyped) -> untyped
+    def policy!(subject) = policy(subject) || raise(NotDefinedError)
+
+    #: (untyped) -> untyped
+    def policy_scope(subject) = Pundit.policy_scope(user, subject)
+    alias policy_scope! policy_scope
+  end
+
   module Authorization
     #: () -> untyped
     def pundit_user = current_user
 
+    # Since 2.3.2 it is kept for the request, and with it the user.
+    #: () -> Context
+    def pundit
+      is_kept = Coexec.gem_since?("pundit", 23) && !%w[2.3.0 2.3.1].include?(Coexec.gem_version("pundit"))
+      is_kept ? (@pundit ||= __pundit) : __pundit
+    end
+
+    #: () -> Context
+    def __pundit = Context.new(user: pundit_user, policy_cache: CacheStore::LegacyStore.new(policies))
+
     #: (untyped, ?untyped, ?policy_class: Class?) -> untyped
     def authorize(subject, query = nil, policy_class: nil)
       query ||= "#{action_name}?"
-      return Pundit.authorize(pundit_user, subject, query, policy_class: policy_class) if policy_class
-
       # Before 2.2 it goes by a controller's own `policy`.
-      is_overridden = Coexec.overrides?(self.class, :policy) && !Coexec.gem_since?("pundit", 22)
-      Pundit.ask(is_overridden ? policy(subject) : __policy(subject), subject, query)
+      is_overridden = !policy_class && Coexec.overrides?(self.class, :policy) && !Coexec.gem_since?("pundit", 22)
+      return Pundit.ask(policy(subject), subject, query) if is_overridden
+
+      pundit.authorize(subject, query: query, policy_class: policy_class)
     end
 
     #: (untyped) -> untyped
-    def policy(subject) = __policy(subject)
+    def policy(subject) = pundit.policy!(subject)
 
-    # A policy is kept for the request, with the first object that stood for its row.
-    #: (untyped) -> untyped
-    def __policy(subject) = __kept(:@__policies, subject) { Pundit.policy!(pundit_user, subject) }
+    # Applications clear these two by their names.
+    #: () -> Hash[untyped, untyped]
+    def policies = @_pundit_policies ||= {}
 
-    #: (Symbol, untyped) { () -> untyped } -> untyped
-    def __kept(slot, subject)
-      kept = instance_variable_get(slot) || []
-      found = kept.detect { |each| each[0] == subject }
-      found ? found[1] : yield.tap { |made| instance_variable_set(slot, kept + [[subject, made]]) }
-    end
+    #: () -> Hash[untyped, untyped]
+    def policy_scopes = @_pundit_policy_scopes ||= {}
 
     #: () -> void
-    def pundit_reset! = @__policies = @__scopes = nil
+    def pundit_reset! = @pundit = @_pundit_policies = @_pundit_policy_scopes = nil
 
     #: (untyped, ?policy_scope_class: Class?) -> untyped
     def policy_scope(subject, policy_scope_class: nil)
@@ -110,7 +167,7 @@ module Pundit
     end
 
     #: (untyped) -> untyped
-    def pundit_policy_scope(subject) = __kept(:@__scopes, subject) { Pundit.policy_scope!(pundit_user, subject) }
+    def pundit_policy_scope(subject) = policy_scopes[subject] ||= pundit.policy_scope!(subject)
 
     #: () -> void
     def verify_authorized = (raise AuthorizationNotPerformedError if Coexec.maybe)

@@ -28,8 +28,9 @@ module Conformance
 
       model = any_model
       rows = "policy_scope(#{model.name})"
-      lines(Array.new(roll(1..2)) do
-        case one_of(:bulk, :each, :held)
+      lines(Array.new(roll(1..3)) do
+        case one_of(:bulk, :each, :held, :forget)
+        when :forget then one_of('policy_scopes.clear', '@_pundit_policy_scopes = nil', 'policies.clear')
         when :bulk then "#{rows}.#{relation_message(model)}"
         when :each then "#{rows}.each(&:#{one_of('destroy', 'touch', 'save')})"
         when :held then lines("#{declare(model.table, Type.new(:relation, model))} = #{rows}", write)
