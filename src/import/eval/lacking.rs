@@ -1,5 +1,6 @@
 //! A method that a record or a model lacks, and that is unlikely to be a gem's.
 
+use super::classes::Method;
 use super::{Args, ClassId, Machine, Origin, Value};
 use crate::import::ruby::Sym;
 
@@ -17,17 +18,31 @@ impl Machine {
         if self.classes.find(class, name).is_some() || !self.gaps_of(class).is_empty() {
             return false;
         }
-        let is_made = !name.text().ends_with('=')
+        let is_defined = self.writers.defined.contains(&name);
+        let may_be_made = !name.text().ends_with('=')
             && !self.writers.columns.contains(&name)
-            && !self.writers.defined.contains(&name);
+            && !(is_defined && self.may_be_mixed_in(name));
         self.classes.ids().any(|other| {
             let method = (self.classes[other].entity).and_then(|_| self.classes.find(other, name));
             method.is_some_and(|method| {
-                is_made
+                may_be_made && !(is_defined && self.is_written_out(&method))
                     || self.classes[method.owner].origin == Origin::Application
                         && self.classes.lineage(other).any(|up| up == base)
             })
         })
+    }
+
+    /// Whether a module has the application's own code under this name, which a gem could give any class.
+    fn may_be_mixed_in(&self, name: Sym) -> bool {
+        let modules = self.classes.ids().filter(|&it| self.classes[it].is_module);
+        modules
+            .filter_map(|it| self.classes[it].methods.get(&name))
+            .any(|it| self.is_written_out(it))
+    }
+
+    /// Whether it is the application's code, and not what a declaration has made.
+    fn is_written_out(&self, method: &Method) -> bool {
+        (method.routine()).is_none_or(|it| !self.sources[it.line.file].is_prelude)
     }
 
     /// Whether a record is asked for a writer, or for what the application's other objects have.
