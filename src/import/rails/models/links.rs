@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::description::{Association, Described, Macro};
 use super::names::{fresh_name, word};
-use super::{Builder, Role, Rule, RuleKind};
+use super::{Builder, KeyColumns, Role, Rule, RuleKind};
 use crate::import::document::{Field, Members, Type};
 use crate::import::place::Place;
 use crate::import::ruby::{Sym, sym};
@@ -392,13 +392,9 @@ impl<'a> Builder<'a> {
             else {
                 continue;
             };
-            let is_just_it = |columns: &[Sym]| {
-                columns
-                    .iter()
-                    .all(|&it| it == column || Some(it) == type_column)
-            };
-            let is_enforced = table.indexes.iter().any(|it| it.source.condition.is_none() && is_just_it(&it.columns))
-                || models.rules.iter().any(|it| it.entity == holder && it.condition.is_none() && matches!(&it.kind, RuleKind::Unique { columns, .. } if is_just_it(columns)));
+            let key = KeyColumns(column, type_column);
+            let is_enforced = key.are_unique_in(table)
+                || (models.rules.iter()).any(|it| it.entity == holder && key.are_unique_by(it));
             let has_many = holders.iter().any(|it| {
                 it.2.kind == Macro::HasMany
                     && (models.root(it.0), it.1, &it.2.foreign_key)

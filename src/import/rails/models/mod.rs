@@ -134,6 +134,26 @@ pub enum RuleKind {
     HasOne(FieldId, EntityId),
 }
 
+/// The columns of a key: its id, and its type if it is polymorphic.
+#[derive(Clone, Copy)]
+pub struct KeyColumns(pub Sym, pub Option<Sym>);
+
+impl KeyColumns {
+    fn include(self, columns: &[Sym]) -> bool {
+        (columns.iter()).all(|&it| it == self.0 || Some(it) == self.1)
+    }
+
+    /// Whether an index keeps two rows from having the same key.
+    pub fn are_unique_in(self, table: &Table) -> bool {
+        (table.indexes.iter()).any(|it| it.source.condition.is_none() && self.include(&it.columns))
+    }
+
+    /// Whether a validation says that no two rows have.
+    pub fn are_unique_by(self, rule: &Rule) -> bool {
+        matches!(&rule.kind, RuleKind::Unique { columns, .. } if rule.condition.is_none() && self.include(columns))
+    }
+}
+
 impl Column {
     pub fn as_read(&self) -> &Self {
         (self.mirror.as_deref().filter(|_| self.is_bare)).unwrap_or(self)

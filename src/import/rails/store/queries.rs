@@ -3,7 +3,7 @@
 use super::columns::Cell;
 use super::{Define, Store};
 use crate::import::eval::{Args, DataKind, Eval, Item, Machine, Value};
-use crate::import::rails::models::{Role, RuleKind};
+use crate::import::rails::models::{KeyColumns, Role, RuleKind};
 use crate::import::ruby::{Sym, sym};
 use crate::import::trace::{Op, Read, Sort, Term};
 use crate::model::{EntityId, FieldId};
@@ -224,25 +224,22 @@ impl<'a> Store<'a> {
     /// Whether several rows may now have one owner's key. A rule says that none did when the action began.
     fn may_share(&mut self, entity: EntityId, name: Option<Sym>, owner: Option<EntityId>) -> Term {
         let role = self.key(entity, name).map(|it| &it.column.role);
-        let Some(&Role::Key(Some(field), type_column)) = role else {
+        let (Some(name), Some(&Role::Key(Some(field), type_column))) = (name, role) else {
             return Term::TRUE;
         };
-        let is_the_key =
-            |columns: &[Sym]| (columns.iter()).all(|&it| [name, type_column].contains(&Some(it)));
-        let mut indexes = self.models.table(entity).indexes.iter();
-        if indexes.any(|it| it.source.condition.is_none() && is_the_key(&it.columns)) {
+        let key = KeyColumns(name, type_column);
+        if key.are_unique_in(self.models.table(entity)) {
             return Term::FALSE;
         }
         let trace = &mut self.machine.trace;
         let rules = self.models.rules.iter();
         let mut rules =
             rules.filter(|it| it.condition.is_none() && trace.tables.is_a(entity, it.entity));
-        let has_rule = rules.any(|rule| match &rule.kind {
-            RuleKind::Unique { columns, .. } => is_the_key(columns),
-            &RuleKind::HasOne(key, of) => {
-                key == field && owner.is_some_and(|it| trace.tables.is_a(it, of))
+        let has_rule = rules.any(|rule| match rule.kind {
+            RuleKind::HasOne(own, of) => {
+                own == field && owner.is_some_and(|it| trace.tables.is_a(it, of))
             }
-            RuleKind::Present(_) => false,
+            _ => key.are_unique_by(rule),
         });
         match has_rule {
             true => trace.may_have_linked(field),
