@@ -38,12 +38,15 @@ module Conformance
     def task
       first = nest('task prepare: :environment do', body(exit: 'next')) if @dice.chance(40)
       needs = first && @dice.chance(60) ? ':prepare' : ':environment'
-      invoked = 'Rake::Task["data:prepare"].invoke' if first && @dice.chance(40)
+      invoked = [renewal, 'Rake::Task["data:prepare"].invoke'] if first && @dice.chance(60)
       ['rake data:tidy', 'lib/tasks/data.rake',
        nest('namespace :data do', first,
             nest("task :tidy, %i[#{@parameters.join(' ')}] => #{needs} do |_, args|", bindings('args[:%s]'), invoked,
                  body(*@parameters, exit: 'next')))]
     end
+
+    # A task runs once, unless it is enabled again.
+    def renewal = @dice.one_of(nil, 'Rake::Task["data:prepare"].reenable', 'Rake.application.tasks.each(&:reenable)')
 
     # What `subscribed` has loaded is still there when a message comes.
     def channel

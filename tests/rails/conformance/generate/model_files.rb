@@ -30,6 +30,7 @@ module Conformance
       callbacks = Array.new(@dice.weighted(0 => 7, 1 => 7, 2 => 3, 3 => 1)) { @callbacks.callback }
       callbacks << @callbacks.callback if @model.soft_deletion
       shared = callbacks.shift if @dice.chance(20)
+      @has_concern = !shared.nil?
       @methods << @callbacks.override if @dice.chance(10)
       @methods << routine if @dice.chance(35)
       @methods << class_routine if @dice.chance(10)
@@ -45,7 +46,9 @@ module Conformance
       declaration, method = @callbacks.callback
       added = [method, (@callbacks.override if @dice.chance(40))]
       name = "#{@model.name}Decorator"
-      source = if @dice.chance(40)
+      source = if @has_concern && @dice.chance(60)
+                 lines(nest("module #{concern_name}", added), nest("#{@model.name}.class_eval do", declaration))
+               elsif @dice.chance(40)
                  nest("#{@model.name}.class_eval do", declaration, added)
                else
                  lines(nest("module #{name}", nest('def self.prepended(base)', nest('base.class_eval do', declaration)),

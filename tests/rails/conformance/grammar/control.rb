@@ -110,7 +110,7 @@ module Conformance
     def transaction_body(*bound) = interrupted(*bound, looping: false, transacting: true, exit: nested_exit)
 
     def transaction
-      receiver = one_of('ActiveRecord::Base', 'ApplicationRecord', any_model.name)
+      receiver = one_of('ActiveRecord::Base', 'ApplicationRecord', any_model.name, relation.code)
       nested = @scope.transacting || !@scope.free?
       if !nested && chance(30)
         code = inside(transacting: true, looping: false, exit: nested_exit, depth: @scope.depth) { nested_pair }
