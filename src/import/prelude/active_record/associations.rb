@@ -307,7 +307,14 @@ module ActiveRecord
     #: () -> void
     def __lose_links = (reset if used?)
 
-    def scope = __scope.__setting(:@association, self)
+    def scope = (__enclosing_scope || __scope).__setting(:@association, self)
+
+    # From Rails 6, it goes by a relation of its own while that is the current scope, as in a class method.
+    #: () -> Relation?
+    def __enclosing_scope
+      current = klass.__current_scope if $__scopes && Coexec.rails_version >= 60
+      current if current&.__of?(self)
+    end
 
     def __scope
       if Coexec.key?(klass, @reflection.foreign_key)
@@ -353,7 +360,7 @@ module ActiveRecord
     def build_record(attributes)
       given = attributes&.__pairs || {}
       names = given.__certain_keys.keys.map(&:to_s)
-      scoped = __scope.__attributes
+      scoped = (__enclosing_scope || __scope).__attributes
       klass.new(attributes) do |record|
         # But for its key, the scope leaves alone what has been given, or changed by a default scope or a writer.
         shared = scoped.select do |name, _|

@@ -25,7 +25,9 @@ module ActiveRecord
     def relation = Relation.new(self)
     def unscoped(&block) = block ? relation.scoping(&block) : relation
 
-    def default_scope(body = nil, **, &block)
+    def default_scope(body = nil, all_queries: nil, &block)
+      # It would keep a record's own UPDATE or DELETE from a row outside the scope.
+      Coexec.gap("a scope for `all_queries`") if all_queries
       @__default_scopes = (Coexec.setting(self, :@__default_scopes) || []) + [body || block]
     end
 

@@ -293,7 +293,15 @@ module ActiveRecord
       end
     end
 
-    def scoping(**, &block) = klass.__with_scope(self, &block)
+    #: (?all_queries: bool?) { () -> untyped } -> untyped
+    def scoping(all_queries: nil, &block)
+      Coexec.gap("a scope for `all_queries`") if all_queries
+      klass.__with_scope(self, &block)
+    end
+
+    #: (Association) -> boolish
+    def __of?(other) = @association && @association.reflection == other.reflection && @association.owner.equal?(other.owner)
+
     def table_name = klass.table_name
     def primary_key = klass.primary_key
     def name = klass.name
