@@ -9,12 +9,20 @@ module ActiveRecord
 
     def self.survey(model)
       steps = []
-      return false unless __steps(model, steps, true)
+      return false if !__steps(model, steps, true) || __may_outrun?(model, steps)
 
       tables = [model, *steps.map(&:klass)].map(&:table_name)
       followed = steps.map { |step| [step.klass.table_name, step.foreign_key] }
       tables.flat_map { |table| Coexec.restricting(table) }
             .all? { |key| followed.include?(key) || !tables.include?(key[0]) }
+    end
+
+    # Whether one row's cascade may delete a row before that has had the turn for its own.
+    #: (Class, Array[Reflection]) -> bool
+    def self.__may_outrun?(model, steps)
+      deleted = steps.select { |step| %i[delete delete_all].include?(step.options[:dependent]) }.map(&:klass)
+      destroyed = [model, *steps.select { |step| __destroys?(step) }.map(&:klass)]
+      destroyed.any? { |each| !dependents(each).empty? && deleted.map(&:table_name).include?(each.table_name) }
     end
 
     def self.dependents(model)
