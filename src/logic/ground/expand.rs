@@ -16,6 +16,8 @@ use crate::logic::{Definition, Prop, Sort, Term, Var};
 
 /// Work that folds to constants adds no gate, so it has a limit of its own.
 const STEPS_PER_NODE: usize = 16;
+/// Its results are remembered all the same, and may then take more memory than the gates.
+const RESULTS_PER_NODE: usize = 2;
 
 /// What a term stands for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -323,8 +325,9 @@ impl Expander {
     fn step(&mut self) -> Expanded<()> {
         self.steps_left = self.steps_left.checked_sub(1).ok_or(TooLarge)?;
         let is_late = || self.deadline.is_some_and(|end| Instant::now() >= end);
-        if self.circuit.len() > self.node_limit || self.steps_left.is_multiple_of(1024) && is_late()
-        {
+        let results = self.props.len() + self.terms.len();
+        let size = self.circuit.len().max(results / RESULTS_PER_NODE);
+        if size > self.node_limit || self.steps_left.is_multiple_of(1024) && is_late() {
             Err(TooLarge)
         } else {
             Ok(())
