@@ -307,6 +307,28 @@ actions:
 }
 
 #[test]
+fn a_key_that_a_loop_has_left_stale_has_no_link() {
+    let spec = "
+entities:
+  Post: {}
+  Pin: {fields: {post: {type: Post, inverse: pins, on_delete: dangle}}}
+constraints:
+  unique: forall a in Pin - stale(Pin.post), b in Pin - stale(Pin.post) | some a.post and a.post == b.post implies a == b
+actions:
+  go:
+    atomic: false
+    deferred: true
+    do:
+      - for: post in Post
+        do:
+          - pick: pin in post.pins
+          - set: pin.post = post
+          - if: some post.pins - pin
+            then: [raise: unique]";
+    assert!(avoided(spec).contains(&"unique".to_owned()));
+}
+
+#[test]
 fn a_failure_has_the_witness_of_an_earlier_statement() {
     let proved = |deleted: &str| {
         avoided(&format!(

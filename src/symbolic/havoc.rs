@@ -55,8 +55,11 @@ impl<'a> Evaluator<'a> {
                 }
                 Relation::Stale(field) => {
                     let may_be_old = footprint.assigns.contains(&field) || !losing.is_empty();
+                    // Marks come after fields in a footprint, so these are the links that it leaves.
+                    let links = state.store.clone();
                     self.rewrite_mark(&mut state.store, Mark::Stale(field), move |it, row, was| {
-                        let any = it.flag(source, row.class, &[row]);
+                        let has_room = it.has_room_for_mark(field, || it.held(&links, row, field));
+                        let any = it.logic.and([it.flag(source, row.class, &[row]), has_room]);
                         it.logic.ite(is_written(it, row, may_be_old), any, was)
                     });
                 }

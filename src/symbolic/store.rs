@@ -103,20 +103,28 @@ impl<'a> Evaluator<'a> {
             _ if row.is_created_after(0) => Prop::FALSE,
             Mark::Live(_) => it.initially_flagged_live(row),
             Mark::Stale(field) if it.model.fields[field].may_dangle => {
-                // A single field holds the stale key in place of a link.
                 let links = it.field(&Store::default(), field).at(it, row);
-                let is_linked = match it.model.fields[field].ty.multiplicity {
-                    Multiplicity::Set => Prop::FALSE,
-                    _ => it.non_empty(&links),
-                };
+                let has_room = it.has_room_for_mark(field, || links);
                 let (is_live, is_marked) = (
                     it.initially_flagged_live(row),
                     it.flag(source, row.class, &[row]),
                 );
-                it.logic.and([is_live, is_marked, it.logic.not(is_linked)])
+                it.logic.and([is_live, is_marked, has_room])
             }
             Mark::Stale(_) => Prop::FALSE,
         })
+    }
+
+    /// A single field holds a stale key in place of a link.
+    pub(super) fn has_room_for_mark(
+        &self,
+        field: FieldId,
+        links: impl FnOnce() -> Set<'a>,
+    ) -> Prop {
+        match self.model.fields[field].ty.multiplicity {
+            Multiplicity::Set => Prop::TRUE,
+            _ => self.logic.not(self.non_empty(&links())),
+        }
     }
 
     fn initial_field(&self, field: FieldId) -> Lazy<'a, Set<'a>> {
