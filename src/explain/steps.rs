@@ -24,7 +24,7 @@ pub fn steps(names: &mut Names<'_>, events: &[Event], detail: Detail) -> (Vec<St
         .into_iter()
         .map(|s| (s.id, s))
         .collect();
-    let is_generated = (names.model.sources.origin(names.action.span).in_spec).is_some();
+    let is_generated = names.model.is_generated(names.action);
     let is_maybe = |event: &Event| {
         (statements.get(&event.stmt)).is_some_and(|it| matches!(it.kind, StmtKind::Maybe(..)))
     };

@@ -55,6 +55,11 @@ pub struct Model {
 }
 
 impl Model {
+    /// Whether it says where in some source code it comes from.
+    pub fn is_generated(&self, action: &Action) -> bool {
+        self.sources.origin(action.span).in_spec.is_some()
+    }
+
     /// The spec's own file.
     pub fn path(&self) -> &Path {
         self.sources.path(FileId(0))

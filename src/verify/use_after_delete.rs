@@ -22,7 +22,10 @@ pub fn check(
     loops: &Loops,
     all: &[&Stmt],
 ) -> Vec<(usize, UseAfterDelete)> {
-    let deadline = context.spec.deadline(Duration::ZERO);
+    let deadline = match context.is_long() {
+        true => context.spec.early_deadline(),
+        false => context.spec.deadline(Duration::ZERO),
+    };
     let mut found: Vec<(usize, UseAfterDelete)> = Vec::new();
     let mut shrinkable = context.spec.model.shrinkable(context.action);
     for (place, stmt) in all.iter().enumerate() {

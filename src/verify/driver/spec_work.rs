@@ -50,6 +50,8 @@ impl<'a> SpecWork<'a> {
                 true => is_home,
                 false => share.has_rest,
             };
+            // An importer lets a run stop once it has no more to write, so none need get to the last statement.
+            let has_an_end = context.action.atomic || !spec.model.is_generated(context.action);
             let mut work = ActionWork::new(context, properties.listed, scope);
             if share.has_rest {
                 work.adopt(properties.unaffected);
@@ -57,7 +59,7 @@ impl<'a> SpecWork<'a> {
             for (lint, is_ours) in [
                 (Lint::Hints, share.has_rest),
                 (Lint::UseAfterDelete, has_suspects),
-                (Lint::Vacuity, share.has_rest),
+                (Lint::Vacuity, share.has_rest && has_an_end),
             ] {
                 if is_ours && scope == Scope::Check {
                     work.add_lint(lint);

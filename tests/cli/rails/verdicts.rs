@@ -333,3 +333,25 @@ end\n";
     let loops = report["loops"].to_string();
     assert!(loops.contains("tried it only briefly"), "{loops}");
 }
+
+#[test]
+fn a_last_write_that_no_run_makes_is_no_sign_of_an_empty_proof() {
+    let project = copy_of("forum");
+    let controller = "class UsersController < ActionController::Base
+  def destroy
+    Post.delete_all
+    User.find(params[:id])
+    Post.joins(:user).first!.user.delete
+  end
+end\n";
+    project.write(CONTROLLER, controller);
+    import(&project);
+    let command = format!("{DESTROY} --format json");
+    let warnings = || project.coexec(&command).json()["specs"][0]["warnings"].to_string();
+    assert_eq!(warnings(), "[]");
+
+    let spec = fs::read_to_string(project.path().join("shop.yaml")).unwrap();
+    let unplaced = Vec::from_iter(spec.lines().filter(|it| !it.starts_with("    at: ")));
+    project.write("shop.yaml", &unplaced.join("\n"));
+    assert!(warnings().contains("never_commits"), "{spec}");
+}
