@@ -74,7 +74,7 @@ impl<'a> Bench<'a> {
     fn loops(&self) -> Option<&Loops<'a>> {
         static WARM_UP: Once = Once::new();
         let ActionContext { spec, action, .. } = self.context;
-        let decide = || ActionContext::new(spec, action).decide_loops_for(&self.properties());
+        let decide = || ActionContext::new(spec, action).decide_loops();
         let measure = || {
             // Z3's first queries are slow, so they are not measured.
             WARM_UP.call_once(|| drop(decide()));

@@ -34,7 +34,8 @@ impl<'a> Cover<'a> {
         })
     }
 
-    pub(super) fn recalled(action: &'a Action, loops: BTreeSet<StmtId>, assumed: Rules) -> Self {
+    /// For other evidence in this folder.
+    pub(super) fn granted(action: &'a Action, loops: BTreeSet<StmtId>, assumed: Rules) -> Self {
         Self {
             action,
             loops,

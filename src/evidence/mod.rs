@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | [`Unsat`] | an unbounded query about a [`Conjecture`], under a [`ProofPlan`] | a part of a proof |
 //! | [`Proof`] | the `Unsat` of a goal, and those of each loop invariant that it assumes | `proved` |
-//! | [`Cover`] | the proofs for a whole nest of loops | `coexecutable`, and a plan that coexecutes them |
+//! | [`Cover`] | the proofs for a whole nest of loops, or the query with no quantifier for an innermost one | `coexecutable`, and a plan that coexecutes them |
 //! | [`Unaffected`] | the footprints | `proved`, with no query |
 //! | [`Redundant`] | the sets of types that an action and the rules name | a query without the other subtypes |
 //! | [`Piecewise`] | a proof for each statement that can break a property, if there is any | `proved` |

@@ -59,7 +59,7 @@ impl Receipt {
     ) -> Option<Cover<'a>> {
         let assumed = prints.rules().among(&self.assumed);
         (self.is_for(prints, covers(prints, |id| loops.contains(&id))))
-            .then(|| Cover::recalled(prints.action(), loops, assumed))
+            .then(|| Cover::granted(prints.action(), loops, assumed))
     }
 
     fn new(prints: &ActionPrints, claim: Fingerprint, assumed: &Rules) -> Self {

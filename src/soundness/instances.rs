@@ -22,8 +22,8 @@ use crate::verify::{ActionContext, Options, SpecContext};
 
 const BUDGET: Budget = Budget::steps(2_000);
 
-fn is_proved(model: &Model, action: &Action, property: &Property) -> bool {
-    let prover = Prover {
+pub(super) fn prover() -> Prover<'static> {
+    Prover {
         solver: &Z3,
         strategies: &[],
         limits: Limits {
@@ -32,7 +32,11 @@ fn is_proved(model: &Model, action: &Action, property: &Property) -> bool {
             deadline: Instant::now() + Duration::from_secs(600),
         },
         is_frugal: false,
-    };
+    }
+}
+
+fn is_proved(model: &Model, action: &Action, property: &Property) -> bool {
+    let prover = prover();
     let outline = Outline::new(model, action);
     let one = std::slice::from_ref(property);
     let proves = |deletes| prover.prove_together(&outline, one, deletes, 5_000)[0].is_some();
@@ -49,7 +53,7 @@ fn is_violated(model: &Model, action: &Action, starts: &[Start], property: &Prop
 }
 
 /// Calls `test` for each action of some seeds, which says how many claims it has tried.
-fn for_each_action(test: impl Fn(&Model, &Action, u64) -> usize) {
+pub(super) fn for_each_action(test: impl Fn(&Model, &Action, u64) -> usize) {
     let mut tried = 0;
     for seed in chosen_seeds().unwrap_or(0..20) {
         let model = generated(seed);

@@ -11,6 +11,7 @@
 //! The limits count work and not time, so a busy machine covers the same.
 //! `cargo test --lib soundness -- --nocapture` shows the counts.
 
+mod commutation;
 mod constructs;
 mod examples;
 pub(crate) mod generate;

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::Evaluator;
+use super::commutation::Choice;
 use crate::logic::{Function, Predicate, Prop, Sort, Term};
 use crate::model::{EntityId, EnumId, Kind, Model, Table};
 
@@ -108,6 +109,15 @@ impl Class {
 }
 
 impl Member {
+    /// The same one, as a term that happens to equal it stands for it.
+    pub fn unrecognised(self) -> Self {
+        Self {
+            known_by: Clock::MAX,
+            created: None,
+            ..self
+        }
+    }
+
     pub fn is_created_after(self, tick: Clock) -> bool {
         self.created.is_some() && self.known_by > tick
     }
@@ -189,7 +199,16 @@ impl Evaluator<'_> {
         })
     }
 
-    pub(super) fn new_row(&self, entity: EntityId) -> Member {
+    /// One that nothing shares, with a new row if a type is given.
+    pub(super) fn choice(&self, created: Option<EntityId>) -> Choice {
+        Choice {
+            created: created.map(|entity| self.new_row(entity)),
+            source: self.source(),
+            known_by: self.now(),
+        }
+    }
+
+    fn new_row(&self, entity: EntityId) -> Member {
         let class = Class::Rows(self.family(entity));
         let row = Member {
             created: Some(entity),

@@ -6,6 +6,7 @@
 //!
 //! Nothing about the path is ever asserted. Each *lemma* is true of every run, wherever the probes point.
 
+mod commutation;
 mod delete;
 mod exits;
 mod expr;
@@ -24,7 +25,7 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use crate::logic::{Logic, Prop, Script, Style};
-use crate::model::{Action, Model, Property, RuleId};
+use crate::model::{Action, Model, Property, RuleId, StmtId, loops};
 use crate::slicing::Outline;
 use member::Symbols;
 use quantifier::Quantifiers;
@@ -37,7 +38,7 @@ const MOST_FLATTENED: usize = 12;
 
 pub struct Query {
     pub script: Script,
-    /// For each property, some Booleans of the script. If a run violates it, some model has one of them
+    /// For each claim, some Booleans of the script. If it is false, some model has one of them
     /// true. Z3 refutes them one by one much sooner than their disjunction. `None` where one is plainly true.
     pub cases: Vec<Option<Vec<String>>>,
     /// Of the start.
@@ -60,27 +61,24 @@ pub fn query(
     deadline: Instant,
 ) -> Option<Query> {
     let evaluator = Evaluator::new(outline.model, outline.action, deletes, deadline);
-    let (logic, record) = (&evaluator.logic, run::run(&evaluator));
-    let named = |violation| {
-        let flag = logic.predicate("case", &[]);
-        evaluator.lemma(logic.implies(logic.holds(flag, &[]), violation));
-        logic.name_of(flag)
-    };
-    let cases = |property| {
-        let mut ways = evaluator.violations(&record, outline, property);
-        ways.retain(|&it| it != Prop::FALSE);
-        (!ways.contains(&Prop::TRUE)).then(|| ways.into_iter().map(named).collect())
-    };
-    let cases = properties.iter().map(cases).collect();
-    evaluator.instantiate_pairs();
-    evaluator.assume_rules_of_rows_read();
-    evaluator.tell_new_rows_apart();
-    tracing::debug!(nodes = logic.size(), "instantiating");
-    (!evaluator.is_exhausted()).then(|| Query {
-        script: logic.smtlib(&evaluator.lemmas.take(), Style::Inlined),
-        cases,
-        assumed: evaluator.assumed.take(),
-    })
+    let record = run::run(&evaluator, &[]);
+    let ways = (properties.iter()).map(|it| evaluator.violations(&record, outline, it));
+    evaluator.query(ways.collect())
+}
+
+/// The same, with cases for each of these loops, if it lacks a cover. One that has a loop inside it gets `None`.
+pub fn query_for_covers(outline: &Outline, wanted: &[StmtId], deadline: Instant) -> Option<Query> {
+    let (model, action) = (outline.model, outline.action);
+    let evaluator = Evaluator::new(model, action, LoopDeletes::Arbitrary, deadline);
+    let mut innermost = wanted.to_vec();
+    innermost.retain(|&id| {
+        action
+            .loop_at(id)
+            .is_some_and(|it| loops(&it.body).is_empty())
+    });
+    let record = run::run(&evaluator, &innermost);
+    let ways = |id| (record.disturbances.get(id).cloned()).unwrap_or(vec![Prop::TRUE]);
+    evaluator.query(wanted.iter().map(ways).collect())
 }
 
 /// What all the values of one pass share.
@@ -120,6 +118,30 @@ impl<'a> Evaluator<'a> {
             steps: Cell::new(0),
             has_given_up: Cell::new(action.recurses),
         }
+    }
+
+    /// For the ways in which each claim may be false.
+    fn query(&self, claims: Vec<Vec<Prop>>) -> Option<Query> {
+        let logic = &self.logic;
+        let named = |way| {
+            let flag = logic.predicate("case", &[]);
+            self.lemma(logic.implies(logic.holds(flag, &[]), way));
+            logic.name_of(flag)
+        };
+        let cases = |mut ways: Vec<Prop>| {
+            ways.retain(|&it| it != Prop::FALSE);
+            (!ways.contains(&Prop::TRUE)).then(|| ways.into_iter().map(named).collect())
+        };
+        let cases = claims.into_iter().map(cases).collect();
+        self.instantiate_pairs();
+        self.assume_rules_of_rows_read();
+        self.tell_new_rows_apart();
+        tracing::debug!(nodes = logic.size(), "instantiating");
+        (!self.is_exhausted()).then(|| Query {
+            script: logic.smtlib(&self.lemmas.take(), Style::Inlined),
+            cases,
+            assumed: self.assumed.take(),
+        })
     }
 
     fn lemma(&self, lemma: Prop) {

@@ -4,7 +4,7 @@
 //! iteration of a loop on the way there. A run that breaks it has a first claim that is false, so
 //! each claim may assume those before it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Evaluator;
 use super::expr::View;
@@ -21,6 +21,8 @@ pub struct Record<'a> {
     pub failures: Vec<Raised<'a>>,
     /// That it gets to the end, and how.
     pub end: (Prop, State<'a>),
+    /// For each loop that is in question, the ways in which it may lack a cover.
+    pub disturbances: BTreeMap<StmtId, Vec<Prop>>,
 }
 
 /// A place where the run may end in a failure, other than a commit's.

@@ -1,28 +1,28 @@
 //! The one pass over the statements, and its record of where a property is at stake.
 
 use super::Evaluator;
+use super::commutation::{Choice, Choices};
 use super::expr::View;
-use super::member::Member;
+use super::member::{Class, Member};
 use super::obligation::{Point, Record, Role};
 use super::sets::{Part, Set};
 use super::store::{Mark, State};
 use crate::logic::Prop;
 use crate::model::{Exception, Failure, Multiplicity, Stmt, StmtId, StmtKind, WriteOp};
 
-pub fn run<'a>(evaluator: &Evaluator<'a>) -> Record<'a> {
+/// It also looks into the covers of these `loops`, which have none inside them.
+pub fn run<'a>(evaluator: &Evaluator<'a>, loops: &[StmtId]) -> Record<'a> {
     let (action, mut state) = (evaluator.action, evaluator.start());
     let needed = (action.params.iter())
         .filter(|&&param| action.variables[param].ty.multiplicity == Multiplicity::One);
     let given = needed.map(|&param| evaluator.non_empty(&state.variable(param)));
+    let none = Choices::default();
     let mut runner = Runner {
-        evaluator,
         reach: evaluator.logic.and(given),
         is_in_a_unit: action.atomic,
-        handlers: Vec::new(),
-        caught: Vec::new(),
-        written: Set::default(),
-        record: Record::default(),
+        ..Runner::apart(evaluator, &none)
     };
+    (runner.record.disturbances).extend(loops.iter().map(|&id| (id, Vec::new())));
     if action.atomic {
         runner.note(None, Role::Known, &state, Prop::TRUE);
     }
@@ -47,9 +47,25 @@ pub(super) struct Runner<'e, 'a> {
     /// The rows of the latest write.
     pub written: Set<'a>,
     pub record: Record<'a>,
+    /// Those that it shares with another run.
+    choices: &'e Choices,
 }
 
-impl<'a> Runner<'_, 'a> {
+impl<'e, 'a> Runner<'e, 'a> {
+    /// For a block on its own, which has no handler around it.
+    pub(super) fn apart(evaluator: &'e Evaluator<'a>, choices: &'e Choices) -> Self {
+        Self {
+            evaluator,
+            reach: Prop::TRUE,
+            is_in_a_unit: true,
+            handlers: Vec::new(),
+            caught: Vec::new(),
+            written: Set::default(),
+            record: Record::default(),
+            choices,
+        }
+    }
+
     /// Where `entered` holds. It and the other methods give the condition that the run goes on.
     pub(super) fn block(
         &mut self,
@@ -100,6 +116,9 @@ impl<'a> Runner<'_, 'a> {
         let (evaluator, logic) = (self.evaluator, &self.evaluator.logic);
         let set = |state: &State<'a>, expr| evaluator.set(&View::of(state), expr);
         let holds = |state: &State<'a>, formula| evaluator.formula(&View::of(state), formula);
+        let shared = self.choices.get(&stmt.id).copied();
+        let choice = |created| shared.unwrap_or_else(|| evaluator.choice(created));
+        evaluator.note_site(stmt.id);
         match &stmt.kind {
             StmtKind::Create {
                 entity,
@@ -109,7 +128,8 @@ impl<'a> Runner<'_, 'a> {
             } => {
                 let values =
                     Vec::from_iter(with.iter().map(|(it, value)| (*it, set(state, value))));
-                let (row, store) = (Set::of(evaluator.new_row(*entity)), &mut state.store);
+                let row = choice(Some(*entity)).created;
+                let (row, store) = (row.map(Set::of).unwrap_or_default(), &mut state.store);
                 for (rank, (field, value)) in values.into_iter().enumerate() {
                     let is_first = with[..rank].iter().all(|(other, _)| *other != field);
                     let op = if is_first {
@@ -160,12 +180,12 @@ impl<'a> Runner<'_, 'a> {
                 );
             }
             StmtKind::PickOne(var, from) => {
-                let (picked, is_valid) = self.pick(&set(state, from));
+                let (picked, is_valid) = self.pick(&set(state, from), choice(None));
                 state.bind(*var, picked);
                 return is_valid;
             }
             StmtKind::PickSubset(var, from) => {
-                let source = evaluator.source();
+                let source = choice(None).source;
                 let any = move |it: &Evaluator<'a>, one: Member| it.flag(source, one.class, &[one]);
                 state.bind(*var, evaluator.filter(&set(state, from), any));
             }
@@ -173,7 +193,8 @@ impl<'a> Runner<'_, 'a> {
                 return self.branch(holds(state, test), [then, otherwise], state);
             }
             StmtKind::Maybe(then, otherwise) => {
-                return self.branch(evaluator.fresh_flag(), [then, otherwise], state);
+                let is_taken = evaluator.flag(choice(None).source, Class::True, &[]);
+                return self.branch(is_taken, [then, otherwise], state);
             }
             StmtKind::For(each) => {
                 return evaluator.without_witnesses(|| self.iterate(stmt.id, each, state));
@@ -209,9 +230,9 @@ impl<'a> Runner<'_, 'a> {
     }
 
     /// One member, and the condition that it is in the set.
-    pub(super) fn pick(&self, from: &Set<'a>) -> (Set<'a>, Prop) {
+    pub(super) fn pick(&self, from: &Set<'a>, choice: Choice) -> (Set<'a>, Prop) {
         let evaluator = self.evaluator;
-        let (source, now, classes) = (evaluator.source(), evaluator.now(), from.classes());
+        let (source, now, classes) = (choice.source, choice.known_by, from.classes());
         let picked = match (from.parts(), classes.first()) {
             (&[(guard, Part::One(only))], _) => return (Set::of(only), guard),
             (_, Some(&class)) if classes.len() == 1 => {

@@ -11,6 +11,17 @@ pub struct Cost {
     pub resources: u64,
 }
 
+impl Cost {
+    /// One of so many equal parts.
+    pub fn share(self, parts: usize) -> Self {
+        let parts = u32::try_from(parts).unwrap_or(u32::MAX).max(1);
+        Self {
+            time: self.time / parts,
+            resources: self.resources / u64::from(parts),
+        }
+    }
+}
+
 impl Add for Cost {
     type Output = Self;
 

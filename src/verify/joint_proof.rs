@@ -1,9 +1,11 @@
 //! One proof for all that is open in an action.
 
+use std::time::Instant;
+
 use super::metered::Metered;
 use super::{ActionContext, Cost};
-use crate::evidence::{Evidence, Piecewise};
-use crate::model::Property;
+use crate::evidence::{Cover, Evidence, Piecewise};
+use crate::model::{Property, StmtId, loops};
 use crate::slicing::Outline;
 use crate::symbolic::LoopDeletes;
 
@@ -42,7 +44,25 @@ impl ActionContext<'_> {
         (proofs, solver.cost())
     }
 
-    /// The same for one property, where a run of all the checks would try it.
+    /// The covers that one query gives the innermost loops, with each loop's share of the cost.
+    pub(super) fn cover_together<'o>(
+        &self,
+        outline: &Outline<'o>,
+        end: Option<Instant>,
+    ) -> (Vec<Cover<'o>>, Vec<(StmtId, Cost)>) {
+        let innermost = (self.loops.iter()).filter(|(_, each)| loops(&each.body).is_empty());
+        let ids = Vec::from_iter(innermost.map(|(stmt, _)| stmt.id));
+        if ids.is_empty() || self.is_short() || !self.spec.options.shortcuts {
+            return Default::default();
+        }
+        let mut solver = Metered::new(self.spec, &self.action.name, "covers");
+        solver.deadline = end.unwrap_or(solver.deadline);
+        let covers = (solver.prover(&[], EFFORT)).cover_together(outline, &ids, 10 * FEW_CONFLICTS);
+        let share = solver.cost().share(ids.len());
+        (covers, ids.into_iter().map(|id| (id, share)).collect())
+    }
+
+    /// [`Self::prove_together`] for one property, where a run of all the checks would try it.
     pub(super) fn prove_by_instances<'o>(
         &self,
         outline: &Outline<'o>,

@@ -1,7 +1,7 @@
 //! Decides an action's loops, and with that how each one may be modelled.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::goal::GoalContext;
 use super::portfolio::{Attempts, Decision, Portfolio};
@@ -11,7 +11,7 @@ use crate::evidence::{Cover, Interference, Proof, ProofPlan, Replayed};
 use crate::explain;
 use crate::findings::{LoopReport, LoopVerdict, Undecided};
 use crate::interpreter::{Exploration, Start, Witness};
-use crate::model::{self, Loop, Property, Relation, Stmt, StmtId};
+use crate::model::{self, Loop, Relation, Stmt, StmtId};
 use crate::slicing::Outline;
 
 /// A recursion makes many copies of a loop. None can be proved, so only so many are searched.
@@ -51,17 +51,6 @@ impl<'a> ActionContext<'a> {
         self.finish_loops(&self.try_loops(&self.outline(), None, None), None)
     }
 
-    /// For the sake of these properties. Costly covers have one time limit between them.
-    pub fn decide_loops_for(&self, properties: &[Property]) -> Loops<'a> {
-        if !self.has_costly_covers() {
-            return self.decide_loops();
-        }
-        let outline = self.outline();
-        let wanted = properties.iter().flat_map(|it| outline.inputs(it));
-        let first = self.try_loops(&outline, Some(&wanted.collect()), None);
-        self.finish_loops(&first, Some(self.spec.deadline(Duration::ZERO)))
-    }
-
     /// Those of a long action, and of a loop that can stop short.
     pub(super) fn has_costly_covers(&self) -> bool {
         self.spec.options.shortcuts && (self.is_long() || !self.is_short() && !self.action.atomic)
@@ -81,6 +70,9 @@ impl<'a> ActionContext<'a> {
         end: Option<Instant>,
     ) -> Loops<'a> {
         let mut loops = Loops::new(self);
+        let (covers, costs) = self.cover_together(outline, end);
+        covers.iter().for_each(|it| loops.add_cover(it));
+        loops.costs.extend(costs);
         for nest in self.nests() {
             let writes = || {
                 self.spec
