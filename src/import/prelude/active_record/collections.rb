@@ -413,6 +413,7 @@ module ActiveRecord
     def include?(record) = @association.include?(record)
     def ids = @association.ids
     def count(...) = scope.count(...)
+    def scoping(...) = scope.scoping(...)
     def pluck(*columns) = loaded? ? super : scope.pluck(*columns)
 
     def find(*ids, &block)

@@ -300,7 +300,7 @@ module ActiveRecord
     end
 
     #: (Association) -> boolish
-    def __of?(other) = @association && @association.reflection == other.reflection && @association.owner.equal?(other.owner)
+    def __of?(other) = @association&.then { |own| own.reflection == other.reflection && own.owner.equal?(other.owner) }
 
     def table_name = klass.table_name
     def primary_key = klass.primary_key
