@@ -61,7 +61,7 @@ pub(super) fn for_each_action(test: impl Fn(&Model, &Action, u64) -> usize) {
             .map(|(_, action)| test(&model, action, seed))
             .sum::<usize>();
     }
-    eprintln!("{tried} false claims");
+    eprintln!("{tried} claims");
     assert!(tried > 0);
 }
 

@@ -2,7 +2,8 @@
 //!
 //! A quantifier becomes a Boolean, of which only its instances at a few *probes* are known. A loop is
 //! one iteration from an arbitrary store. So the formula has more models than the action has runs:
-//! an `unsat` stands, and a model says nothing. It settles most checks of a long action at once.
+//! an `unsat` stands, and a model says nothing. It settles most checks of a long action at once, and
+//! most covers.
 //!
 //! Nothing about the path is ever asserted. Each *lemma* is true of every run, wherever the probes point.
 

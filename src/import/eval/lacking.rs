@@ -19,13 +19,13 @@ impl Machine {
             return false;
         }
         let is_defined = self.writers.defined.contains(&name);
-        let may_be_made = !name.text().ends_with('=')
-            && !self.writers.columns.contains(&name)
-            && !(is_defined && self.may_be_mixed_in(name));
+        let may_have_it = name.text().ends_with('=')
+            || self.writers.columns.contains(&name)
+            || is_defined && self.may_be_mixed_in(name);
         self.classes.ids().any(|other| {
             let method = (self.classes[other].entity).and_then(|_| self.classes.find(other, name));
             method.is_some_and(|method| {
-                may_be_made && !(is_defined && self.is_written_out(&method))
+                !(may_have_it || is_defined && self.is_written_out(&method))
                     || self.classes[method.owner].origin == Origin::Application
                         && self.classes.lineage(other).any(|up| up == base)
             })
