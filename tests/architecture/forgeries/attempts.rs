@@ -19,7 +19,7 @@ fn make_evidence_from_nothing() {
     let _ = Piecewise {}; //~ private fields
     let _ = Recalled {}; //~ private fields
     let _ = Receipt {}; //~ private fields
-    let _ = Cover::recalled; //~ is private
+    let _ = Cover::granted; //~ is private
     let _ = Cover {}; //~ private fields
     let _ = Unaffected {}; //~ private fields
     let _ = Replayed::<Run> {}; //~ private fields
