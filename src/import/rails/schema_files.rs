@@ -7,9 +7,25 @@ use super::json::to_json;
 use super::store::Host;
 use crate::import::eval::{Machine, Origin, Value};
 use crate::import::layout::Role;
-use crate::import::schema::{Change, ColumnKind, OnDelete};
+use crate::import::schema::{Change, ColumnKind, OnDelete, Schema};
 use crate::import::sql::read_schema;
 use crate::source::{Diagnostic, Diagnostics};
+
+/// Defines a question about the names of a table and one of its columns.
+fn of_column(
+    machine: &mut Machine,
+    host: &Rc<Host>,
+    name: &str,
+    test: fn(&Schema, &str, &str) -> bool,
+) {
+    let host = host.clone();
+    machine.primitive(name, move |_, args| {
+        let (schema, names) = (host.schema.borrow(), args.name_at(0).zip(args.name_at(1)));
+        let holds =
+            names.is_some_and(|(table, column)| test(&schema, &table.text(), &column.text()));
+        Ok(Value::truth(holds))
+    });
+}
 
 pub fn install(machine: &mut Machine, host: &Rc<Host>) {
     let own = host.clone();
@@ -67,13 +83,16 @@ pub fn install(machine: &mut Machine, host: &Rc<Host>) {
         }))
     });
     let own = host.clone();
-    // The foreign keys that stop a delete from a table, each as its table and its first column.
-    machine.primitive("restricting", move |m, args| {
+    // The foreign keys to a table that `:restrict` or `:cascade` a delete, each as its table and its first column.
+    machine.primitive("keys_to", move |m, args| {
         let (schema, mut found) = (own.schema.borrow(), Vec::new());
+        let on_delete = match args.name_at(1).is_some_and(|it| it.is("cascade")) {
+            true => OnDelete::Cascade,
+            false => OnDelete::Restrict,
+        };
         for table in schema.tables.values() {
             let keys = table.foreign_keys.iter().filter(|key| {
-                key.on_delete == OnDelete::Restrict
-                    && args.name_at(0).is_some_and(|it| it.is(&key.to_table))
+                key.on_delete == on_delete && args.name_at(0).is_some_and(|it| it.is(&key.to_table))
             });
             found.extend(keys.map(|key| {
                 m.array_of(
@@ -86,6 +105,8 @@ pub fn install(machine: &mut Machine, host: &Rc<Host>) {
         }
         Ok(m.array_of(found))
     });
+    of_column(machine, host, "may_refuse_null?", Schema::may_refuse_null);
+    of_column(machine, host, "unique?", Schema::is_unique);
     let own = host.clone();
     // For a table and some columns.
     machine.primitive("partly_unique?", move |m, args| {

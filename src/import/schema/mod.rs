@@ -167,6 +167,31 @@ pub struct Gap {
 }
 
 impl Schema {
+    /// Whether setting a column to NULL may be rejected.
+    pub fn may_refuse_null(&self, table: &str, column: &str) -> bool {
+        let is_read_by = |condition: &Condition| condition.columns().iter().any(|it| it == column);
+        let may_collide = |index: &UniqueIndex| {
+            index.condition.as_ref().is_some_and(is_read_by)
+                || !index.nulls_are_distinct && index.columns().any(|it| it == column)
+        };
+        (self.gaps.iter()).any(|gap| gap.table.as_ref().is_none_or(|it| it == table))
+            || self.tables.get(table).is_some_and(|table| {
+                (table.column(column)).is_some_and(|it| it.is_not_null || it.may_be_not_null)
+                    || table.checks.iter().any(|it| is_read_by(&it.condition))
+                    || table.unique_indexes.iter().any(may_collide)
+            })
+    }
+
+    /// Whether an index keeps any two rows from having the same value in a column.
+    pub fn is_unique(&self, table: &str, column: &str) -> bool {
+        let mut indexes = self
+            .tables
+            .get(table)
+            .into_iter()
+            .flat_map(|it| &it.unique_indexes);
+        indexes.any(|it| it.condition.is_none() && it.columns().all(|it| it == column))
+    }
+
     /// Whether the table exists, with the column if one is given. `None` if that is not certain.
     pub fn has(&self, table: &str, column: Option<&str>) -> Option<bool> {
         let found = self.tables.get(table).and_then(|table| match column {

@@ -15,7 +15,8 @@ use super::source;
 use crate::support::{Project, files_under};
 
 /// Cases that may come out as [`Outcome::Flagged`], by their path under `cases`.
-const MAY_BE_FLAGGED: [&str; 9] = [
+const MAY_BE_FLAGGED: [&str; 10] = [
+    "associations/fails_half_way.txt",
     "options/scope_for_all_queries.txt",
     "associations/has_one_chain_with_siblings.txt",
     "keys/restricted_and_cascaded.txt",

@@ -159,7 +159,7 @@ module ActiveRecord
 
       # What is worked out once all is loaded.
       def __settle
-        @__is_plain = Cascade.survey(self) == true
+        Cascade.survey(self)
         @__watches_loads = [self, *descendants].any? do |each|
           %i[find initialize].any? { |event| !each.__callbacks_for(event).empty? }
         end

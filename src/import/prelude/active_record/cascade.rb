@@ -1,35 +1,27 @@
 # Destroying many rows at once, table by table, where that is the same as one by one: no code of
-# the application runs, nothing can refuse, and the order makes no difference to a foreign key.
+# the application runs, nothing can refuse, and the order makes no difference.
 #
 # A tree has to be destroyed so, as it may have any depth. Its leaves may have callbacks that only read.
 module ActiveRecord
   module Cascade
     def self.plain?(model) = model.instance_variable_get(:@__is_plain) == true
-    def self.may_refuse?(model) = __outward(model).any? { |step| __destroys?(step) && !plain?(step.klass) }
+    def self.may_refuse?(model) = __outward(model).any? { |step| destroys?(step) && !plain?(step.klass) }
 
+    #: (Class) -> void
     def self.survey(model)
       steps = []
-      return false if !__steps(model, steps, true) || __may_outrun?(model, steps)
+      order = CascadeOrder.new(model, steps) if __steps(model, steps, true)
+      return if !order || order.shows?
 
-      tables = [model, *steps.map(&:klass)].map(&:table_name)
-      followed = steps.map { |step| [step.klass.table_name, step.foreign_key] }
-      tables.flat_map { |table| Coexec.restricting(table) }
-            .all? { |key| followed.include?(key) || !tables.include?(key[0]) }
-    end
-
-    # Whether one row's cascade may delete a row before that has had the turn for its own.
-    #: (Class, Array[Reflection]) -> bool
-    def self.__may_outrun?(model, steps)
-      deleted = steps.select { |step| %i[delete delete_all].include?(step.options[:dependent]) }.map(&:klass)
-      destroyed = [model, *steps.select { |step| __destroys?(step) }.map(&:klass)]
-      destroyed.any? { |each| !dependents(each).empty? && deleted.map(&:table_name).include?(each.table_name) }
+      model.instance_variable_set(:@__may_fail, !order.failures.empty?)
+      model.instance_variable_set(:@__is_plain, true)
     end
 
     def self.dependents(model)
       model.__callbacks_for(:destroy).filter_map(&:association).select { |each| each.options[:dependent] }
     end
 
-    def self.__destroys?(step) = step.options[:dependent] == :destroy
+    def self.destroys?(step) = step.options[:dependent] == :destroy
 
     # The models that a destroy of this one goes on to.
     def self.__reach(model, found = [])
@@ -37,7 +29,7 @@ module ActiveRecord
       return known if known && found.empty?
 
       dependents(model).each do |step|
-        next if !__destroys?(step) || !step.direct? || found.include?(step.klass)
+        next if !destroys?(step) || !step.direct? || found.include?(step.klass)
 
         __reach(step.klass, found << step.klass)
       end
@@ -50,7 +42,7 @@ module ActiveRecord
         ([model] | __reach(model).select { |each| __reach(each).include?(model) })
     end
 
-    def self.__inward?(step, tree) = __destroys?(step) && tree.include?(step.klass)
+    def self.__inward?(step, tree) = destroys?(step) && tree.include?(step.klass)
     def self.__outward(model) = __tree(model).then { |tree| __all(tree).reject { |step| __inward?(step, tree) } }
     def self.__all(tree) = tree.flat_map { |each| dependents(each) }
 
@@ -61,22 +53,25 @@ module ActiveRecord
 
     def self.__steps(model, steps, may_refuse)
       tree = __tree(model)
-      return false unless tree.all? { |each| Coexec.known?(each.table_name) && __quiet?(each) && __simple?(each) }
+      return false unless tree.all? { |each| Coexec.known?(each.table_name) && quiet?(each) && __simple?(each) }
 
       inward, outward = __all(tree).partition { |step| __inward?(step, tree) }
       steps.concat(inward, outward)
-      return false if inward.any? { |step| !__takes_all?(step) || !step.klass.base_class? }
+      return false if inward.any? { |step| !takes_all?(step) || !step.klass.base_class? }
 
-      outward.select { |step| __destroys?(step) }.all? do |step|
+      outward.select { |step| destroys?(step) }.all? do |step|
         __steps(step.klass, steps, false) || (may_refuse && !inward.empty? && __leaf?(step.klass))
       end
     end
 
     # Whether its scopes only put the rows in order.
     #: (Reflection) -> bool
-    def self.__takes_all?(step)
+    def self.takes_all?(step) = only_calls?(step, %i[order reorder sql])
+
+    #: (Reflection, Array[Symbol]) -> bool
+    def self.only_calls?(step, names)
       [step.scope, *step.klass.__default_scopes].compact.all? do |scope|
-        scope.is_a?(Proc) && (Coexec.calls_in(scope) - %i[order reorder sql]).empty?
+        scope.is_a?(Proc) && (Coexec.calls_in(scope) - names).empty?
       end
     end
 
@@ -97,7 +92,7 @@ module ActiveRecord
         end
     end
 
-    def self.__quiet?(model)
+    def self.quiet?(model)
       [model, *model.descendants].all? do |each|
         own = each.__callbacks_for(:destroy)
         own == model.__callbacks_for(:destroy) &&
@@ -111,17 +106,22 @@ module ActiveRecord
     end
 
     def self.destroy_each(model, rows)
-      # Each is a transaction of its own, so one that fails leaves those before it done.
-      return destroy(model, rows) if Transaction.current || [model, *__reach(model)].none? { |each| __may_fail?(each) }
+      return destroy(model, rows) unless __may_fail?(model)
+      return destroy_together(model, rows) if Transaction.current
 
+      # Each is a transaction of its own, so one that fails leaves those before it done.
       Coexec.each_row(rows) { |row| Transaction.run { destroy(model, row) } }
     end
 
-    def self.__may_fail?(model)
-      Coexec.may_block?(model) || dependents(model).any? do |step|
-        Coexec.may_block?(step.klass) ||
-          (step.options[:dependent] == :nullify && step.nullified.keys.any? { Coexec.not_null?(step.klass, _1) })
-      end
+    #: (Class) -> bool
+    def self.__may_fail?(model) = model.instance_variable_get(:@__may_fail) == true
+
+    # A failure leaves other rows done than it does in Rails, which shows if the transaction goes on.
+    #: (Class, untyped) -> untyped
+    def self.destroy_together(model, rows)
+      Transaction.run { destroy(model, rows) }
+    ensure
+      Transaction.current&.__spoil if Coexec.leaving == :raised && __may_fail?(model)
     end
 
     def self.destroy(model, rows)

@@ -246,7 +246,7 @@ module ActiveRecord
         return super unless __in_bulk?
 
         all = scope.records
-        Transaction.run { Cascade.destroy(klass, Coexec.rows_of(all)) }
+        Cascade.destroy_together(klass, Coexec.rows_of(all))
         self.target = []
         all.each { |record| record.instance_variable_set(:@__destroyed, true) }
       end

@@ -65,7 +65,12 @@ module ActiveRecord
       @records.each { |record| record.__prepare_commit(self) if Coexec.setting(record, :@__on_before_commit) }
     end
 
+    # For when the store is not as Rails would have it, unless this is rolled back.
+    #: () -> void
+    def __spoil = @is_spoiled = true
+
     def __committed
+      Coexec.gap("a transaction that goes on after a cascade has failed in it") if @is_spoiled
       @outer&.done&.concat(@done)
       return @outer.records.concat(@records) && @outer.hooks.concat(@hooks) if waits?
 

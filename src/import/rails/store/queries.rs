@@ -126,20 +126,6 @@ pub fn install(define: &mut Define) {
             }
         })
     });
-    define("may_block?", |store, args| {
-        store.each_table(args.at(0), |store, entity, _| {
-            Ok(Value::truth(
-                store.models.table(entity).may_restrict
-                    || !store
-                        .machine
-                        .trace
-                        .tables
-                        .reach(entity)
-                        .restricts
-                        .is_empty(),
-            ))
-        })
-    });
     // For a model, one of its key columns and the model that it leads to.
     define("may_share?", |store, args| {
         store.each_table(args.at(0), |store, entity, _| {
