@@ -66,7 +66,7 @@ module Pundit
 
     #: (untyped, untyped, untyped, ?policy_class: Class?) -> untyped
     def authorize(user, subject, query, policy_class: nil)
-      ask(policy_class ? policy_class.new(user, record(subject)) : policy!(user, subject), subject, query)
+      Context.new(user: user).authorize(subject, query: query, policy_class: policy_class)
     end
 
     #: (untyped, untyped, untyped) -> untyped
