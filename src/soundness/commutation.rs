@@ -69,7 +69,15 @@ actions:
     assert!(is_covered("Tag", "{maybe: [{set: seen += tag}]}"));
     assert!(is_covered("Tag", "{set: post.draft = true}"));
     assert!(is_covered("tags", create));
+    let if_few = |rows: &str| format!("{{if: count({rows}) <= 2, then: [{create}]}}");
+    assert!(is_covered("Tag", &if_few("tag.taggings")));
+    let prune = |size: &str, rows: &str| {
+        format!("{{if: count(Tagging) {size}, then: [{{delete: {rows}}}]}}")
+    };
+    assert!(is_covered("Tag", &prune("<= 2", "post.taggings")));
 
+    assert!(!is_covered("Tag", &if_few("post.taggings")));
+    assert!(!is_covered("Tag", &prune("> 2", "tag.taggings")));
     assert!(!is_covered("tags", &find_or_create));
     assert!(!is_covered("Tag", &unless("post.taggings")));
     assert!(!is_covered("Tag", "{set: seen = tag}"));

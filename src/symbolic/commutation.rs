@@ -39,11 +39,15 @@ struct Square<'s, 'a> {
 
 impl<'a> Runner<'_, 'a> {
     /// For a loop with none inside it: one of these holds in some model, unless it is coexecutable.
-    pub(super) fn disturbances(&self, id: StmtId, each: &'a Loop, entry: &State<'a>) -> Vec<Prop> {
+    pub(super) fn disturbances(
+        &self,
+        (id, each): (StmtId, &'a Loop),
+        domain: &Set<'a>,
+        entry: &State<'a>,
+    ) -> Vec<Prop> {
         let (evaluator, logic) = (self.evaluator, &self.evaluator.logic);
-        let domain = evaluator.domain(each, entry);
         let [(other, has_other), (own, has_own)] =
-            [(); 2].map(|()| self.pick(&domain, evaluator.choice(None)));
+            [(); 2].map(|()| self.pick(domain, evaluator.choice(None)));
         // A list may have one member twice.
         let shared = evaluator.intersection(other.clone(), own.clone());
         let are_one = (each.list.is_none()).then(|| evaluator.non_empty(&shared));
@@ -58,9 +62,9 @@ impl<'a> Runner<'_, 'a> {
                 Runner::apart(evaluator, choices).block(&each.body, &mut state, Prop::TRUE);
             (completes, state)
         };
-        let (has_run, between) = run(&other, &start, &evaluator.choices(each, &start));
-        let choices = evaluator.choices(each, &start);
-        let ways = evaluator.comparing_quantifiers(|| {
+        let (has_run, ways) = evaluator.comparing(|| {
+            let (has_run, between) = run(&other, &start, &evaluator.choices(each, &start));
+            let choices = evaluator.choices(each, &start);
             let (completes, alone) = run(&own, &start, &choices);
             let (still_completes, in_sequence) = run(&own, &between, &choices);
             let square = Square {
@@ -69,11 +73,11 @@ impl<'a> Runner<'_, 'a> {
                 alone: &alone,
                 in_sequence: &in_sequence,
             };
-            evaluator.note_site(id);
+            evaluator.comparison.note_site(id);
             let facts = (footprint.writes.iter()).flat_map(|&it| square.differences(evaluator, it));
             let differs = facts.map(|it| logic.and([completes, still_completes, it]));
             let stops = logic.not(logic.iff(completes, still_completes));
-            Vec::from_iter([stops].into_iter().chain(differs))
+            (has_run, Vec::from_iter([stops].into_iter().chain(differs)))
         });
         let are_two = logic.not(logic.or(are_one));
         let setting = logic.and([self.reach, has_other, has_own, are_two, has_run]);

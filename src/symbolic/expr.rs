@@ -182,7 +182,7 @@ impl<'a> Evaluator<'a> {
             (0, _) => Prop::TRUE,
             (1, _) => self.non_empty(set),
             (_, Some(named)) if named.len() < count => Prop::FALSE,
-            _ => self.logic.and([self.non_empty(set), self.fresh_flag()]),
+            _ => self.has_several(set, count),
         }
     }
 

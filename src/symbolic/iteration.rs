@@ -14,11 +14,11 @@ impl<'a> Runner<'_, 'a> {
     /// loop. If the loop deletes, a run that passes is also known to have had the probe's iteration.
     pub(super) fn iterate(&mut self, id: StmtId, each: &'a Loop, state: &mut State<'a>) -> Prop {
         let (evaluator, logic) = (self.evaluator, &self.evaluator.logic);
+        let domain = evaluator.domain(each, state);
         if self.record.disturbances.contains_key(&id) {
-            let ways = self.disturbances(id, each, state);
+            let ways = self.disturbances((id, each), &domain, state);
             self.record.disturbances.entry(id).or_default().extend(ways);
         }
-        let domain = evaluator.domain(each, state);
         let (member, is_valid) = self.pick(&domain, evaluator.choice(None));
         let (unit, is_followed) = (self.is_in_a_unit.then_some(id), evaluator.fresh_flag());
         let note = |runner: &mut Self, role, state: &State<'a>, condition| {
@@ -54,7 +54,7 @@ impl<'a> Runner<'_, 'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn domain(&self, each: &'a Loop, entry: &State<'a>) -> Set<'a> {
+    fn domain(&self, each: &'a Loop, entry: &State<'a>) -> Set<'a> {
         match each.list {
             Some(list) => self.living(&entry.store, &entry.variable(list)),
             None => self.set(&View::of(entry), &each.domain),

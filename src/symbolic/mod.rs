@@ -8,6 +8,7 @@
 //! Nothing about the path is ever asserted. Each *lemma* is true of every run, wherever the probes point.
 
 mod commutation;
+mod comparison;
 mod delete;
 mod exits;
 mod expr;
@@ -28,6 +29,7 @@ use std::time::Instant;
 use crate::logic::{Logic, Prop, Script, Style};
 use crate::model::{Action, Model, Property, RuleId, StmtId, loops};
 use crate::slicing::Outline;
+use comparison::Comparison;
 use member::Symbols;
 use quantifier::Quantifiers;
 use store::Initial;
@@ -90,6 +92,7 @@ struct Evaluator<'a> {
     logic: Logic,
     symbols: Symbols,
     quantifiers: Quantifiers<'a>,
+    comparison: Comparison<'a>,
     initial: Initial<'a>,
     lemmas: RefCell<Vec<Prop>>,
     assumed: RefCell<BTreeSet<RuleId>>,
@@ -112,6 +115,7 @@ impl<'a> Evaluator<'a> {
             logic: Logic::flattening(MOST_FLATTENED),
             symbols: Symbols::new(model),
             quantifiers: Quantifiers::default(),
+            comparison: Comparison::default(),
             initial: Initial::default(),
             lemmas: RefCell::default(),
             assumed: RefCell::default(),

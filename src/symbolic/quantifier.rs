@@ -5,7 +5,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -14,14 +14,9 @@ use super::Evaluator;
 use super::member::{Class, Clock, Member, Source};
 use super::sets::{Lazy, Part, Set};
 use crate::logic::Prop;
-use crate::model::StmtId;
 
 /// About how many parts of a condition are searched for its quantifiers.
 const MOST_SEARCHED: usize = 1_024;
-/// How many quantifiers deep two runs are compared.
-const DEEPEST_COMPARED: usize = 3;
-/// Each is tried at every other's witness.
-const MOST_COMPARED: usize = 24;
 
 #[derive(Default)]
 pub struct Quantifiers<'a> {
@@ -40,13 +35,7 @@ pub struct Quantifiers<'a> {
     paired: RefCell<BTreeSet<Class>>,
     /// Whether the present values may mention any probe.
     are_opaque: Cell<bool>,
-    /// The statement that is being run.
-    site: Cell<Option<StmtId>>,
-    /// While two runs of one block are compared: the outermost of each statement, by their Booleans.
-    compared: RefCell<Option<BTreeMap<Option<StmtId>, Tests<'a>>>>,
 }
-
-type Tests<'a> = BTreeMap<Prop, (Class, Lazy<'a, Prop>)>;
 
 #[derive(Clone, Copy)]
 struct Existential {
@@ -90,9 +79,8 @@ impl<'a> Evaluator<'a> {
         };
         let is_outermost = own.bound.borrow().is_empty();
         (own.free.borrow_mut()).extend(is_outermost.then_some((holds, existential)));
-        if let Some(sites) = own.compared.borrow_mut().as_mut().filter(|_| is_outermost) {
-            let tests = sites.entry(own.site.get()).or_default();
-            tests.insert(holds, (class, test.clone()));
+        if is_outermost {
+            self.comparison.note_test(holds, class, test);
         }
         if known.is_none() {
             own.known.borrow_mut().insert((probe, at_probe), holds);
@@ -102,37 +90,13 @@ impl<'a> Evaluator<'a> {
         holds
     }
 
-    pub(super) fn note_site(&self, id: StmtId) {
-        self.quantifiers.site.set(Some(id));
-    }
-
-    /// For work that runs one block twice. Each quantifier that it meets gets a witness, at which the
-    /// others of its statement are tried, so that two which agree on every member have one truth.
-    pub(super) fn comparing_quantifiers<T>(&self, work: impl FnOnce() -> T) -> T {
-        let own = &self.quantifiers;
-        own.compared.replace(Some(BTreeMap::new()));
-        let result = work();
-        for _ in 0..DEEPEST_COMPARED {
-            let sites = own.compared.replace(Some(BTreeMap::new()));
-            for (site, tests) in sites.unwrap_or_default() {
-                own.site.set(site);
-                if (2..=MOST_COMPARED).contains(&tests.len()) {
-                    self.share_witnesses(&tests);
-                }
-            }
+    /// That a set has so many members, or more.
+    pub(super) fn has_several(&self, set: &Set<'a>, count: usize) -> Prop {
+        let (own, holds) = (&self.quantifiers, self.fresh_flag());
+        if own.bound.borrow().is_empty() {
+            self.comparison.note_count(count, holds, set);
         }
-        own.compared.take();
-        result
-    }
-
-    fn share_witnesses(&self, tests: &Tests<'a>) {
-        for (&holds, (class, test)) in tests {
-            let witness = self.any(self.source(), *class, &[], Clock::MAX);
-            self.lemma(self.logic.implies(holds, test.at(self, witness)));
-            for (&other, (_, test)) in tests.iter().filter(|(_, it)| it.0 == *class) {
-                self.lemma(self.logic.implies(test.at(self, witness), other));
-            }
-        }
+        self.logic.and([self.non_empty(set), holds])
     }
 
     /// With a probe that no present value mentions.

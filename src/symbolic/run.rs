@@ -118,7 +118,7 @@ impl<'e, 'a> Runner<'e, 'a> {
         let holds = |state: &State<'a>, formula| evaluator.formula(&View::of(state), formula);
         let shared = self.choices.get(&stmt.id).copied();
         let choice = |created| shared.unwrap_or_else(|| evaluator.choice(created));
-        evaluator.note_site(stmt.id);
+        evaluator.comparison.note_site(stmt.id);
         match &stmt.kind {
             StmtKind::Create {
                 entity,

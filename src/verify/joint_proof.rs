@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::metered::Metered;
 use super::{ActionContext, Cost};
 use crate::evidence::{Cover, Evidence, Piecewise};
-use crate::model::{Property, StmtId, loops};
+use crate::model::{Property, StmtId};
 use crate::slicing::Outline;
 use crate::symbolic::LoopDeletes;
 
@@ -44,15 +44,14 @@ impl ActionContext<'_> {
         (proofs, solver.cost())
     }
 
-    /// The covers that one query gives the innermost loops, with each loop's share of the cost.
+    /// The covers that one query gives these loops, with each one's share of the cost.
     pub(super) fn cover_together<'o>(
         &self,
         outline: &Outline<'o>,
+        ids: Vec<StmtId>,
         end: Option<Instant>,
     ) -> (Vec<Cover<'o>>, Vec<(StmtId, Cost)>) {
-        let innermost = (self.loops.iter()).filter(|(_, each)| loops(&each.body).is_empty());
-        let ids = Vec::from_iter(innermost.map(|(stmt, _)| stmt.id));
-        if ids.is_empty() || self.is_short() || !self.spec.options.shortcuts {
+        if ids.is_empty() || !self.spec.options.shortcuts {
             return Default::default();
         }
         let mut solver = Metered::new(self.spec, &self.action.name, "covers");

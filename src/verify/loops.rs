@@ -70,9 +70,9 @@ impl<'a> ActionContext<'a> {
         end: Option<Instant>,
     ) -> Loops<'a> {
         let mut loops = Loops::new(self);
-        let (covers, costs) = self.cover_together(outline, end);
-        covers.iter().for_each(|it| loops.add_cover(it));
-        loops.costs.extend(costs);
+        if !self.is_short() {
+            loops.cover_together(self, outline, end);
+        }
         for nest in self.nests() {
             let writes = || {
                 self.spec
@@ -107,6 +107,10 @@ impl<'a> ActionContext<'a> {
             end,
         };
         loops.verdicts.retain(|_, verdict| !is_open(verdict));
+        // The cheap attempts settle nearly all of a short action's, so its turn comes only now.
+        if self.is_short() {
+            loops.cover_together(self, round.outline, end);
+        }
         self.nests().for_each(|nest| loops.settle(&round, nest));
         loops.is_final = end.is_none();
         loops
@@ -210,6 +214,22 @@ impl<'a> Loops<'a> {
         reports
     }
 
+    /// Tries one query on those that have no verdict.
+    fn cover_together(&mut self, context: &ActionContext, outline: &Outline, end: Option<Instant>) {
+        let ids = context.loops.iter().map(|(stmt, _)| stmt.id);
+        let open = ids.filter(|id| !self.verdicts.contains_key(id)).collect();
+        let (covers, costs) = context.cover_together(outline, open, end);
+        covers.iter().for_each(|it| self.add_cover(it));
+        costs
+            .into_iter()
+            .for_each(|(id, cost)| self.charge(id, cost));
+    }
+
+    fn charge(&mut self, id: StmtId, cost: Cost) {
+        let sum = self.costs.entry(id).or_default();
+        *sum = *sum + cost;
+    }
+
     /// Decides a loop and all those inside it. Their cover checks assume one another, so one that
     /// fails is taken out of the nest, and the others begin again.
     fn settle(&mut self, round: &Round, nest: &Nest) {
@@ -274,8 +294,7 @@ impl<'a> Loops<'a> {
         } else {
             Portfolio::new(&mut goal, &replay).decide_briefly(&self.plan)
         };
-        let cost = self.costs.entry(id).or_default();
-        *cost = *cost + goal.solver.cost();
+        self.charge(id, goal.solver.cost());
         match decision {
             Decision::Proved(proof) => Ok(proof),
             Decision::Found(interference) => Err(Uncovered::Interferes(Box::new(interference))),

@@ -10,7 +10,7 @@ use crate::logic::{Grounding, Logic, Predicate, Prop, TooLarge};
 use crate::model::Property;
 use crate::solver::{Answer, Incremental, Purpose, Request, Solver, Tactic};
 
-/// It bounds the memory. On real applications no formula of half this size has had a model found.
+/// It bounds the memory. On Tracks, Huginn and Maybe no formula of half this size has had a model found.
 const GROUND_NODE_LIMIT: usize = 600_000;
 /// A model can be no real run: an encoding may be stricter than the definition.
 const FALSE_ALARMS_PER_SIZE: usize = 6;
