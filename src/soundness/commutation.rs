@@ -76,7 +76,9 @@ actions:
     };
     assert!(is_covered("Tag", &prune("<= 2", "post.taggings")));
 
-    assert!(!is_covered("Tag", &if_few("post.taggings")));
+    assert!(!is_covered("Tag", &if_few("post + post.taggings")));
+    let third = format!("{{if: exists it in seen | some seen - it, then: [{create}]}}");
+    assert!(!is_covered("Tag", &(third + ", {set: seen += tag}")));
     assert!(!is_covered("Tag", &prune("> 2", "tag.taggings")));
     assert!(!is_covered("tags", &find_or_create));
     assert!(!is_covered("Tag", &unless("post.taggings")));
