@@ -38,7 +38,11 @@ pub fn spec_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Fatal> {
         files.extend(found);
     }
     let named: BTreeSet<_> = paths.iter().map(|path| identity(path)).collect();
-    let fragments = surveys.fragments(&files);
+    // It parses each file, which loading will do again.
+    let fragments = match paths.iter().any(|path| path.is_dir()) {
+        true => surveys.fragments(&files),
+        false => BTreeSet::new(),
+    };
     let mut seen = BTreeSet::new();
     files.retain(|file| {
         let identity = identity(file);
