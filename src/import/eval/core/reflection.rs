@@ -2,7 +2,7 @@
 
 use super::primitives::line_value;
 use crate::import::eval::{Args, ClassId, Eval, Item, Machine, Origin, Value};
-use crate::import::ruby::{Kind, Line, Node, ParamKind, Routine, Sym, sym};
+use crate::import::ruby::{Argument, Call, Kind, Line, Node, ParamKind, Routine, Sym, sym};
 use crate::import::trace::{Op, Term};
 
 pub fn install(machine: &mut Machine) {
@@ -90,30 +90,36 @@ pub fn install(machine: &mut Machine) {
     machine.primitive("matching_classes", |m, args| {
         Ok(matching_classes(m, args.at(0)).map_or(Value::Nil, |all| m.array_of(all)))
     });
-    // The names of the methods that a block's text calls.
+    // The names of the methods that a block's text calls, but for a call of one of the given names with keywords alone.
     machine.primitive("calls_in", |m, args| {
+        let is_spared = |call: &Call| {
+            args.values.contains(&Value::Sym(call.name))
+                && (call.arguments.iter()).all(|it| matches!(it, Argument::Keywords(_)))
+        };
         let names = match args.at(0) {
-            Value::Proc(closure) => calls_in(&closure.routine.body),
+            Value::Proc(closure) => calls_in(&closure.routine.body, is_spared),
             _ => Vec::new(),
         };
         Ok(m.array_of(names))
     });
-    // The same for each statement of one of the application's methods.
+    // All of them, for each statement of one of the application's methods.
     of_class(machine, "calls_by_statement", |m, class, args| {
         let routine = args.name_at(1).and_then(|name| own_routine(m, class, name));
         let statements = routine.iter().flat_map(|it| match &it.body.kind {
             Kind::Sequence(parts) => &parts[..],
             _ => std::slice::from_ref(&it.body),
         });
-        let each = Vec::from_iter(statements.map(|it| m.array_of(calls_in(it))));
+        let each = Vec::from_iter(statements.map(|it| m.array_of(calls_in(it, |_| false))));
         Ok(m.array_of(each))
     });
 }
 
-fn calls_in(code: &Node) -> Vec<Value> {
+fn calls_in(code: &Node, is_spared: impl Fn(&Call) -> bool) -> Vec<Value> {
     let mut names = Vec::new();
     code.walk(&mut |node| {
-        if let Kind::Call(call) = &node.kind {
+        if let Kind::Call(call) = &node.kind
+            && !is_spared(call)
+        {
             names.push(Value::Sym(call.name));
         }
     });

@@ -64,14 +64,11 @@ module ActiveRecord
       end
     end
 
-    # Whether its scopes only put the rows in order.
-    #: (Reflection) -> bool
-    def self.takes_all?(step) = only_calls?(step, %i[order reorder sql])
-
-    #: (Reflection, Array[Symbol]) -> bool
-    def self.only_calls?(step, names)
+    # Whether its scopes only put the rows in order, apart from calls of the `spared` names with keywords.
+    #: (Reflection, *Symbol) -> bool
+    def self.takes_all?(step, *spared)
       [step.scope, *step.klass.__default_scopes].compact.all? do |scope|
-        scope.is_a?(Proc) && (Coexec.calls_in(scope) - names).empty?
+        scope.is_a?(Proc) && (Coexec.calls_in(scope, *spared) - %i[order reorder sql]).empty?
       end
     end
 

@@ -1,9 +1,6 @@
 # Whether it shows that a cascade goes table by table, and not row by row.
 module ActiveRecord
   class CascadeOrder
-    # All that a scope may call and still be known to read only its own table.
-    NARROWING = %i[where not or order reorder sql distinct readonly includes preload].freeze
-
     # Rows that go from a table, and the keys to them that have been seen to first.
     Removal = Struct.new(:table, :cleared, :is_bare)
 
@@ -56,11 +53,12 @@ module ActiveRecord
     #: (Reflection, Array[String]) -> bool
     def may_clear?(step, key) = key_of(step) != key && !@nullifying.include?(step)
 
-    # Whether one row's cascade may change what a scope of another's finds.
+    # Whether one row's cascade may change what a scope of another's finds. One with more than
+    # keywords may read any table.
     #: () -> bool
     def may_rescope?
       @steps.reject { |step| Cascade.takes_all?(step) }.any? do |step|
-        !Cascade.only_calls?(step, NARROWING) ||
+        !Cascade.takes_all?(step, :where, :not) ||
           @nullifying.any? { |other| other != step && other.klass.table_name == step.klass.table_name }
       end
     end
