@@ -12,12 +12,14 @@ module Conformance
       def gems
         @gems ||= GEMS.filter_map do |name|
           gem name.to_s
-          require name.to_s
           [name, Gem.loaded_specs.fetch(name.to_s).version.to_s]
         rescue LoadError
           nil
         end.to_h
       end
+
+      # Only for an application that lists them, as a gem may change Rails for every model.
+      def require_gems(extras) = (GEMS & extras).each { |name| require name.to_s }
 
       def missing = GEMS - gems.keys
       def draw(dice) = (PERCENTAGES.select { |_, percent| dice.chance(percent) }.keys | wanted) - missing

@@ -48,6 +48,8 @@ module Conformance
         ActiveRecord::Base.establish_connection(adapter: 'sqlite3', database: ':memory:')
         make_tables(File.join(folder, 'db'), ActiveRecord::Base.connection, domain.extras)
         Storage.keep_files_in(File.join(folder, 'storage'))
+        Extras.require_gems(domain.extras)
+        AASM::Configuration.hide_warnings = true if domain.extras.include?(:aasm)
         require_local_gems(folder)
         # Rails takes the nearest folder that has this file for the root.
         FileUtils.touch(File.join(folder, 'config.ru'))
@@ -63,7 +65,6 @@ module Conformance
       def silence
         deprecators = ActiveRecord.respond_to?(:deprecator) ? [ActiveRecord, ActiveSupport].map(&:deprecator) : nil
         (deprecators || [ActiveSupport::Deprecation]).each { |each| each.silenced = true }
-        AASM::Configuration.hide_warnings = true if Extras.gems.key?(:aasm)
         $VERBOSE = nil
       end
 
