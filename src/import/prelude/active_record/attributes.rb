@@ -226,6 +226,14 @@ module ActiveRecord
       instance_variable_set("@__#{name}", is_cast ? ActiveModel::Type.cast(:boolean, value) : value)
     end
 
+    # The attributes that no column holds.
+    #: () -> void
+    def __forget_virtual
+      Coexec.setting(self, :@__virtual)&.each do |name|
+        instance_variable_set("@__#{name}", Coexec.unknown) if instance_variable_defined?("@__#{name}")
+      end
+    end
+
     #: () -> Array[String]
     def __columns = Coexec.classes(self).first.column_names - [Coexec.id_column(self)]
 

@@ -298,11 +298,27 @@ module ActiveRecord
     def reload(*)
       raise RecordNotFound if new_record? || !Coexec.some?(@__row)
 
+      fresh = Coexec.record(self.class, @__row).__loaded if self.class.__watches_loads?
       Coexec.load(self, @__row, true)
       __forget_associations
+      __forget_virtual
+      __take_from(fresh) if fresh
       @__has_saved = false if @__has_saved
       @__marked = false if @__marked
       self
+    end
+
+    # A reload finds another object, and keeps what that one's callbacks have made of it.
+    #: (Base) -> void
+    def __take_from(fresh)
+      Coexec.assigned(fresh).each { |name| Coexec.write(self, name, Coexec.read(fresh, name)) }
+      return if Coexec.rails_version < 70
+
+      Coexec.setting(self, :@__reflections)&.each_value do |each|
+        next unless fresh.instance_variable_defined?(each.target_slot)
+
+        each.slots.each { |slot| instance_variable_set(slot, fresh.instance_variable_get(slot)) }
+      end
     end
 
     def lock!(*)
