@@ -11,6 +11,10 @@ module ActiveRecord
       #: () -> Hash[String, untyped]
       def equalities = {}
 
+      # What is left of it once conditions on some columns are merged in.
+      #: (Array[String]) -> Condition?
+      def overridden(names) = without(names)
+
       # What is left of it once some parts of the query are taken away.
       #: (Array[Symbol]) -> Condition?
       def dropping(parts) = (self unless parts.include?(:where))
@@ -73,6 +77,29 @@ module ActiveRecord
         left = @columns - names
         left.size == @columns.size ? self : (Unknown.new unless left.empty?)
       end
+    end
+
+    # The rows at the far end of a join. What the tables on the way must satisfy is in the query's own `where`.
+    class Through < Among
+      # The block gives the rows for a relation of the middle table, and for the calls that are due on each
+      # condition of the last.
+      #: (Relation, ?Array[[Symbol, Array[String]]]) { (Relation, Array[[Symbol, Array[String]]]) -> untyped } -> void
+      def initialize(middle, cuts = [], &follow)
+        super() { follow.call(middle, cuts) }
+        @middle = middle
+        @cuts = cuts
+        @follow = follow
+      end
+
+      #: (Array[String]) -> Condition
+      def without(names)
+        others = names.select { |name| name.include?(".") }
+        own = others.map { |name| name.delete_prefix("*.").delete_prefix("#{@middle.table_name}.") }
+        Through.new(others.empty? ? @middle : @middle.__unscope(others | own), @cuts + [[:without, names]], &@follow)
+      end
+
+      #: (Array[String]) -> Condition
+      def overridden(names) = Through.new(@middle, @cuts + [[:overridden, names]], &@follow)
     end
 
     class Except < Condition
@@ -165,6 +192,9 @@ module ActiveRecord
 
       #: (Array[String]) -> Condition?
       def without(names) = (self unless columns.intersect?(names))
+
+      #: (Array[String]) -> Condition?
+      def overridden(names) = Coexec.rails_version < 70 ? self : super
 
       def test(model, row, pairs)
         if pairs.size == 2 && pairs.keys[1] == "#{pairs.keys[0].delete_suffix('_id')}_type"

@@ -258,17 +258,30 @@ module ActiveRecord
       source = source_reflection
       model = klass
       middle ||= through_reflection.scope_of_rows(rows, owner)
-      found = if source.polymorphic?
-                -> { Coexec.follow(source.active_record, source.foreign_key, __joinable(middle.__rows)) }
-              else
-                -> { source.scope_of_rows(__joinable(middle.__rows), owner, false, is_source: true).__unlimited_rows }
-              end
-      among = Conditions::Among.new { found.call || Coexec.subset(Coexec.rows(model)) }
+      among = Conditions::Through.new(middle) do |way, cuts|
+        __beyond(__joinable(way.__rows), owner, cuts) || Coexec.subset(Coexec.rows(model))
+      end
       relation = (is_source ? model.unscoped : __through_default(owner)).__with(among)
       # A record that is built from it gets what its source's scope asks for.
       relation = relation.create_with(source.scoped(model.unscoped, owner).__attributes) if source.scope
       scoped(relation, owner).__setting(:@repeats, true)
     end
+
+    # The rows that the source leads to. Its key is in the join, where no cut reaches.
+    #: (untyped, Base?, Array[[Symbol, Array[String]]]) -> untyped
+    def __beyond(rows, owner, cuts)
+      source = source_reflection
+      return Coexec.follow(source.active_record, source.foreign_key, rows) if source.polymorphic?
+
+      cuts.inject(source.scope_of_rows(rows, owner, false, is_source: true)) do |relation, (how, names)|
+        cut = names - source.__keys_in(relation.klass) - source.__first_keys.map { |name| "*.#{name}" }
+        relation.__setting(:@__conditions, relation.__conditions.filter_map { |each| each.send(how, cut) })
+      end.__unlimited_rows
+    end
+
+    # The columns by which its owner is joined.
+    #: () -> Array[String]
+    def __first_keys = through_reflection? ? through_reflection.__first_keys : __keys_in(klass)
 
     # The target's default scope gives way to its source's scope, and then to its own.
     #: (Base?) -> Relation

@@ -167,7 +167,7 @@ module ActiveRecord
       return invert_where if Coexec.data?(pairs)
 
       own = Conditions.from(klass, pairs, [], false)
-      unscope(where: own.flat_map(&:columns)).__with(*own)
+      unscope(where: { table_name => own.flat_map(&:columns) }).__with(*own)
     end
 
     # Unlike `except`, it also applies to whatever the relation is merged into.
@@ -177,15 +177,21 @@ module ActiveRecord
       __unscope(parts).tap { |copy| copy.instance_variable_set(:@__unscoped, (@__unscoped || []) + parts) }
     end
 
-    # An Arel attribute may be any column, and is given as `:unknown`.
+    # An Arel attribute may be any column, and is given as `:unknown`. Another table's has that table's name before
+    # a dot, and a bare name is also that of any table, `*`.
     #: (untyped) -> Array[String | Symbol]
     def __column_names(given)
       return [:unknown] if Coexec.data?(given)
       return given.flat_map { |each| __column_names(each) } if given.is_a?(Array)
-      return __column_names(given.stringify_keys[table_name]) if given.is_a?(Hash)
+      return [] if given.nil?
+      return given.flat_map { |table, names| __column_names(__qualified(table, names)) } if given.is_a?(Hash)
 
-      given.nil? ? [] : [klass.__column_for(given.to_s.delete_prefix("#{table_name}."))]
+      own = klass.__column_for(given.to_s.delete_prefix("#{table_name}."))
+      given.to_s.include?(".") ? [own] : [own, "*.#{given}"]
     end
+
+    #: (String | Symbol, untyped) -> untyped
+    def __qualified(table, names) = Coexec.data?(names) ? names : Array(names).map { |name| "#{table}.#{name}" }
 
     # Strings name columns, and symbols name parts of the query.
     #: (Array[String | Symbol]) -> Relation
@@ -254,7 +260,7 @@ module ActiveRecord
       end
 
       other = other.__spawn
-      merged = __setting(:@__conditions, __spawn.__merged_conditions(other, []))
+      merged = __setting(:@__conditions, __spawn.__merged_conditions(other))
       other.__unscoped&.then { |parts| merged = merged.__carry(parts) }
       merged = merged.__with(Conditions::Among.new { Coexec.rows(other.klass) }) unless klass <= other.klass
       SETTINGS.each do |slot|
@@ -268,14 +274,17 @@ module ActiveRecord
       except(*parts.grep(Symbol) - %i[where joins]).__setting(:@__unscoped, (@__unscoped || []) + parts)
     end
 
-    # Before Rails 7 only an equality gives way, and only to an equality. Conditions on `keys` never do.
-    #: (Relation, Array[String]) -> Array[Conditions::Condition]
-    def __merged_conditions(other, keys)
+    # Before Rails 7 only an equality gives way, and only to an equality. An association's own scope comes
+    # with its `keys`, and neither they nor its source's scope give way to it.
+    #: (Relation, ?Array[String]?) -> Array[Conditions::Condition]
+    def __merged_conditions(other, keys = nil)
       own = other.__unscoped ? __unscope(other.__unscoped).__conditions : __conditions
       later = other.__conditions
-      stays = ->(each) { each.is_a?(Conditions::Denied) && Coexec.rails_version < 70 }
-      names = later.reject(&stays).flat_map(&:columns) - keys
-      (names.empty? ? own : own.filter_map { |each| stays.call(each) ? each : each.without(names) }) + later
+      prevailing = Coexec.rails_version < 70 ? later.grep_v(Conditions::Denied) : later
+      names = prevailing.flat_map(&:columns) - (keys || [])
+      return own + later if names.empty?
+
+      own.filter_map { |each| keys && each.is_a?(Conditions::Through) ? each : each.overridden(names) } + later
     end
 
     def extending(*modules, &block)
