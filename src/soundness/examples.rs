@@ -155,7 +155,7 @@ fn no_later_strategy_proves_a_false_goal() {
         }
     }
     let tactics = solver.0.lock().unwrap();
-    assert_eq!(tactics.len(), 4, "only {tactics:?} were reached");
+    assert_eq!(tactics.len(), 5, "only {tactics:?} were reached");
 }
 
 /// Spoils two answers in five, the same ones in every run. It never makes up a proof's `unsat`.
@@ -173,6 +173,10 @@ impl Solver for Faulty {
             3 => Answer::Unknown(Stop::GaveUp("incomplete".to_owned())),
             4 => Answer::Unknown(Stop::Error("a fault".to_owned())),
             5 => Answer::Sat(Vec::new()),
+            // A false case is that case's `unsat`.
+            6..9 if request.purpose == Purpose::Cases => {
+                Answer::Sat(vec![true; request.read.len()])
+            }
             6..9 => Answer::Sat(request.read.iter().map(|_| random.random()).collect()),
             9 if request.purpose != Purpose::Proof => Answer::Unsat,
             _ => return Z3.solve(request),
