@@ -167,7 +167,14 @@ module ActiveRecord
       return invert_where if Coexec.data?(pairs)
 
       own = Conditions.from(klass, pairs, [], false)
-      unscope(where: { table_name => own.flat_map(&:columns) }).__with(*own)
+      unscope(where: [{ table_name => own.flat_map(&:columns) }, __joined_columns(pairs)]).__with(*own)
+    end
+
+    # By table, the columns of the pairs that are under a table's or an association's name.
+    #: (Hash[untyped, untyped]) -> Hash[String, Array[untyped]]
+    def __joined_columns(pairs)
+      nested = pairs.select { |name, value| Coexec.known?(name) && !Coexec.data?(value) && value.is_a?(Hash) }
+      nested.to_h { |name, value| [klass.reflect_on_association(name)&.klass&.table_name || name.to_s, value.keys] }
     end
 
     # Unlike `except`, it also applies to whatever the relation is merged into.
@@ -255,11 +262,11 @@ module ActiveRecord
       return instance_exec(&other) || __spawn if is_code
       return to_a & other if other.is_a?(Array)
       return invert_where if !Coexec.data?(other) && other.is_a?(Hash)
-      if !other.is_a?(Relation) || Coexec.data?(other) || other.klass.base_class != klass.base_class
-        return other.nil? ? __spawn : having
-      end
+      return other.nil? ? __spawn : having if !other.is_a?(Relation) || Coexec.data?(other)
 
       other = other.__spawn
+      return __giving_way_to(other).having if other.klass.base_class != klass.base_class
+
       merged = __setting(:@__conditions, __spawn.__merged_conditions(other))
       other.__unscoped&.then { |parts| merged = merged.__carry(parts) }
       merged = merged.__with(Conditions::Among.new { Coexec.rows(other.klass) }) unless klass <= other.klass
@@ -267,6 +274,14 @@ module ActiveRecord
         other.instance_variable_get(slot)&.then { |value| merged.instance_variable_set(slot, value) }
       end
       merged
+    end
+
+    # Without the conditions that a relation of another table may take off, or take the place of.
+    #: (Relation) -> Relation
+    def __giving_way_to(other)
+      unscoped = other.__unscoped || []
+      names = unscoped.grep(String).reject { |name| name.include?(".") } + other.__conditions.flat_map(&:columns)
+      __unscope(unscoped + __qualified(other.table_name, names))
     end
 
     #: (Array[String | Symbol]) -> Relation
