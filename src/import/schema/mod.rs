@@ -189,7 +189,7 @@ impl Schema {
             .get(table)
             .into_iter()
             .flat_map(|it| &it.unique_indexes);
-        indexes.any(|it| it.condition.is_none() && it.columns().all(|it| it == column))
+        indexes.any(|index| index.keeps_apart(|it| it == column))
     }
 
     /// Whether the table exists, with the column if one is given. `None` if that is not certain.
@@ -217,6 +217,11 @@ impl Table {
 }
 
 impl UniqueIndex {
+    /// Whether it rejects any two rows that agree in some columns.
+    pub fn keeps_apart(&self, is_among: impl Fn(&str) -> bool) -> bool {
+        self.condition.is_none() && self.columns().all(|it| is_among(it))
+    }
+
     /// Those that its keys are made of.
     pub fn columns(&self) -> impl Iterator<Item = &String> {
         self.keys.iter().flat_map(IndexKey::columns)

@@ -21,15 +21,18 @@ module ActiveRecord
 
     # For each way to fail, the constraints or the model behind it. Of two, the order of the rows decides which is met.
     #: () -> Array[untyped]
-    def failures
+    def failures = @failures ||= ways_to_fail
+
+    private
+
+    #: () -> Array[untyped]
+    def ways_to_fail
       refused = @nullifying.map do |step|
         step.nullified.keys.map { |name| [step.klass.table_name, name] }.select { |key| Coexec.may_refuse_null?(*key) }
       end
       blocked = @statements.map { |removals| removals.flat_map { |each| blocking(each) } }
       (blocked + refused).reject(&:empty?).uniq + @destroyed.reject { |each| Cascade.quiet?(each) }
     end
-
-    private
 
     # Whether one row's cascade may delete a row before that has had the turn for its own.
     #: () -> bool

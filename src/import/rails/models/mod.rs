@@ -145,7 +145,7 @@ impl KeyColumns {
 
     /// Whether an index keeps two rows from having the same key.
     pub fn are_unique_in(self, table: &Table) -> bool {
-        (table.indexes.iter()).any(|it| it.source.condition.is_none() && self.include(&it.columns))
+        (table.indexes.iter()).any(|index| index.source.keeps_apart(|it| self.include(&[sym(it)])))
     }
 
     /// Whether a validation says that no two rows have.
