@@ -111,14 +111,33 @@ impl<'pr> Visit<'pr> for Listed {
         let first = arguments.first().and_then(text);
         match call.name().as_slice() {
             b"gem" | b"add_dependency" | b"add_runtime_dependency" => {
-                self.versions
-                    .extend(first.map(|name| (name, String::new())));
+                if let Some(name) = first {
+                    let mut requirements = arguments.iter().skip(1).filter_map(text);
+                    let version = requirements.find_map(|it| version_for(&name, &it));
+                    let known = self.versions.entry(name).or_default();
+                    *known = version.unwrap_or_else(|| known.clone());
+                }
                 self.paths.extend(arguments.last().and_then(path_option));
             }
             b"path" if call.receiver().is_none() => self.paths.extend(first),
             _ => {}
         }
         ruby_prism::visit_call_node(self, call);
+    }
+}
+
+/// The one version that a requirement allows, or for Rails the oldest series.
+fn version_for(gem: &str, requirement: &str) -> Option<String> {
+    let (operator, version) =
+        requirement.split_at(requirement.find(|it: char| it.is_ascii_digit())?);
+    let mut numbers = version.trim().split('.');
+    let (major, minor) = (numbers.next()?, numbers.next());
+    match operator.trim() {
+        "" | "=" if minor.is_some() => Some(version.trim().to_owned()),
+        "" | "=" | "~>" | ">=" | ">" if matches!(gem, "rails" | "activerecord") => {
+            Some(format!("{major}.{}", minor.unwrap_or("0")))
+        }
+        _ => None,
     }
 }
 

@@ -112,9 +112,9 @@ fn a_lock_file_gives_versions_and_local_gems() {
 }
 
 #[test]
-fn with_no_lock_file_the_gemfile_and_gemspec_give_names() {
+fn with_no_lock_file_the_gemfile_and_gemspec_give_names_and_what_they_can_of_versions() {
     let gemfile = "gem 'rails', '~> 7'\n# gem 'old'\ngroup :a do\n gem \"core\", :path => '../core/'\nend\n\
-                   gem 'whole', path: '..'";
+                   gem 'whole', '>= 1.2', path: '..'\ngem 'aasm', '5.5.2'";
     let app = folder(&[
         ("shop/Gemfile", gemfile),
         (
@@ -131,7 +131,10 @@ fn with_no_lock_file_the_gemfile_and_gemspec_give_names() {
         Vec::from_iter(layout.gems.keys()),
         ["aasm", "core", "rails", "whole"]
     );
-    assert!(layout.gems.values().all(String::is_empty));
+    assert_eq!(
+        Vec::from_iter(layout.gems.values()),
+        ["5.5.2", "", "7.0", ""]
+    );
     assert_eq!(roots(&layout), ["", "..", "../core"]);
     assert_eq!(
         paths(&layout),

@@ -7,12 +7,14 @@ module Coexec
 
   class << self
     attr_reader :options, :hooks
-    attr_accessor :defaults
+    attr_reader :defaults, :rails_version
 
-    # As 61 for 6.1. Without a lock file, the defaults that it loads are the best guess.
-    def rails_version
-      version = gem_version("activerecord") || gem_version("rails")
-      version.present? ? version.split(".").first(2).join.to_i : defaults || 61
+    # Versions are as 61 for 6.1. Without a lock file, Rails is the oldest that the Gemfile and the defaults allow.
+    #: (Integer?) -> void
+    def defaults=(version)
+      @defaults = version
+      listed = gem_version("activerecord").presence || gem_version("rails").presence
+      @rails_version = [version, listed && version_number(listed)].compact.max || 61
     end
 
     # `version` is as 26 for 2.6. Without a lock file, it may be either.
@@ -71,6 +73,8 @@ module Coexec
       )
     end
   end
+
+  self.defaults = nil
 
   class RecordOptions
     def method_missing(name, *arguments)
