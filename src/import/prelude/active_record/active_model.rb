@@ -147,7 +147,7 @@ module ActiveModel
 
   module Type
     def self.cast(type, value)
-      return value if value.nil?
+      return value if value.nil? || (type == :boolean && (value == true || value == false))
       return __to_text(value) if type == :string
       return Coexec.unknown unless type == :boolean || type == :integer
       return if value == ""

@@ -226,15 +226,13 @@ module ActiveRecord
         all.map { |each| "#{each.name}_attributes" }.select { |name| respond_to?("#{name}=") }
     end
 
-    # A counter matters only where some rule is about it.
     def __count_in_parents(event)
       Coexec.setting(self, :@__counted)&.each do |reflection|
         __count_in_loaded(reflection, event)
-        next if reflection.polymorphic? || !reflection.klass
-        next unless Coexec.kept?(reflection.klass, reflection.counter_cache_column)
-
-        keys = [read_attribute(reflection.foreign_key), attribute_before_last_save(reflection.foreign_key)].compact
-        reflection.klass.update_counters(keys, reflection.counter_cache_column => 1) if Coexec.maybe
+        reflection.counting_models.each do |model|
+          keys = [read_attribute(reflection.foreign_key), attribute_before_last_save(reflection.foreign_key)].compact
+          model.unscoped.where(model.primary_key => keys).having.update_counters(reflection.counter_cache_column => 1)
+        end
       end
     end
 
@@ -355,13 +353,24 @@ module ActiveRecord
       record.association(inverse.name).inversed_from(@owner, is_loading)
     end
 
+    # As one of its own relations uses it to make a record.
+    #: (Relation) -> Association
+    def __for(query) = dup.tap { |copy| copy.instance_variable_set(:@query, query) }
+
+    # Whether its records would raise on being destroyed, as their counter is in an owner that is frozen.
+    #: () -> boolish
+    def __counts_in_destroyed? = @reflection.inverse_of&.options&.[](:counter_cache) && @owner.destroyed?
+
+    #: (Base) -> boolish
+    def __owns?(record) = @reflection.inverse_of && owner_attributes.all? { |name, value| record[name] == value }
+
     def inversed_from(record, _is_loading) = self.target = record
 
     def build_record(attributes)
       given = attributes&.__pairs || {}
       names = given.__certain_keys.keys.map(&:to_s)
-      scoped = (__enclosing_scope || __scope).__attributes
-      klass.new(attributes) do |record|
+      scoped = (@query || __enclosing_scope || __scope).__attributes
+      __new_record(attributes) do |record|
         # But for its key, the scope leaves alone what has been given, or changed by a default scope or a writer.
         shared = scoped.select do |name, _|
           Array(@reflection.foreign_key).include?(name) || name == @reflection.type ||
@@ -373,6 +382,9 @@ module ActiveRecord
         yield record if block_given?
       end
     end
+
+    #: (untyped) { (Base) -> void } -> Base
+    def __new_record(attributes, &) = @query ? @query.__new(klass, attributes, &) : klass.new(attributes, &)
 
     def check_type(record)
       if Coexec.can_write?(record) && Coexec.data?(record)

@@ -79,7 +79,7 @@ module ActiveRecord
 
       #: (String | Symbol, ?untyped, **untyped) -> void
       def attribute(name, type = nil, **options)
-        instance_variable_set("@__boolean_#{name}", true) if type == :boolean
+        instance_variable_set("@__type_#{name}", type) if type.is_a?(Symbol)
         @__attribute_methods ? __define_attribute(name.to_s) : Coexec.gap("an attribute of all models")
         @__virtual = (Coexec.setting(self, :@__virtual) || []) + [name.to_s]
         if options.key?(:default)
@@ -222,17 +222,21 @@ module ActiveRecord
       column = self.class.__column_for(name)
       return write_attribute(column, value) if column != name
 
-      is_cast = Coexec.setting(self, Attributes.slot(:boolean, name)) && value != true && value != false
-      instance_variable_set("@__#{name}", is_cast ? ActiveModel::Type.cast(:boolean, value) : value)
+      type = Coexec.setting(self, Attributes.slot(:type, name))
+      instance_variable_set("@__#{name}", type ? ActiveModel::Type.cast(type, value) : value)
     end
 
-    # The attributes that no column holds.
-    #: () -> void
-    def __forget_virtual
-      Coexec.setting(self, :@__virtual)&.each do |name|
-        instance_variable_set("@__#{name}", Coexec.unknown) if instance_variable_defined?("@__#{name}")
-      end
+    # The attributes that no column holds, and that have been given a value.
+    #: () -> Array[String]
+    def __given_virtual
+      (Coexec.setting(self, :@__virtual) || []).select { |name| instance_variable_defined?("@__#{name}") }
     end
+
+    #: () -> void
+    def __forget_virtual = __given_virtual.each { |name| instance_variable_set("@__#{name}", Coexec.unknown) }
+
+    #: () -> Array[String]
+    def __assigned = Coexec.setting(self, :@__virtual) ? Coexec.assigned(self) + __given_virtual : Coexec.assigned(self)
 
     #: () -> Array[String]
     def __columns = Coexec.classes(self).first.column_names - [Coexec.id_column(self)]
@@ -286,7 +290,7 @@ module ActiveRecord
     end
 
     def attribute_present?(name) = read_attribute(name).then { |value| value == false || value.present? }
-    def attribute_names = Coexec.classes(self).first.column_names
+    def attribute_names = Coexec.classes(self).first.column_names | (Coexec.setting(self, :@__virtual) || [])
     def attributes = attribute_names.to_h { |name| [name, read_attribute(name)] }
     def slice(*names) = names.flatten.to_h { |name| [name, send(name)] }.with_indifferent_access
     def values_at(*names) = names.flatten.map { |name| send(name) }
@@ -352,7 +356,7 @@ module ActiveRecord
       end
     end
 
-    def changed = Coexec.assigned(self).select { |name| attribute_changed?(name) }
+    def changed = __assigned.select { |name| attribute_changed?(name) }
     alias changed_attribute_names_to_save changed
 
     #: () -> bool
@@ -366,7 +370,7 @@ module ActiveRecord
     def saved_changes? = !saved_changes.empty? || (!!@__has_saved && (Coexec.has_hidden_changes?(self) || __mutated?))
 
     def saved_changes
-      names = (Coexec.assigned(self) | %w[id updated_at]).select { |name| saved_change_to_attribute?(name) }
+      names = (__assigned | %w[id updated_at]).select { |name| saved_change_to_attribute?(name) }
       names.index_with { |name| saved_change_to_attribute(name) }.with_indifferent_access
     end
     alias previous_changes saved_changes

@@ -131,9 +131,18 @@ module ActiveRecord
         own = tree.size == 1 ? rows : Coexec.intersection(Coexec.rows(member), rows)
         Coexec.destroying(Coexec.record(member, own))
         Coexec.touch(member)
+        __count_down(member)
         dependents(member).each { |step| Coexec.at(step.at) { __follow(step, own) } unless __inward?(step, tree) }
       end
       Coexec.delete(model, rows)
+    end
+
+    #: (Class) -> void
+    def self.__count_down(model)
+      Coexec.setting(model, :@__counted)&.each do |reflection|
+        column = reflection.counter_cache_column
+        reflection.counting_models.each { |parent| parent.unscoped.having.update_counters(column => -1) }
+      end
     end
 
     #: (Reflection) -> bool
@@ -153,7 +162,9 @@ module ActiveRecord
       children = step.scope_of_rows(rows)
       children = children.__with(Conditions::Except.new(__passed_over(step, children.__rows))) if step.has_one?
       case step.options[:dependent]
-      when :destroy then plain?(step.klass) ? destroy(step.klass, children.__rows) : children.each(&:destroy!)
+      when :destroy
+        is_plain = plain?(step.klass) && !children.readonly_value
+        is_plain ? destroy(step.klass, children.__rows) : children.each(&:destroy!)
       when :nullify then children.update_all(step.nullified)
       else children.delete_all
       end

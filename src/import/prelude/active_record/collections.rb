@@ -240,7 +240,10 @@ module ActiveRecord
         destroy_all
       end
 
-      def __in_bulk? = !used? && Cascade.plain?(klass) && !options[:before_remove] && !options[:after_remove]
+      def __in_bulk?
+        !used? && Cascade.plain?(klass) && !options[:before_remove] && !options[:after_remove] &&
+          !__counts_in_destroyed? && !((@reflection.scope || !klass.__default_scopes.empty?) && scope.readonly_value)
+      end
 
       def destroy_all
         return super unless __in_bulk?
@@ -296,24 +299,24 @@ module ActiveRecord
       def build_record(attributes)
         record = super
         inverse = source.inverse_of if source.belongs_to? && !source.polymorphic?
-        record.association(inverse.name).then { |other| __give(other, __link(record)) } if inverse
+        record.association(inverse.name).then { |other| __give(other, __link(record, @query)) } if inverse
         record
       end
 
       def __give(other, link) = other.reflection.collection? ? other.concat([link]) : other.writer(link)
       def __link_slot = :"@__link_for_#{@reflection.name}"
 
-      def __link(record)
+      def __link(record, query = nil)
         record.instance_variable_get(__link_slot) ||
-          record.instance_variable_set(__link_slot, middle.build(__scope_pairs.merge(join_attributes(record))))
+          record.instance_variable_set(__link_slot, middle.build(__scope_pairs(query).merge(join_attributes(record))))
       end
 
-      # What its scope asks of the rows in between.
-      def __scope_pairs
-        return {} unless @reflection.scope
+      # What a query asks of the rows in between. Rails takes the name of their association for that of their table.
+      #: (?Relation?) -> Hash[String, untyped]
+      def __scope_pairs(query = nil)
+        return {} unless query || @reflection.scope || middle.reflection.scope
 
-        conditions = @reflection.scoped(klass.unscoped, @owner).__conditions
-        conditions.inject({}) { |all, each| all.merge(each.pairs_for(options[:through].to_s)) }
+        (query || scope).__asked_of(options[:through].to_s).except(*middle.reflection.foreign_key)
       end
 
       def remove_rows(records, how)

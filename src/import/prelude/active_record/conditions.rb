@@ -4,12 +4,24 @@ module ActiveRecord
     class Condition
       def keep(model, rows) = Coexec.filter(rows) { |row| holds?(model, row) }
       def without(_columns) = self
-      def columns = []
       def attributes = {}
+
+      # The values that it asks of a joined table's columns.
+      #: (String) -> Hash[String, untyped]
       def pairs_for(_table) = {}
 
-      #: () -> Hash[String, untyped]
-      def equalities = {}
+      # Those by which it may be taken off, or take another's place. Another table's has that table's name before
+      # a dot, and `:unknown` may be any.
+      #: () -> Array[String | Symbol]
+      def columns = []
+
+      # Those on which it surely takes the place of an earlier condition.
+      #: () -> Array[String]
+      def prevailing = []
+
+      # Whether it leads from an association's owner to its rows. The association's scope adds to it.
+      #: () -> bool
+      def path? = false
 
       # What is left of it once conditions on some columns are merged in.
       #: (Array[String]) -> Condition?
@@ -36,8 +48,28 @@ module ActiveRecord
       def holds?(*) = Coexec.maybe
     end
 
+    # Conditions that may have been taken off. A new record may still take their values.
+    class Doubtful < Unknown
+      #: (*Condition) -> void
+      def initialize(*conditions)
+        @conditions = conditions
+      end
+
+      def attributes = __some(&:attributes)
+      def pairs_for(table) = __some { |each| each.pairs_for(table) }
+
+      #: () { (Condition) -> Hash[String, untyped] } -> Hash[String, untyped]
+      def __some = @conditions.inject({}) { |all, each| all.merge(yield(each)) }.select { Coexec.maybe }
+    end
+
+    # Arel, or a value from outside the application.
+    class Opaque < Unknown
+      #: () -> Array[Symbol]
+      def columns = [:unknown]
+    end
+
     # A part of the request, whose pairs a new record takes.
-    class Requested < Unknown
+    class Requested < Opaque
       #: (Coexec::Param) -> void
       def initialize(given)
         @given = given
@@ -49,15 +81,10 @@ module ActiveRecord
 
     # Rows that are worked out when the query runs.
     class Among < Condition
-      attr_reader :attributes
-
-      def initialize(attributes = {}, &rows)
-        @attributes = attributes
+      def initialize(&rows)
         @rows = rows
       end
 
-      def columns = @attributes.keys
-      def without(columns) = (self unless self.columns.intersect?(columns))
       def keep(_model, rows) = Coexec.intersection(rows, @rows.call)
       def holds?(_model, row) = Coexec.some?(Coexec.intersection(row, @rows.call))
     end
@@ -68,9 +95,12 @@ module ActiveRecord
 
       #: (Array[String]) { () -> untyped } -> void
       def initialize(columns, &rows)
-        super({}, &rows)
+        super(&rows)
         @columns = columns
       end
+
+      def path? = true
+      def prevailing = @columns
 
       #: (Array[String]) -> Condition?
       def without(names)
@@ -79,27 +109,50 @@ module ActiveRecord
       end
     end
 
+    # A condition on a joined table. Without it the join is left, which may keep any rows.
+    module OnJoin
+      #: (Array[String]) -> Condition
+      def without(names) = columns.any? { |name| Conditions.named?(name, names) } ? Unknown.new : self
+
+      #: (Array[Symbol]) -> Condition
+      def dropping(parts) = parts.include?(:where) ? Unknown.new : self
+    end
+
+    # The rows that a join table links to an owner.
+    class InJoinTable < Keyed
+      include OnJoin
+
+      def prevailing = []
+    end
+
     # The rows at the far end of a join. What the tables on the way must satisfy is in the query's own `where`.
     class Through < Among
       # The block gives the rows for a relation of the middle table, and for the calls that are due on each
-      # condition of the last.
-      #: (Relation, ?Array[[Symbol, Array[String]]]) { (Relation, Array[[Symbol, Array[String]]]) -> untyped } -> void
-      def initialize(middle, cuts = [], &follow)
+      # condition of the last. `named` gives the columns for such a relation.
+      #: (Relation, Proc, ?Array[[Symbol, Array[String]]]) { (Relation, Array[untyped]) -> untyped } -> void
+      def initialize(middle, named, cuts = [], &follow)
         super() { follow.call(middle, cuts) }
         @middle = middle
+        @named = named
         @cuts = cuts
         @follow = follow
       end
+
+      def path? = true
+      def columns = @named.call(@middle)
+      def pairs_for(table) = table == @middle.table_name ? @middle.__asked : @middle.__asked_of(table)
+      def dropping(parts) = parts.include?(:where) ? Unknown.new : self
 
       #: (Array[String]) -> Condition
       def without(names)
         others = names.select { |name| name.include?(".") }
         own = others.map { |name| name.delete_prefix("*.").delete_prefix("#{@middle.table_name}.") }
-        Through.new(others.empty? ? @middle : @middle.__unscope(others | own), @cuts + [[:without, names]], &@follow)
+        middle = others.empty? ? @middle : @middle.__unscope(others | own)
+        Through.new(middle, @named, @cuts + [[:without, names]], &@follow)
       end
 
       #: (Array[String]) -> Condition
-      def overridden(names) = Through.new(@middle, @cuts + [[:overridden, names]], &@follow)
+      def overridden(names) = Through.new(@middle, @named, @cuts + [[:overridden, names]], &@follow)
     end
 
     class Except < Condition
@@ -111,18 +164,36 @@ module ActiveRecord
       def holds?(model, row) = Coexec.some?(keep(model, row))
     end
 
-    class Test < Condition
-      def initialize(&test)
-        @test = test
+    # An inner join.
+    class Joined < Condition
+      #: (Symbol) -> void
+      def initialize(name)
+        @name = name
       end
 
-      def holds?(model, row) = @test.call(model, row)
-    end
+      def holds?(model, row) = Coexec.record(model, row).association(@name).scope.exists?
 
-    # An inner join.
-    class Joined < Test
       #: (Array[Symbol]) -> Condition?
       def dropping(parts) = (self unless parts.include?(:joins))
+    end
+
+    # An outer join that finds nothing.
+    class Missing < Condition
+      include OnJoin
+
+      #: (Class, Symbol) -> void
+      def initialize(model, name)
+        @model = model
+        @name = name
+      end
+
+      def holds?(model, row) = !Coexec.record(model, row).association(@name).scope.exists?
+
+      #: () -> Array[String]
+      def columns
+        target = @model.reflect_on_association(@name)&.klass
+        target ? ["#{target.table_name}.#{target.primary_key}"] : []
+      end
     end
 
     # Columns that have given values.
@@ -131,12 +202,42 @@ module ActiveRecord
         @pairs = pairs
       end
 
-      #: () -> Hash[String, untyped]
-      def equalities = @pairs
+      #: () -> Array[String | Symbol]
+      def columns
+        @pairs.flat_map do |name, value|
+          next [:unknown] unless Coexec.known?(name)
+          next [name] if Coexec.data?(value) || !value.is_a?(Hash)
 
-      def columns = @pairs.keys
-      def pairs_for(table) = @pairs[table].is_a?(Hash) ? @pairs[table].stringify_keys : {}
+          value.keys.map { |inner| Coexec.known?(inner) ? "#{name}.#{inner}" : :unknown }
+        end
+      end
+
+      #: () -> Array[String]
+      def prevailing = @pairs.keys.select { |name| Coexec.known?(name) && !name.include?(".") && !compound?(name) }
+
       def without(columns) = self.class.new(@pairs.except(*columns))
+
+      def pairs_for(table)
+        dotted = @pairs.select { |name, _| Coexec.known?(name) && name.start_with?("#{table}.") }
+        nested = @pairs[table].is_a?(Hash) ? @pairs[table].stringify_keys : {}
+        dotted.transform_keys { |name| name.delete_prefix("#{table}.") }.merge(nested)
+      end
+
+      # Before Rails 7 only an equality gives way, and only to an equality.
+      #: (Array[String]) -> Condition?
+      def overridden(names)
+        Coexec.rails_version < 70 && names.any? { |name| compound?(name) } ? Doubtful.new(self) : super
+      end
+
+      # Whether a column's value may make more of it than one comparison.
+      #: (String) -> bool
+      def compound?(name)
+        value = @pairs[name]
+        return false if Coexec.data?(value) || !value.is_a?(Enumerable) || value.is_a?(Relation)
+        return true if value.is_a?(Range) || value.is_a?(Hash)
+
+        value.size > 1 && value.any? { |each| each.nil? || each.is_a?(Range) }
+      end
 
       #: (Array[String]?, bool) -> bool
       def reaches?(names, _is_joined)
@@ -184,17 +285,23 @@ module ActiveRecord
     class Denied < Pairs
       def pairs_for(_table) = {}
       def attributes = {}
-      alias equalities attributes
 
       # One about several columns is about none of them alone.
+      #: () -> Array[String | Symbol]
+      def columns = @pairs.size == 1 ? super : []
+
       #: () -> Array[String]
-      def columns = @pairs.size == 1 ? @pairs.keys : []
+      def prevailing = @pairs.size == 1 && Coexec.rails_version >= 70 ? super : []
 
       #: (Array[String]) -> Condition?
-      def without(names) = (self unless columns.intersect?(names))
+      def without(names)
+        return self unless columns.intersect?(names)
+
+        Unknown.new if compound?(@pairs.keys[0])
+      end
 
       #: (Array[String]) -> Condition?
-      def overridden(names) = Coexec.rails_version < 70 ? self : super
+      def overridden(names) = Coexec.rails_version < 70 ? self : without(names)
 
       def test(model, row, pairs)
         if pairs.size == 2 && pairs.keys[1] == "#{pairs.keys[0].delete_suffix('_id')}_type"
@@ -255,21 +362,24 @@ module ActiveRecord
 
       # Rails takes out what both sides have in common, and that can be removed by its column.
       #: (Array[String]) -> Condition
-      def without(names) = @sides.flatten.any? { |each| each.columns.intersect?(names) } ? Unknown.new : self
+      def without(names)
+        present = @sides.flatten.flat_map(&:columns).grep(String)
+        present.any? { |name| Conditions.named?(name, names) } ? Doubtful.new(self) : self
+      end
 
       #: (Array[String]?, bool) -> bool
       def reaches?(names, is_joined) = @sides.flatten.any? { |each| each.reaches?(names, is_joined) }
 
       #: () -> Hash[String, untyped]
-      def attributes = __common(:attributes)
-
-      #: () -> Array[String]
-      def columns = __common(:equalities).keys
-
-      #: (Symbol) -> Hash[String, untyped]
-      def __common(kind)
-        left, right = @sides.map { |all| all.inject({}) { |pairs, each| pairs.merge(each.send(kind)) } }
+      def attributes
+        left, right = @sides.map { |all| all.inject({}) { |pairs, each| pairs.merge(each.attributes) } }
         left.select { |name, value| right.key?(name) && right[name] == value }
+      end
+
+      #: () -> Array[String | Symbol]
+      def columns
+        left, right = @sides.map { |all| all.flat_map(&:columns) }
+        (left & right) | (left.include?(:unknown) ? right : []) | (right.include?(:unknown) ? left : [])
       end
 
       def keep(model, rows)
@@ -280,13 +390,16 @@ module ActiveRecord
       def holds?(model, row) = @sides.any? { |all| all.all? { |each| each.holds?(model, row) } }
     end
 
+    #: (String, Array[String]) -> bool
+    def self.named?(column, names) = names.include?(column) || names.include?("*.#{column.split('.').last}")
+
     def self.from(model, given, binds, is_denied)
       return [] if given.nil? || (!Coexec.data?(given) && given.blank?)
       return from(model, given[0], given.drop(1), is_denied) if given.is_a?(Array) && !Coexec.data?(given)
       return [Sql.new(given.text, given.binds + binds, is_denied)] if given.is_a?(Coexec::Statement)
       return [Sql.new(given, binds, is_denied)] if given.is_a?(String) && !Coexec.opaque?(given)
       return [Requested.new(given)] if !is_denied && Coexec.surely?(given.is_a?(Coexec::Param))
-      return [Unknown.new] if Coexec.data?(given) || !given.is_a?(Hash)
+      return [Opaque.new] if Coexec.data?(given) || !given.is_a?(Hash)
 
       pairs = {}
       given.each { |name, value| __expand(model, name.to_s, value, pairs) }

@@ -67,7 +67,7 @@ module ActiveRecord
 
     def __prepare(record)
       record.readonly! if @is_readonly
-      @association&.set_inverse(record, true)
+      @association.set_inverse(record, true) if @association && (!@strays || @association.__owns?(record))
       Preloading.load(record, @preloaded) if @preloaded
       __filtered.each { |name| record.association(name).then { |own| own.target = own.scope.having.to_a } } if @included
       record.__loaded

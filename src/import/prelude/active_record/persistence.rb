@@ -279,20 +279,34 @@ module ActiveRecord
     def __destroy_row
       raise ReadOnlyRecord if readonly?
 
-      Coexec.setting(self, :@__joins)&.each { |name| association(name).__lose_links }
+      joins = Coexec.setting(self, :@__joins)
+      joins&.each { |name| association(name).__lose_links }
       if persisted?
-        raise StaleObjectError if __versioned? && Coexec.maybe
-
-        was_there = Coexec.some?(@__row)
-        __done(:destroy, was_there)
-        Coexec.delete(self, @__row)
-        __count_in_parents(:destroy) if was_there
+        joins ? __delete_with_links : __delete_counted
       elsif Coexec.setting(self, :@__waits) && Coexec.maybe
         # What an earlier transaction has left may still call for its `after_commit`.
         @__event = :destroy
       end
       @__destroyed = true
       self
+    end
+
+    #: () -> void
+    def __delete_counted
+      raise StaleObjectError if __versioned? && Coexec.maybe
+
+      was_there = Coexec.some?(@__row)
+      __done(:destroy, was_there)
+      Coexec.delete(self, @__row)
+      __count_in_parents(:destroy) if was_there
+    end
+
+    # Rails has deleted the rows of its join tables by the time that this fails, and a spec has not.
+    #: () -> void
+    def __delete_with_links
+      __delete_counted
+    ensure
+      Transaction.current&.__spoil if Coexec.leaving == :raised
     end
 
     def reload(*)
@@ -312,6 +326,7 @@ module ActiveRecord
     #: (Base) -> void
     def __take_from(fresh)
       Coexec.assigned(fresh).each { |name| Coexec.write(self, name, Coexec.read(fresh, name)) }
+      fresh.__given_virtual.each { |name| __write_other(name, fresh.read_attribute(name)) }
       return if Coexec.rails_version < 70
 
       Coexec.setting(self, :@__reflections)&.each_value do |each|

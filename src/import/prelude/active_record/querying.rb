@@ -42,7 +42,7 @@ module ActiveRecord
 
     # Associations start from this, and inside `unscoped { }` they too go without the default scope.
     def default_scoped
-      return relation if $__scopes && __current_scope&.__conditions&.empty?
+      return relation if $__scopes && __current_scope&.__bare?
 
       __default_scopes.inject(relation) { |scope, body| __with_scope(scope) { scope.instance_exec(&body) } || scope }
     end

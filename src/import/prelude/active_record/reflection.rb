@@ -173,6 +173,12 @@ module ActiveRecord
         [klass, *klass.descendants].any? { |each| each.__feels_touch?(self) }
     end
 
+    # The models that may hold its counter. That matters only where some rule is about it.
+    #: () -> Array[Class]
+    def counting_models
+      (polymorphic? ? Coexec.models.select(&:base_class?) : [*klass]).select { Coexec.kept?(_1, counter_cache_column) }
+    end
+
     # A scope runs on a relation with no conditions, and what it gives is merged in.
     def scoped(relation, owner = nil)
       relation = __merge_scope(relation, owner) if scope
@@ -185,10 +191,11 @@ module ActiveRecord
       start.instance_variable_set(:@__unscoped, nil)
       own = start.instance_exec(*(scope.arity == 0 ? [] : [owner]), &scope)
       return relation unless own
-      return relation.having if Coexec.data?(own) || !own.is_a?(Relation)
 
-      own = own.__spawn
-      own.__setting(:@__conditions, relation.__merged_conditions(own, __keys_in(relation.klass)))
+      own = Coexec.data?(own) || !own.is_a?(Relation) ? start.__with(Conditions::Opaque.new) : own.__spawn
+      relation = relation.__unscope(own.__unscoped) if own.__unscoped
+      path, others = relation.__conditions.partition(&:path?)
+      own.__setting(:@__conditions, path + own.__laid_over(others, __keys_in(relation.klass)))
     end
 
     # The columns of a model by which its rows are found.
@@ -235,9 +242,15 @@ module ActiveRecord
               end
       relation = is_source ? model.unscoped : model.default_scoped
       relation = relation.__setting(:@repeats, true) if join_model
-      key = Conditions::Keyed.new(keys) { found.call || Coexec.subset(Coexec.rows(model)) }
+      is_linked = macro == :has_and_belongs_to_many
+      kind, columns = is_linked ? [Conditions::InJoinTable, __link] : [Conditions::Keyed, keys]
+      key = kind.new(columns) { found.call || Coexec.subset(Coexec.rows(model)) }
       scoped(relation.__setting(:@__conditions, relation.__conditions_without(keys) + [key]), owner)
     end
+
+    # The column of its join table that holds its owner's id.
+    #: () -> Array[String]
+    def __link = ["#{join_table}.#{foreign_key}"]
 
     #: (untyped) -> untyped
     def __joined_by_model(rows)
@@ -258,13 +271,24 @@ module ActiveRecord
       source = source_reflection
       model = klass
       middle ||= through_reflection.scope_of_rows(rows, owner)
-      among = Conditions::Through.new(middle) do |way, cuts|
+      among = Conditions::Through.new(middle, ->(way) { __columns_on(way, owner) }) do |way, cuts|
         __beyond(__joinable(way.__rows), owner, cuts) || Coexec.subset(Coexec.rows(model))
       end
       relation = (is_source ? model.unscoped : __through_default(owner)).__with(among)
       # A record that is built from it gets what its source's scope asks for.
       relation = relation.create_with(source.scoped(model.unscoped, owner).__attributes) if source.scope
       scoped(relation, owner).__setting(:@repeats, true)
+    end
+
+    # The columns that have a condition from the way to the middle table, or from the source.
+    #: (Relation, Base?) -> Array[String | Symbol]
+    def __columns_on(way, owner)
+      source = source_reflection
+      names = way.__columns_of(way.__conditions, klass.table_name)
+      return names if source.polymorphic?
+
+      beyond = source.scope_of_rows(Coexec.no_rows, owner, false, is_source: true)
+      names + (beyond.__columns_of(beyond.__conditions, klass.table_name) - source.__join_keys)
     end
 
     # The rows that the source leads to. Its key is in the join, where no cut reaches.
@@ -274,14 +298,19 @@ module ActiveRecord
       return Coexec.follow(source.active_record, source.foreign_key, rows) if source.polymorphic?
 
       cuts.inject(source.scope_of_rows(rows, owner, false, is_source: true)) do |relation, (how, names)|
-        cut = names - source.__keys_in(relation.klass) - source.__first_keys.map { |name| "*.#{name}" }
+        cut = names - source.__join_keys
         relation.__setting(:@__conditions, relation.__conditions.filter_map { |each| each.send(how, cut) })
       end.__unlimited_rows
     end
 
-    # The columns by which its owner is joined.
+    # The columns by which its owner is joined, under each name that a query may have for them.
     #: () -> Array[String]
-    def __first_keys = through_reflection? ? through_reflection.__first_keys : __keys_in(klass)
+    def __join_keys
+      return through_reflection.__join_keys.select { |name| name.include?(".") } if through_reflection?
+      return [*__link, "*.#{foreign_key}"] if macro == :has_and_belongs_to_many
+
+      __keys_in(klass).flat_map { |name| [name, "*.#{name}", "#{klass.table_name}.#{name}"] }
+    end
 
     # The target's default scope gives way to its source's scope, and then to its own.
     #: (Base?) -> Relation

@@ -5,12 +5,10 @@ module ActiveRecord
     include Coexec::Handle
     include Finding
     include Writing
+    include Merging
 
-    # What `merge` takes from the other relation.
-    SETTINGS = %i[@limit @is_cut @repeats @is_distinct @is_grouped @selected @create_with @extensions @locks
-                  @is_readonly @included @is_eager @preloaded].freeze
-    STATE = (SETTINGS + %i[@__conditions @__unscoped @outer]).freeze
-    PARTS = %i[where joins left_joins limit offset select group includes eager_load create_with readonly].freeze
+    STATE = (REPLACED + KEPT + ADDED + %i[@create_with @extensions @__conditions @__unscoped @strays]).freeze
+    PARTS = %i[where joins left_joins limit offset select group includes eager_load create_with readonly order].freeze
 
     attr_reader :klass, :__conditions, :__unscoped
     alias model klass
@@ -27,11 +25,32 @@ module ActiveRecord
       __spawn.tap { |copy| copy.instance_variable_set(:@__conditions, copy.__conditions + conditions) }
     end
 
+    # With other conditions, an association's relation may find rows that are not its owner's.
+    #: (Array[Conditions::Condition]) -> Relation
+    def __holding(conditions)
+      copy = __setting(:@__conditions, conditions)
+      copy.instance_variable_set(:@strays, true) if @association && !(__conditions - conditions).empty?
+      copy
+    end
+
     def __setting(slot, value) = __spawn.tap { |copy| copy.instance_variable_set(slot, value) }
     def __without(record) = __with(Conditions::Except.new(record.__row))
+
+    # Whether it is just as `unscoped` gives it. A setting that is nil may have been given or taken away.
+    #: () -> bool
+    def __bare?
+      __conditions.empty? &&
+        (STATE - [:@__conditions]).all? { |slot| !instance_variable_defined?(slot) || __may_be_unset?(slot) }
+    end
+
+    #: (Symbol) -> bool
+    def __may_be_unset?(slot) = !instance_variable_get(slot) && Coexec.maybe
+
     def __holds?(row) = __conditions.all? { |each| each.holds?(klass, row) }
     def __unlimited_rows = __conditions.inject(Coexec.rows(klass)) { |rows, each| each.keep(klass, rows) }
-    def __attributes = __conditions.inject({}) { |all, each| all.merge(each.attributes) }.merge(@create_with || {})
+    def __asked = __conditions.inject({}) { |all, each| all.merge(each.attributes) }
+    def __asked_of(table) = __conditions.inject({}) { |all, each| all.merge(each.pairs_for(table)) }
+    def __attributes = __asked.merge(@create_with || {})
     alias scope_for_create __attributes
     alias where_values_hash __attributes
 
@@ -80,16 +99,8 @@ module ActiveRecord
       end
 
       def not(given, *binds) = @relation.__with(*Conditions.from(@relation.klass, given, binds, true))
-      def missing(*names) = __having(names, false)
-      def associated(*names) = __having(names, true).__setting(:@repeats, true)
-
-      def __having(names, wanted)
-        kind = wanted ? Conditions::Joined : Conditions::Test
-        tests = names.map do |name|
-          kind.new { |model, row| Coexec.record(model, row).association(name).scope.exists? == wanted }
-        end
-        @relation.__with(*tests)
-      end
+      def missing(*names) = @relation.__with(*names.map { |name| Conditions::Missing.new(@relation.klass, name) })
+      def associated(*names) = @relation.__with(*names.map { Conditions::Joined.new(_1) }).__setting(:@repeats, true)
     end
 
     def all = __spawn
@@ -106,9 +117,10 @@ module ActiveRecord
     def create_with(pairs) = __setting(:@create_with, pairs && (@create_with || {}).merge(pairs.__pairs.stringify_keys))
     def lock(mode = true) = __setting(:@locks, mode)
     def readonly(value = true) = __setting(:@is_readonly, value)
+    def readonly_value = @is_readonly
     def excluding(*records) = where.not(klass.primary_key => records.flatten)
     alias without excluding
-    def invert_where = __setting(:@__conditions, [Conditions::Unknown.new])
+    def invert_where = __spawn.__holding([Conditions::Unknown.new])
 
     #: (*untyped) -> Relation
     def from(*) = having.__setting(:@repeats, true)
@@ -135,7 +147,7 @@ module ActiveRecord
     def preload(*names) = __setting(:@preloaded, [*@preloaded, *names])
 
     %i[order reorder reverse_order annotate optimizer_hints strict_loading with with_recursive].each do |name|
-      define_method(name) { |*| __spawn }
+      define_method(name) { |*| __setting(:@is_adorned, true) }
     end
 
     #: (*untyped) -> Relation
@@ -161,63 +173,11 @@ module ActiveRecord
 
     def reselect(*columns) = __setting(:@selected, columns.flatten)
 
-    #: (untyped) -> Relation
-    def rewhere(pairs)
-      return unscope(:where) if pairs.nil?
-      return invert_where if Coexec.data?(pairs)
-
-      own = Conditions.from(klass, pairs, [], false)
-      unscope(where: [{ table_name => own.flat_map(&:columns) }, __joined_columns(pairs)]).__with(*own)
-    end
-
-    # By table, the columns of the pairs that are under a table's or an association's name.
-    #: (Hash[untyped, untyped]) -> Hash[String, Array[untyped]]
-    def __joined_columns(pairs)
-      nested = pairs.select { |name, value| Coexec.known?(name) && !Coexec.data?(value) && value.is_a?(Hash) }
-      nested.to_h { |name, value| [klass.reflect_on_association(name)&.klass&.table_name || name.to_s, value.keys] }
-    end
-
-    # Unlike `except`, it also applies to whatever the relation is merged into.
-    #: (*untyped, ?where: untyped) -> Relation
-    def unscope(*parts, where: nil)
-      parts = parts.flatten + __column_names(where)
-      __unscope(parts).tap { |copy| copy.instance_variable_set(:@__unscoped, (@__unscoped || []) + parts) }
-    end
-
-    # An Arel attribute may be any column, and is given as `:unknown`. Another table's has that table's name before
-    # a dot, and a bare name is also that of any table, `*`.
-    #: (untyped) -> Array[String | Symbol]
-    def __column_names(given)
-      return [:unknown] if Coexec.data?(given)
-      return given.flat_map { |each| __column_names(each) } if given.is_a?(Array)
-      return [] if given.nil?
-      return given.flat_map { |table, names| __column_names(__qualified(table, names)) } if given.is_a?(Hash)
-
-      own = klass.__column_for(given.to_s.delete_prefix("#{table_name}."))
-      given.to_s.include?(".") ? [own] : [own, "*.#{given}"]
-    end
-
-    #: (String | Symbol, untyped) -> untyped
-    def __qualified(table, names) = Coexec.data?(names) ? names : Array(names).map { |name| "#{table}.#{name}" }
-
-    # Strings name columns, and symbols name parts of the query.
-    #: (Array[String | Symbol]) -> Relation
-    def __unscope(parts)
-      return invert_where if parts.include?(:unknown)
-
-      __leave_subclass if parts.include?(klass.inheritance_column)
-      copy = except(*parts.grep(Symbol))
-      copy.instance_variable_set(:@__conditions, copy.__conditions_without(parts.grep(String)))
-      copy
-    end
-
-    #: (Array[String]) -> Array[Conditions::Condition]
-    def __conditions_without(names) = names.empty? ? __conditions : __conditions.filter_map { |it| it.without(names) }
-
     #: (*Symbol) -> Relation
     def except(*parts)
       __leave_subclass if parts.include?(:where)
       copy = __spawn
+      copy = copy.__holding(copy.__conditions.filter_map { _1.dropping(parts) }) if parts.intersect?(%i[where joins])
       parts.each { |part| copy.__drop(part) }
       copy
     end
@@ -229,7 +189,6 @@ module ActiveRecord
     #: (Symbol) -> void
     def __drop(part)
       case part
-      when :where, :joins then @__conditions = @__conditions.filter_map { |each| each.dropping([part]) }
       when :left_joins, :left_outer_joins then @outer = nil
       when :includes, :eager_load then @outer = @included = @preloaded = nil
       when :limit then @limit = nil
@@ -237,6 +196,7 @@ module ActiveRecord
       when :group then @is_grouped = false
       when :select then @selected = nil
       when :create_with then @create_with = nil
+      when :order, :annotate, :optimizer_hints, :strict_loading then @is_adorned = nil
       when :readonly then @is_readonly = nil
       end
     end
@@ -248,59 +208,13 @@ module ActiveRecord
 
     def or(other)
       if other.is_a?(Relation) && !Coexec.data?(other)
-        __setting(:@__conditions, [Conditions::Either.new(__spawn.__conditions, other.__spawn.__conditions)])
+        __spawn.__holding([Conditions::Either.new(__spawn.__conditions, other.__spawn.__conditions)])
       else
         invert_where
       end
     end
 
-    def and(other) = __with(*other.__spawn.__conditions)
-
-    # A later condition on a column takes the place of an earlier one.
-    def merge(other)
-      is_code = other.is_a?(Proc) && (!Coexec.data?(other) || Coexec.can_write?(other))
-      return instance_exec(&other) || __spawn if is_code
-      return to_a & other if other.is_a?(Array)
-      return invert_where if !Coexec.data?(other) && other.is_a?(Hash)
-      return other.nil? ? __spawn : having if !other.is_a?(Relation) || Coexec.data?(other)
-
-      other = other.__spawn
-      return __giving_way_to(other).having if other.klass.base_class != klass.base_class
-
-      merged = __setting(:@__conditions, __spawn.__merged_conditions(other))
-      other.__unscoped&.then { |parts| merged = merged.__carry(parts) }
-      merged = merged.__with(Conditions::Among.new { Coexec.rows(other.klass) }) unless klass <= other.klass
-      SETTINGS.each do |slot|
-        other.instance_variable_get(slot)&.then { |value| merged.instance_variable_set(slot, value) }
-      end
-      merged
-    end
-
-    # Without the conditions that a relation of another table may take off, or take the place of.
-    #: (Relation) -> Relation
-    def __giving_way_to(other)
-      unscoped = other.__unscoped || []
-      names = unscoped.grep(String).reject { |name| name.include?(".") } + other.__conditions.flat_map(&:columns)
-      __unscope(unscoped + __qualified(other.table_name, names))
-    end
-
-    #: (Array[String | Symbol]) -> Relation
-    def __carry(parts)
-      except(*parts.grep(Symbol) - %i[where joins]).__setting(:@__unscoped, (@__unscoped || []) + parts)
-    end
-
-    # Before Rails 7 only an equality gives way, and only to an equality. An association's own scope comes
-    # with its `keys`, and neither they nor its source's scope give way to it.
-    #: (Relation, ?Array[String]?) -> Array[Conditions::Condition]
-    def __merged_conditions(other, keys = nil)
-      own = other.__unscoped ? __unscope(other.__unscoped).__conditions : __conditions
-      later = other.__conditions
-      prevailing = Coexec.rails_version < 70 ? later.grep_v(Conditions::Denied) : later
-      names = prevailing.flat_map(&:columns) - (keys || [])
-      return own + later if names.empty?
-
-      own.filter_map { |each| keys && each.is_a?(Conditions::Through) ? each : each.overridden(names) } + later
-    end
+    def and(other) = other.is_a?(Relation) && !Coexec.data?(other) ? __with(*other.__spawn.__conditions) : having
 
     def extending(*modules, &block)
       return Coexec.gap("an extension that is made while the application runs") if block

@@ -70,7 +70,7 @@ module ActiveRecord
     def __spoil = @is_spoiled = true
 
     def __committed
-      Coexec.gap("a transaction that goes on after a cascade has failed in it") if @is_spoiled
+      Coexec.gap("a transaction that goes on after a destroy has failed half way in it") if @is_spoiled
       @outer&.done&.concat(@done)
       return @outer.records.concat(@records) && @outer.hooks.concat(@hooks) if waits?
 

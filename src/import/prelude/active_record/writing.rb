@@ -2,17 +2,27 @@
 module ActiveRecord
   module Writing
     def new(attributes = nil, &block)
-      return @association.build(__attributes.merge(attributes&.__pairs&.stringify_keys || {}), &block) if @association
+      return @association.__for(self).build(__filled(attributes), &block) if @association
 
       if attributes.is_a?(Array) && !Coexec.data?(attributes)
         return attributes.map { |each| new(each, &block) }
       end
 
-      Coexec.cases(__new_class) do |model|
-        __spawn.scoping { model.new(attributes) { |record| klass.__with_scope(nil) { block&.call(record) } } }
-      end
+      Coexec.cases(__new_class) { |model| __new(model, attributes, &block) }
     end
     alias build new
+
+    # Only its first values are given in the relation's scope.
+    #: (Class, untyped) ?{ (Base) -> void } -> Base
+    def __new(model, attributes, &block)
+      outer = $__scopes
+      __spawn.scoping do
+        model.new(attributes) do |record|
+          $__scopes = outer
+          block&.call(record)
+        end
+      end
+    end
 
     # A condition on the type chooses the class.
     #: () -> Class
@@ -36,8 +46,11 @@ module ActiveRecord
       Coexec.gap("an override of `#{name}`") if !@association && Coexec.overrides?(klass.singleton_class, name)
       return new(attributes, &block).tap(&save) unless @association
 
-      @association.create(__attributes.merge(attributes&.__pairs&.stringify_keys || {}), save == :save!, &block)
+      @association.__for(self).create(__filled(attributes), save == :save!, &block)
     end
+
+    #: (untyped) -> Hash[String, untyped]
+    def __filled(attributes) = __attributes.merge(attributes&.__pairs&.stringify_keys || {})
 
     def first_or_create(attributes = nil, &block) = first || create(attributes, &block)
     def first_or_create!(attributes = nil, &block) = first || create!(attributes, &block)
@@ -107,7 +120,8 @@ module ActiveRecord
 
     def destroy_all
       is_singly = loaded? || !Cascade.plain?(klass) || Cascade.may_refuse?(klass) || !__filtered.empty?
-      return records.each(&:destroy).tap { reset } if is_singly
+      may_raise = readonly_value || @association&.__counts_in_destroyed?
+      return records.each(&:destroy).tap { reset } if is_singly || may_raise
 
       all = __spawn.records
       Cascade.destroy_each(klass, Coexec.rows_of(all))

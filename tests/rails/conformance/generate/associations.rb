@@ -18,11 +18,13 @@ module Conformance
       tree(@dice.pick(@models)) if @dice.chance(5)
       join(*@dice.several(@models, 2..2)) if @dice.chance(35)
       @models.each { |model| join_by(model) if @dice.chance(15) }
-      @models.each { |model| through(model) if @dice.chance(50) }
+      @models.each { |model| through(model) if @dice.chance(merges? ? 90 : 50) }
       @models.each { |model| model.keys.each { |key| upward_dependent(model, key) if @dice.chance(12) } }
     end
 
     private
+
+    def merges? = @domain.extras.include?(:merges)
 
     def add(model, macro, name, target, options = {}, **rest)
       return if model.association(name)
@@ -69,7 +71,7 @@ module Conformance
       end
       return single(child, key) if one
 
-      association.scope = scope(child) if @dice.chance(10)
+      association.scope = scope(child) if @dice.chance(merges? ? 35 : 10)
       scoped(parent, child, key) if @dice.chance(20)
       one_of_many(parent, child, key) if @domain.extras.include?(:one_of_many)
     end
@@ -158,7 +160,7 @@ module Conformance
       options = { through: first.name.to_sym, source: second.name.to_sym,
                   dependent: (@dice.one_of(nil, nil, :destroy, :delete_all) if writable) }
       add(model, many ? :has_many : :has_one, "linked_#{many ? second.target.table : second.target.singular}",
-          second.target, options, read_only: !writable)
+          second.target, options, middle: first.target, read_only: !writable)
     end
 
     # A parent that is destroyed with its child must not come back to destroy that child's kind.

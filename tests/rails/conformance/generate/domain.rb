@@ -22,8 +22,9 @@ module Conformance
     def type = targets.any?(&:natural?) ? :string : :integer
   end
 
-  # `key` is the column that a direct association follows, on either side.
-  Association = Struct.new(:macro, :name, :target, :key, :scope, :options, :read_only, :nested, keyword_init: true) do
+  # `key` is the column that a direct association follows, on either side, and `middle` the model that one goes through.
+  Association = Struct.new(:macro, :name, :target, :key, :middle, :scope, :options, :read_only, :nested,
+                           keyword_init: true) do
     def many? = %i[has_many has_and_belongs_to_many].include?(macro)
     def ids = "#{name.singularize}_ids"
   end

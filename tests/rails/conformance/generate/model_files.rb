@@ -16,7 +16,9 @@ module Conformance
 
     # What other models' code relies on, so it is drawn for all before any of that.
     def declare
-      @declarations = [@model.columns_of(:enum).map { |column| enum(column) }, (default_scope if @dice.chance(8)),
+      @declarations = [@model.columns_of(:enum).map { |column| enum(column) },
+                       (default_scope if @dice.chance(extra?(:merges) ? 45 : 8)),
+                       ('attribute :spared, :boolean' if extra?(:virtual)),
                        (natural_key if @model.natural?), bare_key,
                        @model.attachments.map { |each| "#{each.macro} :#{each.name}" },
                        Array.new(@dice.roll(0..2)) { |number| scope("subset#{number}") },
@@ -66,6 +68,7 @@ module Conformance
       source.declaration.tap { @hooks.concat(source.hooks) }
     end
 
+    def extra?(name) = @domain.extras.include?(name)
     def hidden(methods) = (['private', methods] if methods.any?)
     def concern_name = "#{@model.name}Hooks"
 
@@ -104,8 +107,14 @@ module Conformance
     def association(association)
       name = association.name
       nested = association.nested&.then { |given| "accepts_nested_attributes_for #{list(":#{name}", options(given))}" }
-      ["#{association.macro} #{list(":#{name}", association.scope, options(association.options), extra(association))}",
-       nested]
+      given = list(":#{name}", scope_of(association), options(association.options), extra(association))
+      ["#{association.macro} #{given}", nested]
+    end
+
+    def scope_of(association)
+      return association.scope unless association.scope && extra?(:merges) && @dice.chance(50)
+
+      "-> { #{@grammar.within(Scope.of) { |it| it.overriding_scope(association.target) }} }"
     end
 
     def extra(association)

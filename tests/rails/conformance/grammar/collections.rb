@@ -19,7 +19,7 @@ module Conformance
 
     # A chain of query methods that can follow the model's name.
     def refinement(model)
-      produce(with_gems(REFINEMENTS, :refinements), model)
+      produce(with_extras(REFINEMENTS, :refinements), model)
     end
 
     def criteria(model)

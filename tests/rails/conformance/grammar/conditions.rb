@@ -31,7 +31,7 @@ module Conformance
 
     private
 
-    def test = produce(with_gems(TESTS, :tests))
+    def test = produce(with_extras(TESTS, :tests))
 
     def dirty_test
       row = variable(:record) or return

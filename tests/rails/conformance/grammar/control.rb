@@ -134,6 +134,29 @@ module Conformance
             (['ensure', indent(inside { write })] if !rescues || chance(15)), 'end')
     end
 
+    # What a failed cascade has already done is kept, as the transaction goes on.
+    def rescue_cascade
+      return unless @scope.free?
+
+      rows = proxy || relation
+      return if rows.type.association&.read_only
+
+      attempted = lines('begin', indent("#{rows}.destroy_all"), 'rescue ActiveRecord::ActiveRecordError',
+                        indent('nil'), 'end')
+      nest('ApplicationRecord.transaction do', attempted)
+    end
+
+    # The attribute has no column.
+    def write_unless_spared
+      return unless @scope.free?
+
+      with_record(record) do |row|
+        between = one_of('reload', 'lock!', 'save', 'restore_attributes', 'dup')
+        test = one_of('spared', 'spared', 'changed?', 'spared_changed?', 'saved_changes?', "attributes['spared']")
+        lines(set(row, 'spared', one_of('true', '"0"')), (call(row, between) if chance(75)), fork_on(call(row, test)))
+      end
+    end
+
     def tapped
       row = other_record
       held = Expr.record(fresh(row.model.singular), row.model)

@@ -5,6 +5,7 @@ require_relative 'values'
 require_relative 'conditions'
 require_relative 'records'
 require_relative 'collections'
+require_relative 'merges'
 require_relative 'attributes'
 require_relative 'record_writes'
 require_relative 'collection_writes'
@@ -25,6 +26,7 @@ module Conformance
     include Conditions
     include Records
     include Collections
+    include Merges
     include Attributes
     include RecordWrites
     include CollectionWrites
@@ -46,11 +48,13 @@ module Conformance
     COMPOUNDS = { branch: 11, branch_on_write: 5, branch_on_record: 4, case_of: 2, iterate: 13, repeat: 2,
                   transaction: 8, locked: 2, guarded: 8, tapped: 1, gather: 2 }.freeze
     DEEPEST = 2
-    # The productions that each gem adds.
+    # The productions that each extra adds.
     SOFT = { writes: { soft_delete: 45 }, tests: { deleted_test: 8 }, refinements: { deleted_or_kept: 12 } }.freeze
-    GEMS = { paranoia: SOFT, discard: SOFT,
-             aasm: { writes: { fire_event: 55 }, tests: { machine_test: 8 }, refinements: { in_state: 5 } },
-             pundit: { writes: { authorized_write: 40, scoped_write: 20 }, tests: { policy_test: 6 } } }.freeze
+    EXTRAS = { paranoia: SOFT, discard: SOFT,
+               aasm: { writes: { fire_event: 55 }, tests: { machine_test: 8 }, refinements: { in_state: 5 } },
+               pundit: { writes: { authorized_write: 40, scoped_write: 20 }, tests: { policy_test: 6 } },
+               merges: { writes: { write_merged: 120 } }, virtual: { writes: { write_unless_spared: 30 } },
+               rescued_cascade: { writes: { rescue_cascade: 25 } } }.freeze
 
     def initialize(dice, domain)
       @dice = dice
@@ -81,8 +85,8 @@ module Conformance
 
     delegate :roll, :chance, :pick, :one_of, :several, :weighted, :attempt, :spelling, to: :@dice, private: true
 
-    def with_gems(weights, kind) = weights.merge(*GEMS.slice(*@domain.extras).values.filter_map { |all| all[kind] })
-    def writes = with_gems(WRITES, :writes)
+    def with_extras(weights, kind) = weights.merge(*EXTRAS.slice(*@domain.extras).values.filter_map { _1[kind] })
+    def writes = with_extras(WRITES, :writes)
     def compounds = COMPOUNDS.transform_values { |weight| weight * (DEEPEST - @scope.depth) }
     def produce(weights, *arguments) = attempt(weights) { |production| send(production, *arguments) }
     def inside(*bound, **changes, &) = within(@scope.inner(*bound, **changes), &)
