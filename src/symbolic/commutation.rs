@@ -4,6 +4,8 @@
 //! choices. If it always completes alike and makes the same delta, no iteration ever changes what a
 //! later one does, so by induction on the order each makes the delta that it does alone.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::Evaluator;
@@ -23,7 +25,7 @@ pub struct Choice {
     pub created: Option<Member>,
 }
 
-/// For a block with no loop, where each statement runs at most once.
+/// Each statement runs at most once, or once for each row of an inner loop.
 pub type Choices = FxHashMap<StmtId, Choice>;
 
 /// The stores that one iteration is judged by.
@@ -38,7 +40,7 @@ struct Square<'s, 'a> {
 }
 
 impl<'a> Runner<'_, 'a> {
-    /// For a loop with none inside it: one of these holds in some model, unless it is coexecutable.
+    /// One of these holds in some model, unless it is coexecutable or a loop inside it is not.
     pub(super) fn disturbances(
         &self,
         (id, each): (StmtId, &'a Loop),
@@ -55,11 +57,11 @@ impl<'a> Runner<'_, 'a> {
         let mut start = entry.clone();
         evaluator.havoc(&mut start, &footprint);
 
-        let run = |member: &Set<'a>, from: &State<'a>, choices: &Choices| {
+        let run = |member: &Set<'a>, from: &State<'a>, choices: &Rc<Choices>| {
             let mut state = from.clone();
             state.bind(each.var, member.clone());
             let completes =
-                Runner::apart(evaluator, choices).block(&each.body, &mut state, Prop::TRUE);
+                Runner::sharing(evaluator, choices, None).block(&each.body, &mut state, Prop::TRUE);
             (completes, state)
         };
         let (has_run, ways) = evaluator.comparing(|| {
@@ -87,7 +89,7 @@ impl<'a> Runner<'_, 'a> {
 
 impl<'a> Evaluator<'a> {
     /// For an iteration that runs from `start`, or later.
-    fn choices(&self, each: &Loop, start: &State<'a>) -> Choices {
+    fn choices(&self, each: &Loop, start: &State<'a>) -> Rc<Choices> {
         let choices = statements(&each.body).into_iter().filter_map(|stmt| {
             let created = match stmt.kind {
                 StmtKind::Create { entity, .. } => Some(entity),
@@ -100,7 +102,7 @@ impl<'a> Evaluator<'a> {
             }
             Some((stmt.id, choice))
         });
-        choices.collect()
+        Rc::new(choices.collect())
     }
 }
 

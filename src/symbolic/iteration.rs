@@ -54,7 +54,7 @@ impl<'a> Runner<'_, 'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    fn domain(&self, each: &'a Loop, entry: &State<'a>) -> Set<'a> {
+    pub(super) fn domain(&self, each: &'a Loop, entry: &State<'a>) -> Set<'a> {
         match each.list {
             Some(list) => self.living(&entry.store, &entry.variable(list)),
             None => self.set(&View::of(entry), &each.domain),

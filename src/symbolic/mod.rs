@@ -17,6 +17,7 @@ mod instance;
 mod iteration;
 mod member;
 mod obligation;
+mod own_rows;
 mod quantifier;
 mod run;
 mod sets;
@@ -31,6 +32,7 @@ use crate::model::{Action, Model, Property, RuleId, StmtId, loops};
 use crate::slicing::Outline;
 use comparison::Comparison;
 use member::Symbols;
+pub use own_rows::has_plain_inside;
 use quantifier::Quantifiers;
 use store::Initial;
 
@@ -64,24 +66,27 @@ pub fn query(
     deadline: Instant,
 ) -> Option<Query> {
     let evaluator = Evaluator::new(outline.model, outline.action, deletes, deadline);
-    let record = run::run(&evaluator, &[]);
+    let record = run::run(&evaluator, []);
     let ways = (properties.iter()).map(|it| evaluator.violations(&record, outline, it));
     evaluator.query(ways.collect())
 }
 
-/// The same, with cases for each of these loops, if it lacks a cover. One that has a loop inside it gets `None`.
+/// The same, with cases for each of these loops, if it lacks a cover. One that fails [`has_plain_inside`] gets `None`.
 pub fn query_for_covers(outline: &Outline, wanted: &[StmtId], deadline: Instant) -> Option<Query> {
     let (model, action) = (outline.model, outline.action);
     let evaluator = Evaluator::new(model, action, LoopDeletes::Arbitrary, deadline);
-    let mut innermost = wanted.to_vec();
-    innermost.retain(|&id| {
-        action
-            .loop_at(id)
-            .is_some_and(|it| loops(&it.body).is_empty())
-    });
-    let record = run::run(&evaluator, &innermost);
-    let ways = |id| (record.disturbances.get(id).cloned()).unwrap_or(vec![Prop::TRUE]);
-    evaluator.query(wanted.iter().map(ways).collect())
+    let nest = |&id: &StmtId| {
+        let each = (action.loop_at(id)).filter(|it| has_plain_inside(model, action, it))?;
+        let inside = loops(&each.body).into_iter().map(|(stmt, _)| stmt.id);
+        Some(Vec::from_iter(inside.chain([id])))
+    };
+    let nests = Vec::from_iter(wanted.iter().map(nest));
+    let record = run::run(&evaluator, nests.iter().flatten().flatten().copied());
+    let ways = |nest: &Option<Vec<StmtId>>| match nest {
+        Some(ids) => Vec::from_iter(ids.iter().flat_map(|id| record.disturbances[id].clone())),
+        None => vec![Prop::TRUE],
+    };
+    evaluator.query(nests.iter().map(ways).collect())
 }
 
 /// What all the values of one pass share.

@@ -1,5 +1,7 @@
 //! The one pass over the statements, and its record of where a property is at stake.
 
+use std::rc::Rc;
+
 use super::Evaluator;
 use super::commutation::{Choice, Choices};
 use super::expr::View;
@@ -10,19 +12,18 @@ use super::store::{Mark, State};
 use crate::logic::Prop;
 use crate::model::{Exception, Failure, Multiplicity, Stmt, StmtId, StmtKind, WriteOp};
 
-/// It also looks into the covers of these `loops`, which have none inside them.
-pub fn run<'a>(evaluator: &Evaluator<'a>, loops: &[StmtId]) -> Record<'a> {
+/// It also looks into the covers of these `loops`.
+pub fn run<'a>(evaluator: &Evaluator<'a>, loops: impl IntoIterator<Item = StmtId>) -> Record<'a> {
     let (action, mut state) = (evaluator.action, evaluator.start());
     let needed = (action.params.iter())
         .filter(|&&param| action.variables[param].ty.multiplicity == Multiplicity::One);
     let given = needed.map(|&param| evaluator.non_empty(&state.variable(param)));
-    let none = Choices::default();
     let mut runner = Runner {
         reach: evaluator.logic.and(given),
         is_in_a_unit: action.atomic,
-        ..Runner::apart(evaluator, &none)
+        ..Runner::apart(evaluator)
     };
-    (runner.record.disturbances).extend(loops.iter().map(|&id| (id, Vec::new())));
+    (runner.record.disturbances).extend(loops.into_iter().map(|id| (id, Vec::new())));
     if action.atomic {
         runner.note(None, Role::Known, &state, Prop::TRUE);
     }
@@ -47,13 +48,15 @@ pub(super) struct Runner<'e, 'a> {
     /// The rows of the latest write.
     pub written: Set<'a>,
     pub record: Record<'a>,
-    /// Those that it shares with another run.
-    choices: &'e Choices,
+    /// Those that it shares with another run, if it is compared with one.
+    choices: Option<Rc<Choices>>,
+    /// The row of the inner loop's iteration that it runs, on which those depend.
+    turn: Option<Member>,
 }
 
 impl<'e, 'a> Runner<'e, 'a> {
     /// For a block on its own, which has no handler around it.
-    pub(super) fn apart(evaluator: &'e Evaluator<'a>, choices: &'e Choices) -> Self {
+    fn apart(evaluator: &'e Evaluator<'a>) -> Self {
         Self {
             evaluator,
             reach: Prop::TRUE,
@@ -62,7 +65,21 @@ impl<'e, 'a> Runner<'e, 'a> {
             caught: Vec::new(),
             written: Set::default(),
             record: Record::default(),
-            choices,
+            choices: None,
+            turn: None,
+        }
+    }
+
+    /// The same, for one that is compared with another.
+    pub(super) fn sharing(
+        evaluator: &'e Evaluator<'a>,
+        choices: &Rc<Choices>,
+        turn: Option<Member>,
+    ) -> Self {
+        Self {
+            choices: Some(Rc::clone(choices)),
+            turn,
+            ..Self::apart(evaluator)
         }
     }
 
@@ -116,7 +133,12 @@ impl<'e, 'a> Runner<'e, 'a> {
         let (evaluator, logic) = (self.evaluator, &self.evaluator.logic);
         let set = |state: &State<'a>, expr| evaluator.set(&View::of(state), expr);
         let holds = |state: &State<'a>, formula| evaluator.formula(&View::of(state), formula);
-        let shared = self.choices.get(&stmt.id).copied();
+        let (shared, turn) = (
+            self.choices
+                .as_ref()
+                .and_then(|it| it.get(&stmt.id).copied()),
+            self.turn,
+        );
         let choice = |created| shared.unwrap_or_else(|| evaluator.choice(created));
         evaluator.comparison.note_site(stmt.id);
         match &stmt.kind {
@@ -186,18 +208,23 @@ impl<'e, 'a> Runner<'e, 'a> {
             }
             StmtKind::PickSubset(var, from) => {
                 let source = choice(None).source;
-                let any = move |it: &Evaluator<'a>, one: Member| it.flag(source, one.class, &[one]);
+                let any = move |it: &Evaluator<'a>, one: Member| {
+                    it.flag(source, one.class, &[turn.as_slice(), &[one]].concat())
+                };
                 state.bind(*var, evaluator.filter(&set(state, from), any));
             }
             StmtKind::If(test, then, otherwise) => {
                 return self.branch(holds(state, test), [then, otherwise], state);
             }
             StmtKind::Maybe(then, otherwise) => {
-                let is_taken = evaluator.flag(choice(None).source, Class::True, &[]);
+                let is_taken = evaluator.flag(choice(None).source, Class::True, turn.as_slice());
                 return self.branch(is_taken, [then, otherwise], state);
             }
             StmtKind::For(each) => {
-                return evaluator.without_witnesses(|| self.iterate(stmt.id, each, state));
+                return match self.choices.clone() {
+                    Some(choices) => evaluator.write_own_rows(each, choices, state),
+                    None => evaluator.without_witnesses(|| self.iterate(stmt.id, each, state)),
+                };
             }
             StmtKind::Require(test) => return holds(state, test),
             StmtKind::Assert(claim) => {
@@ -236,9 +263,9 @@ impl<'e, 'a> Runner<'e, 'a> {
         let picked = match (from.parts(), classes.first()) {
             (&[(guard, Part::One(only))], _) => return (Set::of(only), guard),
             (_, Some(&class)) if classes.len() == 1 => {
-                Set::of(evaluator.any(source, class, &[], now))
+                Set::of(evaluator.any(source, class, self.turn.as_slice(), now))
             }
-            _ => evaluator.at_most_one(source, classes, None, now),
+            _ => evaluator.at_most_one(source, classes, self.turn, now),
         };
         let inside = evaluator.intersection(from.clone(), picked.clone());
         let is_valid = [&inside, from].map(|set| evaluator.non_empty(set));

@@ -7,7 +7,7 @@ use super::{ActionContext, Cost};
 use crate::evidence::{Cover, Evidence, Piecewise};
 use crate::model::{Property, StmtId};
 use crate::slicing::Outline;
-use crate::symbolic::LoopDeletes;
+use crate::symbolic::{LoopDeletes, has_plain_inside};
 
 /// For each case of a check.
 pub const FEW_CONFLICTS: u32 = 300;
@@ -48,9 +48,11 @@ impl ActionContext<'_> {
     pub(super) fn cover_together<'o>(
         &self,
         outline: &Outline<'o>,
-        ids: Vec<StmtId>,
+        mut ids: Vec<StmtId>,
         end: Option<Instant>,
     ) -> (Vec<Cover<'o>>, Vec<(StmtId, Cost)>) {
+        let is_plain = |each| has_plain_inside(self.spec.model, self.action, each);
+        ids.retain(|&id| self.action.loop_at(id).is_some_and(is_plain));
         if ids.is_empty() || !self.spec.options.shortcuts {
             return Default::default();
         }
