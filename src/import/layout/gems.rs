@@ -134,6 +134,8 @@ fn version_for(gem: &str, requirement: &str) -> Option<String> {
     let (major, minor) = (numbers.next()?, numbers.next());
     match operator.trim() {
         "" | "=" if minor.is_some() => Some(version.trim().to_owned()),
+        // An open range that begins long ago says nothing of what is installed.
+        ">=" | ">" if major.parse::<u32>().ok()? < 7 => None,
         "" | "=" | "~>" | ">=" | ">" if matches!(gem, "rails" | "activerecord") => {
             Some(format!("{major}.{}", minor.unwrap_or("0")))
         }

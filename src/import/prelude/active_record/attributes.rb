@@ -25,6 +25,10 @@ module ActiveRecord
         |_before_(?:last_save|type_cast)|_will_change!|[?!]|)
     \z/x
 
+    # Rails' own types. One of the application's stores what it is given.
+    CAST = %i[big_integer binary boolean date datetime decimal float immutable_string integer json jsonb string text
+              time uuid].freeze
+
     # The names of the columns that some model serialises.
     def self.serialized = @serialized ||= []
     def self.slot(kind, name) = :"@__#{kind}_#{name}"
@@ -79,7 +83,8 @@ module ActiveRecord
 
       #: (String | Symbol, ?untyped, **untyped) -> void
       def attribute(name, type = nil, **options)
-        instance_variable_set("@__type_#{name}", type) if type.is_a?(Symbol)
+        is_list = options[:array] || options[:range]
+        instance_variable_set("@__type_#{name}", is_list ? :json : type) if CAST.include?(type)
         @__attribute_methods ? __define_attribute(name.to_s) : Coexec.gap("an attribute of all models")
         @__virtual = (Coexec.setting(self, :@__virtual) || []) + [name.to_s]
         if options.key?(:default)
@@ -222,8 +227,19 @@ module ActiveRecord
       column = self.class.__column_for(name)
       return write_attribute(column, value) if column != name
 
+      instance_variable_set("@__#{name}", __cast_virtual(name, value))
+    end
+
+    #: (String, untyped) -> untyped
+    def __cast_virtual(name, value)
+      labels = Coexec.setting(self, :@__enums)&.[](name)
+      if labels && !value.nil?
+        return value.to_s if Coexec.known?(value) && labels.key?(value.to_s)
+
+        return Coexec.maybe ? Coexec.unknown : raise(ArgumentError)
+      end
       type = Coexec.setting(self, Attributes.slot(:type, name))
-      instance_variable_set("@__#{name}", type ? ActiveModel::Type.cast(type, value) : value)
+      type ? ActiveModel::Type.cast(type, value) : value
     end
 
     # The attributes that no column holds, and that have been given a value.
@@ -341,7 +357,7 @@ module ActiveRecord
     end
 
     def saved_change_to_attribute?(name, **ends)
-      return previously_new_record? if name.to_s == "id"
+      return !!@__has_saved && previously_new_record? if name.to_s == "id"
 
       !!@__has_saved &&
         (Coexec.saved_change?(self, name.to_s) || __mutated?(name) ||

@@ -20,7 +20,7 @@ module ActiveRecord
       def unscope(*parts, where: nil) = __take_off(parts.flatten + __column_names(where))
 
       #: (Array[String | Symbol]) -> Relation
-      def __take_off(parts) = __unscope(parts).__setting(:@__unscoped, (@__unscoped || []) + parts)
+      def __take_off(parts) = __unscope(parts).then { |left| left.__setting(:@__unscoped, [*left.__unscoped, *parts]) }
 
       # A bare name is that of a column of any table, `*`. An Arel attribute may be any column.
       #: (untyped) -> Array[String | Symbol]
@@ -55,7 +55,7 @@ module ActiveRecord
         return conditions if names.empty?
 
         present = conditions.flat_map(&:columns).grep(String) - spared
-        names = names.include?(:unknown) ? present : present & names
+        names = names.include?(:unknown) ? present : present.select { |name| Conditions.named?(name, names) }
         return conditions if names.empty?
 
         [Conditions::Doubtful.new(*conditions), *conditions.filter_map { |each| each.without(names) }]
@@ -85,6 +85,8 @@ module ActiveRecord
         return instance_exec(&other) || __spawn if is_code
         return to_a & other if other.is_a?(Array)
         return __spawn if other.nil?
+
+        other = __relation_for(other) if !Coexec.data?(other) && other.is_a?(Hash) && other.__known?
         return __merge_unknown if !other.is_a?(Relation) || Coexec.data?(other)
 
         other = other.__spawn
@@ -94,6 +96,12 @@ module ActiveRecord
           merged = merged.__holding(__loosened(merged.__conditions, names))
         end
         other.klass.base_class == klass.base_class ? merged.__merge_alike(other) : merged.__merge_joined(other)
+      end
+
+      # Each key is a query method.
+      #: (Hash[Symbol, untyped]) -> Relation
+      def __relation_for(calls)
+        calls.inject(klass.unscoped) { |all, (name, given)| all.send(name, *(given.is_a?(Array) ? given : [given])) }
       end
 
       #: () -> Relation

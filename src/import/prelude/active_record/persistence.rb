@@ -318,6 +318,7 @@ module ActiveRecord
       __forget_virtual
       __take_from(fresh) if fresh
       @__has_saved = false if @__has_saved
+      @__was_new = false if @__was_new
       @__marked = false if @__marked
       self
     end

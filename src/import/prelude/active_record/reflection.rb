@@ -275,9 +275,30 @@ module ActiveRecord
         __beyond(__joinable(way.__rows), owner, cuts) || Coexec.subset(Coexec.rows(model))
       end
       relation = (is_source ? model.unscoped : __through_default(owner)).__with(among)
+      relation = __reached_from_the_way(relation, owner)
       # A record that is built from it gets what its source's scope asks for.
       relation = relation.create_with(source.scoped(model.unscoped, owner).__attributes) if source.scope
       scoped(relation, owner).__setting(:@repeats, true)
+    end
+
+    # What the scope of one association on the way takes off, it may take off every table's conditions.
+    #: (Relation, Base?) -> Relation
+    def __reached_from_the_way(relation, owner)
+      parts = [through_reflection, source_reflection].flat_map { |each| each.__unscoped_for(klass.table_name, owner) }
+      return relation if parts.empty?
+
+      names = parts.include?(:where) ? [:unknown] : parts
+      relation.__holding(relation.__loosened(relation.__conditions, names))
+    end
+
+    # What its scope takes off, and those on its way, as a relation of a table names that.
+    #: (String, Base?) -> Array[String | Symbol]
+    def __unscoped_for(table, owner)
+      own = scoped(klass.unscoped, owner) if narrowed? && klass
+      parts = own&.__unscoped&.map { |part| own.__seen_from(table, part) } || []
+      return parts unless through_reflection? && source_reflection
+
+      parts + through_reflection.__unscoped_for(table, owner) + source_reflection.__unscoped_for(table, owner)
     end
 
     # The columns that have a condition from the way to the middle table, or from the source.
@@ -295,7 +316,10 @@ module ActiveRecord
     #: (untyped, Base?, Array[[Symbol, Array[String]]]) -> untyped
     def __beyond(rows, owner, cuts)
       source = source_reflection
-      return Coexec.follow(source.active_record, source.foreign_key, rows) if source.polymorphic?
+      if source.polymorphic?
+        found = Coexec.follow(source.active_record, source.foreign_key, rows)
+        return found && source.narrowed? ? Coexec.subset(found) : found
+      end
 
       cuts.inject(source.scope_of_rows(rows, owner, false, is_source: true)) do |relation, (how, names)|
         cut = names - source.__join_keys

@@ -120,7 +120,7 @@ module ActiveRecord
     def readonly_value = @is_readonly
     def excluding(*records) = where.not(klass.primary_key => records.flatten)
     alias without excluding
-    def invert_where = __spawn.__holding([Conditions::Unknown.new])
+    def invert_where = __spawn.then { |copy| copy.__holding([Conditions::Doubtful.new(*copy.__conditions)]) }
 
     #: (*untyped) -> Relation
     def from(*) = having.__setting(:@repeats, true)

@@ -9,7 +9,7 @@ module Coexec
     attr_reader :options, :hooks
     attr_reader :defaults, :rails_version
 
-    # Versions are as 61 for 6.1. Without a lock file, Rails is the oldest that the Gemfile and the defaults allow.
+    # Versions are as 61 for 6.1. Without a lock file, the Gemfile and the defaults are the best guess.
     #: (Integer?) -> void
     def defaults=(version)
       @defaults = version
