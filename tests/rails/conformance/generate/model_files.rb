@@ -112,7 +112,8 @@ module Conformance
     end
 
     def scope_of(association)
-      return association.scope unless association.scope && extra?(:merges) && @dice.chance(50)
+      is_redrawn = extra?(:merges) && association.target && @dice.chance(association.scope ? 50 : 12)
+      return association.scope unless is_redrawn
 
       "-> { #{@grammar.within(Scope.of) { |it| it.overriding_scope(association.target) }} }"
     end
