@@ -148,12 +148,21 @@ module ActiveRecord
         instance_variable_set(slot, own.nil? ? later : yield(own, later))
       end
 
+      # Before Rails 7, only the last condition on a column is asked.
+      #: () -> Array[String]
+      def __prevailing
+        __conditions.inject([]) do |sure, each|
+          later = Coexec.rails_version < 70 ? each.columns : []
+          (later.include?(:unknown) ? [] : sure - later) | each.prevailing
+        end
+      end
+
       # Its conditions, after what they leave of earlier ones. Those on the `spared` columns stay.
       #: (Array[Conditions::Condition], ?Array[String]) -> Array[Conditions::Condition]
       def __laid_over(earlier, spared = [])
         return __conditions if earlier.empty?
 
-        sure = __conditions.flat_map(&:prevailing) - spared
+        sure = __prevailing - spared
         earlier = earlier.filter_map { |each| each.overridden(sure) } unless sure.empty?
         __loosened(earlier, __columns_of(__conditions, table_name) - sure, spared) + __conditions
       end

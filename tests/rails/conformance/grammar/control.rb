@@ -111,6 +111,8 @@ module Conformance
 
     def transaction
       receiver = one_of('ActiveRecord::Base', 'ApplicationRecord', any_model.name, relation.code)
+      # A new row would take that id, which could bring a deleted one back.
+      receiver = 'ApplicationRecord' if receiver.include?('where(id: ')
       nested = @scope.transacting || !@scope.free?
       if !nested && chance(30)
         code = inside(transacting: true, looping: false, exit: nested_exit, depth: @scope.depth) { nested_pair }
