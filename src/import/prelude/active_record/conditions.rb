@@ -55,6 +55,7 @@ module ActiveRecord
         @conditions = conditions
       end
 
+      def columns = @conditions.flat_map(&:columns)
       def attributes = __some(&:attributes)
       def pairs_for(table) = __some { |each| each.pairs_for(table) }
 
@@ -62,16 +63,21 @@ module ActiveRecord
       def __some = @conditions.inject({}) { |all, each| all.merge(yield(each)) }.select { Coexec.maybe }
     end
 
-    # Arel, or a value from outside the application.
+    # Arel, a value from outside the application, or the conditions of a joined table's relation.
     class Opaque < Unknown
-      #: () -> Array[Symbol]
-      def columns = [:unknown]
+      attr_reader :columns
+
+      #: (?Array[String | Symbol]) -> void
+      def initialize(columns = [:unknown])
+        @columns = columns
+      end
     end
 
     # A part of the request, whose pairs a new record takes.
     class Requested < Opaque
       #: (Coexec::Param) -> void
       def initialize(given)
+        super()
         @given = given
       end
 

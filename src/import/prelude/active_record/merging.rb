@@ -105,7 +105,7 @@ module ActiveRecord
       end
 
       #: () -> Relation
-      def __merge_unknown = invert_where.__setting(:@limit, nil).__setting(:@repeats, true)
+      def __merge_unknown = invert_where.__take_off(%i[limit unknown]).__setting(:@repeats, true)
 
       #: (Relation) -> Relation
       def __unscoped_by(other)
@@ -125,7 +125,8 @@ module ActiveRecord
 
       #: (Relation) -> Relation
       def __merge_joined(other)
-        merged = where(other.__asked_of(table_name)).having.__setting(:@repeats, true)
+        brought = Conditions::Opaque.new(other.__columns_of(other.__conditions, table_name))
+        merged = __with(brought).where(other.__asked_of(table_name)).__setting(:@repeats, true)
         merged = merged.select(Coexec.unknown) if other.instance_variable_get(:@selected)
         merged.__merge_settings(other)
       end

@@ -214,7 +214,10 @@ module ActiveRecord
       end
     end
 
-    def and(other) = other.is_a?(Relation) && !Coexec.data?(other) ? __with(*other.__spawn.__conditions) : having
+    def and(other)
+      is_known = other.is_a?(Relation) && !Coexec.data?(other)
+      __with(*(is_known ? other.__spawn.__conditions : [Conditions::Opaque.new]))
+    end
 
     def extending(*modules, &block)
       return Coexec.gap("an extension that is made while the application runs") if block

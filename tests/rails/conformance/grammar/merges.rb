@@ -49,11 +49,12 @@ module Conformance
       from = joined && chance(50) ? joined : model
       earlier = condition_on(model, subject) if chance(70)
       later = attempt(unscope: 4, rewhere: 3, merge: 10, forced: 1, carried: 3, block: 1, all: 2, limit: 1,
-                      hash: 1, proxy: association ? 3 : 0) do |form|
+                      hash: 1, nested: 3, proxy: association ? 3 : 0) do |form|
         case form
         when :unscope then unscoping(subject, association, owner)
         when :rewhere then "rewhere(#{pair_on(model, subject)})"
         when :merge then "merge(#{from.name}.#{condition_on(from, subject)})"
+        when :nested then "merge(#{model.name}.merge(#{from.name}.#{condition_on(from, subject)}))"
         when :forced then "merge(#{from.name}.#{condition_on(from, subject)}, rewhere: true)"
         when :carried then "merge(#{from.name}.#{one_of(unscoping(subject), "rewhere(#{pair_on(from, subject)})")})"
         when :block then "merge(-> { rewhere(#{within(Scope.of) { pair_on(model, subject) }}) })"
