@@ -33,12 +33,12 @@ module Conformance
       grammar = Grammar.new(dice, domain)
       models = domain.models.map { |model| ModelFiles.new(dice, grammar, domain, model) }.each(&:declare)
       @sources = skeleton(dice).merge(*models.map(&:files), Routines.new(dice, grammar, domain).files)
-      @sources.merge!(PolicyFiles.new(dice, grammar, domain).files) if has?(:pundit)
+      @sources.merge!(PolicyFiles.new(dice, grammar, domain).files) if domain.has?(:pundit)
       controllers = ControllerFiles.new(dice, grammar, domain)
       @sources.merge!(controllers.files)
       @sources['config/initializers/attachments.rb'] = hooks(dice, grammar) if domain.attachments? && dice.chance(50)
       @entries = EntryFiles.new(dice, grammar, domain).entries.each { |entry| @sources[entry.path] = entry.source }
-      decorators = has?(:decorator) ? dice.several(models, 1..2).to_h(&:decorator) : {}
+      decorators = domain.has?(:decorator) ? dice.several(models, 1..2).to_h(&:decorator) : {}
       @layout = Layout.new(dice.extras, domain, @sources, decorators)
       @endpoints = controllers.endpoints.each { _1.controller = [*@layout.namespace, _1.controller].join('::') }
     end
@@ -53,8 +53,6 @@ module Conformance
 
     private
 
-    def has?(extra) = domain.extras.include?(extra)
-
     def skeleton(dice)
       current = nest('class Current < ActiveSupport::CurrentAttributes', 'attribute :user') if domain.current
       { **schema(dice),
@@ -65,7 +63,7 @@ module Conformance
     end
 
     def schema(dice)
-      return MigrationFiles.new(dice.extras, domain).files if has?(:migrations)
+      return MigrationFiles.new(dice.extras, domain).files if domain.has?(:migrations)
 
       { 'db/schema.rb' => SchemaFile.source(domain) }
     end

@@ -18,13 +18,12 @@ module Conformance
       tree(@dice.pick(@models)) if @dice.chance(5)
       join(*@dice.several(@models, 2..2)) if @dice.chance(35)
       @models.each { |model| join_by(model) if @dice.chance(15) }
-      @models.each { |model| through(model) if @dice.chance(merges? ? 90 : 50) }
+      @models.each { |model| through(model) if @dice.chance(@domain.has?(:merges) ? 90 : 50) }
+      @models.each { |model| through_subject(model) } if @domain.has?(:typed_source)
       @models.each { |model| model.keys.each { |key| upward_dependent(model, key) if @dice.chance(12) } }
     end
 
     private
-
-    def merges? = @domain.extras.include?(:merges)
 
     def add(model, macro, name, target, options = {}, **rest)
       return if model.association(name)
@@ -34,13 +33,15 @@ module Conformance
 
     def parents(child)
       earlier = @models.first(child.rank)
-      return polymorphic(child, @dice.several(earlier, 1..2)) if @dice.chance(14)
+      return polymorphic(child, @dice.several(earlier, 1..2)) if @dice.chance(polymorphic_share)
 
       @dice.several(earlier, 1..2).zip(%w[owner source]) do |parent, role|
         key = belongs_to(child, parent, @dice.chance(20) ? role : parent.singular)
         inverse(parent, child, key) if @dice.chance(92)
       end
     end
+
+    def polymorphic_share = @domain.has?(:typed_source) || @domain.has?(:counters) ? 40 : 14
 
     def belongs_to(child, parent, name, required: @dice.chance(55))
       null = parent == child || @dice.chance(required ? 55 : 95)
@@ -50,30 +51,36 @@ module Conformance
       options = { class_name: (parent.name if name != parent.singular), optional: (true unless required),
                   touch: (true if @dice.chance(12)), autosave: (true if @dice.chance(10)) }
       association = add(child, :belongs_to, name, parent, options, key:)
-      count(association, child) if @dice.chance(12)
+      count(association, child) if @dice.chance(@domain.has?(:counters) ? 70 : 12)
       key
     end
 
     def count(association, child)
-      counters = association.target.counters
-      return if counters.include?("#{child.table}_count")
+      counters = association.key.targets.map(&:counters)
+      return if counters.flatten.include?("#{child.table}_count")
 
       association.options[:counter_cache] = true
-      counters << "#{child.table}_count"
+      counters.each { |own| own << "#{child.table}_count" }
     end
 
     def inverse(parent, child, key, one: @dice.chance(22))
       options = { dependent: @dice.weighted(one ? ONE : MANY), validate: (one if @dice.chance(6)),
                   autosave: @dice.weighted(nil => 16, true => 3, false => 1) }.merge(way_back(parent, key))
+      options[:touch] = true if one && touches_down?(child, key)
       association = add(parent, one ? :has_one : :has_many, one ? child.singular : child.table, child, options, key:)
       if @dice.chance(22)
         association.nested = { allow_destroy: (true if @dice.chance(75)), reject_if: (:all_blank if @dice.chance(20)) }
       end
       return single(child, key) if one
 
-      association.scope = scope(child) if @dice.chance(merges? ? 35 : 10)
+      association.scope = scope(child) if @dice.chance(@domain.has?(:merges) ? 35 : 10)
       scoped(parent, child, key) if @dice.chance(20)
-      one_of_many(parent, child, key) if @domain.extras.include?(:one_of_many)
+      one_of_many(parent, child, key) if @domain.has?(:one_of_many)
+    end
+
+    # Not where the child touches back, which would never end.
+    def touches_down?(child, key)
+      @domain.has?(:rarities) && !child.association(key.name).options[:touch] && @dice.chance(50)
     end
 
     # A `has_one` over the rows of a `has_many`, of which there may be several.
@@ -114,7 +121,9 @@ module Conformance
 
     def polymorphic(child, targets)
       key = polymorphic_key(child, 'subject', targets, @dice.chance(60))
-      add(child, :belongs_to, key.name, nil, { polymorphic: true, optional: (true unless key.required) }, key:)
+      options = { polymorphic: true, optional: (true unless key.required) }
+      association = add(child, :belongs_to, key.name, nil, options, key:)
+      count(association, child) if @domain.has?(:counters) && @dice.chance(70)
       key.one_way = @dice.chance(20)
       targets.each { |target| inverse(target, child, key) } unless key.one_way
     end
@@ -161,6 +170,21 @@ module Conformance
                   dependent: (@dice.one_of(nil, nil, :destroy, :delete_all) if writable) }
       add(model, many ? :has_many : :has_one, "linked_#{many ? second.target.table : second.target.singular}",
           second.target, options, middle: first.target, read_only: !writable)
+    end
+
+    # To the rows of one type, by a polymorphic key.
+    def through_subject(link)
+      key = link.keys.find { |each| each.name == 'subject' } or return
+      far = @dice.pick(key.targets)
+      near = @dice.pick(@models.first(link.rank) - [far]) or return
+      owner = belongs_to(link, near, 'holder')
+      held = add(near, :has_many, "held_#{link.table}", link, { class_name: link.name, **way_back(near, owner) },
+                 key: owner)
+      add(near, :has_many, "typed_#{far.table}", far,
+          { through: held.name.to_sym, source: :subject, source_type: far.name }, middle: link)
+      flag = @dice.pick(key.targets.map { |each| each.columns_of(:boolean).map(&:name) }.inject(:&))
+      scopes = ["-> { where(#{flag}: true) }", "-> { unscope(where: :#{flag}) }", nil]
+      link.association(key.name).scope = @dice.pick(scopes) if flag
     end
 
     # A parent that is destroyed with its child must not come back to destroy that child's kind.

@@ -72,7 +72,8 @@ module Conformance
   Domain = Struct.new(:models, :joins, :services, :jobs, :current, :direction, :defaults, :extras, :policies,
                       keyword_init: true) do
     def user = models.first
-    def session? = current || extras.include?(:pundit)
+    def has?(extra) = extras.include?(extra)
+    def session? = current || has?(:pundit)
     def attachments? = models.any? { |model| model.attachments.any? }
   end
 end

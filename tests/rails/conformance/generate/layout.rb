@@ -24,7 +24,7 @@ module Conformance
 
     private
 
-    def engine? = @domain.extras.include?(:engine)
+    def engine? = @domain.has?(:engine)
 
     # Rails reads `config.paths` once, when a list of load paths is first asked for.
     def application

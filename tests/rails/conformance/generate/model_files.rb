@@ -16,9 +16,9 @@ module Conformance
 
     # What other models' code relies on, so it is drawn for all before any of that.
     def declare
-      @declarations = [@model.columns_of(:enum).map { |column| enum(column) },
-                       (default_scope if @dice.chance(extra?(:merges) ? 45 : 8)),
-                       ('attribute :spared, :boolean' if extra?(:virtual)),
+      @declarations = [@model.columns_of(:enum).map { |column| column_enum(column) },
+                       (default_scope if @dice.chance(@domain.has?(:merges) ? 45 : 8)),
+                       (virtual if @domain.has?(:virtual)), (counter_rules if @domain.has?(:counters)),
                        (natural_key if @model.natural?), bare_key,
                        @model.attachments.map { |each| "#{each.macro} :#{each.name}" },
                        Array.new(@dice.roll(0..2)) { |number| scope("subset#{number}") },
@@ -68,13 +68,17 @@ module Conformance
       source.declaration.tap { @hooks.concat(source.hooks) }
     end
 
-    def extra?(name) = @domain.extras.include?(name)
     def hidden(methods) = (['private', methods] if methods.any?)
     def concern_name = "#{@model.name}Hooks"
 
-    def enum(column)
-      values = "{ #{options(LABELS.to_h { |label| [label, column.stored(label)] })} }"
-      ActiveRecord::VERSION::MAJOR >= 7 ? "enum :#{column.name}, #{values}" : "enum #{column.name}: #{values}"
+    # A counter is in the spec only if a rule reads it.
+    def counter_rules = @model.counters.map { |name| "validates :#{name}, presence: true" }
+
+    def virtual = ['attribute :spared, :boolean', 'attribute :mood, :integer', enum(:mood, calm: 0, rash: 1)]
+    def column_enum(column) = enum(column.name, LABELS.to_h { |label| [label, column.stored(label)] })
+
+    def enum(name, values)
+      "enum #{ActiveRecord::VERSION::MAJOR >= 7 ? ":#{name}," : "#{name}:"} { #{options(values)} }"
     end
 
     def natural_key
@@ -112,7 +116,7 @@ module Conformance
     end
 
     def scope_of(association)
-      is_redrawn = extra?(:merges) && association.target && @dice.chance(association.scope ? 50 : 12)
+      is_redrawn = @domain.has?(:merges) && association.target && @dice.chance(association.scope ? 50 : 12)
       return association.scope unless is_redrawn
 
       "-> { #{@grammar.within(Scope.of) { |it| it.overriding_scope(association.target) }} }"

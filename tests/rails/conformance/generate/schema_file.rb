@@ -62,7 +62,7 @@ module Conformance
 
       def gem_tables(domain)
         is_textual = domain.models.any? { |model| model.natural? && model.attachments.any? }
-        types = { 'record_id' => is_textual ? :string : :integer }
+        types = { 'record_id' => is_textual ? :string : :integer, 'blob_id' => :integer }
         GEM_TABLES.map do |table, columns|
           nest(%(create_table "#{table}" do |t|), columns.map { |name| field(types.fetch(name, :string), name) })
         end

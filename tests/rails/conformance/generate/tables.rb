@@ -10,6 +10,7 @@ module Conformance
     # A polymorphic key that the code treats as two plain columns.
     BARE_KEY = { 'about_type' => :string, 'about_id' => :integer }.freeze
     ATTACHMENTS = { has_one_attached: 'photo', has_many_attached: 'files', has_rich_text: 'body' }.freeze
+    DEFAULTS = %w[6.0 6.1 7.0 7.1 7.2 8.0 8.1].freeze
 
     def initialize(dice)
       @dice = dice
@@ -20,7 +21,7 @@ module Conformance
       models = names.each_with_index.map { |name, rank| model(name, rank) }
       domain = Domain.new(models:, joins: [], services: [], jobs: [], current: @dice.chance(30),
                           extras: Extras.draw(@dice.extras), policies: {},
-                          direction: @dice.one_of(:down, :down, :up), defaults: @dice.one_of('6.1', '6.1', '6.0'))
+                          direction: @dice.one_of(:down, :down, :up), defaults:)
       domain.models << model('Entry', models.size) if models.size < 4 && @dice.chance(15)
       Associations.new(@dice, domain).draw
       [SoftDeletion, StateMachine].each { |gem| gem.draw(@dice, domain) }
@@ -29,6 +30,12 @@ module Conformance
     end
 
     private
+
+    def defaults
+      version = ActiveRecord::VERSION::STRING[/\d+\.\d+/]
+      earlier = DEFAULTS.take_while { |each| each != version }
+      @dice.one_of(version, version, earlier.size > 1 ? @dice.pick(earlier) : earlier.first)
+    end
 
     def model(name, rank)
       model = Model.new(name, rank)

@@ -148,14 +148,16 @@ module Conformance
       nest('ApplicationRecord.transaction do', attempted)
     end
 
-    # The attribute has no column.
+    # The attributes have no column.
     def write_unless_spared
       return unless @scope.free?
 
       with_record(record) do |row|
         between = one_of('reload', 'lock!', 'save', 'restore_attributes', 'dup')
-        test = one_of('spared', 'spared', 'changed?', 'spared_changed?', 'saved_changes?', "attributes['spared']")
-        lines(set(row, 'spared', one_of('true', '"0"')), (call(row, between) if chance(75)), fork_on(call(row, test)))
+        name, given, tests = one_of(['spared', ['true', '"0"'], ['spared', 'spared', "attributes['spared']"]],
+                                    ['mood', [':calm', '"rash"', '1', 'nil', '""'], %w[calm? rash? mood]])
+        test = one_of(*tests, 'changed?', "#{name}_changed?", 'saved_changes?')
+        lines(set(row, name, pick(given)), (call(row, between) if chance(75)), fork_on(call(row, test)))
       end
     end
 

@@ -6,6 +6,7 @@ require_relative 'conditions'
 require_relative 'records'
 require_relative 'collections'
 require_relative 'merges'
+require_relative 'rarities'
 require_relative 'attributes'
 require_relative 'record_writes'
 require_relative 'collection_writes'
@@ -27,6 +28,7 @@ module Conformance
     include Records
     include Collections
     include Merges
+    include Rarities
     include Attributes
     include RecordWrites
     include CollectionWrites
@@ -54,7 +56,7 @@ module Conformance
                aasm: { writes: { fire_event: 55 }, tests: { machine_test: 8 }, refinements: { in_state: 5 } },
                pundit: { writes: { authorized_write: 40, scoped_write: 20 }, tests: { policy_test: 6 } },
                merges: { writes: { write_merged: 120 } }, virtual: { writes: { write_unless_spared: 30 } },
-               rescued_cascade: { writes: { rescue_cascade: 25 } } }.freeze
+               rescued_cascade: { writes: { rescue_cascade: 25 } }, rarities: { writes: { write_rarely: 70 } } }.freeze
 
     def initialize(dice, domain)
       @dice = dice

@@ -15,7 +15,8 @@ module Conformance
   # Sets the frameworks up as their own railties would, and has Rails load an application into them.
   module Framework
     SETTINGS = { eager_load: false, cache_classes: true, logger: Logger.new(nil), cache_store: :null_store,
-                 secret_key_base: 'generated' }.freeze
+                 secret_key_base: 'generated',
+                 active_storage: ActiveSupport::InheritableOptions.new(service: :disk) }.freeze
 
     # So that a seed always gives the same stores.
     module StoppedClock
@@ -34,7 +35,6 @@ module Conformance
         SecureRandom.singleton_class.prepend(Counted)
         GlobalID.app = 'generated'
         ActiveRecord::Base.include(GlobalID::Identification)
-        ActiveRecord::Base.belongs_to_required_by_default = true
         ActiveRecord::Base.destroy_association_async_job = ActiveRecord::DestroyAssociationAsyncJob
         ActiveRecord::Migration.verbose = false
         ActiveJob::Base.logger = Logger.new(nil)
@@ -44,12 +44,12 @@ module Conformance
 
       # Returns its routes, as a Rack application.
       def boot(folder, domain)
-        ActiveRecord::Base.has_many_inversing = domain.defaults == '6.1'
+        load_defaults(folder, domain.defaults)
         ActiveRecord::Base.establish_connection(adapter: 'sqlite3', database: ':memory:')
         make_tables(File.join(folder, 'db'), ActiveRecord::Base.connection, domain.extras)
         Storage.keep_files_in(File.join(folder, 'storage'))
         Extras.require_gems(domain.extras)
-        AASM::Configuration.hide_warnings = true if domain.extras.include?(:aasm)
+        AASM::Configuration.hide_warnings = true if domain.has?(:aasm)
         require_local_gems(folder)
         # Rails takes the nearest folder that has this file for the root.
         FileUtils.touch(File.join(folder, 'config.ru'))
@@ -68,6 +68,16 @@ module Conformance
         $VERBOSE = nil
       end
 
+      def load_defaults(folder, version)
+        settings = ActiveSupport::OrderedOptions.new.tap { _1.encryption = ActiveSupport::OrderedOptions.new }
+        config = Rails::Application::Configuration.new(Pathname(folder))
+        config.define_singleton_method(:active_record) { settings }
+        config.load_defaults(version)
+        settings.each do |name, value|
+          [ActiveRecord, ActiveRecord::Base].find { _1.respond_to?("#{name}=") }&.public_send("#{name}=", value)
+        end
+      end
+
       # As Bundler would.
       def require_local_gems(folder)
         Dir[File.join(folder, '**/*.gemspec')].each do |path|
@@ -78,7 +88,7 @@ module Conformance
 
       def make_tables(folder, connection, extras)
         if extras.include?(:migrations)
-          ActiveRecord::MigrationContext.new(File.join(folder, 'migrate'), connection.schema_migration).migrate
+          ActiveRecord::MigrationContext.new(File.join(folder, 'migrate'), *connection.try(:schema_migration)).migrate
         else
           load File.join(folder, 'schema.rb')
         end

@@ -10,9 +10,9 @@ require 'zeitwerk'
 module Conformance
   # Does what the engines of Active Storage and Action Text would.
   module Storage
-    # Stands in for the layout around a rich text.
-    module Renderer
-      def self.render_to_string(given) = given.dig(:locals, :content).to_html
+    # As `isolate_namespace` leaves a module.
+    module Isolated
+      def table_name_prefix = "#{name.underscore}_"
     end
 
     class << self
@@ -20,8 +20,9 @@ module Conformance
         ActiveRecord::Base.include(ActiveStorage::Attached::Model, ActiveStorage::Reflection::ActiveRecordExtensions,
                                    ActionText::Attribute)
         ActiveRecord::Reflection.singleton_class.prepend(ActiveStorage::Reflection::ReflectionExtension)
-        ActiveStorage.replace_on_assign_to_many = true if ActiveStorage.respond_to?(:replace_on_assign_to_many=)
-        ActionText::Content.default_renderer = Renderer
+        ActiveStorage.replace_on_assign_to_many = true if ActiveStorage.version < Gem::Version.new('7.1')
+        [ActiveStorage, ActionText].each { |engine| engine.extend(Isolated) }
+        skip_views
         loader = Zeitwerk::Loader.new
         %w[activestorage/app/models activestorage/app/jobs actiontext/app/models].each do |path|
           name, folder = path.split('/', 2)
@@ -35,6 +36,14 @@ module Conformance
           self.services = ActiveStorage::Service::Registry.new(disk: { service: 'Disk', root: })
           self.service = services.fetch(:disk)
         end
+      end
+
+      private
+
+      # A rich text is neither laid out nor sanitised.
+      def skip_views
+        ActionText.const_set(:ContentHelper, Module.new)
+        ActionText::Content.define_singleton_method(:render) { |given| given.dig(:locals, :content).to_html }
       end
     end
   end

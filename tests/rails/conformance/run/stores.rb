@@ -93,9 +93,11 @@ module Conformance
     # Rails trusts a counter cache to say whether an association is empty.
     def count(child)
       child.associations.select { |each| each.options[:counter_cache] }.each do |association|
-        keys = @rows[child.table].pluck(association.key.column)
-        id = association.target.primary_key
-        @rows[association.target.table].each { |parent| parent["#{child.table}_count"] = keys.count(parent[id]) }
+        key = association.key
+        key.targets.each do |target|
+          keys = @rows[child.table].select { !key.polymorphic || _1[key.type_column] == target.name }.pluck(key.column)
+          @rows[target.table].each { |parent| parent["#{child.table}_count"] = keys.count(parent[target.primary_key]) }
+        end
       end
     end
   end

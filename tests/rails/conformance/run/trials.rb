@@ -12,6 +12,12 @@ module Conformance
   class Trials
     STORES = 4
 
+    # Stands in for what a session store gives.
+    class Session < Hash
+      def enabled? = true
+      def loaded? = true
+    end
+
     def initialize(dice, application, folder)
       @dice = dice
       @application = application
@@ -59,7 +65,7 @@ module Conformance
     def request(endpoint)
       parameters = @inputs.parameters(endpoint.inputs.except('id'))
       id = endpoint.inputs['id']&.then { |type| @inputs.id(type.model) }
-      session = @domain.session? ? { user_id: @inputs.id(@domain.user) } : {}
+      session = @domain.session? ? Session[user_id: @inputs.id(@domain.user)] : Session.new
       environment = Rack::MockRequest.env_for(endpoint.path.sub(':id', id.to_s),
                                               method: endpoint.verb, input: JSON.generate(parameters),
                                               'CONTENT_TYPE' => 'application/json', 'rack.session' => session)

@@ -4,7 +4,7 @@ module Conformance
   # A machine of `aasm`, on an enum or on a string column of its own. With no `name` it is the default one.
   StateMachine = Struct.new(:name, :column, :states, :events, :scoped) do
     def self.draw(dice, domain)
-      return unless domain.extras.include?(:aasm)
+      return unless domain.has?(:aasm)
 
       dice.several(domain.models, 1..2).each do |model|
         enum = model.columns_of(:enum).first if dice.chance(80)
