@@ -7,8 +7,9 @@ use super::json::to_json;
 use super::store::Host;
 use crate::import::eval::{Machine, Origin, Value};
 use crate::import::layout::Role;
-use crate::import::schema::{Change, ColumnKind, OnDelete, Schema};
+use crate::import::schema::{Change, ColumnKind, IndexKey, OnDelete, Schema};
 use crate::import::sql::read_schema;
+use crate::import::trace::Term;
 use crate::source::{Diagnostic, Diagnostics};
 
 /// Defines a question about the names of a table and one of its columns.
@@ -108,16 +109,22 @@ pub fn install(machine: &mut Machine, host: &Rc<Host>) {
     of_column(machine, host, "may_refuse_null?", Schema::may_refuse_null);
     of_column(machine, host, "unique?", Schema::is_unique);
     let own = host.clone();
-    // For a table and some columns.
-    machine.primitive("partly_unique?", move |m, args| {
+    // Whether a table has one on some of the given columns: a partial one, or else a plain one.
+    machine.primitive("unique_index?", move |m, args| {
         let (schema, columns) = (own.schema.borrow(), m.items(args.at(1)));
         let is_given = |name: &String| columns.iter().any(|it| it.value == Value::string(name));
         let table = args
             .name_at(0)
             .and_then(|it| schema.tables.get(&*it.text()));
+        let is_partial = m.truth(args.at(2)) == Term::TRUE;
         let mut indexes = table.into_iter().flat_map(|it| &it.unique_indexes);
         Ok(Value::truth(indexes.any(|it| {
-            it.condition.is_some() && it.columns().all(is_given)
+            let is_plain = it.keys.iter().all(|it| matches!(it, IndexKey::Column(_)));
+            let fits = match it.condition {
+                Some(_) => is_partial,
+                None => !is_partial && is_plain,
+            };
+            fits && it.columns().all(is_given)
         })))
     });
     let own = host.clone();

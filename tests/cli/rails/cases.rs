@@ -15,9 +15,12 @@ use super::source;
 use crate::support::{Project, files_under};
 
 /// Cases that may come out as [`Outcome::Flagged`], by their path under `cases`.
-const MAY_BE_FLAGGED: [&str; 10] = [
+const MAY_BE_FLAGGED: [&str; 13] = [
     "associations/fails_half_way.txt",
     "options/scope_for_all_queries.txt",
+    "options/own_writes_changed.txt",
+    "options/partial_updates_off.txt",
+    "gems/aasm_fired_on_unknown.txt",
     "associations/has_one_chain_with_siblings.txt",
     "keys/restricted_and_cascaded.txt",
     "control/array_shrunk_in_loop.txt",

@@ -50,6 +50,7 @@ module ActiveRecord
         %i[after_create after_update].each do |event|
           send(event, **reflection.when_used) { __autosave_child(association(name)) }
         end
+        __touch_one(reflection) if options[:touch]
         __validate_associated(reflection)
         validates_presence_of(name) if options[:required]
       end
@@ -63,9 +64,11 @@ module ActiveRecord
 
       def delegated_type(role, scope = nil, types:, **options)
         belongs_to(role, options.delete(:scope) || scope, **options, polymorphic: true, types: types)
+        reflection = reflect_on_association(role)
+        type_column = reflection.foreign_type
         define_singleton_method("#{role}_types") { types.map(&:to_s) }
         define_method("#{role}_class") do
-          Coexec.cases(read_attribute("#{role}_type")) do |type|
+          Coexec.cases(read_attribute(type_column)) do |type|
             (Coexec.data?(type) ? Coexec.any_of(types).to_s : type).constantize
           end
         end
@@ -74,10 +77,10 @@ module ActiveRecord
         types.map(&:to_s).each do |type|
           plural = type.tableize.tr("/", "_")
           own = plural.singularize
-          self.scope(plural, -> { where("#{role}_type" => type) })
-          define_method("#{own}?") { read_attribute("#{role}_type") == type }
+          self.scope(plural, -> { where(type_column => type) })
+          define_method("#{own}?") { read_attribute(type_column) == type }
           define_method(own) { send(role) if send("#{own}?") }
-          define_method("#{own}_id") { read_attribute("#{role}_id") if send("#{own}?") }
+          define_method("#{own}_#{options[:primary_key] || :id}") { self[reflection.foreign_key] if send("#{own}?") }
         end
       end
 
@@ -139,7 +142,7 @@ module ActiveRecord
       end
 
       def __watch_key(reflection)
-        __keyed_by([*reflection.foreign_key, *(reflection.foreign_type if reflection.polymorphic?)], reflection)
+        __keyed_by(reflection.key_columns, reflection)
         @__counted = (Coexec.setting(self, :@__counted) || []) + [reflection] if reflection.options[:counter_cache]
       end
 
@@ -157,8 +160,8 @@ module ActiveRecord
 
       # Since 7.1 a parent is looked for only if its key is empty or has changed.
       def __require_parent(reflection)
-        columns = [*reflection.foreign_key, *(reflection.foreign_type if reflection.polymorphic?)]
-        is_lazy = Coexec.since?(71) && Coexec.option(:belongs_to_required_validates_foreign_key) != true
+        columns = reflection.key_columns
+        is_lazy = Coexec.option_off?(:belongs_to_required_validates_foreign_key, 71)
         test = -> { columns.any? { |column| read_attribute(column).nil? || attribute_changed?(column) } }
         validates_presence_of(reflection.name, always: true, **(is_lazy ? { if: test } : {}))
       end
@@ -179,6 +182,15 @@ module ActiveRecord
         plain = Reflection.new(self, :belongs_to, reflection.name, nil, {})
         after_destroy(association: plain, &touch) unless is_counted
         after_touch(association: reflection, &touch)
+      end
+
+      #: (Reflection) -> void
+      def __touch_one(reflection)
+        @__touched_children = [*Coexec.setting(self, :@__touched_children), reflection]
+        touch = -> { __touch_child(reflection) }
+        %i[after_create after_update].each { |event| send(event, if: -> { saved_changes? }, &touch) }
+        %i[after_destroy after_touch].each { |event| send(event, &touch) }
+        after_create_commit { association(reflection.name).then { |own| own.reset if own.used? && !own.target } }
       end
 
       def __feels_touch?(from)
@@ -229,10 +241,7 @@ module ActiveRecord
     def __count_in_parents(event)
       Coexec.setting(self, :@__counted)&.each do |reflection|
         __count_in_loaded(reflection, event)
-        reflection.counting_models.each do |model|
-          keys = [read_attribute(reflection.foreign_key), attribute_before_last_save(reflection.foreign_key)].compact
-          model.unscoped.where(model.primary_key => keys).having.update_counters(reflection.counter_cache_column => 1)
-        end
+        reflection.recount
       end
     end
 
@@ -240,6 +249,7 @@ module ActiveRecord
     def __count_in_loaded(reflection, event)
       association(reflection.name).then { |own| own.reset unless own.used? } if reflection.validate?
       parent = association(reflection.name).target
+      reflection.recount_in(parent) if parent
       is_touched = reflection.affects_parent?
       return unless parent && (is_touched || parent.destroyed?)
       return if event == :update && !saved_change_to_attribute?(reflection.foreign_key)
@@ -254,6 +264,12 @@ module ActiveRecord
       return __load_touched(reflection) unless reflection.affects_parent?
 
       association(reflection.name).then { |parent| parent.touch(parent.unsaved_old_key) }
+    end
+
+    #: (Reflection) -> void
+    def __touch_child(reflection)
+      child = send(reflection.name)
+      child.touch(*[reflection.options[:touch]].grep_v(true)) if child&.persisted?
     end
 
     # A touch that changes nothing in the spec still leaves the parents loaded.

@@ -163,7 +163,8 @@ module ActiveRecord
 
       def has_delegated_json(column, **schema) = has_json(column, delegate: true, **schema)
 
-      def has_secure_token(name = :token, on: (Coexec.since?(71) ? :initialize : :create), **)
+      def has_secure_token(name = :token, on: nil, **)
+        on ||= Coexec.option(:generate_secure_token_on) || (:initialize if Coexec.since?(71))
         fill = -> { write_attribute(name, Coexec.text) if new_record? && read_attribute(name).blank? }
         on == :initialize ? after_initialize(&fill) : before_create(&fill)
         define_method("regenerate_#{name}") { update!(name => Coexec.text) }
@@ -314,7 +315,8 @@ module ActiveRecord
     inert :read_attribute_before_type_cast, :attributes_before_type_cast, :attributes_for_database
 
     def query_attribute(name)
-      read_attribute(name).then do |value|
+      is_through_reader = Coexec.rails_version >= 70 && Coexec.known?(name)
+      (is_through_reader ? send(name) : read_attribute(name)).then do |value|
         value.present? && !(value.is_a?(Integer) && !Coexec.key?(self, name.to_s) && value.zero?)
       end
     end

@@ -45,17 +45,27 @@ module ActiveRecord
       is_new || (association.options[:autosave] ? record.changed_for_autosave? : record.new_record?)
     end
 
+    #: () -> untyped
+    def __custom_context = (validation_context unless %i[create update].include?(validation_context))
+
     def __validate_held(association)
-      context = validation_context unless %i[create update].include?(validation_context)
+      context = __custom_context
       held = association.target
       if association.reflection.collection?
         held.each do |record|
           errors.add if __needs_saving?(record, association, new_record? || context) &&
                         __invalidated_by?(record, association, context)
         end
-      elsif (context || held.changed_for_autosave?) && __invalidated_by?(held, association, context)
-        errors.add
+      elsif (context || held.changed_for_autosave?) && !__led_here?(held, association, :validating, :saving)
+        errors.add if __invalidated_by?(held, association, context)
       end
+    end
+
+    # From Rails 8, a parent leaves alone the one child that is validating or saving it.
+    #: (Base, untyped, *Symbol) -> boolish
+    def __led_here?(child, association, *doings)
+      inverse = association.reflection.inverse_of if Coexec.rails_version >= 80 && association.reflection.has_one?
+      inverse && doings.any? { |doing| child.instance_variable_get(:"@__#{doing}_#{inverse.name}") }
     end
 
     # Autosave only takes over a record's errors, and a callback that aborts leaves none.
@@ -115,6 +125,7 @@ module ActiveRecord
       autosave = association.options[:autosave]
       association.adopt(child)
       association.set_inverse(child)
+      return if __led_here?(child, association, :saving)
       raise Rollback if !child.save(validate: !autosave) && autosave
     end
 
@@ -136,6 +147,7 @@ module ActiveRecord
           next unless __needs_saving?(record, association, is_new)
 
           saved = if autosave != false && (is_new || record.new_record?)
+                    association.set_inverse(record) if Coexec.rails_version >= 70
                     association.insert(record, !autosave) || !association.reflection.validate?
                   else
                     !autosave || record.save(validate: false)

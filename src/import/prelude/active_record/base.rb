@@ -160,6 +160,7 @@ module ActiveRecord
       # What is worked out once all is loaded.
       def __settle
         Cascade.survey(self)
+        self.partial_updates = false if Coexec.options.values_at("partial_updates", "partial_writes").include?(false)
         @__watches_loads = [self, *descendants].any? do |each|
           %i[find initialize].any? { |event| !each.__callbacks_for(event).empty? }
         end
@@ -181,12 +182,21 @@ module ActiveRecord
         }
       end
 
+      #: (*Symbol) -> void
+      def query_constraints(*) = Coexec.gap("`query_constraints`, by which a record's own writes find its row")
+
+      #: (boolish) -> void
+      def partial_updates=(is_on)
+        @__updates_all = !is_on
+      end
+      alias partial_writes= partial_updates=
+
       inert :strict_loading_by_default, gives: :maybe
       inert :connects_to, :reset_column_information, :strict_loading_by_default=,
             :implicit_order_column=, :filter_attributes=, :filter_attributes, :include_root_in_json=, :sequence_name=,
             :cache_versioning=, :logger=, :record_timestamps=, :record_timestamps, :store_full_sti_class=,
-            :time_zone_aware_attributes=, :lock_optimistically=, :attributes_for_inspect=, :partial_writes=,
-            :partial_inserts=, :query_constraints, :default_timezone, :encrypts,
+            :time_zone_aware_attributes=, :lock_optimistically=, :attributes_for_inspect=,
+            :partial_inserts=, :default_timezone, :encrypts,
             :content_columns, :column_defaults, :type_for_attribute, :attribute_types, :arel_table,
             :connection_db_config, :configurations, :connection_config, :connected?, :sanitize_sql_like,
             :signed_id_verifier, :sanitize_sql_for_order, :lookup_ancestors,
@@ -250,6 +260,6 @@ module Coexec
           :first_or_create!, :mark_for_destruction, :exec_delete, :exec_update, :exec_insert, :assign_attributes,
           :write_attribute
   writers :ambiguous, :delete, :update, :insert, :clear, :<<, :push, :concat, :replace, :execute, :exec_query
-  writers :per_copy, :@__enlisted_in, :@__deferred_in, :@__prepared_in, :@__event
+  writers :per_copy, :@__enlisted_in, :@__deferred_in, :@__prepared_in, :@__event, :@__save_event
   writers :collections, :where, :all, :unscoped, :class, :connection, :lease_connection
 end

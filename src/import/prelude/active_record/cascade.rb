@@ -131,18 +131,10 @@ module ActiveRecord
         own = tree.size == 1 ? rows : Coexec.intersection(Coexec.rows(member), rows)
         Coexec.destroying(Coexec.record(member, own))
         Coexec.touch(member)
-        __count_down(member)
+        Coexec.setting(member, :@__counted)&.each(&:recount)
         dependents(member).each { |step| Coexec.at(step.at) { __follow(step, own) } unless __inward?(step, tree) }
       end
       Coexec.delete(model, rows)
-    end
-
-    #: (Class) -> void
-    def self.__count_down(model)
-      Coexec.setting(model, :@__counted)&.each do |reflection|
-        column = reflection.counter_cache_column
-        reflection.counting_models.each { |parent| parent.unscoped.having.update_counters(column => -1) }
-      end
     end
 
     #: (Reflection) -> bool

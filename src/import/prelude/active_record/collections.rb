@@ -48,7 +48,7 @@ module ActiveRecord
         return self.target = scope.records if target.empty?
 
         rows = scope.__rows
-        return self.target = target unless Coexec.some?(rows)
+        return self.target = __without_rows unless Coexec.some?(rows)
         return self.target = (scope.__fetch(Coexec.subset(rows)) + target.__some).__unordered if target.__tangled?
 
         kept = target.select { |record| record.new_record? || Coexec.some?(Coexec.intersection(record.__row, rows)) }
@@ -59,6 +59,10 @@ module ActiveRecord
                         scope.__fetch(rows) + target.select(&:new_record?)
                       end
       end
+
+      # What it holds once it is found to have no rows.
+      #: () -> Array[Base]
+      def __without_rows = Coexec.patched?(70 => 4) ? target.select(&:new_record?) : target
 
       # One that is saved keeps the place of its row.
       #: (Array[Base], Array[Base]) -> Array[Base]
@@ -71,13 +75,16 @@ module ActiveRecord
       #: () -> void
       def __lower_counter = (raise FrozenError if @owner.destroyed? && __counted? && Coexec.maybe)
 
+      #: () -> void
+      def __recount = @reflection.recount.then { @reflection.recount_in(@owner) }
+
       # One that is found to have no rows counts as loaded.
       def size
         return target.size if loaded?
         return __known_ids.size if __known_ids
 
         count = __counted? ? Coexec.number : scope.count
-        self.target = target if count == 0 && @reflection.macro == :has_many
+        self.target = __without_rows if count == 0 && @reflection.macro == :has_many
         target.any?(&:new_record?) ? Coexec.positive : count
       end
 
@@ -138,6 +145,7 @@ module ActiveRecord
         # A callback may have loaded it with the record in it.
         __append(record) if was_loaded || !loaded? || Coexec.maybe
         __notify(:after_add, record)
+        @reflection.recount_in(@owner)
         record
       end
 
@@ -200,6 +208,7 @@ module ActiveRecord
                   !catch(:abort) { records.each { |record| __notify(:before_remove, record) } }
 
           remove_rows(records, how)
+          __recount
           __forget_ids
           next records unless options[:after_remove]
 
@@ -210,6 +219,7 @@ module ActiveRecord
 
       def delete_all(how = nil)
         remove_all_rows(how || (options[:dependent] == :destroy ? :delete_all : options[:dependent]))
+        __recount
         self.target = []
         Coexec.number
       end
@@ -250,6 +260,7 @@ module ActiveRecord
 
         all = scope.records
         Cascade.destroy_together(klass, Coexec.rows_of(all))
+        __recount
         self.target = []
         all.each { |record| record.instance_variable_set(:@__destroyed, true) }
       end
@@ -298,7 +309,7 @@ module ActiveRecord
       # Where the source has an inverse, saving the record alone saves its link too.
       def build_record(attributes)
         record = super
-        inverse = source.inverse_of if source.belongs_to? && !source.polymorphic?
+        inverse = source.inverse_in(record) if source.belongs_to? && (!source.polymorphic? || Coexec.patched?(72 => 2))
         record.association(inverse.name).then { |other| __give(other, __link(record, @query)) } if inverse
         record
       end
@@ -311,12 +322,13 @@ module ActiveRecord
           record.instance_variable_set(__link_slot, middle.build(__scope_pairs(query).merge(join_attributes(record))))
       end
 
-      # What a query asks of the rows in between. Rails takes the name of their association for that of their table.
+      # What a query asks of the rows in between. Before 7.1, Rails takes their association's name for their table's.
       #: (?Relation?) -> Hash[String, untyped]
       def __scope_pairs(query = nil)
         return {} unless query || @reflection.scope || middle.reflection.scope
 
-        (query || scope).__asked_of(options[:through].to_s).except(*middle.reflection.foreign_key)
+        table = Coexec.rails_version >= 71 ? middle.klass.table_name : options[:through].to_s
+        (query || scope).__asked_of(table).except(*middle.reflection.foreign_key)
       end
 
       def remove_rows(records, how)
@@ -445,6 +457,12 @@ module ActiveRecord
     def destroy_all = @association.destroy_all
     def clear = tap { delete_all }
     def update_all(changes) = scope.update_all(changes).tap { reset if Coexec.rails_version >= 61 }
+
+    %i[insert_all insert_all! upsert_all].each do |name|
+      define_method(name) do |rows, **options|
+        scope.send(name, rows, **options).tap { reset if Coexec.rails_version >= 81 && target.none?(&:new_record?) }
+      end
+    end
 
     %i[take first last].each do |name|
       define_method(name) do |count = nil|

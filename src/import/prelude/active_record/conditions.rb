@@ -6,6 +6,10 @@ module ActiveRecord
       def without(_columns) = self
       def attributes = {}
 
+      # The same, and the lists that a column must be in.
+      #: () -> Hash[String, untyped]
+      def equalities = attributes
+
       # The values that it asks of a joined table's columns.
       #: (String) -> Hash[String, untyped]
       def pairs_for(_table) = {}
@@ -22,6 +26,10 @@ module ActiveRecord
       # Whether it leads from an association's owner to its rows. The association's scope adds to it.
       #: () -> bool
       def path? = false
+
+      # Whether it keeps a join from giving a row more than once.
+      #: () -> bool
+      def guard? = false
 
       # What is left of it once conditions on some columns are merged in.
       #: (Array[String]) -> Condition?
@@ -57,6 +65,7 @@ module ActiveRecord
 
       def columns = @conditions.flat_map(&:columns)
       def attributes = __some(&:attributes)
+      def equalities = __some(&:equalities)
       def pairs_for(table) = __some { |each| each.pairs_for(table) }
 
       #: () { (Condition) -> Hash[String, untyped] } -> Hash[String, untyped]
@@ -129,10 +138,13 @@ module ActiveRecord
       include OnJoin
 
       def prevailing = []
+      def guard? = true
     end
 
     # The rows at the far end of a join. What the tables on the way must satisfy is in the query's own `where`.
     class Through < Among
+      include OnJoin
+
       # The block gives the rows for a relation of the middle table, and for the calls that are due on each
       # condition of the last. `named` gives the columns for such a relation.
       #: (Relation, Proc, ?Array[[Symbol, Array[String]]]) { (Relation, Array[untyped]) -> untyped } -> void
@@ -146,8 +158,7 @@ module ActiveRecord
 
       def path? = true
       def columns = @named.call(@middle)
-      def pairs_for(table) = table == @middle.table_name ? @middle.__asked : @middle.__asked_of(table)
-      def dropping(parts) = parts.include?(:where) ? Unknown.new : self
+      def pairs_for(table) = table == @middle.table_name ? @middle.where_values_hash : @middle.__asked_of(table)
 
       #: (Array[String]) -> Condition
       def without(names)
@@ -193,6 +204,7 @@ module ActiveRecord
         @name = name
       end
 
+      def guard? = true
       def holds?(model, row) = !Coexec.record(model, row).association(@name).scope.exists?
 
       #: () -> Array[String]
@@ -261,13 +273,21 @@ module ActiveRecord
           next if Coexec.known?(name) && name.include?(".")
 
           if value.is_a?(Enumerable) && !Coexec.data?(value)
-            next unless value.is_a?(Array) && value.__known? && value.size == 1
+            next unless value.is_a?(Array) && value.size == 1
 
-            value = value[0]
+            value = value.first
           end
           all[name] = value.is_a?(Base) ? value.id : value
         end
         all
+      end
+
+      #: () -> Hash[String, untyped]
+      def equalities
+        lists = @pairs.select do |name, value|
+          Coexec.known?(name) && !name.include?(".") && value.is_a?(Array) && !Coexec.data?(value) && !compound?(name)
+        end
+        lists.merge(attributes)
       end
 
       def values
@@ -291,6 +311,7 @@ module ActiveRecord
     class Denied < Pairs
       def pairs_for(_table) = {}
       def attributes = {}
+      def equalities = {}
 
       # One about several columns is about none of them alone.
       #: () -> Array[String | Symbol]
@@ -376,9 +397,12 @@ module ActiveRecord
       #: (Array[String]?, bool) -> bool
       def reaches?(names, is_joined) = @sides.flatten.any? { |each| each.reaches?(names, is_joined) }
 
-      #: () -> Hash[String, untyped]
-      def attributes
-        left, right = @sides.map { |all| all.inject({}) { |pairs, each| pairs.merge(each.attributes) } }
+      def attributes = __common(&:attributes)
+      def equalities = __common(&:equalities)
+
+      #: () { (Condition) -> Hash[String, untyped] } -> Hash[String, untyped]
+      def __common
+        left, right = @sides.map { |all| all.inject({}) { |pairs, each| pairs.merge(yield(each)) } }
         left.select { |name, value| right.key?(name) && right[name] == value }
       end
 

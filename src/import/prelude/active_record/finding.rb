@@ -51,7 +51,11 @@ module ActiveRecord
     #: () -> Array[untyped]
     def __partial_records = __totals? ? Coexec.unknown.to_a : __fetch(Coexec.subset(__rows))
 
-    def __repeats? = @repeats && !@is_distinct
+    def __repeats? = (@repeats || __has_lost_guard?) && !@is_distinct
+
+    # Some joins give each row once only as long as their conditions stand.
+    #: () -> boolish
+    def __has_lost_guard? = @guarded && __conditions.count(&:guard?) < @guarded.size
 
     # `owner` and `slot` are those of an association that is loaded for the first time.
     def __fetch(rows, owner = nil, slot = nil)
@@ -108,7 +112,7 @@ module ActiveRecord
     #: (Base) -> void
     def __show_enums(record)
       __conditions.each do |each|
-        each.equalities.each do |name, value|
+        each.attributes.each do |name, value|
           labels = klass.defined_enums[name] if Coexec.known?(name) && Coexec.known?(value)
           Coexec.found_with(record, name, value) if labels&.key?(value)
         end
@@ -220,7 +224,7 @@ module ActiveRecord
     #: () -> boolish
     def __repeats_values?
       is_wider = @included&.any? { |name| name.is_a?(Hash) || !klass.reflect_on_association(name)&.belongs_to? }
-      (@repeats || is_wider) && !@is_distinct
+      __repeats? || (is_wider && !@is_distinct)
     end
 
     def __values(record, names)
@@ -263,24 +267,37 @@ module ActiveRecord
       block ? batches.each(&block) && nil : Enumerator.new(batches, :each)
     end
 
-    def in_batches(start: nil, finish: nil, **, &block)
+    def in_batches(start: nil, finish: nil, **options, &block)
+      return Batches.new(self, { start: start, finish: finish, **options }) unless block
+
+      all = (start || finish ? records.__some : records) if loaded? && Coexec.rails_version >= 71
+      return (block.call(__spawn.__setting(:@records, all)) unless all.empty?) if all
+
+      # A batch keeps the conditions, and asks them again at each use.
       rows = (start || finish ? having : self).__rows
-      batch = klass.unscoped.__with(Conditions::Among.new { rows })
-      block ? (block.call(batch) if Coexec.some?(rows)) : Batches.new(batch)
+      batch = except(:limit).__with(Conditions::Among.new { rows })
+      block.call(options[:load] ? batch.load : batch) if Coexec.some?(rows)
     end
 
     class Batches
       include Enumerable
 
-      def initialize(relation)
+      def initialize(relation, options)
         @relation = relation
+        @options = options.slice(:start, :finish)
       end
 
       #: () ?{ (Relation) -> void } -> untyped
-      def each = block_given? ? (yield @relation if @relation.exists?) : Enumerator.new(self, :each)
+      def each(&block) = block ? @relation.in_batches(**@options, &block) : Enumerator.new(self, :each)
 
-      def each_record(&block) = @relation.find_each(&block)
-      def method_missing(name, *arguments) = @relation.send(name, *arguments)
+      def each_record(&block) = @relation.find_each(**@options, &block)
+
+      %i[delete_all destroy_all update_all touch_all].each do |name|
+        define_method(name) do |*arguments, **options|
+          each { |batch| batch.send(name, *arguments, **options) }
+          Coexec.number
+        end
+      end
     end
   end
 end

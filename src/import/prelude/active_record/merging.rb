@@ -5,7 +5,7 @@ module ActiveRecord
       # How `merge` combines each setting of two relations.
       REPLACED = %i[@limit @is_distinct @is_readonly].freeze
       KEPT = %i[@is_cut @repeats @is_grouped @locks @is_eager @is_adorned].freeze
-      ADDED = %i[@selected @included @preloaded @outer].freeze
+      ADDED = %i[@selected @included @preloaded @outer @guarded].freeze
 
       #: (untyped) -> Relation
       def rewhere(pairs)

@@ -78,7 +78,7 @@ module ActiveRecord
     def new_record? = @__row.nil?
     def destroyed? = !!@__destroyed
     def persisted? = !new_record? && !destroyed?
-    def previously_new_record? = !!@__was_new
+    def previously_new_record? = !!@__was_new && !(destroyed? && Coexec.patched?(70 => 7))
     def previously_persisted? = !new_record? && destroyed?
     def frozen? = destroyed?
     def clone(**) = super.tap { Coexec.gap("a clone of a record, which shares its attributes") }
@@ -151,6 +151,7 @@ module ActiveRecord
       run_callbacks(:update) do
         raise StaleObjectError if __versioned? && Coexec.maybe
 
+        Coexec.gap_in("a save that writes unchanged columns", self) if Coexec.setting(self, :@__updates_all)
         Coexec.update(self, @__row, Coexec.changes(self).except(*Coexec.setting(self, :@__readonly)))
         __saved(false)
         __done(:update, Coexec.some?(@__row) || Coexec.maybe)
@@ -190,17 +191,25 @@ module ActiveRecord
     alias update_attributes! update!
     def update_attribute(name, value) = __assign(name, value).then { save(validate: false) }
     def update_attribute!(name, value) = __assign(name, value).then { save!(validate: false) }
-    def update_column(name, value) = update_columns(name => value)
+    def update_column(name, value, **options) = update_columns(name => value, **options)
 
     def update_columns(attributes)
       raise ActiveRecordError unless persisted?
+      raise ReadOnlyRecord if readonly? && Coexec.patched?(70 => 3)
 
       Coexec.setting(self, :@__before_update_columns)&.call
       pairs = attributes.__pairs.transform_keys { |name| Coexec.classes(self).first.__column_for(name) }
+      pairs = __with_stamps(pairs) if Coexec.rails_version >= 81 && pairs.__certain_keys.key?("touch")
       pairs.__certain_keys.each { |name, value| __write_saved(name, value) }
       __columns.each { |name| __write_saved(name, Coexec.unknown) if Coexec.maybe } if pairs.__open?
       Coexec.update(self, @__row, pairs)
       Coexec.some?(@__row)
+    end
+
+    #: (Hash[String, untyped]) -> Hash[String, untyped]
+    def __with_stamps(pairs)
+      names = pairs["touch"] ? __stamped_by_touch(Array(pairs["touch"]).grep_v(true).grep_v(Hash)) : []
+      names.index_with { Coexec.time }.merge(pairs.except("touch"))
     end
 
     #: (String, untyped) -> void
@@ -212,6 +221,7 @@ module ActiveRecord
     def toggle!(name) = toggle(name).update_attribute(name, self[name])
 
     def increment!(name, _by = 1, touch: nil)
+      raise ActiveRecordError if Coexec.rails_version >= 81 && !persisted?
       raise FrozenError if destroyed?
 
       Coexec.setting(self, :@__before_increment)&.call
@@ -229,6 +239,7 @@ module ActiveRecord
 
     def __touch(names)
       raise ActiveRecordError unless persisted?
+      raise ReadOnlyRecord if readonly? && Coexec.patched?(70 => 3)
 
       __with_status do
         Coexec.recursive(self, true) { run_callbacks(:touch) { __touch_row(__stamped_by_touch(names)) } }
@@ -267,7 +278,7 @@ module ActiveRecord
     def destroy! = destroy || raise(RecordNotDestroyed.new(self))
 
     def __destroy_once
-      return if @__destroying
+      return (true if Coexec.patched?(72 => 2)) if @__destroying
 
       Coexec.with_variable(self, :@__destroying, true) do
         Coexec.recursive(self, self) { run_callbacks(:destroy) { __destroy_row } }
@@ -281,7 +292,10 @@ module ActiveRecord
 
       joins = Coexec.setting(self, :@__joins)
       joins&.each { |name| association(name).__lose_links }
-      if persisted?
+      if @__counts_as_deleted && Coexec.maybe
+        __done(:destroy)
+        Coexec.gap("a second destroy of a row that has a join table") if joins
+      elsif persisted?
         joins ? __delete_with_links : __delete_counted
       elsif Coexec.setting(self, :@__waits) && Coexec.maybe
         # What an earlier transaction has left may still call for its `after_commit`.

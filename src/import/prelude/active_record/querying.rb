@@ -78,11 +78,19 @@ module ActiveRecord
     def update_counters(ids, counters) = unscoped.where(primary_key => ids).update_counters(counters)
     def increment_counter(name, ids, **) = update_counters(ids, name => 1)
     alias decrement_counter increment_counter
-    def reset_counters(id, *, **) = unscoped.find(id).then { Coexec.touch(self) }
     def sanitize_sql(given) = given.is_a?(Array) ? Coexec::Statement.new(given[0], given.drop(1)) : given
     alias sanitize_sql_array sanitize_sql
     alias sanitize_sql_for_conditions sanitize_sql
     alias sanitize_sql_for_assignment sanitize_sql
+
+    #: (untyped, *untyped, ?touch: untyped) -> bool
+    def reset_counters(id, *, touch: nil)
+      unscoped.find(id)
+      children = __reflections.values.select(&:collection?)
+      parents = children.filter_map(&:klass).flat_map { |model| Coexec.setting(model, :@__counted) || [] }
+      (children + parents).each(&:recount)
+      update_counters(id, touch: touch).then { true }
+    end
 
     # A migration can change the schema through any model's.
     #: () -> (Connection | Coexec::SchemaConnection)

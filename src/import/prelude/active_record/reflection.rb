@@ -2,6 +2,7 @@
 module ActiveRecord
   class Reflection
     include ThroughScope
+    include Counters
 
     OPTIONS = %i[
       class_name foreign_key primary_key foreign_type as through source source_type polymorphic dependent autosave
@@ -46,19 +47,11 @@ module ActiveRecord
 
     def foreign_type = (options[:foreign_type] || "#{options[:as] || name}_type").to_s
     def type = (foreign_type if options[:as])
+    def key_columns = [*foreign_key, *(foreign_type if polymorphic?)]
     def nullified = { foreign_key => nil, **(type ? { type => nil } : {}) }
     def association_foreign_key = (options[:association_foreign_key] || class_name.foreign_key).to_s
     def association_primary_key = (options[:primary_key] || klass.primary_key).to_s
     def active_record_primary_key = (options[:primary_key] || active_record.primary_key).to_s
-
-    def counter_cache_column
-      options[:counter_cache] &&
-        if options[:counter_cache] == true
-          "#{active_record.name.demodulize.tableize}_count"
-        else
-          options[:counter_cache].to_s
-        end
-    end
 
     def association_class = @association_class || Association.for(self)
     def when_used = { association: self, slot: slots[0] }
@@ -78,6 +71,8 @@ module ActiveRecord
       @is_plain = !polymorphic? && !through_reflection? && !scope && extensions.empty? && !!klass &&
                   klass.__default_scopes.empty? && !options[:primary_key]
       @affects_parent = affects_parent?
+      @counters = counters
+      @may_take_off = may_take_off?
     end
 
     def klass
@@ -138,6 +133,14 @@ module ActiveRecord
     #: () -> bool
     def narrowed? = !!scope && !(Coexec.calls_in(scope) - UNNARROWING).empty?
 
+    # Whether its scope may `unscope` or `rewhere`.
+    #: () -> bool
+    def may_take_off?
+      return @may_take_off unless @may_take_off.nil?
+
+      !!scope && !!klass && !(Coexec.calls_in(scope) - UNNARROWING - %i[where not]).empty?
+    end
+
     def inverse_of(model = nil)
       return @inverse[0] if @inverse && !model
       return if macro == :has_and_belongs_to_many
@@ -148,11 +151,17 @@ module ActiveRecord
       end
       return if polymorphic? || !model || !__guessable?(Coexec.option(:automatic_scope_inversing, since: 70))
 
-      found = model.reflect_on_association(options[:as] || active_record.name.demodulize.underscore)
+      guess = (options[:as] || active_record.name.demodulize.underscore).to_s
+      plural = guess.pluralize if Coexec.option(:automatically_invert_plural_associations)
+      found = model.reflect_on_association(guess) || (plural && model.reflect_on_association(plural))
       return unless found && found != self && found.foreign_key == foreign_key
 
       found if model <= found.active_record && found.__guessable?(false)
     end
+
+    # The same for one of its records, on whose class a polymorphic one's depends.
+    #: (Base) -> Reflection?
+    def inverse_in(record) = polymorphic? ? options[:inverse_of] && inverse_of(record.class) : inverse_of
 
     def __guessable?(allows_scope)
       options[:inverse_of] != false && !through_reflection? && !options[:foreign_key] && (!scope || allows_scope)
@@ -173,12 +182,6 @@ module ActiveRecord
 
       options[:touch] != true || polymorphic? || !klass ||
         [klass, *klass.descendants].any? { |each| each.__feels_touch?(self) }
-    end
-
-    # The models that may hold its counter. That matters only where some rule is about it.
-    #: () -> Array[Class]
-    def counting_models
-      (polymorphic? ? Coexec.models.select(&:base_class?) : [*klass]).select { Coexec.kept?(_1, counter_cache_column) }
     end
 
     # A scope runs on a relation with no conditions, and what it gives is merged in.
@@ -245,6 +248,7 @@ module ActiveRecord
       relation = is_source ? model.unscoped : model.default_scoped
       relation = relation.__setting(:@repeats, true) if join_model
       is_linked = macro == :has_and_belongs_to_many
+      relation = relation.__guarding([name]) if is_linked
       kind, columns = is_linked ? [Conditions::InJoinTable, __link] : [Conditions::Keyed, keys]
       key = kind.new(columns) { found.call || Coexec.subset(Coexec.rows(model)) }
       scoped(relation.__setting(:@__conditions, relation.__conditions_without(keys) + [key]), owner)

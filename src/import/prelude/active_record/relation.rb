@@ -34,6 +34,7 @@ module ActiveRecord
     end
 
     def __setting(slot, value) = __spawn.tap { |copy| copy.instance_variable_set(slot, value) }
+    def __guarding(names) = __setting(:@guarded, [*@guarded, *names])
     def __without(record) = __with(Conditions::Except.new(record.__row))
 
     # Whether it is just as `unscoped` gives it. A setting that is nil may have been given or taken away.
@@ -48,11 +49,10 @@ module ActiveRecord
 
     def __holds?(row) = __conditions.all? { |each| each.holds?(klass, row) }
     def __unlimited_rows = __conditions.inject(Coexec.rows(klass)) { |rows, each| each.keep(klass, rows) }
-    def __asked = __conditions.inject({}) { |all, each| all.merge(each.attributes) }
+    def where_values_hash = __conditions.inject({}) { |all, each| all.merge(each.equalities) }
     def __asked_of(table) = __conditions.inject({}) { |all, each| all.merge(each.pairs_for(table)) }
-    def __attributes = __asked.merge(@create_with || {})
+    def __attributes = __conditions.inject({}) { |all, each| all.merge(each.attributes) }.merge(@create_with || {})
     alias scope_for_create __attributes
-    alias where_values_hash __attributes
 
     def __rows
       rows = __unlimited_rows
@@ -99,7 +99,11 @@ module ActiveRecord
       end
 
       def not(given, *binds) = @relation.__with(*Conditions.from(@relation.klass, given, binds, true))
-      def missing(*names) = @relation.__with(*names.map { |name| Conditions::Missing.new(@relation.klass, name) })
+
+      def missing(*names)
+        @relation.__with(*names.map { |name| Conditions::Missing.new(@relation.klass, name) }).__guarding(names)
+      end
+
       def associated(*names) = @relation.__with(*names.map { Conditions::Joined.new(_1) }).__setting(:@repeats, true)
     end
 
@@ -253,10 +257,10 @@ module ActiveRecord
     inert :arel, :table, :explain, :limit_value, :offset_value, :order_values, :order_values=, :where_clause,
           :select_values, :joins_values, :values
 
-    # Before Rails 7.1.3, the block runs in the relation's scope.
+    # Before Rails 7.0.9 and 7.1.3, the block runs in the relation's scope.
     #: (**untyped) { () -> untyped } -> untyped
     def transaction(**options, &block)
-      is_scoped = Coexec.rails_version < 71 || Coexec.gem_version("activerecord")&.match?(/\A7\.1\.[012]\b/)
+      is_scoped = !Coexec.patched?(70 => 9, 71 => 3)
       is_scoped ? __spawn.scoping { klass.transaction(**options, &block) } : klass.transaction(**options, &block)
     end
 

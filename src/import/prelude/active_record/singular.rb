@@ -100,11 +100,7 @@ module ActiveRecord
       end
 
       def set_inverse(record, _is_loading = false)
-        inverse = if @reflection.polymorphic?
-                    options[:inverse_of] && @reflection.inverse_of(record.class)
-                  else
-                    @reflection.inverse_of
-                  end
+        inverse = @reflection.inverse_in(record)
         return record.association(inverse.name).target = @owner if inverse&.has_one?
 
         record.association(inverse.name).__append(@owner) if inverse && Coexec.option(:has_many_inversing, since: 61)
@@ -128,11 +124,17 @@ module ActiveRecord
           next __replace_unknown(own) if Coexec.opaque?(own)
 
           check_type(own) if own && @reflection.klass && !@reflection.polymorphic?
-          set_inverse(own) if own
+          own ? set_inverse(own) : __unset_inverse
           copy_keys(own)
           @owner.instance_variable_set(@reflection.slots[2], true) if own
           self.target = own
         end
+      end
+
+      #: () -> void
+      def __unset_inverse
+        inverse = @reflection.inverse_in(target) if Coexec.rails_version >= 70 && target && !Coexec.data?(target)
+        target.association(inverse.name).target = nil if inverse&.has_one?
       end
 
       # It is nil or any saved record, unless the code has built one of a class that isn't known.

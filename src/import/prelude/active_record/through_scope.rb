@@ -29,7 +29,7 @@ module ActiveRecord
     # What its scope takes off, and those on its way, as a relation of a table names that.
     #: (String, Base?) -> Array[String | Symbol]
     def __unscoped_for(table, owner)
-      own = scoped(klass.unscoped, owner) if narrowed? && klass
+      own = scoped(klass.unscoped, owner) if may_take_off?
       parts = own&.__unscoped&.map { |part| own.__seen_from(table, part) } || []
       return parts unless through_reflection? && source_reflection
 

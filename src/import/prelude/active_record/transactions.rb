@@ -62,8 +62,16 @@ module ActiveRecord
       @touched = [].__aside
       # Another object for the same row may take its turn.
       due.each { |record, names| record.__touch_late(names, !due.__known?) if record.persisted? && Coexec.maybe }
-      @records.each { |record| record.__prepare_commit(self) if Coexec.setting(record, :@__on_before_commit) }
+      due = @records.select { |record| Coexec.setting(record, :@__on_before_commit) }
+      return if Coexec.surely?(due.empty?)
+
+      takes_last = Coexec.option(:before_committed_on_all_records, since: 71)
+      __one_for_each_row(due, takes_last).each { |record| record.__prepare_commit(self) }
     end
+
+    # Of several objects for one row, only one has its callbacks run.
+    #: (Array[Base], boolish) -> Array[Base]
+    def __one_for_each_row(records, takes_last) = takes_last ? records.reverse.uniq.reverse : records.uniq
 
     # For when the store is not as Rails would have it, unless this is rolled back.
     #: () -> void
@@ -74,20 +82,29 @@ module ActiveRecord
       @outer&.done&.concat(@done)
       return @outer.records.concat(@records) && @outer.hooks.concat(@hooks) if waits?
 
-      # Of several objects for one row, only one has its callbacks run.
-      due = @records.select(&:__transaction_event)
-      chosen = Coexec.since?(71) ? due.reverse.uniq.reverse : due.uniq
-      chosen.each { |record| record.__after_transaction(:commit) unless record.__outdone? }
+      __due.each { |record| record.__after_transaction(:commit) unless record.__outdone? }
       @records.each(&:__forget_transaction) unless @records.size == 1
       @hooks.each(&:call)
     end
 
+    # A later object that takes the turn of the one that has created its row counts as created.
+    #: () -> Array[Base]
+    def __due
+      due = @records.select(&:__transaction_event)
+      return due if Coexec.surely?(due.size < 2)
+      return due.uniq unless Coexec.last_object_commits?
+
+      created = Coexec.rows_of(due.select { |record| record.__transaction_event == :create })
+      __one_for_each_row(due, true).each { |record| record.__count_as_created(created) }
+    end
+
     def __rolled_back
-      if Coexec.rollback_callbacks?
-        @records.select(&:__transaction_event).uniq.each { |record| record.__after_rollback(@outer) }
-      end
+      __due.each { |record| record.__after_rollback(@outer) } if Coexec.rollback_callbacks?
       # A savepoint resets only the records that have been through one save or destroy.
-      @done.each { |record, event| record.__undo(event) if !@outer || Coexec.maybe }
+      @done.each do |record, event|
+        record.__undo(event) if !@outer || Coexec.maybe
+        record.__count_as_deleted if @outer && event == :destroy
+      end
       @records.each(&:__forget_transaction) unless @outer
     end
   end
@@ -155,6 +172,7 @@ module ActiveRecord
       __enlist(Transaction.current)
       __defer_touch(Transaction.current.outermost, names) unless stamped.empty?
       Coexec.recursive(self, nil) { Coexec.setting(self, :@__touched)&.each { |each| __touch_through(each) } }
+      Coexec.setting(self, :@__touched_children)&.each { |each| __touch_child(each) } if Coexec.rails_version >= 71
     end
 
     # However often a transaction meets an object, that has its callbacks run once.
@@ -198,7 +216,14 @@ module ActiveRecord
       Transaction.current&.done&.push([self, event]) unless event == :touch
       return unless Coexec.setting(self, :@__waits) && counts
 
-      @__event = event == :touch ? :update : event if !@__event || event == :destroy
+      if @__event == :destroy
+        @__save_event ||= :update unless event == :destroy
+      elsif event == :destroy
+        @__save_event = @__event if @__event
+        @__event = event
+      else
+        @__event ||= event == :touch ? :update : event
+      end
     end
 
     # A record forgets what it did in a transaction that has been undone.
@@ -207,16 +232,36 @@ module ActiveRecord
       %i[create update].include?(event) ? Coexec.unsave(self) : @__destroyed = false
     end
 
-    def __transaction_event = (@__event unless @__destroyed && @__event != :destroy)
-    #: (Array[Symbol]) -> boolish
-    def __has_had?(events) = events.include?(__transaction_event)
+    # From Rails 7.1, another `destroy` in the same transaction sends no DELETE.
+    #: () -> void
+    def __count_as_deleted = (@__counts_as_deleted = true if Coexec.rails_version >= 71)
 
-    def __forget_transaction = @__event = @__enlisted_in = nil
+    # `rows` is nil if they aren't known.
+    #: (untyped) -> void
+    def __count_as_created(rows)
+      return unless @__event == :update
+
+      @__event = :create if rows ? Coexec.some?(Coexec.intersection(rows, __row)) : Coexec.maybe
+    end
+
+    def __transaction_event = (@__event unless @__destroyed && @__event != :destroy)
+
+    # A row that stays after a destroy has the callbacks of a save in the same transaction too.
+    #: (Array[Symbol]) -> boolish
+    def __has_had?(events)
+      events.include?(__transaction_event) || (@__event == :destroy && !destroyed? && events.include?(@__save_event))
+    end
+
+    def __forget_transaction
+      @__save_event = nil if @__save_event
+      @__event = @__enlisted_in = nil
+    end
 
     # From Rails 7.1, a later object for its row takes its turn. One that a cascade destroys in bulk is in no list.
     #: () -> boolish
     def __outdone?
-      Coexec.since?(71) && !self.class.__waits_for_destroy? && persisted? && !Coexec.some?(@__row) && Coexec.maybe
+      Coexec.last_object_commits? && !self.class.__waits_for_destroy? && persisted? &&
+        !Coexec.some?(@__row) && Coexec.maybe
     end
 
     # A savepoint may have enlisted it again.
@@ -247,6 +292,12 @@ end
 
 module Coexec
   def self.rollback_callbacks? = !!@rollback_callbacks
+
+  #: () -> bool
+  def self.last_object_commits?
+    @last_object_commits ||= [option_off?(:run_commit_callbacks_on_first_saved_instances_in_transaction, 71)]
+    @last_object_commits[0]
+  end
 
   # Whether `return`, `break` or `throw` out of a transaction's block undoes it.
   def self.jumps_roll_back?

@@ -329,7 +329,8 @@ module ActiveRecord
   module Validations
     class AssociatedValidator < ActiveModel::EachValidator
       def validate_each(record, _name, value)
-        __reject(record) if Array.wrap(value).any? { |each| !each.marked_for_destruction? && each.invalid? }
+        context = record.__custom_context if Coexec.rails_version >= 72
+        __reject(record) if Array.wrap(value).any? { |each| !each.marked_for_destruction? && each.invalid?(context) }
       end
     end
 
@@ -340,6 +341,8 @@ module ActiveRecord
       end
 
       def validate_each(record, name, value)
+        return if __left_to_index?(record, name)
+
         model = @model.abstract_class? ? record.class.base_class : @model
         takes_value = record.class.reflect_on_association(name) || !record.has_attribute?(name) ||
                       Coexec.overrides?(record.class, name)
@@ -351,6 +354,16 @@ module ActiveRecord
         # Rows may be equal in the database's eyes that are not in the spec's.
         ignores_case = options[:case_sensitive] == false && pairs[name].is_a?(String)
         __reject(record) if others.exists? || (ignores_case && Coexec.maybe)
+      end
+
+      # From Rails 7.1, columns that have a unique index aren't looked at unless they have changed.
+      #: (Base, Symbol) -> boolish
+      def __left_to_index?(record, name)
+        return false if Coexec.rails_version < 71 || options[:conditions] || options.key?(:case_sensitive)
+
+        columns = [name, *options[:scope]].flat_map { @model.reflect_on_association(_1)&.key_columns || _1.to_s }
+        Coexec.unique_index?(record.class.table_name, columns, false) && record.persisted? &&
+          columns.none? { |each| record.attribute_changed?(each) || record[each].nil? }
       end
 
       def __narrowed(relation, record)

@@ -64,7 +64,12 @@ module ActiveRecord
       end
 
       define_method("create_or_find_by#{bang}") do |attributes, &block|
-        transaction(requires_new: true) { send("create#{bang}", attributes, &block) }
+        record = nil
+        transaction(requires_new: true) do
+          record = send("create#{bang}", attributes, &block)
+          raise Rollback if Coexec.patched?(72 => 3, 80 => 3) && !record.persisted?
+        end
+        record
       rescue RecordNotUnique
         find_by!(attributes)
       end
@@ -104,8 +109,17 @@ module ActiveRecord
 
     #: (Hash[untyped, untyped]) -> Integer
     def update_counters(counters)
-      stamps = (Array(counters[:touch]) - [true, false]).grep_v(Hash).index_with { Coexec.time }
-      update_all(counters.except(:touch).transform_values { Coexec.number }.merge(stamps))
+      touched = counters[:touch] ? [:updated_at, *(Array(counters[:touch]) - [true]).grep_v(Hash)] : []
+      stamps, sums = touched.index_with { Coexec.time }, counters.except(:touch)
+      changes = -> { sums.transform_values { Coexec.number }.merge(stamps) }
+      is_kept = sums.keys.any? { |name| !Coexec.known?(name) || Coexec.kept?(klass, name.to_s) }
+      return update_all(changes.call) unless is_kept
+
+      # Each row has its own sum.
+      rows = __rows
+      Transaction.run { Coexec.each_row(rows) { |row| __update_rows(row, klass.__stored(changes.call.__pairs)) } }
+      reset
+      Coexec.some?(rows) ? Coexec.positive : 0
     end
 
     def touch_all(*names, **) = update_all((names + %i[updated_at]).index_with { Coexec.time })
@@ -151,7 +165,7 @@ module ActiveRecord
                   klass.unscoped.where(pairs.slice(*columns))
                 end
         # A partial index finds no clash with the rows that it leaves out.
-        known = known.having if known && Coexec.partly_unique?(klass.table_name, columns)
+        known = known.having if known && Coexec.unique_index?(klass.table_name, columns, true)
         known = klass.unscoped.having.limit(1) if columns.nil?
         changes = pairs.except(*columns, *klass.primary_key)
         changes = pairs.slice(*Array(update_only).map(&:to_s)) if update_only

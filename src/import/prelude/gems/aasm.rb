@@ -189,7 +189,7 @@ module AASM
             end
           end
         end
-        Coexec.writers(:primitive, "#{method}!", "#{method}_without_validation!")
+        Coexec.writers(:primitive, :fire!, "#{method}!", "#{method}_without_validation!")
       end
     end
 

@@ -81,7 +81,7 @@ module ActsAsList
     end
     return Coexec.gap_in("positions in a list that must be unique", model) if is_unique
 
-    model.unscoped.having.update_all(position_column => Coexec.number)
+    model.unscoped.having.update_counters(position_column => 1)
   end
 
   Coexec.writers :primitive, :insert_at, :insert_at!, :move_lower, :move_higher, :move_to_bottom, :move_to_top,

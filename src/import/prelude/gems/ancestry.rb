@@ -78,6 +78,12 @@ module Ancestry
     #: () -> void
     def __move_descendants = __each_relative { |other| other.update_attribute(ancestry_column, other.__root_path) }
 
+    #: (Array[String]) -> void
+    def __recount_tree(columns)
+      model = self.class.base_class
+      columns.each { |name| model.unscoped.having.update_counters(name => 1) if Coexec.kept?(model, name) }
+    end
+
     #: (Symbol) -> void
     def __leave_tree(strategy)
       case strategy
@@ -104,6 +110,9 @@ class ActiveRecord::Base
     validate { errors.add if attribute_changed?(ancestry_column) && Coexec.maybe }
     after_update { __move_descendants if saved_change_to_attribute?(ancestry_column) }
     before_destroy { __leave_tree((options[:orphan_strategy] || :destroy).to_sym) if persisted? }
+    cached = [(options[:depth_cache_column] || "ancestry_depth" if options[:cache_depth]), options[:cache_depth],
+              ("children_count" if options[:counter_cache]), options[:counter_cache]].grep_v(true).compact.map(&:to_s)
+    %i[save destroy].each { |event| set_callback(event, :after, prepend: true) { __recount_tree(cached) } }
     return unless options[:touch]
 
     %i[save destroy touch].each { |event| set_callback(event, :after, prepend: true) { __each_relative(&:touch) } }

@@ -120,26 +120,11 @@ module Paranoia
       paranoia_delete
       __recount(:destroy) unless was_deleted
       __done(:destroy)
+      __count_as_deleted
       self
     end
     (!undoes || paranoia_destroyed?) && result
   end
-
-  # A row that stays has the commit callbacks of a save in the same transaction too.
-  #: (Symbol, ?boolish) -> void
-  def __done(event, counts = true)
-    return super unless Coexec.setting(self, :@__waits) && counts
-
-    if event == :destroy
-      @__save_event = @__event unless @__event == :destroy
-    elsif @__event == :destroy
-      @__save_event ||= :update
-    end
-    super
-  end
-
-  #: (Array[Symbol]) -> boolish
-  def __has_had?(events) = super || (@__event == :destroy && !destroyed? && events.include?(@__save_event))
 
   # Unlike Rails, the gem loads each parent that has a counter.
   #: (Symbol) -> void
@@ -231,7 +216,6 @@ module Paranoia
   end
 
   patch_associations if Coexec.gem_version("paranoia")
-  Coexec.writers :per_copy, :@__save_event
   Coexec.writers :primitive, :really_destroy!, :really_delete, :restore!, :paranoia_destroy, :paranoia_delete
 end
 

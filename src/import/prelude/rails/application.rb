@@ -15,16 +15,30 @@ module Coexec
       @defaults = version
       listed = gem_version("activerecord").presence || gem_version("rails").presence
       @rails_version = [version, listed && version_number(listed)].compact.max || 61
+      @rails_patch = (listed.split(".")[2]&.to_i if listed && version_number(listed) == @rails_version)
     end
 
     # `version` is as 26 for 2.6. Without a lock file, it may be either.
     #: (String, Integer) -> bool
     def gem_since?(name, version) = gem_version(name).then { _1.present? ? version_number(_1) >= version : maybe }
 
+    # Whether Rails has a change that came with a patch release of some versions, as `70 => 3` for 7.0.3.
+    #: (Hash[Integer, Integer]) -> bool
+    def patched?(firsts)
+      first = firsts[rails_version]
+      return rails_version > firsts.keys.min unless first
+
+      @rails_patch ? @rails_patch >= first : maybe
+    end
+
     def since?(version) = (defaults || 0) >= version
 
     # A setting of ActiveRecord's, which may be on since the defaults of some version.
     def option(name, since: nil) = options.fetch(name.to_s) { since && since?(since) }
+
+    # One that is on until the defaults of some version, which is also the first to have it.
+    #: (Symbol, Integer) -> bool
+    def option_off?(name, since) = rails_version >= since && !options.fetch(name.to_s) { !since?(since) }
 
     def initialized
       hooks.each(&:call)
@@ -45,6 +59,7 @@ module Coexec
     def finish_boot
       each_alone(@last_hooks, &:call)
       jumps_roll_back?
+      last_object_commits?
       all = models
       each_alone(all) { |model| model.instance_variable_set(:@__table_name, model.table_name) }
       each_alone(all, &:__define_attributes)

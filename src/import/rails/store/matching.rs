@@ -5,6 +5,7 @@ use super::columns::{Cell, only_table};
 use crate::import::eval::{DataKind, Eval, Item, Machine, Value, last_key};
 use crate::import::rails::models::{INVALID, Role};
 use crate::import::ruby::{Sym, sym};
+use crate::import::schema::ColumnKind;
 use crate::import::trace::{Op, Sort, Term, names_ids};
 use crate::model::{EntityId, FieldId};
 
@@ -222,7 +223,8 @@ impl Store<'_> {
         let can_match = machine.trace.either(&[is_nil, !becomes_nil, still_matches]);
         let is_same = machine.same_in_store(&held, &value);
         let is_same = machine.trace.and(is_same, can_match);
-        machine.trace.or(is_same, is_in_list)
+        let finds_null = cell.may_find_null(machine, &value, &held);
+        machine.trace.either(&[is_same, is_in_list, finds_null])
     }
 
     pub(super) fn is_null(&mut self, cell: Cell, row: Term) -> Term {
@@ -247,6 +249,16 @@ impl Cell<'_> {
             Role::KeyType(id) => machine.rest_on(id),
             _ => {}
         }
+    }
+
+    /// From Rails 7, a label that an enum of numbers lacks is looked for as NULL.
+    fn may_find_null(self, machine: &mut Machine, label: &Value, held: &Value) -> Term {
+        if !matches!(self.column.role, Role::Enum(..)) || self.column.kind == ColumnKind::Text {
+            return Term::FALSE;
+        }
+        let is_unlisted = machine.test(label, |_, it| Term::truth(*it == Value::symbol(INVALID)));
+        let all = [is_unlisted, machine.is_nil(held), machine.unknown_truth()];
+        machine.trace.all(&all)
     }
 
     pub fn now(self, machine: &mut Machine, row: Term) -> Value {
