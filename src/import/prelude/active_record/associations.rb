@@ -23,7 +23,7 @@ module ActiveRecord
         __watch_key(reflection)
         if options[:default]
           before_validation(association: reflection) do
-            send("#{name}=", instance_exec(&options[:default])) if send(name).nil?
+            association(name).then { |own| own.writer(instance_exec(&options[:default])) if own.reader.nil? }
           end
         end
         after_destroy(association: reflection) { association(name).handle_dependency } if options[:dependent]

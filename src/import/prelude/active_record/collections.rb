@@ -43,32 +43,33 @@ module ActiveRecord
       # What is in memory stands for its own row.
       def load_target
         return target if loaded?
-        return self.target = target if @owner.new_record? && !__has_key?
+        return self.target = target if __has_no_key?
         return self.target = scope.then { |all| all.__fetch(all.__rows, @owner, @reflection.target_slot) } unless used?
         return self.target = scope.records if target.empty?
 
         rows = scope.__rows
-        return self.target = __without_rows unless Coexec.some?(rows)
+        return self.target = __without_rows(&:persisted?) unless Coexec.some?(rows)
         return self.target = (scope.__fetch(Coexec.subset(rows)) + target.__some).__unordered if target.__tangled?
 
-        kept = target.select { |record| record.new_record? || Coexec.some?(Coexec.intersection(record.__row, rows)) }
+        kept = target.select { |record| !record.persisted? || Coexec.some?(Coexec.intersection(record.__row, rows)) }
+        kept.each { |record| record.__refresh if record.persisted? }
         known = Coexec.rows_of(kept)
         self.target = if known
                         __merged(scope.__fetch(Coexec.difference(rows, known)), kept)
                       else
-                        scope.__fetch(rows) + target.select(&:new_record?)
+                        scope.__fetch(rows) + target.reject(&:persisted?)
                       end
       end
 
       # What it holds once it is found to have no rows.
-      #: () -> Array[Base]
-      def __without_rows = Coexec.patched?(70 => 4) ? target.select(&:new_record?) : target
+      #: () { (Base) -> boolish } -> Array[Base]
+      def __without_rows(&) = Coexec.patched?(70 => 4) ? target.reject(&) : target
 
       # One that is saved keeps the place of its row.
       #: (Array[Base], Array[Base]) -> Array[Base]
       def __merged(fetched, kept) = (fetched + kept).tap { |all| all.__unordered unless kept.all?(&:new_record?) }
 
-      def __has_key? = false
+      def __has_no_key? = @owner.new_record?
       def __counted? = @reflection.options[:counter_cache] || @owner.has_attribute?("#{@reflection.name}_count")
 
       # An owner that is destroyed refuses that.
@@ -84,7 +85,7 @@ module ActiveRecord
         return __known_ids.size if __known_ids
 
         count = __counted? ? Coexec.number : scope.count
-        self.target = __without_rows if count == 0 && @reflection.macro == :has_many
+        self.target = __without_rows { !_1.new_record? } if count == 0 && @reflection.macro == :has_many
         target.any?(&:new_record?) ? Coexec.positive : count
       end
 
@@ -149,9 +150,12 @@ module ActiveRecord
         record
       end
 
+      # One that it was given while new, or by way of its inverse, is not held twice.
       def __append(record)
         __forget_ids
         own = @owner.instance_variable_get(@reflection.target_slot)
+        return if own && own.any? { |each| each.equal?(record) } && (record.new_record? || Coexec.maybe)
+
         (own || __hold(used? ? [] : Coexec.first_array(@owner, @reflection.target_slot))) << record
       end
 
@@ -289,7 +293,7 @@ module ActiveRecord
       include Through
       include Linked
 
-      def __has_key? = middle.reflection.belongs_to?
+      def __has_no_key? = super && !middle.reflection.belongs_to?
 
       # A new owner's links are built at once, so they get its key only if it saves them.
       def __concat(records, _raises = true)
@@ -338,12 +342,21 @@ module ActiveRecord
         raise ActiveRecordError unless source.belongs_to? || saved.empty?
 
         case how
-        when :destroy then links.klass.primary_key ? links.destroy_all : links.delete_all
+        when :destroy then __destroy_links(links)
         when :nullify then links.update_all(source.foreign_key => nil)
         else links.delete_all
         end
         (middle.reflection.collection? ? [self, middle] : [self]).each(&:__lower_counter) if @owner.destroyed?
         middle.__hold(__other_links(middle.target, saved)) if middle.used? && middle.reflection.collection?
+      end
+
+      # Those that have no id have only their callbacks run, and are deleted together.
+      #: (Relation) -> void
+      def __destroy_links(links)
+        return links.destroy_all if links.klass.primary_key
+
+        links.each { |link| link.run_callbacks(:destroy) } unless links.klass.__callbacks_for(:destroy).empty?
+        links.delete_all
       end
 
       #: (Array[Base], Array[Base]) -> Array[Base]
@@ -429,7 +442,7 @@ module ActiveRecord
     def ids = @association.ids
     def count(...) = scope.count(...)
     def scoping(...) = scope.scoping(...)
-    def pluck(*columns) = loaded? ? super : scope.pluck(*columns)
+    def pluck(*columns) = loaded? && !@association.__has_no_key? ? super : scope.pluck(*columns)
 
     def find(*ids, &block)
       if block
@@ -457,6 +470,10 @@ module ActiveRecord
     def destroy_all = @association.destroy_all
     def clear = tap { delete_all }
     def update_all(changes) = scope.update_all(changes).tap { reset if Coexec.rails_version >= 61 }
+
+    Finding::LATER.each do |name|
+      define_method(name) { @association.from_memory? ? load.then { super() } : scope.send(name) }
+    end
 
     %i[insert_all insert_all! upsert_all].each do |name|
       define_method(name) do |rows, **options|

@@ -1,6 +1,8 @@
 # What a relation reads.
 module ActiveRecord
   module Finding
+    LATER = %i[second third fourth fifth second_to_last third_to_last].freeze
+
     def loaded? = !!@records
     alias loaded loaded?
 
@@ -130,7 +132,7 @@ module ActiveRecord
       define_method("#{name}!") { send(name) || raise(RecordNotFound) }
     end
 
-    %i[second third fourth fifth second_to_last third_to_last].each do |name|
+    LATER.each do |name|
       define_method(name) { loaded? ? (Coexec.any_of(records) if Coexec.maybe) : offset(1).take }
       define_method("#{name}!") { send(name) || raise(RecordNotFound) }
     end
@@ -138,7 +140,7 @@ module ActiveRecord
     #: (Symbol) -> Array[untyped]
     def extract_associated(name) = records.map { |record| record.send(name) }
 
-    def sole = count > 1 ? raise(SoleRecordExceeded) : take!
+    def sole = size > 1 ? raise(SoleRecordExceeded) : take!
     def find_by(given, *binds) = where(given, *binds).take
     def find_by!(given, *binds) = where(given, *binds).take!
     def find_sole_by(given, *binds) = where(given, *binds).sole

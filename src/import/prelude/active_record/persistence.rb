@@ -250,6 +250,7 @@ module ActiveRecord
 
     def __touch_row(names)
       return true if names.empty?
+      raise StaleObjectError if __versioned? && Coexec.maybe
 
       __mark_touched(names) unless @__is_late
       Coexec.update(self, @__row, names.to_h { |name| [name, Coexec.write_saved(self, name, Coexec.time)] })
@@ -335,6 +336,13 @@ module ActiveRecord
       @__was_new = false if @__was_new
       @__marked = false if @__marked
       self
+    end
+
+    # What a collection does to a record that it holds, as it loads that record's row.
+    #: () -> void
+    def __refresh
+      fresh = Coexec.record(self.class, @__row)
+      __columns.each { |name| Coexec.write(self, name, Coexec.read(fresh, name)) unless Coexec.changed?(self, name) }
     end
 
     # A reload finds another object, and keeps what that one's callbacks have made of it.

@@ -8,7 +8,9 @@ module ActiveRecord
     include Merging
 
     STATE = (REPLACED + KEPT + ADDED + %i[@create_with @extensions @__conditions @__unscoped @strays]).freeze
-    PARTS = %i[where joins left_joins limit offset select group includes eager_load create_with readonly order].freeze
+    PARTS = %i[
+      where joins left_joins limit offset select distinct group includes eager_load create_with readonly order
+    ].freeze
 
     attr_reader :klass, :__conditions, :__unscoped
     alias model klass
@@ -198,6 +200,7 @@ module ActiveRecord
       when :limit then @limit = nil
       when :offset then @is_cut = @is_grouped
       when :group then @is_grouped = false
+      when :distinct then @is_distinct = nil
       when :select then @selected = nil
       when :create_with then @create_with = nil
       when :order, :annotate, :optimizer_hints, :strict_loading then @is_adorned = nil

@@ -239,7 +239,7 @@ module ActiveRecord
 
       def __release(old)
         return old.delete if options[:dependent] == :delete
-        return (old.destroy if old.persisted?) if options[:dependent] == :destroy
+        return (__destroy_child(old) if old.persisted?) if options[:dependent] == :destroy
 
         old.write_attribute(@reflection.foreign_key, nil)
         @reflection.inverse_of&.then { |inverse| old.association(inverse.name).inversed_from(nil, false) }
@@ -260,11 +260,16 @@ module ActiveRecord
         when :nullify then child.update_columns(@reflection.nullified) if child.persisted?
         when :destroy_async then Coexec.destroying(child)
         when :destroy
-          child.destroyed_by_association = @reflection
-          child.destroy
+          __destroy_child(child)
           throw :abort unless child.destroyed?
         else Coexec.gap("a `dependent:` that is not known")
         end
+      end
+
+      #: (Base) -> void
+      def __destroy_child(child)
+        child.destroyed_by_association = @reflection
+        child.destroy
       end
     end
 

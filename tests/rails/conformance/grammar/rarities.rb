@@ -4,7 +4,7 @@ module Conformance
   # What few applications do, and what differs between versions of Rails.
   module Rarities
     RARITIES = { write_in_batches: 3, insert_through: 2, add_to_all: 1, write_after_savepoint: 2, write_twins: 2,
-                 write_read_only: 2, drop_parent: 2 }.freeze
+                 write_read_only: 2, drop_parent: 2, ask_of_held: 4 }.freeze
 
     private
 
@@ -28,6 +28,20 @@ module Conformance
         attributes = initial(rows.model, given: key, raw: true).presence or next
         insert = "#{rows}.insert_all([{ #{pairs(attributes)} }])"
         lines(("#{rows}.load" if chance(70)), insert, proxy_write(owner, rows))
+      end
+    end
+
+    # What a collection that isn't loaded makes of a record that it holds.
+    def ask_of_held
+      with_proxy do |_, rows|
+        model = rows.model
+        member = Expr.record(fresh(model.singular), model)
+        given = pairs(initial(model, given: rows.type.association.key))
+        made = "#{member} = #{rows}.#{one_of('build', 'create')}(#{given})"
+        between = one_of("#{model.name}.update_all(#{pairs(changes(model, raw: true))})", "#{rows} << #{member}",
+                         call(member, 'destroy'))
+        test = one_of("#{rows}.to_a.size > 1", "#{rows}.second&.new_record?", "#{rows}.any? #{predicate(model)}")
+        lines(made, between, fork_on(test))
       end
     end
 
