@@ -317,10 +317,15 @@ impl Machine {
 
     /// The exception that is being handled.
     pub(super) fn current_exception(&mut self) -> Value {
-        self.rescuing
-            .last()
-            .cloned()
-            .unwrap_or_else(|| self.unknown(DataKind::Plain))
+        self.constant_calls.impurities += 1;
+        if let Some(exception) = self.rescuing.last() {
+            return exception.clone();
+        }
+        // A summary doesn't see the one that its caller is handling.
+        if let Some(inputs) = &mut self.run.inputs {
+            inputs.is_spoilt = true;
+        }
+        self.unknown(DataKind::Plain)
     }
 
     pub(super) fn handling(
