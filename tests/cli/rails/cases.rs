@@ -15,13 +15,14 @@ use super::source;
 use crate::support::{Project, files_under};
 
 /// Cases that may come out as [`Outcome::Flagged`], by their path under `cases`.
-const MAY_BE_FLAGGED: [&str; 13] = [
+const MAY_BE_FLAGGED: [&str; 14] = [
     "associations/fails_half_way.txt",
     "options/scope_for_all_queries.txt",
     "options/own_writes_changed.txt",
     "options/partial_updates_off.txt",
     "gems/aasm_fired_on_unknown.txt",
     "associations/has_one_chain_with_siblings.txt",
+    "keys/parent_named_but_not_saved.txt",
     "keys/restricted_and_cascaded.txt",
     "control/array_shrunk_in_loop.txt",
     "gems/devise_override.txt",

@@ -338,6 +338,15 @@ module ActiveRecord
       @reflection.scoped(@owner.new_record? ? klass.none : klass.default_scoped.where(owner_attributes), @owner)
     end
 
+    # A row may have been saved with the id that it was given, though its own save has failed.
+    #: () -> bool
+    def __is_new?
+      return false unless @owner.new_record?
+
+      Coexec.gap("the rows of a record that only a key names") if @owner.instance_variable_get(:@__is_named)
+      true
+    end
+
     # As it is for an owner that has no id yet.
     def __keyless_scope
       keys = Array(@reflection.foreign_key).to_h { |key| [key, nil] }

@@ -99,6 +99,8 @@ module ActiveRecord
         saved = needs_saving ? parent.save(validate: !autosave) : true
         __take_key(association, parent) if was_given || association.updated? || association.__awaits_row?
         throw :abort if autosave && saved == false
+
+        parent.instance_variable_set(:@__is_named, true) if association.__awaits_row?
       end
     end
 

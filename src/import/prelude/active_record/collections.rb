@@ -20,7 +20,7 @@ module ActiveRecord
 
       # A scope that is built before the owner's INSERT looks for a NULL key, until the children's turn to be saved.
       def __keep_scope
-        return unless @owner.new_record?
+        return unless __is_new?
 
         __hold([]) unless used?
         @owner.instance_variable_set(@reflection.slots[5], true)
@@ -69,7 +69,7 @@ module ActiveRecord
       #: (Array[Base], Array[Base]) -> Array[Base]
       def __merged(fetched, kept) = (fetched + kept).tap { |all| all.__unordered unless kept.all?(&:new_record?) }
 
-      def __has_no_key? = @owner.new_record?
+      def __has_no_key? = __is_new?
       def __counted? = @reflection.options[:counter_cache] || @owner.has_attribute?("#{@reflection.name}_count")
 
       # An owner that is destroyed refuses that.

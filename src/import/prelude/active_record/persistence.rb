@@ -152,7 +152,7 @@ module ActiveRecord
         raise StaleObjectError if __versioned? && Coexec.maybe
 
         Coexec.gap_in("a save that writes unchanged columns", self) if Coexec.setting(self, :@__updates_all)
-        Coexec.update(self, @__row, Coexec.changes(self).except(*Coexec.setting(self, :@__readonly)))
+        Coexec.update(self, @__row, Coexec.changes(self).except(*__left_out))
         __saved(false)
         __done(:update, Coexec.some?(@__row) || Coexec.maybe)
         __count_in_parents(:update)
@@ -202,9 +202,20 @@ module ActiveRecord
       pairs = __with_stamps(pairs) if Coexec.rails_version >= 81 && pairs.__certain_keys.key?("touch")
       pairs.__certain_keys.each { |name, value| __write_saved(name, value) }
       __columns.each { |name| __write_saved(name, Coexec.unknown) if Coexec.maybe } if pairs.__open?
-      Coexec.update(self, @__row, pairs)
+      __update_at_once(pairs)
       Coexec.some?(@__row)
     end
+
+    # If the database refuses them, the record holds values that its row doesn't, and takes them for saved.
+    #: (Hash[String, untyped]) -> void
+    def __update_at_once(pairs)
+      Coexec.update(self, @__row, pairs)
+    ensure
+      @__refused = [*@__refused, *pairs.__certain_keys.keys] if Coexec.leaving == :raised
+    end
+
+    #: () -> Array[String]
+    def __left_out = [*Coexec.setting(self, :@__readonly), *@__refused&.reject { |name| Coexec.changed?(self, name) }]
 
     #: (Hash[String, untyped]) -> Hash[String, untyped]
     def __with_stamps(pairs)
@@ -342,7 +353,9 @@ module ActiveRecord
     #: () -> void
     def __refresh
       fresh = Coexec.record(self.class, @__row)
-      __columns.each { |name| Coexec.write(self, name, Coexec.read(fresh, name)) unless Coexec.changed?(self, name) }
+      (__columns - [self.class.inheritance_column]).each do |name|
+        __write_key(name) { Coexec.write(self, name, Coexec.read(fresh, name)) } unless Coexec.changed?(self, name)
+      end
     end
 
     # A reload finds another object, and keeps what that one's callbacks have made of it.

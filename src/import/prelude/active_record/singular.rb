@@ -204,7 +204,7 @@ module ActiveRecord
     end
 
     class HasOne < Singular
-      def find_target = (super unless @owner.new_record?)
+      def find_target = (super unless __is_new?)
       def take_new(record) = replace(record, false)
 
       def create(...)

@@ -116,6 +116,7 @@ module Paranoia
   #: (bool) -> untyped
   def __stamp_with_callbacks(undoes)
     result = run_callbacks(:destroy) do
+      __touch_for_attachments(Coexec.setting(self, :@__has_attachments))
       was_deleted = paranoia_destroyed?
       paranoia_delete
       __recount(:destroy) unless was_deleted

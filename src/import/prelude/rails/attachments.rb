@@ -86,6 +86,7 @@ class ActiveRecord::Base
       holder.define_method("#{name}=") { |_| __attachments_given(name) }
       holder.inert("#{name}?", "rich_text_#{name}", *parts.map { |part| "#{name}_#{part}" }, gives: :apart)
       scopes.each { |own| scope(own, -> {}) }
+      @__has_attachments = true
       after_save :__touch_for_attachments
       __on_attached(:destroy, :before, name) { ActiveStorage.__lose(model, self) }
     end
@@ -113,7 +114,8 @@ class ActiveRecord::Base
     @__has_new_attachments = true
   end
 
-  def __touch_for_attachments
-    touch_later if @__has_new_attachments && self.class.__feels_touch?(nil) && Coexec.maybe
+  #: (?boolish) -> void
+  def __touch_for_attachments(are_changed = @__has_new_attachments)
+    touch_later if are_changed && self.class.__feels_touch?(nil) && Coexec.maybe
   end
 end
