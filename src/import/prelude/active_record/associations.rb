@@ -398,7 +398,7 @@ module ActiveRecord
       __new_record(attributes) do |record|
         # But for its key, the scope leaves alone what has been given, or changed by a default scope or a writer.
         shared = scoped.select do |name, _|
-          Array(@reflection.foreign_key).include?(name) || name == @reflection.type ||
+          __forced_columns.include?(name) ||
             (!names.include?(name) && (!given.__open? || Coexec.maybe) &&
               !(record.has_attribute?(name) && Coexec.changed?(record, name)))
         end
@@ -407,6 +407,9 @@ module ActiveRecord
         yield record if block_given?
       end
     end
+
+    #: () -> Array[String]
+    def __forced_columns = [*@reflection.foreign_key, *@reflection.type]
 
     #: (untyped) { (Base) -> void } -> Base
     def __new_record(attributes, &) = @query ? @query.__new(klass, attributes, &) : klass.new(attributes, &)

@@ -31,7 +31,7 @@ module ActiveRecord
         step.nullified.keys.map { |name| [step.klass.table_name, name] }.select { |key| Coexec.may_refuse_null?(*key) }
       end
       blocked = @statements.map { |removals| removals.flat_map { |each| blocking(each) } }
-      (blocked + refused).reject(&:empty?).uniq + @destroyed.reject { |each| Cascade.quiet?(each) }
+      (blocked.uniq + refused.uniq).reject(&:empty?) + @destroyed.reject { |each| Cascade.quiet?(each) }
     end
 
     # Whether one row's cascade may delete a row before that has had the turn for its own.

@@ -368,7 +368,10 @@ module ActiveRecord
     end
 
     class HasAndBelongsToMany < Collection
+      $__has_doubled_link = false
+
       def owner_attributes = {}
+      def __forced_columns = [@reflection.association_foreign_key]
       def __scope = @reflection.scope_of_rows(@owner.__row, @owner)
       def __keyless_scope = __scope.none
       def __concat(records, _raises = true) = super(records, true)
@@ -394,6 +397,8 @@ module ActiveRecord
         raise RecordNotUnique if Coexec.maybe &&
                                  (scope.include?(record) || !Coexec.some?(record.__row) || !Coexec.some?(@owner.__row))
 
+        linked = Coexec.joined(@reflection.active_record, @reflection.name, @owner.__row)
+        $__has_doubled_link = true if linked && Coexec.some?(Coexec.intersection(linked, record.__row))
         Coexec.join_rows(@reflection.active_record, @reflection.name, @owner.__row, record.__row)
       end
     end

@@ -312,6 +312,7 @@ module ActiveRecord
       def pairs_for(_table) = {}
       def attributes = {}
       def equalities = {}
+      def affirmed = Pairs.new(@pairs)
 
       # One about several columns is about none of them alone.
       #: () -> Array[String | Symbol]

@@ -246,8 +246,8 @@ module ActiveRecord
                 -> { Coexec.referrers(model, foreign_key, rows) }
               end
       relation = is_source ? model.unscoped : model.default_scoped
-      relation = relation.__setting(:@repeats, true) if join_model
       is_linked = macro == :has_and_belongs_to_many
+      relation = relation.__setting(:@repeats, true) if join_model || (is_linked && $__has_doubled_link)
       relation = relation.__guarding([name]) if is_linked
       kind, columns = is_linked ? [Conditions::InJoinTable, __link] : [Conditions::Keyed, keys]
       key = kind.new(columns) { found.call || Coexec.subset(Coexec.rows(model)) }

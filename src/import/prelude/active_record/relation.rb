@@ -126,7 +126,13 @@ module ActiveRecord
     def readonly_value = @is_readonly
     def excluding(*records) = where.not(klass.primary_key => records.flatten)
     alias without excluding
-    def invert_where = __spawn.then { |copy| copy.__holding([Conditions::Doubtful.new(*copy.__conditions)]) }
+
+    # A new record may take the values that were denied.
+    #: () -> Relation
+    def invert_where
+      all = __conditions + __conditions.grep(Conditions::Denied).map(&:affirmed)
+      __spawn.__holding([Conditions::Doubtful.new(*all)])
+    end
 
     #: (*untyped) -> Relation
     def from(*) = having.__setting(:@repeats, true)

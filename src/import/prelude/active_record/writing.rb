@@ -70,8 +70,9 @@ module ActiveRecord
           raise Rollback if Coexec.patched?(72 => 3, 80 => 3) && !record.persisted?
         end
         record
-      rescue RecordNotUnique
-        find_by!(attributes)
+      rescue RecordNotUnique => e
+        # A `rescue_from` may go by the cause.
+        find_by(attributes) || raise(Coexec.maybe ? RecordNotFound : Coexec::Caused.new(e))
       end
 
       define_method("update#{bang}") do |id = :all, attributes|

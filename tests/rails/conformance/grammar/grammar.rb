@@ -117,6 +117,8 @@ module Conformance
 
     # A call on nil is sometimes left to raise.
     def call(receiver, message)
+      # No key is assumed to have the id that a new record has been given.
+      return 'id_in_database' if receiver.self? && message == 'id' && receiver.model.natural?
       return message if receiver.self?
       return "#{receiver}.try(:#{message})" if receiver.nullable && message.match?(/\A\w+[!?]?\z/) && chance(10)
 
