@@ -18,7 +18,7 @@ use crate::{compare, solver, typecheck, verify};
 /// A spec that has been read and type-checked.
 #[derive(Clone, Debug)]
 pub struct Spec {
-    model: Model,
+    pub(crate) model: Model,
 }
 
 impl Spec {
@@ -128,6 +128,12 @@ impl Spec {
     pub fn files(&self) -> Vec<PathBuf> {
         let paths = (0..).map(|index| self.model.sources.path(FileId(index)));
         let paths = paths.take_while(|path| !path.as_os_str().is_empty());
+        paths.map(Path::to_owned).collect()
+    }
+
+    /// The files of code that it stands for, as its `at`s name them.
+    pub fn origin_files(&self) -> Vec<PathBuf> {
+        let paths = self.model.sources.origin_paths().into_iter();
         paths.map(Path::to_owned).collect()
     }
 

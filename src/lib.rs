@@ -53,6 +53,7 @@ mod logic;
 mod model;
 mod paths;
 mod report;
+mod scan;
 mod slicing;
 mod solver;
 #[cfg(test)]
@@ -72,8 +73,11 @@ pub use import::{
     import_rails, import_rails_with, import_sql,
 };
 pub use report::Format;
+// For the command line alone, and no part of the API.
 pub use source::{Diagnostic, Diagnostics, Severity};
 pub use verify::{Approach, Options, ParseShardError, Progress, Shard};
+#[doc(hidden)]
+pub use {findings::scan::ScanReport, scan::Scan, source::printable};
 
 /// Code that must not compile, which `tests/architecture` tries to.
 #[cfg(forgeries)]

@@ -50,14 +50,19 @@ pub fn render(entries: &BTreeMap<Key, Entry>) -> String {
     let mut text = format!("{HEADER}version: {}\nbaseline:{list}\n", parse::VERSION);
     for (key, entry) in entries {
         let verdict = match key.topic {
-            _ if entry.is_unknown => "unknown",
-            Topic::Property(_) => "violated",
-            Topic::Loop(_) => "interfering",
+            Topic::Unread(_) => None,
+            _ if entry.is_unknown => Some("unknown"),
+            Topic::Property(_) => Some("violated"),
+            Topic::Loop(_) => Some("interfering"),
         };
         text += &format!("  - spec: {}\n", scalar(&key.spec));
-        let named = [("action", &*key.action), key.topic.parts()];
+        let action = verdict.map(|_| ("action", &*key.action));
         let kind = key.namesake.map(|namesake| ("kind", namesake.word()));
-        for (key, value) in named.into_iter().chain(kind).chain([("verdict", verdict)]) {
+        let verdict = verdict.map(|word| ("verdict", word));
+        for (key, value) in [action, Some(key.topic.parts()), kind, verdict]
+            .into_iter()
+            .flatten()
+        {
             text += &format!("    {key}: {}\n", scalar(value));
         }
         if let Some(id) = &entry.id {

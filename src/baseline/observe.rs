@@ -38,7 +38,9 @@ impl<'a> Observed<'a> {
             let name = paths::relative(Path::new(&spec.path), &folder);
             let checks = (spec.checks.iter()).map(|each| (of_check(&name, each), &each.tracking));
             let loops = (spec.loops.iter()).map(|each| (of_loop(&name, each), &each.tracking));
-            for ((key, status), tracking) in checks.chain(loops) {
+            let unread =
+                (spec.unread.iter()).map(|(code, tracking)| (of_unread(&name, code), tracking));
+            for ((key, status), tracking) in checks.chain(loops).chain(unread) {
                 if is_in(report.scope, &key) {
                     statuses.insert(key, (status, tracking.id.clone()));
                 }
@@ -86,6 +88,7 @@ impl<'a> Observed<'a> {
             && match &key.topic {
                 Topic::Property(name) => options.selects_property(name),
                 Topic::Loop(_) => true,
+                Topic::Unread(_) => options.properties.is_empty(),
             };
         let is_deleted = || matches!(self.folder.join(&key.spec).try_exists(), Ok(false));
         is_in(self.scope, key)
@@ -103,6 +106,9 @@ impl<'a> Observed<'a> {
             }
             for each in &mut spec.loops {
                 each.tracking.known = known(of_loop(&name, each));
+            }
+            for (code, tracking) in &mut spec.unread {
+                tracking.known = known(of_unread(&name, code));
             }
         }
     }
@@ -139,6 +145,10 @@ fn of_loop(spec: &str, each: &LoopReport) -> (Key, Status) {
     };
     let topic = Topic::Loop(each.name.clone());
     (key(spec, &each.action, topic), status)
+}
+
+fn of_unread(spec: &str, code: &str) -> (Key, Status) {
+    (key(spec, "", Topic::Unread(code.to_owned())), Status::Fails)
 }
 
 fn key(spec: &str, action: &str, topic: Topic) -> Key {

@@ -3,9 +3,9 @@
 use super::Namesake;
 use crate::findings::Topic;
 use crate::source::{FileId, Problem, Span};
-use crate::syntax::Reader;
 use crate::syntax::ast::Name;
-use crate::syntax::yaml::{self, Node};
+use crate::syntax::yaml::{self, Node, Value};
+use crate::syntax::{Reader, Record};
 
 pub const VERSION: u32 = 1;
 
@@ -70,6 +70,10 @@ fn baseline(reader: &mut Reader, root: &Node) -> Result<Vec<WrittenEntry>, Probl
 }
 
 fn baseline_entry(reader: &mut Reader, node: &Node) -> Option<WrittenEntry> {
+    let is_unread = |key: &Node| key.scalar().is_some_and(|key| key.text == "unread");
+    if matches!(&node.value, Value::Map(pairs) if pairs.iter().any(|(key, _)| is_unread(key))) {
+        return unread_entry(reader, node);
+    }
     let record = reader.record(node, "an entry", &ENTRY_KEYS);
     let span = node.span;
     let is_loop = record.get("loop").is_some();
@@ -90,14 +94,7 @@ fn baseline_entry(reader: &mut Reader, node: &Node) -> Option<WrittenEntry> {
             _ => reader.text(node, "some text"),
         }
     });
-    // As labels, since YAML would cut a reason such as `see #12` short.
-    let [id, reason] = ["id", "reason"].map(|key| {
-        let node = record.get(key)?;
-        let is_empty = node.scalar().is_some_and(|scalar| scalar.text.is_empty());
-        (!is_empty)
-            .then(|| reader.label(node))?
-            .map(|name| name.text)
-    });
+    let [id, reason] = remarks(reader, &record);
     let kind = (record.get("kind")).and_then(|node| reader.text(node, "`rule` or `assert`"));
     let namesake = kind.and_then(|kind| {
         let mut all = [Namesake::Rule, Namesake::Assert].into_iter();
@@ -125,6 +122,40 @@ fn baseline_entry(reader: &mut Reader, node: &Node) -> Option<WrittenEntry> {
         is_unknown: verdict.text == "unknown",
         id,
         reason,
+    })
+}
+
+fn unread_entry(reader: &mut Reader, node: &Node) -> Option<WrittenEntry> {
+    let record = reader.record(
+        node,
+        "an entry for unread code",
+        &["spec", "unread", "id", "reason"],
+    );
+    let (text, span) = ("baseline".to_owned(), node.span);
+    let spec = reader.needed(&record, "spec", &Name { text, span });
+    let spec = spec.and_then(|node| reader.verbatim(node, "a path"));
+    let code = reader.label(record.get("unread")?);
+    let [id, reason] = remarks(reader, &record);
+    Some(WrittenEntry {
+        span,
+        spec: spec?.text,
+        action: String::new(),
+        topic: Topic::Unread(code?.text),
+        namesake: None,
+        is_unknown: false,
+        id,
+        reason,
+    })
+}
+
+/// The id and the reason. They are labels, since YAML would cut a reason such as `see #12` short.
+fn remarks(reader: &mut Reader, record: &Record) -> [Option<String>; 2] {
+    ["id", "reason"].map(|key| {
+        let node = record.get(key)?;
+        let is_empty = node.scalar().is_some_and(|scalar| scalar.text.is_empty());
+        (!is_empty)
+            .then(|| reader.label(node))?
+            .map(|name| name.text)
     })
 }
 

@@ -30,6 +30,11 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Find the ways in which a Rails application can break its data
+    #[command(after_help = "Exit codes: 0 nothing to act on, 1 there are findings, \
+        2 bad input or usage, 3 something is unknown and there is no finding, \
+        130 interrupted.")]
+    Scan(super::scan::ScanArgs),
     /// Prove each property for each action, or show a run that breaks it
     #[command(after_help = "Exit codes: 0 all is proved, 1 something is violated, \
         2 bad input or usage, 3 something is unknown and nothing is violated, \
@@ -63,7 +68,7 @@ pub enum Command {
     /// Write a spec from the source of an application
     #[command(subcommand)]
     Import(super::import::Framework),
-    /// Write a small spec to start from
+    /// Write a small spec to start from, or in a Rails application its coexec.yaml
     Init(super::start::InitArgs),
     /// Print a JSON Schema of the spec language, for editors
     Schema,

@@ -71,8 +71,9 @@ pub fn run(args: &BoundaryArgs) -> Result<Exit, Fatal> {
     let mut errors = Vec::new();
     let specs = [&args.old, &args.new].map(|path| load::accept(&mut errors, Spec::load(path)));
     let named = [&args.old, &args.new].into_iter().chain(&args.coupling);
-    let included = specs.iter().flatten().flat_map(Spec::files);
-    let inputs: Vec<_> = named.cloned().chain(included).collect();
+    let named = named.flat_map(|path| load::with_includes(path));
+    let origins = specs.iter().flatten().flat_map(Spec::origin_files);
+    let inputs: Vec<_> = named.chain(origins).collect();
     let targets = ReportTargets::new(&args.outputs, &inputs)?;
     let [Some(old), Some(new)] = &specs else {
         return Ok(reject(&targets, errors));

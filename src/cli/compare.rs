@@ -57,8 +57,13 @@ enum Layout {
 }
 
 pub fn run(args: &CompareArgs) -> Result<Exit, Fatal> {
-    let plot = args.plot.as_deref().map(Destination::new).transpose()?;
+    if args.plot.as_deref().is_some_and(|it| it.as_os_str() == "-") {
+        let message = "the table and the plot would both go to standard output";
+        return Err(Fatal::new(message.to_owned()));
+    }
     let loaded = load::specs(&args.paths, &args.actions, &args.properties)?;
+    let plot = (args.plot.as_deref()).map(|path| Destination::for_report(path, &loaded.files));
+    let plot = plot.transpose()?;
     let mut comparison = Comparison::default();
     comparison.errors = loaded.errors;
     let options = options(args);

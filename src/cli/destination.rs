@@ -1,6 +1,6 @@
 //! Where a report or a baseline goes.
 
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 
@@ -34,6 +34,27 @@ impl Destination {
             drafted.map_err(|error| destination.failure(&error))?;
         }
         Ok(destination)
+    }
+
+    /// The same, and refuses to replace what a run reads.
+    pub fn for_report(path: &Path, inputs: &[PathBuf]) -> Result<Self, Fatal> {
+        let file = Self::new(path)?;
+        // No report is of these kinds, and a spec that failed to load doesn't tell what it stands for.
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let reason = match extension.to_str() {
+            _ if inputs.iter().any(|input| file.is(input)) => "it is an input of this run",
+            Some("yaml" | "yml") if path.is_file() => "it may be a spec",
+            Some("rb" | "rake" | "sql") if path.is_file() => "it is source code",
+            _ => return Ok(file),
+        };
+        Err(file.refusal(reason))
+    }
+
+    /// Until the result is dropped, no other run gets past this for a file in the same folder.
+    pub fn lock(&self) -> Option<File> {
+        // The file itself is replaced, and so can't hold the lock.
+        let folder = File::open(self.real.parent()?).ok()?;
+        folder.lock().ok().map(|()| folder)
     }
 
     pub fn is(&self, path: &Path) -> bool {

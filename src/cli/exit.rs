@@ -4,6 +4,7 @@ use std::fmt;
 use std::process::ExitCode;
 
 use coexec::findings::{Report, Scope};
+use coexec::{ScanReport, printable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -15,6 +16,18 @@ pub enum Exit {
 }
 
 impl Exit {
+    pub fn of_scan(report: &ScanReport) -> Self {
+        if !report.errors.is_empty() {
+            Self::BadInput
+        } else if report.findings.iter().any(|it| it.fails) {
+            Self::Finding
+        } else if report.unknown.iter().any(|it| it.tracking.known.is_none()) {
+            Self::Unknown
+        } else {
+            Self::Success
+        }
+    }
+
     pub fn of(report: &Report) -> Self {
         let total = report.summary();
         let (findings, unknowns) = match report.scope {
@@ -60,7 +73,6 @@ impl Fatal {
 
 impl fmt::Display for Fatal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let printable = |text: &str| text.replace(char::is_control, "\u{fffd}");
         write!(f, "error: {}", printable(&self.message))?;
         match &self.help {
             Some(help) => write!(f, "\n  = help: {}", printable(help)),

@@ -3,15 +3,14 @@
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use clap::{Args, Subcommand};
-use coexec::{Diagnostics, Import, ImportCoverage, ImportOptions, Spec, SqlImport};
+use coexec::{Diagnostics, Import, ImportCoverage, Spec, SqlImport};
 
 use super::destination::Destination;
 use super::exit::{Exit, Fatal};
 use super::output;
-use super::progress::ImportPace;
+use super::progress::while_importing;
 
 /// The spec's name in errors, when it goes to standard output.
 const UNSAVED: &str = "<stdout>";
@@ -75,13 +74,9 @@ pub fn run(framework: &Framework) -> Result<Exit, Fatal> {
 }
 
 fn import_rails(args: &RailsArgs, spec_path: &Path) -> Result<Import, Diagnostics> {
-    let pace = Arc::new(ImportPace::new());
-    let listener = Arc::clone(&pace);
-    let mut options = ImportOptions::default().on_progress(move |progress| listener.show(progress));
-    options.exclude.clone_from(&args.exclude);
-    let import = coexec::import_rails_with(&args.app_dir, spec_path, &options);
-    pace.clear();
-    import
+    while_importing(&args.exclude, |options| {
+        coexec::import_rails_with(&args.app_dir, spec_path, options)
+    })
 }
 
 impl Target {
@@ -91,7 +86,11 @@ impl Target {
         text_of: fn(&T) -> &String,
         summarize: impl FnOnce(&T),
     ) -> Result<Exit, Fatal> {
-        let file = self.output.as_deref();
+        let file = self.output.as_deref().filter(|it| it.as_os_str() != "-");
+        if self.check && file.is_none() {
+            let message = "`--check` compares a file, so `--output` can't be `-`";
+            return Err(Fatal::new(message.to_owned()));
+        }
         let saved = file.map(saved_text).transpose()?.flatten();
         let destination = file.filter(|_| !self.check).map(Destination::new);
         let destination = destination.transpose()?;

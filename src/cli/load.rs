@@ -1,6 +1,7 @@
 //! Loading the specs that the command line names.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use coexec::{Diagnostic, Diagnostics, Spec};
 
@@ -13,7 +14,7 @@ pub struct Loaded {
     pub specs: Vec<(PathBuf, Spec)>,
     /// Already shown on standard error.
     pub errors: Vec<Diagnostic>,
-    /// The files found, loaded or not, and those that they include.
+    /// The files found, loaded or not, those that they include, and the code that they stand for.
     pub files: Vec<PathBuf>,
 }
 
@@ -25,10 +26,13 @@ pub fn specs(
 ) -> Result<Loaded, Fatal> {
     let mut loaded = Loaded::default();
     for path in spec_files(paths)? {
-        loaded.files.push(path.clone());
-        if let Some(spec) = accept(&mut loaded.errors, Spec::load(&path)) {
-            loaded.files.extend(spec.files().into_iter().skip(1));
-            loaded.specs.push((path, spec));
+        match accept(&mut loaded.errors, Spec::load(&path)) {
+            Some(spec) => {
+                loaded.files.extend(spec.files());
+                loaded.files.extend(spec.origin_files());
+                loaded.specs.push((path, spec));
+            }
+            None => loaded.files.extend(with_includes(&path)),
         }
     }
     // A name may be defined in a file that failed to load.
@@ -42,6 +46,18 @@ pub fn specs(
         }
     }
     Ok(loaded)
+}
+
+/// A file, and all that it includes as far as can be told without loading it.
+pub fn with_includes(path: &Path) -> Vec<PathBuf> {
+    let (mut found, mut pending) = (BTreeSet::new(), vec![path.to_owned()]);
+    while let Some(path) = pending.pop() {
+        // Reading a pipe would take its text from the run.
+        if found.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) && path.is_file() {
+            pending.extend(Spec::survey(&path).unwrap_or_default());
+        }
+    }
+    Vec::from_iter(found)
 }
 
 /// Shows a spec's errors at once, and keeps them for the report.

@@ -16,6 +16,7 @@ mod progress;
 mod publish;
 mod report_targets;
 mod run;
+mod scan;
 mod selection;
 mod start;
 mod watch;
@@ -62,6 +63,7 @@ pub fn main() -> Exit {
 
 fn run(command: Command) -> Result<Exit, Fatal> {
     match command {
+        Command::Scan(args) => scan::run(&args),
         Command::Boundary(args) => boundary::run(&args),
         Command::Compare(args) => compare::run(&args),
         Command::Run(args) => run::run(&args),
@@ -73,7 +75,7 @@ fn run(command: Command) -> Result<Exit, Fatal> {
             common,
             watch: true,
             ..
-        } => watch::run(&common),
+        } => watch::run(&common, || watch::specs(&common)),
         Command::Check { common, checks, .. } => decide::run(Scope::Check, &common, &checks),
         Command::Loops { common } => decide::run(Scope::Loops, &common, &Default::default()),
     }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 
 use anstream::{AutoStream, ColorChoice};
-use coexec::Diagnostics;
+use coexec::{Diagnostics, printable};
 
 use super::exit::Fatal;
 
@@ -46,7 +46,7 @@ pub fn diagnose(errors: &Diagnostics) {
 
 /// One line, whatever it holds.
 pub fn note(line: &str) {
-    complain(&line.replace(char::is_control, "\u{fffd}"));
+    complain(&printable(line));
 }
 
 pub fn complain(message: &dyn Display) {

@@ -1,9 +1,9 @@
 //! What standard error says about a run's pace.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use coexec::{ImportProgress, Progress, SolverUsage};
+use coexec::{ImportOptions, ImportProgress, Progress, SolverUsage};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tracing::level_filters::LevelFilter;
 
@@ -43,20 +43,20 @@ impl Bar {
 }
 
 /// A bar on a terminal, and elsewhere a line now and then, so that a log shows a long import going on.
-pub struct ImportPace {
+struct ImportPace {
     bar: Bar,
     last_line: Mutex<Instant>,
 }
 
 impl ImportPace {
-    pub fn new() -> Self {
+    fn new() -> Self {
         Self {
             bar: Bar::new(),
             last_line: Mutex::new(Instant::now()),
         }
     }
 
-    pub fn show(&self, progress: &ImportProgress) {
+    fn show(&self, progress: &ImportProgress) {
         self.bar.set(progress.done, progress.total);
         if self.bar.0.is_hidden()
             && let Ok(mut last) = self.last_line.lock()
@@ -69,10 +69,17 @@ impl ImportPace {
             ));
         }
     }
+}
 
-    pub fn clear(&self) {
-        self.bar.clear();
-    }
+/// Shows the pace of an import that leaves out these paths.
+pub fn while_importing<T>(excluded: &[String], import: impl FnOnce(&ImportOptions) -> T) -> T {
+    let pace = Arc::new(ImportPace::new());
+    let listener = Arc::clone(&pace);
+    let mut options = ImportOptions::default().on_progress(move |progress| listener.show(progress));
+    options.exclude = excluded.to_vec();
+    let imported = import(&options);
+    pace.bar.clear();
+    imported
 }
 
 pub fn print_stats(started: Instant) {

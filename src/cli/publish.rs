@@ -1,6 +1,6 @@
 //! What becomes of a run's findings: the baseline, the reports and the exit code.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use coexec::findings::Report;
@@ -48,7 +48,7 @@ impl From<ReportFormat> for Format {
 
 /// The outputs of one run, each known to be writable.
 pub struct Publisher {
-    targets: ReportTargets,
+    pub targets: ReportTargets,
     baseline: Option<Baseline>,
     rewrite: Option<Destination>,
     coverage: Coverage,
@@ -66,12 +66,11 @@ impl Publisher {
         let targets = ReportTargets::new(&args.outputs, &inputs)?;
         let rewrite = args.write_baseline.as_deref().map(Destination::new);
         let rewrite = rewrite.transpose()?;
-        let loaded = baseline.map(|path| match rewrite.is_some() && !path.is_file() {
-            true => Ok(Baseline::empty(path)),
-            false => Baseline::load(path),
-        });
-        let loaded = loaded.transpose().inspect_err(output::diagnose);
-        Ok(loaded.ok().map(|baseline| Self {
+        let loaded = match baseline {
+            Some(path) => load(path, rewrite.is_some()).map(Some),
+            None => Some(None),
+        };
+        Ok(loaded.map(|baseline| Self {
             targets,
             baseline,
             rewrite,
@@ -80,37 +79,51 @@ impl Publisher {
     }
 
     pub fn publish(&self, mut report: Report, was_interrupted: bool) -> Exit {
-        let mut exit = None;
-        if let Some(mut baseline) = self.baseline.clone() {
-            let is_sound = report.errors.is_empty() && !was_interrupted;
-            if let Some(file) = &self.rewrite {
-                let path = file.path().display();
-                if is_sound {
-                    let mut accepted = baseline.clone();
-                    accepted.accept(&report, &self.coverage);
-                    match file.write(&accepted.to_yaml()) {
-                        Ok(()) => {
-                            output::note(&format!("wrote the baseline `{path}`"));
-                            baseline = accepted;
-                        }
-                        Err(fatal) => {
-                            output::complain(&fatal);
-                            exit = Some(Exit::BadInput);
-                        }
-                    }
-                } else {
-                    output::note(&format!(
-                        "the run is incomplete, so `{path}` is not written"
-                    ));
-                }
-            }
-            baseline.apply(&mut report, &self.coverage);
-        }
-        let exit = exit.unwrap_or(Exit::of(&report));
+        let failure = self.settle(&mut report, was_interrupted);
+        let exit = failure.unwrap_or(Exit::of(&report));
         (self.targets).write(
             |format| report.render(format),
             || report.render_colored(),
             exit,
         )
+    }
+
+    /// Holds a report against the baseline, once that is rewritten if it is to be. Gives the exit
+    /// code if the rewriting fails.
+    pub fn settle(&self, report: &mut Report, was_interrupted: bool) -> Option<Exit> {
+        let (mut baseline, mut failure) = (self.baseline.clone()?, None);
+        if let Some(file) = &self.rewrite {
+            let path = file.path().display();
+            if was_interrupted || !report.errors.is_empty() {
+                output::note(&format!(
+                    "the run is incomplete, so `{path}` is not written"
+                ));
+            } else if let Some(accepted) = self.accept(file, report) {
+                output::note(&format!("wrote the baseline `{path}`"));
+                baseline = accepted;
+            } else {
+                failure = Some(Exit::BadInput);
+            }
+        }
+        baseline.apply(report, &self.coverage);
+        failure
+    }
+
+    /// Reads the file again, as a person or another run may have changed it since this one began.
+    fn accept(&self, file: &Destination, report: &Report) -> Option<Baseline> {
+        let _lock = file.lock();
+        let mut baseline = load(file.path(), true)?;
+        baseline.accept(report, &self.coverage);
+        let written = file.write(&baseline.to_yaml());
+        written.inspect_err(|fatal| output::complain(fatal)).ok()?;
+        Some(baseline)
+    }
+}
+
+/// `None` if it is bad, which has then been said.
+fn load(path: &Path, may_be_new: bool) -> Option<Baseline> {
+    match may_be_new && !path.is_file() {
+        true => Some(Baseline::empty(path)),
+        false => Baseline::load(path).inspect_err(output::diagnose).ok(),
     }
 }

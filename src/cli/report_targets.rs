@@ -1,6 +1,6 @@
 //! Which reports a run writes, and where.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use coexec::Format;
@@ -46,14 +46,7 @@ impl ReportTargets {
                 }
                 continue;
             }
-            let file = Destination::new(path)?;
-            if inputs.iter().any(|input| file.is(input)) {
-                return Err(file.refusal("it is an input of this run"));
-            }
-            // No report is YAML, and a spec that failed to load doesn't tell what it includes.
-            if path.is_file() && has_yaml_name(path) {
-                return Err(file.refusal("it may be a spec"));
-            }
+            let file = Destination::for_report(path, inputs)?;
             if files.iter().any(|(_, other)| other.is(path)) {
                 return Err(file.refusal("two reports would go there"));
             }
@@ -83,11 +76,6 @@ impl ReportTargets {
         }
         exit
     }
-}
-
-fn has_yaml_name(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    extension == "yaml" || extension == "yml"
 }
 
 fn extra_report<F: Formats>(text: &str) -> Result<(F, PathBuf), String> {

@@ -1,4 +1,4 @@
-//! `coexec check --watch`.
+//! `--watch`.
 //!
 //! Each check is a process of its own. It then behaves exactly as it would without `--watch`, and
 //! a query that Z3 doesn't give up can't pile up behind later ones.
@@ -26,7 +26,7 @@ const CHILD_POLL: Duration = Duration::from_millis(20);
 /// A hash of each readable file. Contents, unlike times and inodes, tell an edit from a mere save.
 type Snapshot = BTreeMap<PathBuf, u64>;
 
-pub fn run(common: &Common) -> Result<Exit, Fatal> {
+pub fn run(common: &Common, inputs: impl Fn() -> Vec<PathBuf>) -> Result<Exit, Fatal> {
     let trap = Trap::set();
     let failed = |error| Fatal::new(format!("can't run the check: {error}"));
     let own_cache = (common.cache.is_none().then(tempfile::tempdir).transpose()).map_err(failed)?;
@@ -34,7 +34,7 @@ pub fn run(common: &Common) -> Result<Exit, Fatal> {
     let mut checked = None;
     while !trap.is_sprung() {
         // Taken before the check, so that an edit made during it is not missed.
-        let seen = snapshot(common);
+        let seen = snapshot(common, inputs());
         if checked.as_ref() != Some(&seen) {
             if checked.replace(seen).is_some() {
                 output::complain(&"\nchecking again\n");
@@ -50,15 +50,19 @@ pub fn run(common: &Common) -> Result<Exit, Fatal> {
 }
 
 /// The check's own reports are no specs, so they set off no other.
-fn snapshot(common: &Common) -> Snapshot {
+pub fn specs(common: &Common) -> Vec<PathBuf> {
     // A path that has no spec now is the check's to report, and may have one later.
     let specs = |path| spec_files(slice::from_ref(path)).unwrap_or_default();
-    let mut pending: Vec<_> = common.paths.iter().flat_map(specs).collect();
+    common.paths.iter().flat_map(specs).collect()
+}
+
+fn snapshot(common: &Common, mut pending: Vec<PathBuf>) -> Snapshot {
     pending.extend(common.reports.baseline.clone());
     let mut snapshot = Snapshot::new();
     while let Some(file) = pending.pop() {
         if let Some((identity, hash)) = fingerprint(&file)
             && snapshot.insert(identity, hash).is_none()
+            && file.extension().is_none_or(|it| it != "rb" && it != "erb")
         {
             pending.extend(Spec::survey(&file).unwrap_or_default());
         }

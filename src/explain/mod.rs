@@ -1,5 +1,6 @@
 //! Turns the interpreter's runs and witnesses into findings, in the user's own names.
 
+mod changes;
 mod counterexample;
 mod digest;
 mod effects;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::changes::changes;
 use super::digest::worth_telling;
 use super::names::Names;
 use crate::findings::{Step, StepKind, Value};
@@ -177,6 +178,7 @@ impl Narrator<'_, '_> {
             },
             effect,
             choice,
+            changes: changes(self.names, event),
         })
     }
 

@@ -25,7 +25,7 @@ impl Counterexample {
     }
 
     /// Where the run failed, or else the last write that touches a culprit or a row it refers to.
-    fn deciding_step(&self, kind: PropertyKind) -> Option<&Step> {
+    pub(crate) fn deciding_step(&self, kind: PropertyKind) -> Option<&Step> {
         if matches!(kind, PropertyKind::Assert | PropertyKind::Restrict) {
             return self.steps.last();
         }

@@ -13,6 +13,7 @@ mod loops;
 mod report;
 mod rows;
 mod run;
+pub(crate) mod scan;
 mod tracking;
 
 pub use boundary::{
@@ -29,11 +30,12 @@ pub use induction::{FailedStep, LoopInvariant};
 pub use loops::{Difference, Effects, LoopReport, LoopVerdict, Witness};
 pub use report::{Report, Scope, Summary};
 pub use rows::{Binding, Row, Value};
+pub(crate) use run::{Change, ChangeKind};
 pub use run::{Counterexample, Step, StepKind};
 pub(crate) use tracking::stable_id;
 pub use tracking::{BaselineReport, Known, StaleEntry, Topic, Tracking};
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -58,6 +60,9 @@ pub struct SpecReport {
     /// The actions that only their name selects. A baseline keeps their entries.
     #[serde(skip)]
     pub(crate) on_demand: BTreeSet<String>,
+    /// In a scan, what was not read, by its name in a baseline.
+    #[serde(skip)]
+    pub(crate) unread: BTreeMap<String, Tracking>,
 }
 
 /// Something suspicious that changes no verdict.

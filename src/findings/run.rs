@@ -62,6 +62,30 @@ pub struct Step {
     /// What the run was free to choose here: an iteration's member, a pick or a branch.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub choice: Option<Value>,
+    #[serde(skip)]
+    pub(crate) changes: Vec<Change>,
+}
+
+/// What a step did to one row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Change {
+    pub row: String,
+    pub kind: ChangeKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum ChangeKind {
+    Created,
+    Deleted {
+        is_cascade: bool,
+    },
+    /// With the field.
+    Written(String),
+    /// Its field refers to a row that the step deletes, and so dangles or stops that.
+    Stranded {
+        field: String,
+        target: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

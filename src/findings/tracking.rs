@@ -56,6 +56,8 @@ pub struct StaleEntry {
 pub enum Topic {
     Property(String),
     Loop(String),
+    /// Code that a scan did not read. It belongs to no one action.
+    Unread(String),
 }
 
 impl Topic {
@@ -64,6 +66,7 @@ impl Topic {
         match self {
             Self::Property(name) => ("property", name),
             Self::Loop(name) => ("loop", name),
+            Self::Unread(name) => ("unread", name),
         }
     }
 }

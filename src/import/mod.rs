@@ -1,8 +1,10 @@
 //! Writes a spec from the source of an application.
 
+mod brief;
 mod document;
 mod eval;
 mod inflect;
+pub mod inventory;
 mod layout;
 mod options;
 mod place;
@@ -12,12 +14,15 @@ mod schema;
 mod sql;
 mod trace;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+pub use brief::{Brief, Edit, Trial};
+pub use inflect::underscore;
 pub use options::{ImportOptions, ImportProgress};
 #[cfg(test)]
 pub use rails::MANY_FILES;
-pub use rails::{import_rails, import_rails_with};
+pub use rails::{import_rails, import_rails_with, survey_rails};
+pub use ruby::end_of_arguments;
 pub use sql::{LeftOut, SqlImport, import_sql};
 
 /// A spec that was generated from an application, and how much of the application it covers.
@@ -70,6 +75,13 @@ impl Import {
         let text = text.trim_start_matches('\u{feff}');
         text.starts_with(document::MARK)
     }
+}
+
+/// Those that an import would read. There are none where it would fail at once.
+pub fn rails_files(app: &Path, excluded: &[String]) -> Vec<PathBuf> {
+    let files = layout::survey(app, excluded).map_or(Vec::new(), |it| it.files);
+    let names = files.iter().map(|it| &*it.path).chain(["Gemfile.lock"]);
+    names.map(|it| app.join(it)).collect()
 }
 
 /// The way from the spec's folder to the application's.

@@ -157,6 +157,7 @@ impl<'a> Case<'a> {
         let status = match &notice {
             None => Status::Passed,
             Some(notice) if notice.known.is_some() => Status::Skipped,
+            Some(notice) if notice.level == Level::Note => Status::Skipped,
             Some(notice) if notice.level == Level::Error => Status::Failure,
             // An unknown fails the run, so it must not look harmless.
             Some(_) => Status::Error,
@@ -193,7 +194,8 @@ impl<'a> Case<'a> {
             Status::Skipped | Status::Passed => {
                 let reason = notice.known.and_then(|known| known.reason.as_deref());
                 let reason = reason.map_or(String::new(), |why| format!(" ({})", attribute(why)));
-                format!(r#"<skipped message="known, {title}{reason}"/>"#)
+                let known = notice.known.map_or("", |_| "known, ");
+                format!(r#"<skipped message="{known}{title}{reason}"/>"#)
             }
         };
         format!("{open}>\n      {inner}\n    </testcase>\n")

@@ -7,6 +7,8 @@ pub mod junit;
 pub mod notices;
 pub mod phrases;
 pub mod sarif;
+mod sarif_rules;
+mod scan;
 #[cfg(test)]
 mod tests;
 pub mod text;

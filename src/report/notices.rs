@@ -6,7 +6,7 @@ use crate::findings::{
     SpecReport, StaleEntry, Step, Warning, stable_id,
 };
 use crate::paths;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, printable};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Level {
@@ -147,7 +147,7 @@ impl<'a> Notice<'a> {
 
     /// The title on one line, then any detail.
     pub fn message(&self) -> String {
-        let title = text::page::printable(&self.title);
+        let title = printable(&self.title);
         format!("{title}\n{}", self.detail).trim_end().to_owned()
     }
 }

@@ -5,9 +5,10 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::notices::{self, Level, Notice};
-use super::text::page::printable;
+use super::sarif_rules;
 use crate::findings::{Location, Report, Step};
 use crate::paths;
+use crate::source::printable;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 
@@ -49,23 +50,13 @@ pub fn log(notices: &[Notice<'_>], is_complete: bool, has_baseline: bool) -> Str
 }
 
 fn rule(id: &str) -> Value {
-    let description = match id {
-        "violated" => "An action can break a property",
-        "unknown" => "A property is neither proved nor refuted",
-        "interfering_loop" => "A loop's iterations interfere",
-        "unknown_loop" => "It is not known whether a loop's iterations interfere",
-        "spreads" => "A change reaches beyond the affected types",
-        "unknown_boundary" => "It is not known whether a change stays inside the affected types",
-        "bad_input" => "A spec can't be checked",
-        "stale_baseline_entry" => "A baseline lists a finding that is gone",
-        "partial_model" => "An action has code that may write and was not read",
-        "never_commits" => "No run of an action commits",
-        "possibly_vacuous" => "The proofs may be about no run at all",
-        "unproved_hint" => "A loop's hint is false or unproved",
-        "use_after_delete" => "A statement goes through a deleted row",
-        _ => "Something in a spec is suspicious",
-    };
-    json!({"id": id, "shortDescription": {"text": description}})
+    let [short, help] = sarif_rules::describe(id);
+    json!({
+        "id": id,
+        "shortDescription": {"text": short},
+        "fullDescription": {"text": format!("{short}. {help}")},
+        "help": {"text": help},
+    })
 }
 
 fn result(notice: &Notice<'_>, has_baseline: bool) -> Value {
@@ -78,7 +69,11 @@ fn result(notice: &Notice<'_>, has_baseline: bool) -> Value {
         },
         "message": message(&notice.message()),
         "locations": [location(notice.location)],
-        "partialFingerprints": {"coexec/v1": notice.id},
+        // GitHub goes by the second alone.
+        "partialFingerprints": {
+            "coexec/v1": notice.id,
+            "primaryLocationLineHash": format!("{}:1", notice.id),
+        },
     });
     if !notice.related.is_empty() {
         let related = notice.related.iter().enumerate();

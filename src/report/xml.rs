@@ -1,6 +1,6 @@
 //! Users' text, inside XML.
 
-use super::text::page::printable;
+use crate::source::printable;
 
 /// For the content of an element. What XML can't hold at all is spelt out.
 pub fn escape(text: &str) -> String {

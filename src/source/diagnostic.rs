@@ -7,7 +7,7 @@ use std::path::Path;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde::Serialize;
 
-use super::{Location, SourceMap, Span};
+use super::{Location, SourceMap, Span, printable};
 
 /// These two keep a file with an error at every turn from filling the memory with quotations.
 const MAX_ERRORS: usize = 200;
@@ -95,8 +95,8 @@ impl Diagnostic {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
         };
-        let path = self.location.path.as_str();
-        let mut group = Group::with_title(level.primary_title(&self.message));
+        let path: &str = &printable(&self.location.path);
+        let mut group = Group::with_title(level.primary_title(printable(&self.message)));
         group = match &self.excerpt {
             Some(excerpt) => group.element(
                 Snippet::source(&excerpt.line)
@@ -115,9 +115,7 @@ impl Diagnostic {
             ),
         };
         if let Some(help) = &self.help {
-            // The renderer takes a footer to be styled already, and passes control codes through.
-            let printable = help.replace(char::is_control, "\u{fffd}");
-            group = group.element(Level::HELP.message(printable));
+            group = group.element(Level::HELP.message(printable(help)));
         }
         let renderer = if color {
             Renderer::styled()

@@ -1,6 +1,7 @@
 //! The text of each file, and the way from a range of bytes to a line and column.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -125,6 +126,11 @@ impl SourceMap {
 
     pub fn path(&self, file: FileId) -> &Path {
         self.file(file).map_or(Path::new(""), |file| &file.path)
+    }
+
+    /// The files that the origins name.
+    pub fn origin_paths(&self) -> BTreeSet<&Path> {
+        self.origins.iter().map(|it| it.path.as_path()).collect()
     }
 
     /// The whole text of a file.

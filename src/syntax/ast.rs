@@ -18,6 +18,31 @@ pub struct Spec {
     pub actions: Vec<Routine>,
     pub never_deleted: Vec<Name>,
     pub may_dangle: Vec<Member>,
+    pub settings: Settings,
+    /// No file has these three: a scan fills them in.
+    ///
+    /// Rules that each action is asked to keep if they held before it, and that no other proof assumes.
+    pub guesses: Vec<Claim>,
+    pub shorthands: Vec<Shorthand>,
+    /// Further names, each with the entity that it is for.
+    pub aliases: Vec<(String, String)>,
+}
+
+/// What an application's own rules tell a scan.
+#[derive(Debug, Default)]
+pub struct Settings {
+    pub exclude: Vec<Name>,
+    pub adopt: Vec<Name>,
+    pub dismiss: Vec<Name>,
+}
+
+/// A name that can follow a `.` as a field's does.
+#[derive(Debug)]
+pub struct Shorthand {
+    pub entity: String,
+    pub name: String,
+    /// `forall row in T | F` for a test, and `forall row in T, other in U | F` for an association.
+    pub meaning: Expr,
 }
 
 /// `Type.field`
@@ -231,6 +256,13 @@ pub struct Expr {
 }
 
 impl Expr {
+    pub fn truth(span: Span) -> Self {
+        Self {
+            kind: Box::new(ExprKind::Bool(true)),
+            ..Self::invalid(span)
+        }
+    }
+
     pub(super) fn invalid(span: Span) -> Self {
         Self {
             kind: Box::new(ExprKind::Invalid),

@@ -2,6 +2,7 @@
 
 use super::lexer;
 use super::names::normalized;
+use super::reader::Dialect;
 use super::yaml::{Node, Value};
 
 /// The keys under which the user chooses the names, so that `at` is a name like any other.
@@ -14,7 +15,7 @@ pub fn text(node: &Node, source: &str) -> String {
 fn under(parent: &str, node: &Node, source: &str) -> String {
     match &node.value {
         Value::Scalar(scalar) => {
-            let tokens = lexer::tokens(scalar, source, &mut Vec::new());
+            let tokens = lexer::tokens(scalar, source, Dialect::Spec, &mut Vec::new());
             let words: Vec<_> = tokens.iter().map(|token| token.text).collect();
             format!("{:?}", normalized(words.join(" ").trim_end()))
         }

@@ -3,6 +3,7 @@
 use super::ast::Name;
 use super::lexer::{self, Token};
 use super::names::{self, Role};
+use super::reader::Dialect;
 use super::scalar::{Cut, Scalar};
 use super::yaml::COMMA_HELP;
 use crate::source::{Problem, Span};
@@ -19,9 +20,14 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(scalar: &'a Scalar, source: &str, problems: &'a mut Vec<Problem>) -> Self {
+    pub fn new(
+        scalar: &'a Scalar,
+        source: &str,
+        dialect: Dialect,
+        problems: &'a mut Vec<Problem>,
+    ) -> Self {
         Self {
-            tokens: lexer::tokens(scalar, source, problems),
+            tokens: lexer::tokens(scalar, source, dialect, problems),
             at: 0,
             cut: scalar.cut,
             depth: 0,
@@ -86,7 +92,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn word(&mut self, what: &str) -> Parse<Name> {
-        if !names::is_word(self.peek()) {
+        if !self.peek().starts_with(names::is_word_char) {
             return Err(self.expected(what));
         }
         let name = Name::new(self.peek(), self.span());

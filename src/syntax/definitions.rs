@@ -6,7 +6,7 @@ use super::ast::{BaseType, Entity, Field, Method, Name, OnDelete, Routine, Spec,
 use super::canonical;
 use super::cursor::Parser;
 use super::names::{self, Role};
-use super::reader::{Entry, Reader, Record, holds_entries};
+use super::reader::{Dialect, Entry, Reader, Record, holds_entries};
 use super::yaml::{Node, Value};
 use crate::source::{Problem, Span};
 
@@ -21,6 +21,7 @@ pub const SECTIONS: [&str; 9] = [
     "never_deleted",
     "may_dangle",
 ];
+const SETTINGS: [&str; 3] = ["exclude", "adopt", "dismiss"];
 const ACTION_KEYS: [&str; 12] = [
     "params",
     "do",
@@ -67,7 +68,12 @@ impl Reader<'_> {
             return Err(problem.help("this release reads `version: 1`"));
         }
 
-        let top = self.record(root, "a spec", &SECTIONS);
+        let top = match self.dialect {
+            Dialect::Spec => self.record(root, "a spec", &SECTIONS),
+            Dialect::Application => {
+                self.record(root, "this file", &[&SETTINGS[..], &SECTIONS].concat())
+            }
+        };
         let errors = self.problems.len();
         let includes = self.list(top.get("include"), "paths").iter();
         let includes = includes
@@ -86,6 +92,15 @@ impl Reader<'_> {
         for item in self.list(top.get("never_deleted"), "entities") {
             spec.never_deleted
                 .extend(self.text(item, "an entity's name"));
+        }
+        for item in self.list(top.get("exclude"), "paths") {
+            spec.settings.exclude.extend(self.verbatim(item, "a path"));
+        }
+        for item in self.list(top.get("adopt"), "rules") {
+            spec.settings.adopt.extend(self.label(item));
+        }
+        for item in self.list(top.get("dismiss"), "rules") {
+            spec.settings.dismiss.extend(self.label(item));
         }
         for item in self.list(top.get("may_dangle"), "fields") {
             spec.may_dangle

@@ -3,7 +3,7 @@
 use super::ast::{BinaryOp, Comparison, Expr, ExprKind, Member, Name};
 use super::cursor::{Parse, Parser};
 use super::lexer::misspelt;
-use super::names::{is_reserved, is_word, normalized};
+use super::names::{is_reserved, is_word_char, normalized};
 use crate::source::{Problem, Span};
 
 /// Every later stage recurses over expressions.
@@ -283,7 +283,9 @@ impl Parser<'_> {
                 let problem = Problem::new(self.span(), "a count is not a set");
                 return Err(problem.help("compare it with a number, as in `count(S) >= 2`"));
             }
-            word if is_word(word) && !is_reserved(word) => ExprKind::Name(normalized(word)),
+            word if word.starts_with(is_word_char) && !is_reserved(word) => {
+                ExprKind::Name(normalized(word))
+            }
             word @ ("not" | "forall" | "exists" | "some" | "no" | "one" | "lone") => {
                 let help = format!("`{word}` starts a truth value, which needs parentheses here");
                 return Err(self.expected("a set").help(help));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::ast::{Name, Spec};
-use super::reader::Reader;
+use super::reader::{Dialect, Reader};
 use super::text::{read_whole, reason};
 use super::yaml;
 use crate::source::{Problem, SourceMap, Span};
@@ -21,6 +21,7 @@ pub struct Parsed {
     pub problems: Vec<Problem>,
     /// Whether an error hid whole definitions, so that checking names would only add noise.
     pub incomplete: bool,
+    dialect: Dialect,
     /// A file counts once, however many ways lead to it.
     seen: FxHashSet<PathBuf>,
     /// The files whose includes are being read.
@@ -29,19 +30,31 @@ pub struct Parsed {
 
 /// Parses `text` as the file at `path`, and reads its includes from beside that path.
 pub fn parse(path: &Path, text: &str) -> Parsed {
+    parse_as(Dialect::Spec, path, text)
+}
+
+pub fn parse_as(dialect: Dialect, path: &Path, text: &str) -> Parsed {
     let mut parsed = Parsed::default();
-    parsed.open.extend(fs::canonicalize(path));
-    if let Err(problem) = parsed.file(path, text, 0) {
-        parsed.give_up(problem);
-    }
+    parsed.add(dialect, path, text);
     parsed
 }
 
 impl Parsed {
+    /// Adds the definitions of another file, and of those that it includes.
+    pub fn add(&mut self, dialect: Dialect, path: &Path, text: &str) {
+        (self.dialect, self.open) = (dialect, Vec::from_iter(fs::canonicalize(path)));
+        if let Err(problem) = self.file(path, text, 0) {
+            self.give_up(problem);
+        }
+    }
+
     fn file(&mut self, path: &Path, text: &str, depth: usize) -> Result<(), Problem> {
         let file = self.sources.add(path, text);
         let source = self.sources.contents(file);
         let Some(root) = yaml::parse(file, source, &mut self.problems)? else {
+            if self.dialect == Dialect::Application {
+                return Ok(());
+            }
             let span = Span {
                 file,
                 ..Span::default()
@@ -51,6 +64,7 @@ impl Parsed {
         };
         let problems = &mut self.problems;
         let mut reader = Reader::new(source, problems);
+        reader.dialect = self.dialect;
         let document = reader.document(&root)?;
         let origins = reader.origins;
         let each = origins
@@ -71,6 +85,10 @@ impl Parsed {
         self.spec.actions.extend(document.spec.actions);
         self.spec.never_deleted.extend(document.spec.never_deleted);
         self.spec.may_dangle.extend(document.spec.may_dangle);
+        let (all, own) = (&mut self.spec.settings, document.spec.settings);
+        all.exclude.extend(own.exclude);
+        all.adopt.extend(own.adopt);
+        all.dismiss.extend(own.dismiss);
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! Splits a scalar into words and symbols, each with its place in the file.
 
 use super::names::is_word_char;
+use super::reader::Dialect;
 use super::scalar::Scalar;
 use crate::source::{Problem, Span};
 
@@ -47,14 +48,19 @@ pub struct Token<'a> {
 }
 
 /// Reports each borrowed spelling, and goes on as though it were the right one.
-pub fn tokens<'a>(scalar: &'a Scalar, source: &str, problems: &mut Vec<Problem>) -> Vec<Token<'a>> {
+pub fn tokens<'a>(
+    scalar: &'a Scalar,
+    source: &str,
+    dialect: Dialect,
+    problems: &mut Vec<Problem>,
+) -> Vec<Token<'a>> {
     let mut spans = scalar.visible_spans(source).into_iter();
     let mut tokens: Vec<Token<'a>> = Vec::new();
     let mut rest = scalar.text.trim_start();
     while let Some(first) = rest.chars().next() {
         let symbol = || SYMBOLS.iter().find(|(text, _)| rest.starts_with(text));
         let (length, respelt) = if is_word_char(first) {
-            (rest.find(|c| !is_word_char(c)).unwrap_or(rest.len()), None)
+            (name_length(rest, dialect), None)
         } else {
             symbol().map_or((first.len_utf8(), None), |&(text, right)| {
                 (text.len(), right)
@@ -77,6 +83,19 @@ pub fn tokens<'a>(scalar: &'a Scalar, source: &str, problems: &mut Vec<Problem>)
     };
     tokens.push(Token { text: "", span });
     tokens
+}
+
+/// In Ruby, `Rooms::Direct` and `administrator?` are each one name.
+fn name_length(text: &str, dialect: Dialect) -> usize {
+    let mut rest = text.trim_start_matches(is_word_char);
+    if dialect == Dialect::Application {
+        while let Some(inner) = (rest.strip_prefix("::")).filter(|it| it.starts_with(is_word_char))
+        {
+            rest = inner.trim_start_matches(is_word_char);
+        }
+        rest = rest.strip_prefix('?').unwrap_or(rest);
+    }
+    text.len() - rest.len()
 }
 
 pub fn misspelt(span: Span, written: &str, right: &str) -> Problem {

@@ -20,9 +20,9 @@ mod survey;
 mod text;
 pub mod yaml;
 
-pub use files::{Parsed, parse};
+pub use files::{Parsed, parse, parse_as};
 pub use names::{did_you_mean, is_reserved, listed, normalized};
-pub use reader::{Entry, Reader};
+pub use reader::{Dialect, Entry, Reader, Record};
 pub use scalar::Style;
 pub use survey::survey;
 pub use text::{load_text, read_file};

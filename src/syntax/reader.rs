@@ -11,7 +11,17 @@ use crate::source::{Problem, Span};
 
 const CLAIM_KEYS: [&str; 2] = ["that", "at"];
 
+/// What a file is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    #[default]
+    Spec,
+    /// The rules of a Rails application: a spec with Ruby's names and a few settings, which may be empty.
+    Application,
+}
+
 pub struct Reader<'a> {
+    pub dialect: Dialect,
     pub source: &'a str,
     pub problems: &'a mut Vec<Problem>,
     /// The stretches of the file that have an `at`.
@@ -21,6 +31,7 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(source: &'a str, problems: &'a mut Vec<Problem>) -> Self {
         Self {
+            dialect: Dialect::Spec,
             source,
             problems,
             origins: Vec::new(),
@@ -223,7 +234,12 @@ impl Reader<'_> {
 
     pub fn parser<'p>(&'p mut self, node: &'p Node, what: &str) -> Option<Parser<'p>> {
         let scalar = self.scalar(node, what)?;
-        Some(Parser::new(scalar, self.source, self.problems))
+        Some(Parser::new(
+            scalar,
+            self.source,
+            self.dialect,
+            self.problems,
+        ))
     }
 
     pub fn parsed<'p, T>(

@@ -24,6 +24,7 @@ pub struct Schema<'a> {
     pub enums: BTreeSet<BTreeSet<EnumId>>,
     /// Inverses that an error in their field's type has left with no entity to be on.
     pub stray_inverses: BTreeSet<&'a str>,
+    pub shorthands: &'a [ast::Shorthand],
 }
 
 pub struct EntityInfo<'a> {
@@ -43,6 +44,12 @@ impl<'a> Schema<'a> {
         for entity in &spec.entities {
             schema.declare_entity(entity, report);
         }
+        for (alias, name) in &spec.aliases {
+            if let Some(&entity) = schema.entity_ids.get(name.as_str()) {
+                schema.entity_ids.entry(alias).or_insert(entity);
+            }
+        }
+        schema.shorthands = &spec.shorthands;
         for entity in schema.entities.ids() {
             schema.link_parent(entity, report);
         }

@@ -11,6 +11,7 @@ mod entities;
 mod exceptions;
 mod expressions;
 mod fields;
+mod guesses;
 mod invoke;
 mod members;
 mod methods;
@@ -19,6 +20,7 @@ mod paths;
 mod report;
 mod returns;
 mod rules;
+mod shorthands;
 mod statements;
 #[cfg(test)]
 mod tests;
@@ -32,7 +34,7 @@ use std::path::Path;
 use crate::model::{Id, Model, Table};
 use crate::source::Diagnostics;
 use crate::syntax;
-use body::Context;
+use body::{Body, Context};
 use entities::Schema;
 use report::Report;
 
@@ -61,6 +63,8 @@ pub fn from_parsed(parsed: syntax::Parsed) -> Result<Model, Diagnostics> {
     let methods: Vec<_> = methods.collect();
     let never_deleted = context.never_deleted(&spec.never_deleted);
     let actions = context.actions(&spec.actions, &never_deleted);
+    let guessed = spec.guesses.iter();
+    let guessed = Vec::from_iter(guessed.map(|guess| Body::new(&mut context).claim(guess)));
     let bound_names = table(context.bound_names);
     context.report.finish()?;
     let mut model = Model {
@@ -76,6 +80,7 @@ pub fn from_parsed(parsed: syntax::Parsed) -> Result<Model, Diagnostics> {
         model.entities[id].methods = methods;
     }
     never_deleted.add_postconditions(&mut model);
+    guesses::add_postconditions(&mut model, &guessed);
     commits::add_checks(&mut model);
     Ok(model)
 }

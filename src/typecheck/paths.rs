@@ -12,6 +12,9 @@ use crate::source::{Problem, Span};
 use crate::syntax::ast::{Expr, Name};
 use crate::syntax::listed;
 
+const UNSTATED_TEST: &str = "the model has no such method, or it compares strings, numbers or times; \
+    write the rule with keys, booleans, enums and whether a column is empty";
+
 pub fn is_single(ty: &Type) -> bool {
     matches!(ty.multiplicity, Multiplicity::One | Multiplicity::AtMostOne)
 }
@@ -78,6 +81,10 @@ impl<'a> Body<'_, 'a> {
 
     pub fn follow(&mut self, owners: &'a Expr, name: &Name) -> Option<Typed> {
         let owners = self.set(owners)?;
+        let shorthands = self.schema.shorthands_on(&owners.kind, &name.text);
+        if !shorthands.is_empty() {
+            return self.expand(&owners.expr, &shorthands);
+        }
         let steps = self.steps(&owners.kind, name)?;
         let kind = self.reached(&steps, name)?;
         // An object has one type, so just one of the steps applies to it.
@@ -175,7 +182,10 @@ impl Schema<'_> {
         let known: BTreeSet<_> = entities()
             .flat_map(|entity| entity.members.keys().copied())
             .collect();
-        let help = report.suggest(word, known.iter().copied());
+        let help = match word.ends_with('?') {
+            true => Some(UNSTATED_TEST.to_owned()),
+            false => report.suggest(word, known.iter().copied()),
+        };
         let help = help.or_else(|| match owners {
             Kind::Nothing => Some("give it a type, as in `none(Post)`".to_owned()),
             _ => (!known.is_empty()).then(|| format!("it has {}", listed(known))),

@@ -1,6 +1,7 @@
 //! The examples in the README and in `docs/`, held against the binary.
 //!
-//! Each page runs from top to bottom in a folder of its own, which starts with a copy of `specs/`.
+//! Each page runs from top to bottom in a folder of its own, which starts with a copy of `specs/`
+//! and, in `library/`, a Rails application.
 //!
 //! - A `yaml` block that starts with `# NAME.yaml` is written to that file. With
 //!   `# NAME.yaml, continued` its other lines are appended, and with `# from PATH` they must
@@ -34,6 +35,15 @@ impl Shell {
             let copy = project.path().join(spec.strip_prefix(package()).unwrap());
             fs::create_dir_all(copy.parent().unwrap()).unwrap();
             fs::copy(&spec, copy).unwrap();
+        }
+        let library = Project::unpack(&package().join("tests/rails/scan/library.txt"));
+        for file in files_under(library.path(), "rb") {
+            let copy = project
+                .path()
+                .join("library")
+                .join(file.strip_prefix(library.path()).unwrap());
+            fs::create_dir_all(copy.parent().unwrap()).unwrap();
+            fs::copy(&file, copy).unwrap();
         }
         let last_code = None;
         Self { project, last_code }

@@ -34,6 +34,7 @@ mod reordered;
 mod report_schemas;
 mod run;
 mod saved_files;
+mod scan;
 mod selection;
 mod smt;
 mod spec_schema;

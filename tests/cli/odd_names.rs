@@ -89,7 +89,11 @@ fn in_csv_and_smt_lib() {
         .into_records()
         .last();
     let last = last.unwrap().unwrap();
-    assert_eq!([&last[1], &last[2]], [ACTION, &format!("'{PROPERTY}")]);
+    assert_eq!(
+        [&last[1], &last[2]],
+        [ACTION, &format!("'{PROPERTY}")].map(coexec::printable)
+    );
+    assert!(!sheet.contains('\u{1b}'));
 
     assert_eq!(project.coexec("check . --emit-smt smt").code, 1);
     let queries = files_under(&project.path().join("smt"), "smt2");

@@ -1,6 +1,7 @@
 //! Running the binary, in the package or in a folder of made-up specs.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -114,4 +115,43 @@ impl Project {
     pub fn write(&self, name: &str, text: &str) {
         fs::write(self.path().join(name), text).unwrap();
     }
+}
+
+impl Project {
+    /// From a file in which each file follows a line `-- path --`.
+    pub fn unpack(case: &Path) -> Self {
+        let text = fs::read_to_string(case).unwrap();
+        let mut files: Vec<(&str, String)> = Vec::new();
+        for line in text.split_inclusive('\n') {
+            let name = (line.strip_prefix("-- ")).and_then(|rest| rest.strip_suffix(" --\n"));
+            match (name, files.last_mut()) {
+                (Some(name), _) => files.push((name, String::new())),
+                (None, Some((_, content))) => content.push_str(line),
+                (None, None) => {}
+            }
+        }
+        let files = files.iter().map(|(name, text)| (*name, text.as_str()));
+        Self::with(&files.collect::<Vec<_>>())
+    }
+
+    pub fn edit(&self, file: &str, old: &str, new: &str) {
+        let text = self.read(file);
+        assert!(text.contains(old), "{file} lacks `{old}`");
+        self.write(file, &text.replacen(old, new, 1));
+    }
+}
+
+/// Says so if a test has to be skipped for want of them.
+pub fn has_ruby_with(libraries: &[&str]) -> bool {
+    let mut probe = Command::new("ruby");
+    probe.args(libraries.iter().map(|name| format!("-r{name}")));
+    let has = (probe.args(["-e", ""]).output()).is_ok_and(|output| output.status.success());
+    if !has {
+        let reason = format!("no `ruby` with {}", libraries.join(" and "));
+        let required = std::env::var("COEXEC_REQUIRE_TOOLS").is_ok_and(|value| value == "1");
+        assert!(!required, "{reason}");
+        // The test harness would hide `eprintln!`.
+        writeln!(std::io::stderr(), "skipped a test against Rails: {reason}").unwrap();
+    }
+    has
 }

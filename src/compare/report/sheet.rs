@@ -2,6 +2,7 @@
 
 use super::figures::{Bound, SpeedUp, largest_unrolling};
 use crate::findings::{ComparedCheck, Effort, Measurement};
+use crate::source::printable;
 
 #[expect(
     clippy::expect_used,
@@ -14,7 +15,7 @@ pub fn render(rows: &[ComparedCheck]) -> String {
     let records = rows.iter().map(record);
     for mut cells in std::iter::once(header.clone()).chain(records) {
         cells.resize(header.len(), String::new());
-        let written = writer.write_record(cells.into_iter().map(inert));
+        let written = writer.write_record(cells.iter().map(|cell| inert(printable(cell))));
         written.expect("a record fits the header");
     }
     let bytes = writer.into_inner().expect("memory can be written");
@@ -70,7 +71,7 @@ fn costs(effort: Effort) -> [String; 2] {
 
 /// Keeps a spreadsheet from running a name as a formula.
 fn inert(cell: String) -> String {
-    if cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']) {
+    if cell.trim_start().starts_with(['=', '+', '-', '@']) {
         return format!("'{cell}");
     }
     cell

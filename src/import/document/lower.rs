@@ -111,7 +111,7 @@ fn parameters(action: &Action) -> (Vec<Param>, Vec<Statement>) {
         approximates: None,
     };
     let (mut params, mut opening) = (Vec::new(), Vec::new());
-    for &param in &action.params {
+    for param in &action.params {
         let ty = &action.variables[param.var].ty;
         match &ty.members {
             Members::Enum(values) if ty.is_set => {
@@ -125,7 +125,7 @@ fn parameters(action: &Action) -> (Vec<Param>, Vec<Statement>) {
             }
             _ => {}
         }
-        params.push(param);
+        params.push(param.clone());
     }
     (params, opening)
 }

@@ -31,8 +31,8 @@ mod yaml;
 pub use names::fresh;
 pub use relink::Moves;
 pub use tree::{
-    Action, Claim, Document, Entity, Field, Kind, Members, Note, Param, Statement, Type, Unread,
-    Variable, Written,
+    Action, Claim, Document, Entity, Field, Kind, Members, Note, Param, Source, Statement, Type,
+    Unread, Variable, Written,
 };
 
 /// How every generated file starts, and so how one is told from a user's own.

@@ -88,10 +88,21 @@ pub struct Variable {
     pub ty: Type,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Param {
     pub var: VarId,
     pub is_optional: bool,
+    pub source: Source,
+}
+
+/// Where the value of a parameter comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// With a path in the request, such as `post.title`.
+    Request(String),
+    /// With its text.
+    Literal(String),
+    Other,
 }
 
 /// Code that may write, and that the spec leaves out.

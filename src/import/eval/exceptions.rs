@@ -61,6 +61,15 @@ impl Machine {
         })
     }
 
+    /// A call on nil is announced as nil.
+    pub(super) fn announce_raise(&mut self, exception: &Value) -> Eval<()> {
+        if self.announces_raises && !self.is_booting {
+            let coexec = Value::Class(self.builtin.coexec);
+            self.call(&coexec, "about_to_raise", [exception.clone()])?;
+        }
+        Ok(())
+    }
+
     pub(super) fn is_exception(&mut self, value: &Value) -> bool {
         self.class_named("Exception").is_some_and(|exception| {
             value.alternatives().any(|(_, one)| {

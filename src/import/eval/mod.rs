@@ -104,6 +104,8 @@ pub struct Machine {
     /// Where each value came from that outside code gave while booting.
     libraries: FxHashMap<Term, Sym>,
     pub inflections: Inflections,
+    /// Whether `Coexec.about_to_raise` is told of each `raise`, and of the application's calls on nil.
+    pub announces_raises: bool,
     /// Is told the steps so far, every so often.
     pub pace: Box<dyn Fn(u64)>,
     /// For data that has been looked for in a list: each string there, and whether it is that one.
@@ -214,6 +216,7 @@ impl Machine {
                 is_shuffled: sym("@is_shuffled"),
             },
             site: None,
+            announces_raises: false,
             boot_gaps: Vec::new(),
             doubts: Vec::new(),
             stray: stray::Stray::default(),

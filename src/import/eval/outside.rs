@@ -50,6 +50,9 @@ impl Machine {
             && !matches!(&*name.text(), "fetch" | "delete");
         match *receiver {
             Value::Nil | Value::Unset if !self.is_booting => {
+                if self.is_own_call {
+                    self.announce_raise(&Value::Nil)?;
+                }
                 return self.raise_named("NoMethodError");
             }
             Value::Data(kind, _) if kind >= DataKind::Plain && is_enumerable => {

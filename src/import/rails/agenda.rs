@@ -16,7 +16,7 @@ use super::store::{Host, Targets, Widening};
 use super::turns::Seat;
 use crate::import::eval::{ClassId, Machine};
 use crate::import::place::Place;
-use crate::import::{ImportOptions, ImportProgress};
+use crate::import::{ImportOptions, ImportProgress, Trial};
 
 /// A job whose arguments are still growing after so many evaluations may be given anything.
 const MOST_TURNS: usize = 12;
@@ -27,8 +27,8 @@ pub struct Board {
     /// The steps that booting took the first.
     boot: Option<u64>,
     owners: FxHashMap<String, usize>,
-    calls: Calls,
-    targets: Targets,
+    pub calls: Calls,
+    pub targets: Targets,
 }
 
 /// What one machine has done.
@@ -41,16 +41,27 @@ pub struct Share {
 }
 
 /// `None` if it has booted other files than the first machine did, as one was changed meanwhile.
-pub fn work(app: &mut App, seat: Seat<Board>, options: &ImportOptions) -> Option<Share> {
+pub fn work(
+    app: &mut App,
+    seat: Seat<Board>,
+    options: &ImportOptions,
+    trial: Option<&Trial>,
+) -> Option<Share> {
     let (machine, host) = (&mut app.machine, &*app.host);
     let boot = machine.steps();
-    if *seat.turn(0).boot.get_or_insert(boot) != boot {
+    let mut board = seat.turn(0);
+    if let Some(trial) = trial.filter(|_| board.boot.is_none()) {
+        trial.lessons.teach(&mut board, app.classes);
+    }
+    if *board.boot.get_or_insert(boot) != boot {
         return None;
     }
+    drop(board);
     machine.pace = Box::new(seat.pace());
     let mut agenda = Agenda {
         host,
         options,
+        only: trial.map(|it| &it.actions),
         done: IndexMap::new(),
         turns: FxHashMap::default(),
         for_controllers: Budget::shared_by(seat.count()),
@@ -74,6 +85,7 @@ pub fn work(app: &mut App, seat: Seat<Board>, options: &ImportOptions) -> Option
 struct Agenda<'a> {
     host: &'a Host,
     options: &'a ImportOptions,
+    only: Option<&'a BTreeSet<String>>,
     seat: Seat<Board>,
     done: IndexMap<String, (Way, Evaluated)>,
     /// How often each has been evaluated.
@@ -164,6 +176,7 @@ impl Agenda<'_> {
         let is_fresh = |name: &String| deferred.get(name).is_some_and(|it| it.is_fresh);
         let due = entries.iter().filter(|(name, entry)| {
             entry.way <= last
+                && self.only.is_none_or(|only| only.contains(*name))
                 && (board.owners.get(*name)).is_none_or(|&owner| owner == self.seat.number)
                 && (!self.done.contains_key(*name) || is_fresh(name))
         });

@@ -8,12 +8,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::autoload::{autoloaded, libraries_on_the_path, load_named};
+use super::clues::Clues;
 use super::store::{self, Host};
-use super::{entries, models, prelude, require, schema_files, settings, templates};
+use super::{crashes, entries, models, prelude, require, schema_files, settings, templates};
+use crate::import::Brief;
 use crate::import::eval::{Args, Machine, Reach, Source, Sources, Value};
 use crate::import::layout::{Layout, Role};
 use crate::import::place::Place;
 use crate::import::ruby::{FileId, Line, SyntaxError, parse};
+use crate::paths;
 use crate::source::{Diagnostic, Diagnostics, SourceMap, Span};
 
 pub struct App {
@@ -21,6 +24,9 @@ pub struct App {
     pub host: Rc<Host>,
     /// Those of its declarations and its schema.
     pub gaps: BTreeSet<(Place, String)>,
+    /// How many booting has made.
+    pub classes: usize,
+    pub is_on_mysql: bool,
 }
 
 /// The application's files.
@@ -28,6 +34,7 @@ pub struct Files<'a> {
     pub root: &'a Path,
     pub layout: Layout,
     pub roles: Vec<(FileId, Role)>,
+    brief: Option<&'a Brief>,
     errors: FxHashMap<FileId, Diagnostic>,
 }
 
@@ -42,8 +49,12 @@ impl Files<'_> {
 
     pub fn bytes(&self, path: &str) -> Result<Vec<u8>, Diagnostic> {
         let path = self.root.join(path);
-        std::fs::read(&path).map_err(|error| {
+        let bytes = std::fs::read(&path).map_err(|error| {
             Diagnostic::in_file(&path, format!("can't read this file: {}", error.kind()))
+        })?;
+        Ok(match self.brief {
+            Some(brief) => brief.edited(&paths::tidied(&path), bytes),
+            None => bytes,
         })
     }
 
@@ -111,7 +122,7 @@ impl Files<'_> {
     }
 }
 
-pub fn boot(root: &Path, layout: Layout) -> Result<App, Diagnostics> {
+pub fn boot(root: &Path, layout: Layout, brief: Option<&Brief>) -> Result<App, Diagnostics> {
     if layout.files.iter().all(|file| file.role != Role::Code) {
         let error = Diagnostic::in_file(root, "this is not a Rails application");
         return Err(error
@@ -122,10 +133,11 @@ pub fn boot(root: &Path, layout: Layout) -> Result<App, Diagnostics> {
         root,
         layout,
         roles: Vec::new(),
+        brief,
         errors: FxHashMap::default(),
     };
     let mut sources = Sources::default();
-    let preludes = prelude::parse_into(&mut sources, &files.layout.gems)
+    let preludes = prelude::parse_into(&mut sources, &files.layout.gems, brief.is_some())
         .map_err(|message| Diagnostic::in_file(root, message))?;
     let has_schema = files
         .layout
@@ -162,6 +174,9 @@ pub fn boot(root: &Path, layout: Layout) -> Result<App, Diagnostics> {
     store::install(&mut machine, &host);
     schema_files::install(&mut machine, &host);
     entries::install(&mut machine, &host);
+    if brief.is_some() {
+        crashes::install(&mut machine);
+    }
     preludes.into_iter().for_each(|file| machine.load(file));
     autoloaded
         .iter()
@@ -180,6 +195,11 @@ pub fn boot(root: &Path, layout: Layout) -> Result<App, Diagnostics> {
     }
     files.check(&machine.sources)?;
     schema_files::check(&host, &files)?;
+    if let Some(brief) = brief {
+        brief.migrate(&mut host.schema.borrow_mut());
+        host.clues
+            .replace(Some(Clues::find(&machine.sources, &brief.words)));
+    }
     // Settling the models asks which callbacks write, and declares further writers.
     machine.survey_writers();
     machine.at_top_level(|m| m.call(&Value::Class(m.builtin.coexec), "finish_boot", []));
@@ -208,7 +228,10 @@ pub fn boot(root: &Path, layout: Layout) -> Result<App, Diagnostics> {
             .filter(|it| it.may_write)
             .map(|it| (it.place.clone(), it.what.clone())),
     );
+    let has = |gem: &str| files.layout.gems.contains_key(gem);
     Ok(App {
+        classes: machine.classes.ids().count(),
+        is_on_mysql: (has("mysql2") || has("trilogy")) && !has("pg"),
         machine,
         host,
         gaps,

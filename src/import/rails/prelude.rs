@@ -13,6 +13,8 @@ static PRELUDE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/import/prelude");
 /// Lists the files in the order in which they are loaded. Those under `gems` follow, by name.
 const ORDER: &str = "order.txt";
 
+const FOR_SCANS: &str = "rails/scan.rb";
+
 /// How a file under `gems` begins, before the names of the gems that it is for.
 const FOR_GEMS: &str = "# Gems:";
 
@@ -27,6 +29,7 @@ fn text(path: &str) -> &'static str {
 pub fn parse_into(
     sources: &mut Sources,
     gems: &BTreeMap<String, String>,
+    is_for_a_scan: bool,
 ) -> Result<Vec<FileId>, String> {
     let is_used = |path: &String| {
         let names = text(path)
@@ -43,6 +46,7 @@ pub fn parse_into(
     for_gems.sort();
     let paths = text(ORDER)
         .lines()
+        .chain(is_for_a_scan.then_some(FOR_SCANS))
         .map(str::to_owned)
         .chain(for_gems.into_iter().filter(is_used));
     let each = paths.map(|path| {

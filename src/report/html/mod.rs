@@ -8,7 +8,7 @@ mod graph;
 mod layout;
 mod loops;
 mod matrix;
-mod parts;
+pub mod parts;
 #[cfg(test)]
 mod tests;
 
@@ -16,8 +16,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
-use crate::findings::{Report, Scope, SpecReport};
+use crate::findings::{BaselineReport, Report, Scope, SpecReport};
 use crate::report::text::baseline::stale_title;
+use crate::source::Diagnostic;
 use parts::{Text, prose, urgency};
 
 const STYLE: &str = include_str!("report.css");
@@ -28,11 +29,6 @@ pub fn render(report: &Report) -> String {
         Scope::Check => "coexec check",
         Scope::Loops => "coexec loops",
     };
-    let policy = format!(
-        "default-src 'none'; base-uri 'none'; form-action 'none'; style-src {}; script-src {}",
-        permit(STYLE),
-        permit(SCRIPT)
-    );
     // Specs with something to fix come first.
     let mut specs: Vec<_> = report.specs.iter().collect();
     specs.sort_by_cached_key(|spec| {
@@ -40,6 +36,24 @@ pub fn render(report: &Report) -> String {
         let worst = worst.filter(|worst| worst.is_finding());
         (worst.is_none(), worst)
     });
+    let content = html! {
+        header { h1 { (title) } (summary(report)) }
+        (controls())
+        main {
+            (errors(&report.errors))
+            (stale(report.baseline.as_ref()))
+            @for each in specs { (spec(report.scope, each, report.baseline.is_some())) }
+        }
+    };
+    page(title, &content)
+}
+
+pub fn page(title: &str, content: &Markup) -> String {
+    let policy = format!(
+        "default-src 'none'; base-uri 'none'; form-action 'none'; style-src {}; script-src {}",
+        permit(STYLE),
+        permit(SCRIPT)
+    );
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -50,16 +64,7 @@ pub fn render(report: &Report) -> String {
                 title { (title) }
                 style { (PreEscaped(STYLE)) }
             }
-            body {
-                header { h1 { (title) } (summary(report)) }
-                (controls())
-                main {
-                    (errors(report))
-                    (stale(report))
-                    @for each in specs { (spec(report.scope, each, report.baseline.is_some())) }
-                }
-                script { (PreEscaped(SCRIPT)) }
-            }
+            body { (content) script { (PreEscaped(SCRIPT)) } }
         }
     };
     page.into_string() + "\n"
@@ -115,7 +120,7 @@ fn summary(report: &Report) -> Markup {
     }
 }
 
-fn controls() -> Markup {
+pub fn controls() -> Markup {
     html! {
         div.controls role="search" {
             // The script reveals it. The checkbox needs only the style sheet.
@@ -128,12 +133,12 @@ fn controls() -> Markup {
     }
 }
 
-fn errors(report: &Report) -> Markup {
+pub fn errors(errors: &[Diagnostic]) -> Markup {
     html! {
-        @if !report.errors.is_empty() {
+        @if !errors.is_empty() {
             section {
                 h2 { "Errors" }
-                @for error in &report.errors {
+                @for error in errors {
                     pre.card.violated tabindex="0" {
                         @for line in error.render(false).lines() { (Text(line)) "\n" }
                     }
@@ -143,9 +148,9 @@ fn errors(report: &Report) -> Markup {
     }
 }
 
-fn stale(report: &Report) -> Markup {
+pub fn stale(baseline: Option<&BaselineReport>) -> Markup {
     html! {
-        @for entry in report.baseline.iter().flat_map(|baseline| &baseline.stale) {
+        @for entry in baseline.iter().flat_map(|baseline| &baseline.stale) {
             p.card.unknown {
                 (prose(&stale_title(entry))) " " span.place { (Text(&entry.location)) }
             }

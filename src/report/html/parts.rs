@@ -5,7 +5,7 @@ use std::fmt::Display;
 use maud::{Markup, Render, html};
 
 use crate::findings::{Check, CheckVerdict, Location, Method, Tracking};
-use crate::report::text::page::printable;
+use crate::source::printable;
 
 /// A user's words, with control characters spelt out as they are in a terminal.
 pub struct Text<T>(pub T);

@@ -2,7 +2,7 @@
 
 use super::page::{Page, Tone};
 use super::{checks, loops};
-use crate::findings::{Known, Report, SpecReport, StaleEntry};
+use crate::findings::{Known, Report, SpecReport, StaleEntry, Topic};
 
 pub fn known(page: &mut Page, spec: &SpecReport) {
     page.gap();
@@ -36,5 +36,8 @@ pub fn stale(page: &mut Page, report: &Report) {
 pub fn stale_title(entry: &StaleEntry) -> String {
     let StaleEntry { spec, action, .. } = entry;
     let (_, name) = entry.topic.parts();
+    if matches!(entry.topic, Topic::Unread(_)) {
+        return format!("stale: this is no longer unread: {name}; `--write-baseline` drops it");
+    }
     format!("stale: `{action}` in {spec} has no finding on `{name}`; `--write-baseline` drops it")
 }

@@ -3,6 +3,8 @@
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
+use crate::source::printable;
+
 /// Where lists and sentences wrap.
 const WIDTH: usize = 100;
 /// Where the content beside a label starts, after the indent.
@@ -108,6 +110,16 @@ impl Page {
         self.fill(indent, label, text.split(' ').map(str::to_owned));
     }
 
+    /// The same, but never inside backticks, as what they hold may be for pasting.
+    pub fn sentence(&mut self, indent: usize, label: &str, text: &str) {
+        let mut is_code = false;
+        let pieces = text.split(|c| {
+            is_code ^= c == '`';
+            c == ' ' && !is_code
+        });
+        self.fill(indent, label, pieces.map(str::to_owned));
+    }
+
     fn fill(&mut self, indent: usize, label: &str, pieces: impl Iterator<Item = String>) {
         let room = WIDTH - LABEL_WIDTH - 2 * indent;
         let mut lines: Vec<String> = Vec::new();
@@ -171,17 +183,4 @@ fn inert(line: &str) -> String {
 
 fn width(text: &str) -> usize {
     printable(text).width()
-}
-
-/// Escapes what would let a name move the cursor, start a line or reorder the text around it.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
-    }
-    shown
 }

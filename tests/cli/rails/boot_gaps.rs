@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::gaps::{CLASSES, CONTROLLER};
-use super::{copy_of, edit, import};
+use super::{copy_of, import};
 
 /// The forum's spec with this initializer, and this code at the end of its action.
 fn spec_with(initializer: &str, code: &str) -> String {
@@ -11,7 +11,7 @@ fn spec_with(initializer: &str, code: &str) -> String {
     project.write("shop/app/models/zz.rb", CLASSES);
     fs::create_dir_all(project.path().join("shop/config/initializers")).unwrap();
     project.write("shop/config/initializers/hooks.rb", initializer);
-    edit(&project, CONTROLLER, "redirect_to users_path", code);
+    project.edit(CONTROLLER, "redirect_to users_path", code);
     import(&project);
     project.read("shop.yaml")
 }

@@ -75,21 +75,6 @@ struct PartialAction {
     action: String,
 }
 
-fn unpack(case: &Path) -> Project {
-    let text = fs::read_to_string(case).unwrap();
-    let mut files: Vec<(&str, String)> = Vec::new();
-    for line in text.split_inclusive('\n') {
-        let name = (line.strip_prefix("-- ")).and_then(|rest| rest.strip_suffix(" --\n"));
-        match (name, files.last_mut()) {
-            (Some(name), _) => files.push((name, String::new())),
-            (None, Some((_, content))) => content.push_str(line),
-            (None, None) => {}
-        }
-    }
-    let files = files.iter().map(|(name, text)| (*name, text.as_str()));
-    Project::with(&files.collect::<Vec<_>>())
-}
-
 fn matches(pattern: &str, name: &str) -> bool {
     let Some((head, tail)) = pattern.split_once('*') else {
         return pattern == name;
@@ -151,7 +136,7 @@ fn every_case_gets_its_true_verdicts() {
         while let Some(case) = next() {
             let name = case.strip_prefix(&folder).unwrap();
             let is_excused = MAY_BE_FLAGGED.iter().any(|each| name == Path::new(each));
-            let (outcome, about) = score(&unpack(case));
+            let (outcome, about) = score(&Project::unpack(case));
             if outcome != Outcome::Right && !(outcome == Outcome::Flagged && is_excused) {
                 let line = format!("{outcome:?} {}: {about}", name.display());
                 wrong.lock().unwrap().push(line);
@@ -175,7 +160,8 @@ fn every_case_gets_its_true_verdicts() {
 
 #[test]
 fn an_import_that_two_threads_share_is_right_and_always_the_same() {
-    let project = unpack(&source("cases").join("idioms/job_and_key_from_several_controllers.txt"));
+    let project =
+        Project::unpack(&source("cases").join("idioms/job_and_key_from_several_controllers.txt"));
     for n in 0..100 {
         fs::write(project.path().join(format!("app/models/empty{n}.rb")), "").unwrap();
     }
@@ -188,7 +174,7 @@ fn an_import_that_two_threads_share_is_right_and_always_the_same() {
 
 #[test]
 fn a_file_of_settings_that_is_excluded_is_not_read() {
-    let project = unpack(&source("cases").join("layout/methods_from_settings.txt"));
+    let project = Project::unpack(&source("cases").join("layout/methods_from_settings.txt"));
     let is_partial = |flags: &str| {
         let output = project.coexec(&format!("import rails . -o app.yaml {flags}"));
         assert_eq!(output.code, 0, "{}", output.stderr);
@@ -199,7 +185,7 @@ fn a_file_of_settings_that_is_excluded_is_not_read() {
 }
 
 fn imports_into_a_small_spec(name: &str) {
-    let project = unpack(&source("slow").join(name));
+    let project = Project::unpack(&source("slow").join(name));
     let path = project.path().join("app.yaml");
     let text = import_rails(project.path(), &path).unwrap().text;
     assert!(text.len() < LARGEST_SPEC, "{} bytes", text.len());

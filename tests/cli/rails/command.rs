@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{IMPORT, copy_of, edit, import, imported};
+use super::{IMPORT, copy_of, import, imported};
 use crate::support::{Output, Project, command};
 
 const CHECK: &str = "import rails shop -o shop.yaml --check";
@@ -72,7 +72,7 @@ fn check_fails_until_the_file_is_current_and_writes_nothing() {
     project.write("shop.yaml", &saved);
     says(0, "`shop.yaml` is up to date");
 
-    edit(&project, CONTROLLER, "post.destroy", "post.reload");
+    project.edit(CONTROLLER, "post.destroy", "post.reload");
     says(1, "`shop.yaml` is out of date");
     assert_eq!(project.read("shop.yaml"), saved);
     import(&project);
@@ -111,7 +111,7 @@ fn a_folder_with_no_application_is_an_error_and_the_spec_is_kept() {
 #[test]
 fn broken_ruby_is_reported_with_its_place() {
     let project = copy_of("forum");
-    edit(&project, CONTROLLER, "post.destroy", "post.destroy(]");
+    project.edit(CONTROLLER, "post.destroy", "post.destroy(]");
     let output = project.coexec(IMPORT);
     let place = format!("{CONTROLLER}:5");
     assert!(output.stderr.contains(&place), "{}", output.stderr);
@@ -119,12 +119,7 @@ fn broken_ruby_is_reported_with_its_place() {
 
 fn with_unread_code() -> Project {
     let project = copy_of("forum");
-    edit(
-        &project,
-        CONTROLLER,
-        "redirect_to users_path",
-        "Archiver.store(user)",
-    );
+    project.edit(CONTROLLER, "redirect_to users_path", "Archiver.store(user)");
     project
 }
 

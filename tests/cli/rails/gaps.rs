@@ -1,6 +1,6 @@
 //! Code that may write in a way that isn't followed is a gap on its line.
 
-use super::{copy_of, edit, import};
+use super::{copy_of, import};
 
 pub(super) const CONTROLLER: &str = "shop/app/controllers/users_controller.rb";
 
@@ -22,7 +22,7 @@ end
 fn printed_with(code: &str) -> String {
     let project = copy_of("forum");
     project.write("shop/app/models/zz.rb", CLASSES);
-    edit(&project, CONTROLLER, "redirect_to users_path", code);
+    project.edit(CONTROLLER, "redirect_to users_path", code);
     import(&project).stderr
 }
 
@@ -93,7 +93,7 @@ fn a_write_through_a_private_step_that_the_model_overrides_is_a_gap() {
             "shop/app/models/zz.rb",
             &format!("class User\n  def {method}(*) = nil\nend\n"),
         );
-        edit(&project, CONTROLLER, "redirect_to users_path", code);
+        project.edit(CONTROLLER, "redirect_to users_path", code);
         let printed = import(&project).stderr;
         let name = method.trim_start_matches("self.");
         assert!(
@@ -132,8 +132,7 @@ fn a_recursion_through_data_may_give_records() {
 fn a_writer_in_a_recursion_through_data_is_a_gap() {
     let project = copy_of("forum");
     project.write("shop/app/models/zz.rb", CLASSES);
-    edit(
-        &project,
+    project.edit(
         CONTROLLER,
         "redirect_to users_path",
         "Purge.nested(user.to_global_id.find)",

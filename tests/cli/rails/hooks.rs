@@ -1,14 +1,14 @@
 //! Code that is handed over while booting, and that Rails or a gem runs later.
 
 use super::gaps::{CLASSES, CONTROLLER};
-use super::{IMPORT, copy_of, edit, import};
+use super::{IMPORT, copy_of, import};
 
 /// Whether the forum's action deletes every post or has a gap, given these declarations and this code at its end.
 fn is_purge_seen(declarations: &str, code: &str) -> bool {
     let project = copy_of("forum");
     project.write("shop/app/models/zz.rb", CLASSES);
     project.write("shop/app/models/hooks.rb", declarations);
-    edit(&project, CONTROLLER, "redirect_to users_path", code);
+    project.edit(CONTROLLER, "redirect_to users_path", code);
     let printed = import(&project).stderr;
     let spec = project.read(IMPORT.split(' ').next_back().unwrap());
     let action = spec.split("UsersController#destroy:").last().unwrap();

@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use super::{copy_of, edit, import, imported, source};
+use super::{copy_of, import, imported, source};
 use crate::support::{Project, column, files_under, items};
 
 const CONTROLLER: &str = "shop/app/controllers/users_controller.rb";
@@ -49,7 +49,7 @@ fn destroying_each_post_and_then_the_user_is_proved_by_coexecution() {
 fn without_the_loop_it_is_refuted_at_the_ruby_line() {
     let project = copy_of("forum");
     let each_post = "    user.posts.each do |post|\n      post.destroy\n    end\n";
-    edit(&project, CONTROLLER, each_post, "");
+    project.edit(CONTROLLER, each_post, "");
     import(&project);
     let arguments = format!("{DESTROY} --property Post.user.resolves");
 

@@ -11,7 +11,11 @@ fn variable(action: &mut Action, hint: &str, ty: Type) -> VarId {
 
 fn parameter(action: &mut Action, hint: &str, ty: Type, is_optional: bool) -> SetExpr {
     let var = variable(action, hint, ty);
-    action.params.push(Param { var, is_optional });
+    action.params.push(Param {
+        var,
+        is_optional,
+        source: crate::import::document::Source::Other,
+    });
     SetExpr::Var(var)
 }
 

@@ -79,7 +79,11 @@ pub fn document(seed: u64, size: Size) -> Document {
             let (var, is_optional) = (generator.variable(class), generator.chance(0.5));
             let is_choice = class == Class::Symbols || class == Class::State && is_optional;
             if !is_choice && generator.chance(0.7) {
-                generator.action.params.push(Param { var, is_optional });
+                generator.action.params.push(Param {
+                    var,
+                    is_optional,
+                    source: crate::import::document::Source::Other,
+                });
             }
         }
         generator.action.is_atomic = generator.chance(0.5);

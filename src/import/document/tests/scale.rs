@@ -53,7 +53,11 @@ fn the_text_grows_with_the_source_and_not_with_its_inlined_copies() {
     for number in 0..20 {
         let (mut each, mut body) = (action(&format!("act_{number}")), Vec::new());
         let (var, is_optional) = (variable(&mut each, row(&[USER])), false);
-        each.params.push(Param { var, is_optional });
+        each.params.push(Param {
+            var,
+            is_optional,
+            source: crate::import::document::Source::Other,
+        });
         let user = inline(METHODS, var, &mut each, &mut body);
         inline(METHODS + number, user, &mut each, &mut body);
         document.actions.push(Action { body, ..each });

@@ -97,7 +97,10 @@ pub fn install(machine: &mut Machine) {
         )
     });
     machine.primitive("may_raise", |m, _| m.may_raise().map(|()| Value::Nil));
-    machine.primitive("raise", |m, args| m.raise(args.at(0)));
+    machine.primitive("raise", |m, args| {
+        m.announce_raise(args.at(0))?;
+        m.raise(args.at(0))
+    });
     machine.primitive("any_times", |m, args| {
         let runs = m.unknown_truth();
         m.when(runs, |m| m.any_times(&mut |m| m.yield_to(args, [])))

@@ -15,7 +15,7 @@ use crate::syntax::is_reserved;
 
 /// The value of an enum that stands for whatever else its column holds.
 const UNLISTED: &str = "none_of_these";
-const TIMESTAMPS: [&str; 4] = ["created_at", "updated_at", "created_on", "updated_on"];
+pub const TIMESTAMPS: [&str; 4] = ["created_at", "updated_at", "created_on", "updated_on"];
 
 /// Whether a new row surely has a value there without being given one.
 fn is_filled_in(column: &str, default: Option<&schema::Default>) -> bool {
@@ -219,9 +219,22 @@ impl<'a> Builder<'a> {
         Some(field)
     }
 
+    /// Keeps the columns of these names, in every table.
+    pub(super) fn keep_named(&mut self, names: &BTreeSet<String>) {
+        for table in Vec::from_iter(self.models.tables.keys().copied()) {
+            for name in names {
+                self.keep(table, sym(name), true);
+            }
+        }
+    }
+
     /// A polymorphic key's two columns are one field, which says less than its type alone.
     /// If they have mirrors, the name is after those.
-    fn keep_all(&mut self, entity: EntityId, columns: &[Sym]) -> Option<(Vec<Sym>, String)> {
+    pub(super) fn keep_all(
+        &mut self,
+        entity: EntityId,
+        columns: &[Sym],
+    ) -> Option<(Vec<Sym>, String)> {
         let table = self.models.table(entity);
         let mut kept = Vec::new();
         for &name in columns {

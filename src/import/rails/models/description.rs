@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use crate::import::eval::{BootGap, ClassId, Machine, Reach, Value, line_of};
+use crate::import::inventory::Dependent;
 use crate::import::rails::json::to_json;
 use crate::import::ruby::Line;
 
@@ -48,6 +49,10 @@ pub struct Association {
     pub foreign_type: Option<String>,
     pub primary_key: Option<String>,
     pub join_table: Option<String>,
+    /// These two are told only to a scan.
+    pub dependent: Option<Dependent>,
+    /// The model that it goes through, and that model's two keys.
+    pub joins: Option<(String, Vec<String>)>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -2,6 +2,7 @@
 
 mod columns;
 mod description;
+mod guesses;
 mod links;
 mod names;
 
@@ -10,8 +11,10 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-pub use description::{Described, describe};
+pub use description::{Described, Macro, describe};
+pub use guesses::{Guess, GuessKind};
 
+use super::clues::Clues;
 use crate::import::document::{Document, Entity, Field, Members};
 use crate::import::eval::{ClassId, Machine, Value};
 use crate::import::place::Place;
@@ -33,6 +36,7 @@ pub struct Models {
     pub joins: FxHashMap<(ClassId, Sym), (FieldId, bool)>,
     pub join_tables: Vec<String>,
     pub rules: Vec<Rule>,
+    pub guesses: Vec<Guess>,
     pub gaps: Vec<(Place, String)>,
     /// The rules that the spec leaves out.
     pub left_out: Vec<(Place, String)>,
@@ -214,6 +218,7 @@ pub fn build(
     schema: &Schema,
     described: &[Described],
     found: &BTreeSet<(EntityId, Sym, EntityId)>,
+    clues: Option<&Clues>,
 ) -> Models {
     let mut builder = Builder {
         machine,
@@ -234,6 +239,10 @@ pub fn build(
     (found.iter()).for_each(|&(table, column, _)| builder.add_unlisted_value(table, column));
     builder.name_inverses();
     builder.add_has_one_rules(&keys);
+    if let Some(clues) = clues {
+        builder.keep_named(&clues.columns);
+        builder.add_guesses(&clues.lookups);
+    }
     builder.models
 }
 

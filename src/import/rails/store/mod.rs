@@ -20,6 +20,7 @@ use indexmap::IndexMap;
 
 pub use sql::Sql;
 
+use super::clues::Clues;
 use super::entries::Entry;
 use super::models::{self, Described, Models};
 use super::sketch::Calls;
@@ -40,12 +41,14 @@ pub struct Host {
     pub deferred: RefCell<Calls>,
     /// The classes whose `destroy` some run has got to.
     pub destroyed: RefCell<BTreeSet<ClassId>>,
+    /// In a scan.
+    pub clues: RefCell<Option<Clues>>,
     /// Whether the database is known to check foreign keys at the end of a statement, and not after each row.
     checks_keys_last: bool,
     models: RefCell<Rc<Models>>,
-    described: RefCell<Vec<Described>>,
+    pub described: RefCell<Vec<Described>>,
     /// The targets that the code gives polymorphic keys, by table and column.
-    targets: RefCell<Targets>,
+    pub targets: RefCell<Targets>,
     /// Those that the latest run has found, and the models don't have.
     pub new_targets: RefCell<Targets>,
 }
@@ -84,6 +87,7 @@ impl Host {
             &self.schema.borrow(),
             &described,
             &self.targets.borrow(),
+            self.clues.borrow().as_ref(),
         );
         machine.trace.tables = Tables::new(models.document());
         machine.forget_summaries();

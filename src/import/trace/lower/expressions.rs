@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::place::is_argument;
-use crate::import::document::{Members, Param, Type, Variable};
+use crate::import::document::{Members, Param, Source, Type, Variable};
 use crate::import::inflect::underscore;
 use crate::import::trace::{Op, Question, Read, Sort, Term, Trace};
 use crate::model::{BoundId, Comparison, Formula, SetExpr, SetOp, Step, Table, VarId};
@@ -12,6 +12,8 @@ pub struct Names<'t> {
     pub trace: &'t Trace,
     pub variables: Table<VarId, Variable>,
     pub params: Vec<Param>,
+    /// So it is in a rule, which deletes nothing.
+    pub has_no_orphans: bool,
     pub bound: FxHashMap<Term, VarId>,
     /// The variables that events set, by operation and moment.
     pub results: FxHashMap<(Op, u32), VarId>,
@@ -44,6 +46,7 @@ impl<'t> Names<'t> {
             trace,
             variables: Table::default(),
             params: Vec::new(),
+            has_no_orphans: false,
             has_left_out: false,
             bound: FxHashMap::default(),
             results: FxHashMap::default(),
@@ -89,6 +92,7 @@ impl<'t> Names<'t> {
             self.params.push(Param {
                 var,
                 is_optional: false,
+                source: Source::Other,
             });
             var
         });
@@ -163,6 +167,7 @@ impl<'t> Names<'t> {
                 self.params.push(Param {
                     var,
                     is_optional: matches!(op, Op::Named(_)),
+                    source: source(trace, term),
                 });
                 self.bound.insert(term, var);
                 var
@@ -277,11 +282,24 @@ impl<'t> Names<'t> {
                 binary(SetOp::Intersection, self.set(set), SetExpr::All(entity))
             }
             (Op::Empty, _) => SetExpr::Empty,
+            (Op::Orphans(_), _) if self.has_no_orphans => SetExpr::Empty,
             (op, _) => {
                 tracing::debug!(?op, "left out");
                 self.has_left_out = true;
                 SetExpr::Empty
             }
         }
+    }
+}
+
+fn source(trace: &Trace, argument: Term) -> Source {
+    let mut data = trace.args(argument).first().copied();
+    while let Some(inner) = data.filter(|&it| matches!(trace.op(it), Op::Tidied(_) | Op::Stored)) {
+        data = trace.args(inner).first().copied();
+    }
+    match data.map(|it| trace.op(it)) {
+        Some(Op::Param(path)) => Source::Request(path.to_string()),
+        Some(Op::Literal(text)) => Source::Literal(text.to_string()),
+        _ => Source::Other,
     }
 }

@@ -80,9 +80,11 @@ pub fn lower(trace: &mut Trace, site: Site, locate: &dyn Fn(Line) -> Place) -> L
     emit::emit(trace, &plan, &placed, locate, is_large)
 }
 
-/// A condition on filters' variables, if a spec can say it exactly.
-pub fn formula(trace: &Trace, condition: Term) -> Option<Formula> {
+/// A condition on filters' variables, if a spec can say it exactly. Only with `looks_back` can it be
+/// about the rows whose unenforced keys lead to them.
+pub fn formula(trace: &Trace, condition: Term, looks_back: bool) -> Option<Formula> {
     let mut names = expressions::Names::new(trace);
+    names.has_no_orphans = looks_back;
     let formula = trace.is_exact(condition).then(|| names.formula(condition));
     formula.filter(|_| names.variables.len() == 0 && !names.has_left_out)
 }

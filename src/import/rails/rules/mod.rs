@@ -1,5 +1,11 @@
 //! Validations as invariants, and what the database enforces as constraints.
 
+mod guesses;
+mod shorthands;
+
+pub use guesses::guesses;
+pub use shorthands::shorthands;
+
 use super::models::{Column, Models, Role, Rule, RuleKind};
 use super::store::Sql;
 use crate::import::document::Claim;
@@ -81,6 +87,8 @@ fn agree(column: &Column) -> Vec<Formula> {
 }
 
 struct Writer<'a> {
+    /// Whether a condition may be about the rows that refer to its own. A validation's may not.
+    looks_back: bool,
     machine: &'a mut Machine,
     models: &'a Models,
 }
@@ -90,7 +98,11 @@ pub fn claims(
     machine: &mut Machine,
     models: &Models,
 ) -> (Vec<Claim>, Vec<Claim>, Vec<(Place, String)>) {
-    let mut writer = Writer { machine, models };
+    let mut writer = Writer {
+        machine,
+        models,
+        looks_back: false,
+    };
     let (mut invariants, mut constraints, mut left_out) =
         (Vec::new(), Vec::new(), models.left_out.clone());
     for rule in &models.rules {
@@ -225,21 +237,28 @@ impl Writer<'_> {
         condition: impl Fn(&mut Machine, Term) -> Option<Term>,
     ) -> Option<Vec<Formula>> {
         let each = [ROW, OTHER].into_iter().map(|number| {
-            let (row, mut holds) = (self.machine.trace.variable(number, entity), None);
-            let site = Site {
-                line: Line::default(),
-                method: sym("rule"),
-            };
-            let notes = self.machine.enter(site, MOST_STEPS, |machine| {
-                holds = condition(machine, row).map(|it| machine.trace.and(machine.guard(), it));
-                Ok(Value::Nil)
-            });
-            formula(
-                &self.machine.trace,
-                holds.filter(|&it| it != Term::FALSE && notes.is_empty())?,
-            )
+            let row = self.machine.trace.variable(number, entity);
+            self.exactly(|machine| condition(machine, row))
         });
         each.collect()
+    }
+
+    /// What some Ruby tests, if the spec can say it exactly.
+    fn exactly(&mut self, condition: impl Fn(&mut Machine) -> Option<Term>) -> Option<Formula> {
+        let mut holds = None;
+        let site = Site {
+            line: Line::default(),
+            method: sym("rule"),
+        };
+        let notes = self.machine.enter(site, MOST_STEPS, |machine| {
+            holds = condition(machine).map(|it| machine.trace.and(machine.guard(), it));
+            Ok(Value::Nil)
+        });
+        formula(
+            &self.machine.trace,
+            holds.filter(|&it| it != Term::FALSE && notes.is_empty())?,
+            self.looks_back,
+        )
     }
 
     fn unique(&self, entity: EntityId, columns: &[Sym], mut premises: Vec<Formula>) -> Formula {

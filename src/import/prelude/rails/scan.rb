@@ -1,0 +1,74 @@
+# What only a scan asks. An import doesn't load this file.
+module ActiveRecord
+  # The model whose row is being destroyed as another's dependent.
+  $__dependent = nil
+
+  module Dependents
+    #: () -> untyped
+    def __destroy_once = __as_dependent { super }
+
+    #: (Symbol) -> void
+    def __after_transaction(event) = __as_dependent { super }
+
+    #: () { () -> untyped } -> untyped
+    def __as_dependent(&block)
+      Coexec.surely?(destroyed_by_association.nil?) ? yield : __noting(self.class.base_class, &block)
+    end
+
+    #: (Class) { () -> untyped } -> untyped
+    def __noting(model)
+      outer = $__dependent
+      $__dependent = destroyed_by_association ? model : outer
+      yield
+    ensure
+      $__dependent = outer
+    end
+  end
+
+  module DescribedInFull
+    #: () -> Hash[Symbol, untyped]
+    def describe
+      dependent = options[:dependent]
+      super.merge(dependent: (dependent.to_s if dependent && Coexec.known?(dependent)), joins: __joins)
+    end
+
+    # The model that it goes through, and that model's two keys.
+    #: () -> [String, Array[String]]?
+    def __joins
+      middle = through_reflection
+      return unless middle&.direct? && source_reflection&.belongs_to?
+
+      keys = [middle.foreign_key, source_reflection.foreign_key]
+      [middle.klass.name, keys] if keys.all? { |each| each.is_a?(String) && Coexec.known?(each) }
+    end
+  end
+
+  Reflection.prepend(DescribedInFull)
+
+  class Base
+    include Dependents
+
+    #: (String, untyped) -> untyped
+    def self.__test(name, row) = Coexec.record(self, row).public_send(name)
+
+    #: (String, untyped, untyped) -> bool
+    def self.__leads_to?(name, row, other)
+      rows = reflect_on_association(name.to_sym).scope_of_rows(row).__rows
+      Coexec.some?(Coexec.intersection(other, rows))
+    end
+  end
+end
+
+module Coexec
+  # Of Rails' own errors, only a `restrict_with_exception` counts: the others are ways of saying no.
+  #: (untyped) -> void
+  def self.about_to_raise(error)
+    cases(error) do |own|
+      kind = own.nil? ? NoMethodError : own.is_a?(Class) ? own : own.class
+      is_own = !data?(own) && !kind.name.to_s.start_with?("Active", "Action", "Coexec")
+      if is_own || kind == ActiveRecord::DeleteRestrictionError
+        cases($__dependent) { |model| crash(model, kind, own.nil?) if model }
+      end
+    end
+  end
+end

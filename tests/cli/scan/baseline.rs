@@ -1,0 +1,94 @@
+//! A scan in CI.
+
+use std::thread;
+
+use super::{application, on, place, scan};
+use crate::support::{Project, column};
+
+const AGAINST: &str = "--no-fixes --baseline known.yaml";
+
+fn accepted() -> Project {
+    let project = application("library");
+    scan(&project, "--no-fixes --write-baseline known.yaml", 0);
+    project
+}
+
+#[test]
+fn moving_code_changes_no_id() {
+    let project = accepted();
+    let ids = || {
+        let findings = scan(&project, AGAINST, 0).into();
+        let mut ids = Vec::from_iter(column(&findings, "id").into_iter().map(str::to_owned));
+        ids.sort();
+        ids
+    };
+    let before = ids();
+    for file in ["app/models/shelf.rb", "app/controllers/desk_controller.rb"] {
+        project.write(file, &format!("# moved\n\n{}", project.read(file)));
+    }
+    assert_eq!((ids(), before.len()), (before, 6));
+}
+
+#[test]
+fn a_slip_fails_the_run_on_its_line() {
+    let project = accepted();
+    project.edit(
+        "app/models/member.rb",
+        ":seats, dependent: :destroy",
+        ":seats",
+    );
+    let findings = scan(&project, AGAINST, 1);
+    let new = Vec::from_iter(findings.iter().filter(|it| it["fails"] == true).map(place));
+    assert_eq!(new, ["app/models/member.rb:3"]);
+}
+
+#[test]
+fn a_newly_unread_write_fails_the_run_until_it_is_accepted() {
+    let project = accepted();
+    let file = "app/controllers/desk_controller.rb";
+    project.edit(
+        file,
+        "def demote\n",
+        "def demote\n    Member.connection.execute(params[:sql])\n",
+    );
+    let findings = scan(&project, AGAINST, 1);
+    assert_eq!(
+        (findings[0]["kind"].as_str(), place(&findings[0])),
+        (Some("unread"), format!("{file}:24"))
+    );
+    scan(&project, "--no-fixes --write-baseline known.yaml", 0);
+    project.write(file, &format!("\n{}", project.read(file)));
+    scan(&project, AGAINST, 0);
+}
+
+#[test]
+fn two_runs_that_update_one_baseline_lose_nothing() {
+    let project = application("library");
+    let write = |action: &str| {
+        scan(
+            &project,
+            &format!("--no-fixes --write-baseline known.yaml --action DeskController#{action}"),
+            0,
+        )
+    };
+    write("demote");
+    project.edit(
+        "known.yaml",
+        "property: somebody_is_in_charge\n",
+        "property: somebody_is_in_charge\n    reason: later\n",
+    );
+    thread::scope(|scope| {
+        for action in ["remove_shelf", "remove_author", "renumber"] {
+            scope.spawn(move || write(action));
+        }
+    });
+    let findings = scan(&project, AGAINST, 1);
+    assert_eq!(
+        findings.iter().filter(|it| it["known"].is_object()).count(),
+        4
+    );
+    assert_eq!(
+        on(&findings, "somebody_is_in_charge")["known"]["reason"],
+        "later"
+    );
+}

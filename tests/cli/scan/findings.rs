@@ -1,0 +1,81 @@
+//! What is found, where it is put, and what is left out.
+
+use super::{application, on, place, scan};
+use crate::support::{Project, files_under};
+
+#[test]
+fn each_cause_is_told_once_on_the_line_to_change() {
+    let project = application("library");
+    let before = files_under(project.path(), "rb");
+    let output = project.coexec("scan --timeout 120 --fix-budget 10m");
+    assert_eq!(output.code, 1, "{}", output.stderr);
+    insta::assert_snapshot!(output.stdout);
+    assert_eq!(files_under(project.path(), "rb"), before);
+}
+
+#[test]
+fn what_nothing_reaches_is_shown_on_request_and_fails_no_run() {
+    let project = application("raise_in_cascade");
+    assert_eq!(scan(&project, "", 0).len(), 0);
+    let all = scan(&project, "--all", 0);
+    assert_eq!(on(&all, "Variety.destroy.raises")["reached"], false);
+    let named = scan(&project, "--action Orchard.destroy", 1);
+    let crash = on(&named, "Variety.destroy.raises");
+    assert_eq!(
+        (crash["kind"].as_str(), &*place(crash)),
+        (Some("crash"), "app/models/models.rb:9")
+    );
+}
+
+#[test]
+fn a_call_on_nil_in_a_dependents_callback_is_a_crash() {
+    let findings = scan(&application("nil_call_in_callback"), "--all", 0);
+    assert_eq!(
+        place(on(&findings, "Lamp.destroy.calls_nil")),
+        "app/models/models.rb:7"
+    );
+}
+
+#[test]
+fn a_guess_that_no_action_keeps_has_low_confidence() {
+    let project = application("unstated_join_uniqueness");
+    let guess = "Membership.singer+choir.unique";
+    assert_eq!(
+        on(&scan(&project, "", 1), guess)["actions"],
+        serde_json::json!(["ChoirsController#join"])
+    );
+    project.edit(
+        "app/controllers/choirs_controller.rb",
+        "find_or_create_by!",
+        "create!",
+    );
+    assert_eq!(on(&scan(&project, "--all", 0), guess)["confidence"], "low");
+}
+
+#[test]
+fn a_fix_that_would_break_another_rule_is_not_offered() {
+    let project = application("library");
+    project.edit(
+        "app/models/book.rb",
+        "belongs_to :shelf, optional: true",
+        "belongs_to :shelf, optional: false",
+    );
+    project.edit(
+        "app/models/book.rb",
+        "has_many :reviews, dependent: :destroy",
+        "has_many :reviews",
+    );
+    let findings = scan(
+        &project,
+        "--action DeskController#remove_shelf --fix-budget 10m",
+        1,
+    );
+    assert!(on(&findings, "Book.shelf.resolves")["fix"].is_null());
+}
+
+#[test]
+fn a_folder_that_is_no_application_is_bad_input() {
+    let output = Project::with(&[]).coexec("scan --format json");
+    assert_eq!(output.code, 2);
+    assert_eq!(output.json()["errors"].as_array().unwrap().len(), 1);
+}
