@@ -1,6 +1,12 @@
 name: coexec
 description: Prove that your transactions keep your data's invariants, and annotate those that don't
 inputs:
+  app:
+    description: The folder of a Rails application to scan, in place of `paths`
+    default: ""
+  wheel:
+    description: A wheel of coexec for pip to install, so that nothing is built; a path, a URL or a requirement
+    default: ""
   paths:
     description: Spec files and folders, one on each line
     default: specs
@@ -22,18 +28,26 @@ inputs:
 runs:
   using: composite
   steps:
+    - name: Install the wheel
+      if: inputs.wheel != ''
+      shell: bash
+      env:
+        WHEEL: ${{ inputs.wheel }}
+      run: python3 -m venv "$RUNNER_TEMP/coexec" && "$RUNNER_TEMP/coexec/bin/pip" install -- "$WHEEL"
     - name: Identify the build
+      if: inputs.wheel == ''
       id: build
       shell: bash
       run: '"$GITHUB_ACTION_PATH/integrations/github/cache-key.sh" >> "$GITHUB_OUTPUT"'
     - name: Restore the build
+      if: inputs.wheel == ''
       id: cache
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/coexec
         key: ${{ steps.build.outputs.key }}
     - name: Build coexec
-      if: steps.cache.outputs.cache-hit != 'true'
+      if: inputs.wheel == '' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       # Here, a toolchain file or Cargo configuration in the user's repository has no say.
       working-directory: ${{ github.action_path }}
@@ -43,7 +57,7 @@ runs:
       run: cargo install --locked --path . --root "$RUNNER_TEMP/coexec"
     # Saved now, since a cache that is saved after the job is lost whenever the check fails.
     - name: Save the build
-      if: steps.cache.outputs.cache-hit != 'true'
+      if: inputs.wheel == '' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/coexec
@@ -58,6 +72,7 @@ runs:
       shell: bash
       env:
         COEXEC: ${{ runner.temp }}/coexec/bin/coexec
+        INPUT_APP: ${{ inputs.app }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_SARIF: ${{ inputs.sarif }}

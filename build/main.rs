@@ -15,6 +15,8 @@ use walkdir::WalkDir;
 
 /// The oldest Z3 that the `z3` crate supports.
 const OLDEST_Z3: &str = "4.13.3";
+/// As `pyproject.toml` has them.
+const PYTHON_MINORS: std::ops::Range<u32> = 8..20;
 
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed=build");
@@ -62,6 +64,9 @@ fn source_digest() -> io::Result<u64> {
 }
 
 fn link() -> Result<(), String> {
+    if cfg!(feature = "wheel") {
+        return link_wheel();
+    }
     if let Some(folder) = setting("Z3_LIBRARY_PATH_OVERRIDE") {
         return link_named(Path::new(&folder));
     }
@@ -120,16 +125,36 @@ fn link_wheel() -> Result<(), String> {
         "cargo::rustc-env=COEXEC_Z3_PROGRAM={}",
         z3.folder.join(wheel::PROGRAM).display()
     );
-    load_from(&z3.folder);
+    match cfg!(feature = "wheel") {
+        true => load_from_environment(),
+        false => load_from(&z3.folder),
+    }
     Ok(())
+}
+
+/// A wheel's program goes in a Python environment's `bin`, and that environment's version is not known.
+fn load_from_environment() {
+    let is_apple = env::var_os("CARGO_CFG_TARGET_VENDOR").is_some_and(|it| it == "apple");
+    let origin = if is_apple { "@loader_path" } else { "$ORIGIN" };
+    for minor in PYTHON_MINORS {
+        for packages in ["site-packages", "dist-packages"] {
+            add_rpath(&format!(
+                "{origin}/../lib/python3.{minor}/{packages}/z3/lib"
+            ));
+        }
+    }
 }
 
 /// Makes this package's binaries load Z3 from `folder`, and tells dependents' build scripts.
 fn load_from(folder: &Path) {
     println!("cargo::metadata=z3_dir={}", folder.display());
+    add_rpath(&folder.to_string_lossy());
+}
+
+fn add_rpath(folder: &str) {
     if env::var_os("CARGO_CFG_UNIX").is_some() {
         // Unlike `-Wl,`, `-Xlinker` does not split a path at its commas.
-        for argument in ["-rpath", &folder.to_string_lossy()] {
+        for argument in ["-rpath", folder] {
             println!("cargo::rustc-link-arg=-Xlinker");
             println!("cargo::rustc-link-arg={argument}");
         }

@@ -3,6 +3,7 @@
 set -euo pipefail
 
 declare -a arguments=(check --format github)
+[ -z "${INPUT_APP:-}" ] || arguments[0]=scan
 [ -z "${INPUT_BASELINE:-}" ] || arguments+=("--baseline=$INPUT_BASELINE")
 [ -z "${INPUT_SARIF:-}" ] || arguments+=("--report=sarif=$INPUT_SARIF")
 [ -z "${INPUT_SHARD:-}" ] || arguments+=("--shard=$INPUT_SHARD")
@@ -12,6 +13,6 @@ declare -a arguments=(check --format github)
 arguments+=(--)
 while read -r path; do
     [ -z "$path" ] || arguments+=("$path")
-done <<<"$INPUT_PATHS"
+done <<<"${INPUT_APP:-$INPUT_PATHS}"
 
 exec "$COEXEC" "${arguments[@]}"

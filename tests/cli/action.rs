@@ -31,3 +31,18 @@ fn inputs_reach_the_check_as_they_are() {
     Output::of(command(project.path(), "check --write-baseline").args([baseline, spec]));
     assert_eq!(check(baseline).code, 0);
 }
+
+#[test]
+fn an_application_is_scanned_in_place_of_the_paths() {
+    let project = Project::unpack(&package().join("tests/rails/scan/common_guard.txt"));
+    let mut script = Command::new(package().join("integrations/github/check.sh"));
+    let output = Output::of(script.current_dir(project.path()).envs([
+        ("COEXEC", env!("CARGO_BIN_EXE_coexec")),
+        ("INPUT_APP", "."),
+        ("INPUT_PATHS", "specs"),
+        ("INPUT_TIMEOUT", "2m"),
+    ]));
+    assert_eq!(output.code, 1, "{}", output.stderr);
+    let annotation = "::error file=app/controllers/replies_controller.rb,line=14";
+    assert!(output.stdout.contains(annotation), "{}", output.stdout);
+}
