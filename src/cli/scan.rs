@@ -81,7 +81,7 @@ pub fn run(args: &ScanArgs) -> Result<Exit, Fatal> {
             exit,
         )
     };
-    let scan = match read(args.app(), &args.exclude) {
+    let scan = match read(args.app(), &args.exclude, &common.actions) {
         Ok(scan) => scan,
         Err(errors) => {
             output::diagnose(&errors);
@@ -136,8 +136,8 @@ pub fn run(args: &ScanArgs) -> Result<Exit, Fatal> {
     }))
 }
 
-pub fn read(app: &Path, exclude: &[String]) -> Result<Scan, Diagnostics> {
-    progress::while_importing(exclude, |options| Scan::read(app, options))
+pub fn read(app: &Path, exclude: &[String], named: &[String]) -> Result<Scan, Diagnostics> {
+    progress::while_importing(exclude, |options| Scan::read(app, options, named))
 }
 
 fn save_tests(folder: &Path, files: &[(String, String)]) -> Result<(), Fatal> {

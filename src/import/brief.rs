@@ -11,6 +11,8 @@ use super::schema::{Change, IndexKey, Name, NewForeignKey, NewIndex, OnDelete, S
 pub struct Brief {
     /// The words that follow a `.` in the team's rules. Each may be a column, a test or an association.
     pub words: BTreeSet<String>,
+    /// The actions that the user asks about, which get more steps.
+    pub named: BTreeSet<String>,
     pub trial: Option<Trial>,
 }
 

@@ -126,18 +126,28 @@ pub enum RuleKind {
     },
     /// The second column, here and in the row that the first leads to.
     SameOwner,
+    /// A row is made only while the parent that its column leads to has this flag, or lacks it.
+    Guard {
+        parent: String,
+        flag: String,
+        is_set: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ground {
     /// The model has nothing but keys.
     OnlyKeys,
+    /// A column has the name of one that identifies a row.
+    Identifier,
     /// An association goes through it.
     Through,
     /// `find_or_create_by` or its like.
     Lookup,
     /// Both ends of a link belong to one of the same model.
     CommonOwner,
+    /// Most of the actions that make such a row test the flag.
+    CommonGuard,
 }
 
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::mem;
 use std::path::Path;
 
-use super::Scan;
+use super::{Scan, guards};
 use crate::import::inventory::Inventory;
 use crate::model::Model;
 use crate::source::{Diagnostics, FileId, Problem};
@@ -110,8 +110,11 @@ impl OwnRules {
         spec.actions
             .iter_mut()
             .for_each(|action| ask_about_crashes(action, inventory));
-        let guesses = spec.guesses.iter().map(|it| it.name.text.clone()).collect();
-        Ok((typecheck::from_parsed(parsed)?, guesses))
+        let mut guesses = BTreeSet::from_iter(spec.guesses.iter().map(|it| it.name.text.clone()));
+        let settings = mem::take(&mut spec.settings);
+        let mut model = typecheck::from_parsed(parsed)?;
+        guesses.extend(guards::add_postconditions(&mut model, inventory, &settings));
+        Ok((model, guesses))
     }
 }
 

@@ -6,6 +6,7 @@ mod causes;
 mod confidence;
 mod fixes;
 mod grouping;
+mod guards;
 mod listings;
 mod reproduce;
 mod rows;
@@ -21,7 +22,7 @@ use std::path::{Path, PathBuf};
 use crate::api::Spec;
 use crate::findings::scan::{Confidence, FindingKind, ScanReport};
 use crate::findings::{CheckVerdict, Location, Report, SpecReport};
-use crate::import::inventory::{Inventory, Place};
+use crate::import::inventory::{Ground, Inventory, Place};
 use crate::import::{self, ImportOptions, Trial};
 use crate::paths;
 use crate::source::{Diagnostics, on_deep_stack};
@@ -33,6 +34,7 @@ use listings::Listings;
 pub struct Scan {
     app: PathBuf,
     options: ImportOptions,
+    named: Vec<String>,
     spec: Spec,
     inventory: Inventory,
     /// The guesses that the team has neither adopted nor dismissed.
@@ -44,15 +46,22 @@ impl Scan {
     /// Where a team keeps its rules, in the application's folder.
     pub const RULES: &str = "coexec.yaml";
 
+    /// The `named` actions are followed further than the rest.
+    ///
     /// # Errors
     /// The application or its rules can't be read.
-    pub fn read(app: &Path, options: &ImportOptions) -> Result<Self, Diagnostics> {
-        Self::read_as(app, options, None)
+    pub fn read(
+        app: &Path,
+        options: &ImportOptions,
+        named: &[String],
+    ) -> Result<Self, Diagnostics> {
+        Self::read_as(app, options, named, None)
     }
 
     fn read_as(
         app: &Path,
         given: &ImportOptions,
+        named: &[String],
         trial: Option<Trial>,
     ) -> Result<Self, Diagnostics> {
         on_deep_stack(app, || {
@@ -61,15 +70,18 @@ impl Scan {
             options.exclude.extend(rules.excluded());
             let brief = import::Brief {
                 words: rules.words(),
+                named: named.iter().cloned().collect(),
                 trial,
             };
-            let (text, inventory) = import::survey_rails(app, &options, &brief)?;
+            let (text, mut inventory) = import::survey_rails(app, &options, &brief)?;
+            inventory.rules.extend(guards::candidates(&inventory));
             let (model, guesses) = rules.join(app, &text, &inventory)?;
             let mut options = ImportOptions::default();
             options.exclude.clone_from(&given.exclude);
             Ok(Self {
                 app: app.to_owned(),
                 options,
+                named: named.to_vec(),
                 spec: Spec { model },
                 inventory,
                 guesses,
@@ -93,9 +105,18 @@ impl Scan {
     pub fn gather(&self, mut report: SpecReport) -> SpecReport {
         // A baseline drops the entries of a spec whose file is gone, and the imported one has none.
         report.path = paths::tidied(&self.app.join("app")).display().to_string();
+        let refuted = BTreeSet::from_iter(self.guesses.iter().filter(|guess| {
+            let ground = self
+                .inventory
+                .rules
+                .get(*guess)
+                .and_then(|it| it.guessed_from);
+            ground == Some(Ground::CommonGuard) && !guards::is_habit(guess, &report)
+        }));
         report.checks.retain(|check| {
-            !(self.guesses.contains(&check.property)
-                && matches!(check.verdict, CheckVerdict::Unknown(_)))
+            let is_unknown = matches!(check.verdict, CheckVerdict::Unknown(_));
+            !(refuted.contains(&check.property)
+                || is_unknown && self.guesses.contains(&check.property))
         });
         report.unread = self.name_unread(&report);
         report

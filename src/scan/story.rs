@@ -98,10 +98,14 @@ impl Teller<'_> {
             None if matches!(self.offence.cause, Cause::Crash { .. }) => false,
             None => self.run.claim.contains(&format!(".{field}")),
         };
-        let is_owner = self.offence.rule.is_some_and(|it| {
-            it.kind == RuleKind::SameOwner && it.columns.last().is_some_and(|it| it == name)
+        let is_parents = self.offence.rule.is_some_and(|rule| match &rule.kind {
+            RuleKind::SameOwner => rule.columns.last().is_some_and(|it| it == name),
+            RuleKind::Guard { parent, flag, .. } => {
+                flag == name && self.scan.inventory.is_a(&row.entity, parent)
+            }
+            _ => false,
         });
-        is_named || is_owner || row.link(field).is_some_and(|it| self.cast.contains(it))
+        is_named || is_parents || row.link(field).is_some_and(|it| self.cast.contains(it))
     }
 
     fn value(&self, row: &Row, column: &Column) -> String {
@@ -240,6 +244,12 @@ impl Teller<'_> {
             }
             (_, RuleKind::Unique { .. } | RuleKind::HasOne { .. }) => {
                 format!("{culprits} have the same {columns}")
+            }
+            (_, RuleKind::Guard { flag, is_set, .. }) => {
+                format!(
+                    "the new row is stored, though `{flag}` was {}",
+                    super::wording::state(*is_set)
+                )
             }
             (_, RuleKind::SameOwner) => format!("{culprits} links rows that have different owners"),
         }

@@ -93,6 +93,14 @@ impl Scan {
                     one(self.inventory.class(owner))
                 )
             }
+            RuleKind::Guard {
+                parent,
+                flag,
+                is_set,
+            } => {
+                let (parent, state) = (one(self.inventory.class(parent)), state(*is_set));
+                format!("This can make {row} for {parent} whose `{flag}` is {state}")
+            }
             RuleKind::SameOwner => {
                 let [link, owner] =
                     [0, 1].map(|index| rule.columns.get(index).map_or("", String::as_str));
@@ -124,9 +132,11 @@ impl Scan {
         if let Some(ground) = ground {
             let why = match ground {
                 Ground::OnlyKeys => "the model has nothing but these keys",
+                Ground::Identifier => "a column of that name usually tells rows apart",
                 Ground::Through => "an association goes through these keys",
                 Ground::Lookup => "the code looks a row up by these before it makes one",
                 Ground::CommonOwner => "both rows belong to one of the same model",
+                Ground::CommonGuard => "most actions that make such a row refuse this",
             };
             return format!(
                 "it is a guess, as {why}; in {file}, add `adopt: [{name}]` or `dismiss: [{name}]`"
@@ -150,6 +160,11 @@ impl Scan {
         };
         format!("{mend}; if it is intended, accept it with `--write-baseline`")
     }
+}
+
+/// That of a flag where its guard is broken.
+pub fn state(must_be_set: bool) -> &'static str {
+    if must_be_set { "not set" } else { "set" }
 }
 
 /// For example "an `Account`".

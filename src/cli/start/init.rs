@@ -39,7 +39,7 @@ fn init_application(app: &Path) -> Result<Exit, Fatal> {
     let path = app.join(Scan::RULES);
     require_absent(&path)?;
     let is_here = app.as_os_str().is_empty();
-    let read = scan::read(if is_here { Path::new(".") } else { app }, &[]);
+    let read = scan::read(if is_here { Path::new(".") } else { app }, &[], &[]);
     let Ok(scan) = read.inspect_err(output::diagnose) else {
         return Ok(Exit::BadInput);
     };

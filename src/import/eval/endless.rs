@@ -37,6 +37,16 @@ pub struct Endless {
 }
 
 impl Machine {
+    /// Gives every method a full chance again, for this one run.
+    pub fn afresh<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        self.forget_summaries();
+        let known = std::mem::take(&mut self.endless);
+        let result = run(self);
+        let learnt = std::mem::replace(&mut self.endless, known);
+        self.endless.methods.extend(learnt.methods);
+        result
+    }
+
     /// For one of the application's methods.
     pub(super) fn unless_endless(
         &mut self,

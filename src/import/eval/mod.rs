@@ -31,6 +31,7 @@ mod handlers;
 mod heap;
 mod hoisting;
 mod holding;
+mod hurry;
 mod in_place;
 mod items;
 mod lacking;
@@ -137,6 +138,7 @@ pub struct Machine {
     /// For each recursion that has been cut off when given only data, whether it gives only data.
     gives_data: FxHashMap<Line, bool>,
     is_worth_repeating: bool,
+    hurry: hurry::Hurry,
     has_nameless_variables: bool,
     twins: twins::Twins,
 }
@@ -250,6 +252,7 @@ impl Machine {
             endless: endless::Endless::default(),
             gives_data: FxHashMap::default(),
             is_worth_repeating: false,
+            hurry: hurry::Hurry::default(),
             has_nameless_variables: false,
             twins: twins::Twins::default(),
             classes,

@@ -47,6 +47,7 @@ pub fn holds_samples(parts: &[&str]) -> bool {
     matches!(
         parts,
         ["app", "assets" | "javascript" | "views", ..]
+            | ["generators", ..]
             | ["lib", "generators" | "templates" | "assets", ..]
     )
 }

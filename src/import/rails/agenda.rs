@@ -16,7 +16,7 @@ use super::store::{Host, Targets, Widening};
 use super::turns::Seat;
 use crate::import::eval::{ClassId, Machine};
 use crate::import::place::Place;
-use crate::import::{ImportOptions, ImportProgress, Trial};
+use crate::import::{Brief, ImportOptions, ImportProgress};
 
 /// A job whose arguments are still growing after so many evaluations may be given anything.
 const MOST_TURNS: usize = 12;
@@ -45,8 +45,9 @@ pub fn work(
     app: &mut App,
     seat: Seat<Board>,
     options: &ImportOptions,
-    trial: Option<&Trial>,
+    brief: Option<&Brief>,
 ) -> Option<Share> {
+    let trial = brief.and_then(|it| it.trial.as_ref());
     let (machine, host) = (&mut app.machine, &*app.host);
     let boot = machine.steps();
     let mut board = seat.turn(0);
@@ -62,6 +63,8 @@ pub fn work(
         host,
         options,
         only: trial.map(|it| &it.actions),
+        named: brief.map(|it| it.named.clone()).unwrap_or_default(),
+        hurried: BTreeSet::new(),
         done: IndexMap::new(),
         turns: FxHashMap::default(),
         for_controllers: Budget::shared_by(seat.count()),
@@ -86,6 +89,10 @@ struct Agenda<'a> {
     host: &'a Host,
     options: &'a ImportOptions,
     only: Option<&'a BTreeSet<String>>,
+    /// Those that get an ample budget, until it proves too little.
+    named: BTreeSet<String>,
+    /// Those whose steps have run out in a cascade.
+    hurried: BTreeSet<String>,
     seat: Seat<Board>,
     done: IndexMap<String, (Way, Evaluated)>,
     /// How often each has been evaluated.
@@ -118,8 +125,20 @@ impl Agenda<'_> {
             Way::Request | Way::Unrouted => &mut self.for_controllers,
             Way::Other | Way::Job | Way::Destroy(_) => &mut self.for_others,
         };
-        let evaluated = evaluate(machine, self.host, &name, entry, budget);
-        if !machine.is_worth_repeating() || *turns > 1 {
+        machine.set_hurry(self.hurried.contains(&name));
+        let evaluated = if self.named.contains(&name) {
+            machine.afresh(|it| evaluate(it, self.host, &name, entry, &mut Budget::ample()))
+        } else {
+            evaluate(machine, self.host, &name, entry, budget)
+        };
+        let is_repeated = machine.is_worth_repeating() && *turns == 1;
+        if machine.needs_hurry() || is_repeated {
+            self.named.remove(&name);
+        }
+        if machine.needs_hurry() {
+            self.done.shift_remove(&name);
+            self.hurried.insert(name);
+        } else if !is_repeated {
             self.done.insert(name, (entry.way, evaluated));
         }
     }

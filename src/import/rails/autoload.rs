@@ -84,7 +84,10 @@ pub(super) fn libraries_on_the_path(files: &Files, sources: &Sources) -> Vec<Fil
     let mut all = files.with_role(Role::Library);
     all.retain(|&file| {
         let below = sources[file].path.strip_prefix("lib/");
-        is_on_the_path && below.is_none_or(|path| !ignored.iter().any(|it| is_under(path, it)))
+        // What doesn't parse, as a generator's template, is nothing that Rails loads unasked.
+        is_on_the_path
+            && sources[file].tree.is_some()
+            && below.is_none_or(|path| !ignored.iter().any(|it| is_under(path, it)))
     });
     all
 }

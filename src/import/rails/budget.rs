@@ -1,6 +1,8 @@
 //! How many steps an action gets, so that an application with many that are too long still ends.
 
 const MOST_STEPS: u64 = 1_000_000;
+/// For an action that the user has named, and so will wait for.
+const AMPLE_STEPS: u64 = 10 * MOST_STEPS;
 /// The budget halves each time so many steps have gone into actions that ran out of theirs.
 const WASTE_PER_HALVING: u64 = 6_000_000;
 const MOST_HALVINGS: u64 = 6;
@@ -9,6 +11,7 @@ const MOST_HALVINGS: u64 = 6;
 const USUAL_TIMES: u64 = 4;
 
 pub struct Budget {
+    most: u64,
     wasted: u64,
     machines: u64,
     /// The steps of those that have ended, in order of size.
@@ -19,15 +22,23 @@ impl Budget {
     /// The others are taken to waste as much as this one.
     pub fn shared_by(machines: usize) -> Self {
         Self {
+            most: MOST_STEPS,
             wasted: 0,
             machines: machines as u64,
             ended: Vec::new(),
         }
     }
 
+    pub fn ample() -> Self {
+        Self {
+            most: AMPLE_STEPS,
+            ..Self::shared_by(1)
+        }
+    }
+
     pub fn steps(&self) -> u64 {
         let usual = self.ended.get(self.ended.len() / 2).copied().unwrap_or(0);
-        let halved = MOST_STEPS >> (self.wasted / WASTE_PER_HALVING).min(MOST_HALVINGS);
+        let halved = self.most >> (self.wasted / WASTE_PER_HALVING).min(MOST_HALVINGS);
         halved.max((usual * USUAL_TIMES).min(MOST_STEPS / 4))
     }
 

@@ -154,12 +154,7 @@ fn evaluate(
     let work = |seat| -> Result<_, Diagnostics> {
         let mut app = boot::boot(app_dir, layout.clone(), brief)?;
         app.machine.set_summary_threshold(options.summary_threshold);
-        let share = agenda::work(
-            &mut app,
-            seat,
-            options,
-            brief.and_then(|it| it.trial.as_ref()),
-        );
+        let share = agenda::work(&mut app, seat, options, brief);
         let changed =
             || Diagnostic::in_file(app_dir, "its files changed while they were being read");
         Ok((app, share.ok_or_else(changed)?))

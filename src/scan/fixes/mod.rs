@@ -94,7 +94,7 @@ impl Workshop<'_> {
             actions: actions.clone(),
             lessons: scan.inventory.lessons.clone(),
         };
-        let Ok(changed) = Scan::read_as(&scan.app, &scan.options, Some(trial)) else {
+        let Ok(changed) = Scan::read_as(&scan.app, &scan.options, &scan.named, Some(trial)) else {
             return Ok(None);
         };
         let names = changed.spec.action_names();

@@ -79,3 +79,38 @@ fn a_folder_that_is_no_application_is_bad_input() {
     assert_eq!(output.code, 2);
     assert_eq!(output.json()["errors"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn what_is_too_long_is_followed_further_once_it_is_named() {
+    let project = application("odd_code");
+    let all = scan(&project, "--all --no-fixes", 1);
+    assert!(
+        all.iter().all(|it| it["property"] != "Note.tag.resolves"),
+        "{all:#?}"
+    );
+    let orphans = on(&all, "Pin.tag.resolves");
+    assert_eq!(orphans["ways_in"][0]["action"], "TagsController#destroy");
+    let cascade = on(
+        &all,
+        "the callbacks of a cascade that is too long to follow",
+    );
+    assert_eq!(place(cascade), "app/models/tag.rb:6");
+
+    let named = scan(
+        &project,
+        "--all --no-fixes --action TagsController#purge",
+        1,
+    );
+    assert!(named.iter().all(|it| it["kind"] != "unread"), "{named:#?}");
+    assert_eq!(on(&named, "Note.tag.resolves")["line"], 9);
+}
+
+#[test]
+fn a_label_is_guessed_to_be_unique() {
+    let findings = scan(
+        &application("odd_code"),
+        "--all --action TagsController#create",
+        0,
+    );
+    assert_eq!(on(&findings, "Tag.title.unique")["kind"], "likely_rule");
+}

@@ -1,6 +1,6 @@
 //! The team's own rules.
 
-use super::{application, on, scan};
+use super::{application, on, place, scan};
 
 const GUESS: &str = "Seat.member+club.unique";
 
@@ -41,6 +41,31 @@ fn one_line_adopts_or_dismisses_a_guess() {
     assert_eq!(on(&scan(&project, join, 1), GUESS)["kind"], "violation");
     project.write("coexec.yaml", &format!("dismiss: [{GUESS}]"));
     assert_eq!(scan(&project, join, 0).len(), 0);
+}
+
+#[test]
+fn a_guard_that_most_writers_have_is_guessed() {
+    let (project, guard) = (application("common_guard"), "Reply.topic.unless_locked");
+    let findings = scan(&project, "--all", 1);
+    assert_eq!(findings.len(), 1, "{findings:#?}");
+    let finding = on(&findings, guard);
+    assert_eq!(finding["kind"], "likely_rule");
+    assert_eq!(place(finding), "app/controllers/replies_controller.rb:14");
+
+    project.write("coexec.yaml", &format!("dismiss: [{guard}]"));
+    assert_eq!(scan(&project, "--all", 0).len(), 0);
+
+    project.edit(
+        "app/controllers/replies_controller.rb",
+        ".where(locked: false)",
+        "",
+    );
+    project.write("coexec.yaml", "");
+    assert_eq!(scan(&project, "--all", 0).len(), 0);
+    project.write("coexec.yaml", &format!("adopt: [{guard}]"));
+    let findings = scan(&project, "--all", 1);
+    assert_eq!(findings.len(), 2);
+    assert_eq!(on(&findings, guard)["kind"], "violation");
 }
 
 #[test]

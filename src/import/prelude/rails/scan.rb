@@ -25,6 +25,38 @@ module ActiveRecord
     end
   end
 
+  # A cascade that is too long is followed without its callbacks, so that what comes after it is still read.
+  module Outlined
+    #: () -> untyped
+    def __destroy_dependents
+      return super if __in_bulk? || !@reflection.direct?
+      return if Coexec.in_time { super }
+
+      Coexec.gap("the callbacks of a cascade that is too long to follow")
+      Outlined.destroy(klass, scope.__rows, [])
+      reset
+    end
+
+    #: (Class, untyped, Array[Class]) -> void
+    def self.destroy(model, rows, above)
+      Cascade.dependents(model).select(&:direct?).each do |step|
+        Coexec.at(step.at) { follow(step, step.scope_of_rows(rows), [model, *above]) }
+      end
+      Coexec.delete(model, rows)
+    end
+
+    #: (Reflection, Relation, Array[Class]) -> void
+    def self.follow(step, children, above)
+      case step.options[:dependent]
+      when :destroy then above.include?(step.klass) ? children.delete_all : destroy(step.klass, children.__rows, above)
+      when :delete, :delete_all then children.delete_all
+      when :nullify then children.update_all(step.nullified)
+      end
+    end
+  end
+
+  Association::HasMany.prepend(Outlined)
+
   module DescribedInFull
     #: () -> Hash[Symbol, untyped]
     def describe

@@ -15,6 +15,11 @@ use crate::model::{EntityId, FieldId};
 /// Rows that belong to different users refer to each other all the time.
 const NO_OWNER: &str = "User";
 
+/// Columns that tell one row from the others that have its keys.
+const IDENTIFIERS: [&str; 5] = ["email", "email_address", "slug", "username", "login"];
+/// These do where a row has nothing else, as a tag.
+const LABELS: [&str; 3] = ["name", "title", "label"];
+
 pub struct Guess {
     pub name: String,
     pub entity: EntityId,
@@ -67,13 +72,23 @@ impl Builder<'_> {
             .iter()
             .filter(|it| matches!(it.1.role, Role::Key(..)));
         let keys = Vec::from_iter(keys.map(|it| *it.0));
-        let has_more = columns.iter().any(|(name, column)| {
+        let rest = columns.iter().filter(|(name, column)| {
             !matches!(column.role, Role::Id | Role::Key(..) | Role::KeyType(_))
                 && !TIMESTAMPS.contains(&&*name.text())
         });
-        if let Some(class) = model.class.filter(|_| keys.len() > 1 && !has_more) {
-            let place = self.machine.sources.place(self.machine.classes[class].line);
-            self.guess_unique(self.models.root(entity), &keys, place, Ground::OnlyKeys);
+        let rest = Vec::from_iter(rest.map(|it| *it.0));
+        let Some(class) = model.class else { return };
+        let place = self.machine.sources.place(self.machine.classes[class].line);
+        let root = self.models.root(entity);
+        if keys.len() > 1 && rest.is_empty() {
+            self.guess_unique(root, &keys, place.clone(), Ground::OnlyKeys);
+        }
+        for &name in &rest {
+            let is_among = |names: &[&str]| names.contains(&&*name.text());
+            if is_among(&IDENTIFIERS) || rest.len() == 1 && is_among(&LABELS) {
+                let columns = [&keys[..], &[name]].concat();
+                self.guess_unique(root, &columns, place.clone(), Ground::Identifier);
+            }
         }
     }
 

@@ -17,6 +17,7 @@ pub use guesses::{Guess, GuessKind};
 use super::clues::Clues;
 use crate::import::document::{Document, Entity, Field, Members};
 use crate::import::eval::{ClassId, Machine, Value};
+use crate::import::inflect::camelize;
 use crate::import::place::Place;
 use crate::import::ruby::{Sym, sym};
 use crate::import::schema::{self, ColumnKind, Schema};
@@ -354,7 +355,14 @@ impl<'a> Builder<'a> {
             .table_named(&model.table)
             .filter(|_| parent.is_none() || type_column.is_none());
         let entity = shared.unwrap_or_else(|| {
-            let name = self.machine.classes[class].name.text();
+            let mut name = self.machine.classes[class].name.text().to_string();
+            if name.is_empty() {
+                // `Class.new` has made it, and no constant names it.
+                name = format!(
+                    "Anonymous{}",
+                    camelize(&model.table.replace(|c: char| !c.is_alphanumeric(), "_"))
+                );
+            }
             self.models.classes.push(class);
             self.models.entities.push(Entity {
                 name: fresh_name(names, ["", "_"].map(|joint| name.replace("::", joint))),
