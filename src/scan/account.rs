@@ -30,6 +30,7 @@ impl Scan {
             (is_reached || self.is_way_in(&check.action, options))
                 && check.method != Method::Unaffected
                 && !self.guesses.contains(&check.property)
+                && !self.cases.contains_key(&check.property)
         });
         for check in checks {
             let action = actions

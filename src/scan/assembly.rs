@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::{Scan, guards};
 use crate::import::inventory::Inventory;
-use crate::model::Model;
+use crate::model::{FieldId, Model};
 use crate::source::{Diagnostics, FileId, Problem};
 use crate::syntax::{self, Dialect, Parsed, ast};
 use crate::typecheck;
@@ -156,4 +156,18 @@ fn ask_about_crashes(action: &mut ast::Routine, inventory: &Inventory) {
         span,
     });
     action.body.splice(..0, asserts);
+}
+
+/// The field that stands for a column.
+pub fn field_for(
+    model: &Model,
+    inventory: &Inventory,
+    entity: &str,
+    column: &str,
+) -> Option<FieldId> {
+    let name = inventory.column(entity, column)?.field.as_ref()?;
+    let found = model.fields.iter().find(|(_, field)| {
+        field.name == *name && inventory.is_a(entity, &model.entities[field.owner].name)
+    });
+    Some(found?.0)
 }

@@ -41,7 +41,7 @@ impl Scan {
                 },
                 is_way_in,
                 is_reached: is_way_in
-                    || !counterexample.unreached && open.contains(&check.property),
+                    || !counterexample.unreached && open.contains(self.whole(&check.property)),
                 offence,
             };
             let cause = (member.offence.place.clone(), self.subject(&member.offence));
@@ -73,7 +73,7 @@ impl Scan {
             )),
             _ => None,
         };
-        shared().unwrap_or_else(|| offence.check.property.clone())
+        shared().unwrap_or_else(|| self.whole(&offence.check.property).clone())
     }
 
     fn finding(&self, subject: &str, mut members: Vec<Member<'_>>) -> Option<Finding> {
@@ -84,6 +84,7 @@ impl Scan {
                 !it.is_reached,
                 is_known,
                 it.confidence,
+                self.cases.contains_key(&it.offence.check.property),
                 it.offence.run.steps.len(),
             )
         });
@@ -113,11 +114,11 @@ impl Scan {
                 location: in_code(&member.offence.check.location),
             })
         });
-        let others = members.iter().map(|it| &it.offence.check.property);
-        let others: IndexSet<_> = others
-            .filter(|it| **it != check.property)
-            .cloned()
-            .collect();
+        let property = self.whole(&check.property);
+        let others = members
+            .iter()
+            .map(|it| self.whole(&it.offence.check.property));
+        let others: IndexSet<_> = others.filter(|it| *it != property).cloned().collect();
         let breach = Breach {
             also_breaks: others.into_iter().collect(),
             property_location: match first.offence.cause {
@@ -136,7 +137,7 @@ impl Scan {
                 ..check.tracking.clone()
             },
             kind,
-            property: check.property.clone(),
+            property: property.clone(),
             ways_in: ways_in.collect(),
             actions: actions.into_iter().collect(),
             location: place.clone(),

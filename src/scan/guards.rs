@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::assembly::field_for;
 use crate::findings::{CheckVerdict, SpecReport};
 use crate::import::inventory::{Column, ColumnKind, Ground, Inventory, Rule, RuleKind};
 
 use crate::model::{
-    Action, ActionId, BoundId, Claim, EntityId, FieldId, Formula, Model, Moment, Quantifier,
-    Relation, SetExpr, SetOp, Step, StmtKind, statements,
+    Action, ActionId, Claim, EntityId, FieldId, Formula, Model, Moment, Quantifier, Relation,
+    SetExpr, SetOp, Step, StmtKind, statements,
 };
 use crate::syntax::ast::{Name, Settings};
 
@@ -92,7 +93,7 @@ pub fn add_postconditions(
         }
         let claim = Claim {
             name: name.clone(),
-            formula: guard.formula(),
+            formula: guard.formula(model),
             span: model.fields[guard.link].span,
         };
         for &id in writers {
@@ -151,28 +152,20 @@ impl Guard {
         else {
             return None;
         };
-        let field = |entity: &str, column: &str| {
-            let name = inventory.column(entity, column)?.field.as_ref()?;
-            model.fields.iter().find(|(_, field)| {
-                field.name == *name && inventory.is_a(entity, &model.entities[field.owner].name)
-            })
-        };
-        let (link, flag) = (
-            field(&rule.entity, rule.columns.first()?)?,
-            field(parent, flag)?,
-        );
+        let link = field_for(model, inventory, &rule.entity, rule.columns.first()?)?;
+        let flag = field_for(model, inventory, parent, flag)?;
         Some(Self {
-            entity: link.1.owner,
-            link: link.0,
-            flag: flag.0,
-            parent: flag.1.owner,
+            entity: model.fields[link].owner,
+            link,
+            flag,
+            parent: model.fields[flag].owner,
             is_set: *is_set,
         })
     }
 
     /// No new row refers to a parent that was closed to it when the action began.
-    fn formula(&self) -> Formula {
-        let (row, parent) = (BoundId(0), BoundId(1));
+    fn formula(&self, model: &mut Model) -> Formula {
+        let [row, parent] = ["row", "parent"].map(|it| model.bound_names.push(it.to_owned()));
         let read =
             |of, field| SetExpr::Follow(Box::new(SetExpr::Bound(of)), vec![Step::Forward(field)]);
         let old = |rows| Box::new(SetExpr::At(Moment::ActionStart, Box::new(rows)));

@@ -2,6 +2,7 @@
 
 mod account;
 mod assembly;
+mod cases;
 mod causes;
 mod confidence;
 mod fixes;
@@ -16,7 +17,7 @@ mod suggestions;
 mod unread;
 mod wording;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crate::api::Spec;
@@ -39,6 +40,8 @@ pub struct Scan {
     inventory: Inventory,
     /// The guesses that the team has neither adopted nor dismissed.
     guesses: BTreeSet<String>,
+    /// The checks that are only one case of a rule, each with that rule.
+    cases: BTreeMap<String, String>,
     listings: Listings,
 }
 
@@ -75,7 +78,8 @@ impl Scan {
             };
             let (text, mut inventory) = import::survey_rails(app, &options, &brief)?;
             inventory.rules.extend(guards::candidates(&inventory));
-            let (model, guesses) = rules.join(app, &text, &inventory)?;
+            let (mut model, guesses) = rules.join(app, &text, &inventory)?;
+            let cases = cases::add_postconditions(&mut model, &mut inventory);
             let mut options = ImportOptions::default();
             options.exclude.clone_from(&given.exclude);
             Ok(Self {
@@ -85,6 +89,7 @@ impl Scan {
                 spec: Spec { model },
                 inventory,
                 guesses,
+                cases,
                 listings: Listings::default(),
             })
         })
@@ -113,10 +118,11 @@ impl Scan {
                 .and_then(|it| it.guessed_from);
             ground == Some(Ground::CommonGuard) && !guards::is_habit(guess, &report)
         }));
-        report.checks.retain(|check| {
-            let is_unknown = matches!(check.verdict, CheckVerdict::Unknown(_));
-            !(refuted.contains(&check.property)
-                || is_unknown && self.guesses.contains(&check.property))
+        report.checks.retain(|check| match check.verdict {
+            _ if refuted.contains(&check.property) => false,
+            CheckVerdict::Violated { .. } => true,
+            CheckVerdict::Unknown(_) if self.guesses.contains(&check.property) => false,
+            _ => !self.cases.contains_key(&check.property),
         });
         report.unread = self.name_unread(&report);
         report
@@ -166,6 +172,11 @@ impl Scan {
         options.actions.iter().any(|named| named == action)
             || (self.inventory.actions.get(action))
                 .is_none_or(|it| it.is_reached && it.destroys.is_none())
+    }
+
+    /// The rule that a property is, or is a case of.
+    fn whole<'a>(&'a self, property: &'a String) -> &'a String {
+        self.cases.get(property).unwrap_or(property)
     }
 
     fn locate(&self, place: &Place) -> Location {

@@ -107,7 +107,17 @@ fn names_stay_text() {
         .records()
         .map(|record| record.unwrap()[2].to_owned())
         .collect();
-    assert_eq!(cells, ["'=1+1", "'+a", "'-a", "'@a", "' =a", names[5]]);
+    assert_eq!(
+        cells,
+        [
+            "'=1+1",
+            "'+a",
+            "'-a",
+            "'@a",
+            "' =a",
+            r#"a,"b"\n</title>&\u{1b}"#
+        ]
+    );
     assert!(
         all.to_svg()
             .contains(r#"a,"b"\n&lt;/title&gt;&amp;\u{1b}</title>"#)

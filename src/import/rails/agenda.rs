@@ -89,7 +89,7 @@ struct Agenda<'a> {
     host: &'a Host,
     options: &'a ImportOptions,
     only: Option<&'a BTreeSet<String>>,
-    /// Those that get an ample budget, until it proves too little.
+    /// Those that get an ample budget, unless a cascade outruns it.
     named: BTreeSet<String>,
     /// Those whose steps have run out in a cascade.
     hurried: BTreeSet<String>,
@@ -126,19 +126,18 @@ impl Agenda<'_> {
             Way::Other | Way::Job | Way::Destroy(_) => &mut self.for_others,
         };
         machine.set_hurry(self.hurried.contains(&name));
-        let evaluated = if self.named.contains(&name) {
-            machine.afresh(|it| evaluate(it, self.host, &name, entry, &mut Budget::ample()))
-        } else {
-            evaluate(machine, self.host, &name, entry, budget)
+        let (ample, is_named) = (&mut Budget::ample(), self.named.contains(&name));
+        let budget = if is_named { ample } else { budget };
+        let mut run = |machine: &mut Machine| evaluate(machine, self.host, &name, entry, budget);
+        let evaluated = match is_named && *turns == 1 {
+            true => machine.afresh(run),
+            false => run(machine),
         };
-        let is_repeated = machine.is_worth_repeating() && *turns == 1;
-        if machine.needs_hurry() || is_repeated {
-            self.named.remove(&name);
-        }
         if machine.needs_hurry() {
+            self.named.remove(&name);
             self.done.shift_remove(&name);
             self.hurried.insert(name);
-        } else if !is_repeated {
+        } else if !machine.is_worth_repeating() || *turns > 1 {
             self.done.insert(name, (entry.way, evaluated));
         }
     }

@@ -67,7 +67,11 @@ impl Workshop<'_> {
         let Some(breach) = &finding.breach else {
             return Ok(None);
         };
-        let Some(check) = find(self.verdicts, &breach.run.action, &finding.property) else {
+        let Some(check) = self
+            .members(finding)
+            .into_iter()
+            .find(|it| it.action == breach.run.action)
+        else {
             return Ok(None);
         };
         for candidate in self.scan.candidates(&self.scan.offence(check, &breach.run)) {
@@ -105,15 +109,13 @@ impl Workshop<'_> {
         let Some(after) = self.check(&changed, options)? else {
             return Ok(None);
         };
+        let own = self.own_checks(finding);
         for check in after
             .checks
             .iter()
             .filter(|it| it.verdict != CheckVerdict::Proved)
         {
-            let mut others = finding.breach.iter().flat_map(|it| &it.also_breaks);
-            let is_own = finding.actions.contains(&check.action)
-                && (check.property == finding.property || others.any(|it| *it == check.property));
-            if is_own
+            if own.contains(&(&check.action, &check.property))
                 || !(self.is_intended(&changed, check, candidate) || self.failed_before(check)?)
             {
                 return Ok(None);
@@ -126,6 +128,35 @@ impl Workshop<'_> {
             .iter()
             .all(|it| was_partial(&it.action));
         Ok(is_read.then_some(!after.partial_actions.is_empty()))
+    }
+
+    /// The violated checks that a finding stands for, those of its own rule first.
+    fn members(&self, finding: &Finding) -> Vec<&Check> {
+        let scan = self.scan;
+        let others = finding.breach.iter().flat_map(|it| &it.also_breaks);
+        let rules = BTreeSet::from_iter(others.chain([&finding.property]));
+        let members = self.verdicts.checks.iter().filter(|check| {
+            let CheckVerdict::Violated { counterexample } = &check.verdict else {
+                return false;
+            };
+            rules.contains(scan.whole(&check.property))
+                && scan.offence(check, counterexample).place == finding.location
+        });
+        let mut members = Vec::from_iter(members);
+        members.sort_by_key(|it| *scan.whole(&it.property) != finding.property);
+        members
+    }
+
+    /// The actions and properties that must come to hold. A rule may still fail in another of its cases.
+    fn own_checks(&self, finding: &Finding) -> BTreeSet<(&String, &String)> {
+        let members = self.members(finding).into_iter();
+        let mut own = BTreeSet::from_iter(members.map(|it| (&it.action, &it.property)));
+        for (action, property) in own.clone() {
+            if let Some(whole) = self.scan.cases.get(property) {
+                own.remove(&(action, whole));
+            }
+        }
+        own
     }
 
     /// A guess is no rule, and a new index is there to refuse a write.

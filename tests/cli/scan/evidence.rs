@@ -49,6 +49,7 @@ fn each_test_fails_on_rails_and_passes_with_its_fix() {
         ("library", "", 1, 6, 5),
         ("raise_in_cascade", "--action Orchard.destroy", 1, 1, 0),
         ("common_guard", "", 1, 1, 0),
+        ("two_parents", "", 1, 2, 2),
         ("nil_call_in_callback", "--all", 0, 1, 0),
     ];
     for (name, flags, code, count, fixes) in cases {

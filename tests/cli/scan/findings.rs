@@ -114,3 +114,15 @@ fn a_label_is_guessed_to_be_unique() {
     );
     assert_eq!(on(&findings, "Tag.title.unique")["kind"], "likely_rule");
 }
+
+#[test]
+fn one_parent_of_a_polymorphic_key_hides_no_other() {
+    let findings = scan(&application("two_parents"), "--no-fixes", 1);
+    let places = Vec::from_iter(findings.iter().map(place));
+    assert_eq!(places, ["app/models/models.rb:3", "app/models/models.rb:8"]);
+    assert!(
+        findings
+            .iter()
+            .all(|it| it["property"] == "Sticker.holder.resolves")
+    );
+}
