@@ -95,7 +95,7 @@ impl Machine {
         result
     }
 
-    fn give_up(&mut self) -> Eval {
+    pub(super) fn give_up(&mut self) -> Eval {
         self.may_raise()?;
         self.unread(TOO_LONG)
     }

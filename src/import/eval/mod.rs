@@ -341,7 +341,7 @@ impl Machine {
     }
 
     #[inline]
-    fn is_overdue(&self) -> bool {
+    pub fn is_overdue(&self) -> bool {
         self.steps() > self.deadline
     }
 }

@@ -89,9 +89,9 @@ struct Agenda<'a> {
     host: &'a Host,
     options: &'a ImportOptions,
     only: Option<&'a BTreeSet<String>>,
-    /// Those that get an ample budget, unless a cascade outruns it.
+    /// Those that get an ample budget.
     named: BTreeSet<String>,
-    /// Those whose steps have run out in a cascade.
+    /// Those whose steps have run out in a cascade, or though they were ample.
     hurried: BTreeSet<String>,
     seat: Seat<Board>,
     done: IndexMap<String, (Way, Evaluated)>,
@@ -125,16 +125,16 @@ impl Agenda<'_> {
             Way::Request | Way::Unrouted => &mut self.for_controllers,
             Way::Other | Way::Job | Way::Destroy(_) => &mut self.for_others,
         };
-        machine.set_hurry(self.hurried.contains(&name));
-        let (ample, is_named) = (&mut Budget::ample(), self.named.contains(&name));
+        let (is_named, is_hurried) = (self.named.contains(&name), self.hurried.contains(&name));
+        machine.set_hurry(is_hurried);
+        let ample = &mut Budget::ample();
         let budget = if is_named { ample } else { budget };
         let mut run = |machine: &mut Machine| evaluate(machine, self.host, &name, entry, budget);
-        let evaluated = match is_named && *turns == 1 {
+        let evaluated = match is_named && !is_hurried {
             true => machine.afresh(run),
             false => run(machine),
         };
-        if machine.needs_hurry() {
-            self.named.remove(&name);
+        if !is_hurried && (machine.needs_hurry() || is_named && machine.is_overdue()) {
             self.done.shift_remove(&name);
             self.hurried.insert(name);
         } else if !machine.is_worth_repeating() || *turns > 1 {

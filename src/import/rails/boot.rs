@@ -176,6 +176,7 @@ pub fn boot(root: &Path, layout: Layout, brief: Option<&Brief>) -> Result<App, D
     entries::install(&mut machine, &host);
     if brief.is_some() {
         crashes::install(&mut machine);
+        machine.primitive("saving", |m, args| m.saving(|m| m.yield_to(args, [])));
         machine.primitive("in_time", |m, args| m.in_time(|m| m.yield_to(args, [])));
     }
     preludes.into_iter().for_each(|file| machine.load(file));

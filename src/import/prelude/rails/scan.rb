@@ -57,6 +57,14 @@ module ActiveRecord
 
   Association::HasMany.prepend(Outlined)
 
+  module TimedSaves
+    #: (untyped, untyped) -> untyped
+    def __save(validate, context) = Coexec.saving { super }
+
+    #: (untyped, untyped) -> untyped
+    def __save!(validate, context) = Coexec.saving { super }
+  end
+
   module DescribedInFull
     #: () -> Hash[Symbol, untyped]
     def describe
@@ -79,6 +87,7 @@ module ActiveRecord
 
   class Base
     include Dependents
+    include TimedSaves
 
     #: (String, untyped) -> untyped
     def self.__test(name, row) = Coexec.record(self, row).public_send(name)
