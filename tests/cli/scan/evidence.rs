@@ -31,12 +31,22 @@ fn outcome(project: &Project, finding: &Value) -> String {
 /// Gives the file that it changed, and that file's old text.
 fn apply(project: &Project, fix: &Value) -> (String, String) {
     let text = |key: &str| fix[key].as_str().unwrap();
-    let (file, old, new) = match text("kind") {
-        "edit" => (text("path"), text("old"), text("new")),
-        _ => ("db/schema.rb", "# migrations", text("ruby")),
+    let is_edit = text("kind") == "edit";
+    let file = if is_edit {
+        text("path")
+    } else {
+        "db/schema.rb"
     };
     let before = project.read(file);
-    project.edit(file, old, new);
+    if is_edit {
+        let mut lines = Vec::from_iter(before.lines());
+        let line = &mut lines[fix["line"].as_u64().unwrap() as usize - 1];
+        assert_eq!(*line, text("old"));
+        *line = text("new");
+        project.write(file, &lines.join("\n"));
+    } else {
+        project.edit(file, "# migrations", text("ruby"));
+    }
     (file.to_owned(), before)
 }
 
