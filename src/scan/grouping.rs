@@ -165,13 +165,21 @@ fn doubts(offence: &Offence<'_>) -> Vec<Caveat> {
     unread.into_iter().chain(approximations).collect()
 }
 
-/// Where lines read the same, their actions' names go into the ids.
+/// Where lines read the same, ever more goes into the ids: what moving code would change comes last.
 fn tell_apart(findings: &mut [Finding]) {
-    let ids = Vec::from_iter(findings.iter().map(|it| it.tracking.id.clone()));
-    for finding in findings {
-        if ids.iter().filter(|id| **id == finding.tracking.id).count() > 1 {
-            let least = finding.actions.iter().min().map_or("", String::as_str);
-            finding.tracking.id = stable_id(&[&finding.tracking.id, least, &finding.property]);
+    let marks: [fn(&Finding, usize) -> String; 3] = [
+        |it, _| it.message.clone(),
+        |it, _| it.actions.iter().min().cloned().unwrap_or_default(),
+        |_, earlier| earlier.to_string(),
+    ];
+    for mark in marks {
+        let ids = Vec::from_iter(findings.iter().map(|it| it.tracking.id.clone()));
+        for (index, finding) in findings.iter_mut().enumerate() {
+            let own = &ids[index];
+            let count = |ids: &[String]| ids.iter().filter(|id| *id == own).count();
+            if count(&ids) > 1 {
+                finding.tracking.id = stable_id(&[own, &mark(finding, count(&ids[..index]))]);
+            }
         }
     }
 }

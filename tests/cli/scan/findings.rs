@@ -120,6 +120,7 @@ fn one_parent_of_a_polymorphic_key_hides_no_other() {
     let findings = scan(&application("two_parents"), "--no-fixes", 1);
     let places = Vec::from_iter(findings.iter().map(place));
     assert_eq!(places, ["app/models/models.rb:3", "app/models/models.rb:8"]);
+    assert_ne!(findings[0]["id"], findings[1]["id"]);
     assert!(
         findings
             .iter()
