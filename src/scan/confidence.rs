@@ -1,8 +1,8 @@
 //! How likely it is that the application has a run which its spec has.
 
-use super::Scan;
 use super::causes::{Cause, Deletion, Lapse, Offence};
 use super::rows::entity_of;
+use super::{JARS, Scan};
 use crate::findings::scan::Confidence;
 use crate::findings::{CheckVerdict, SpecReport, Value};
 use crate::import::inventory::{Rule, RuleKind, Source};
@@ -81,7 +81,9 @@ impl Scan {
         };
         let is_given = |argument: (&Source, &Value)| match argument {
             (Source::Request(path), Value::None) => {
-                path.rsplit('.').next() == rule.columns.first().map(String::as_str)
+                // The application has put there what a session holds.
+                path.split_once('.').is_none_or(|it| !JARS.contains(&it.0))
+                    && path.rsplit('.').next() == rule.columns.first().map(String::as_str)
             }
             _ => false,
         };

@@ -31,6 +31,9 @@ use crate::verify::Options;
 use assembly::OwnRules;
 use listings::Listings;
 
+/// What a path in a request can start with, other than a parameter's name.
+const JARS: [&str; 4] = ["session", "cookies", "signed", "encrypted"];
+
 /// An application that has been read, with its team's rules.
 pub struct Scan {
     app: PathBuf,

@@ -5,12 +5,9 @@ use std::collections::BTreeMap;
 use super::values::{Pair, Values, hash, string};
 use crate::findings::{Counterexample, Value};
 use crate::import::inventory::Source;
-use crate::scan::Scan;
 use crate::scan::rows::entity_of;
+use crate::scan::{JARS, Scan};
 use crate::source::printable;
-
-/// What a path in a request can start with, other than a parameter's name.
-const JARS: [&str; 4] = ["session", "cookies", "signed", "encrypted"];
 
 impl Scan {
     pub(in crate::scan) fn arguments<'a>(

@@ -127,3 +127,10 @@ fn one_parent_of_a_polymorphic_key_hides_no_other() {
             .all(|it| it["property"] == "Sticker.holder.resolves")
     );
 }
+
+#[test]
+fn a_parameter_can_be_any_id_and_a_session_hardly() {
+    let findings = scan(&application("given_ids"), "--no-fixes", 1);
+    let places = Vec::from_iter(findings.iter().map(place));
+    assert_eq!(places, ["app/controllers/notes_controller.rb:3"]);
+}
