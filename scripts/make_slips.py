@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Makes seeded slips in Rails applications, and tells which of them fail a scan with a baseline."""
 
 import argparse
