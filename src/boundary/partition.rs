@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use super::BoundaryOptions;
-use crate::model::{Action, EntityId, FieldId, Kind, Model, Relation, RuleKind, Type};
+use crate::model::{
+    Action, EntityId, FieldId, Kind, Model, Relation, RuleKind, Type, entity_named, field_named,
+};
 use crate::source::{Diagnostic, Diagnostics};
 use crate::syntax::did_you_mean;
 
@@ -70,15 +72,6 @@ impl<'a> Version<'a> {
         let untouched = &self.affected.untouched;
         !untouched.is_empty() && untouched.contains(&Column::of(self.model, field))
     }
-}
-
-pub fn entity_named(model: &Model, name: &str) -> Option<EntityId> {
-    (model.entities.ids()).find(|&id| model.entities[id].name == name)
-}
-
-pub fn field_named(model: &Model, entity: EntityId, name: &str) -> Option<FieldId> {
-    let mut fields = model.entities[entity].fields.iter().copied();
-    fields.find(|&id| model.fields[id].name == name)
 }
 
 /// The types that changed and those asked for, with their subtypes.

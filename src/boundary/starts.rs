@@ -6,9 +6,8 @@ use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
 use super::pair::{Difference, Pair, ordered};
-use super::partition::{entity_named, field_named};
 use crate::interpreter::{Atom, Fact, Object, Start, sample_start};
-use crate::model::Model;
+use crate::model::{Model, entity_named, field_named};
 use crate::verify::Options;
 
 const MAX_ROWS: usize = 3;

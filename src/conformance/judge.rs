@@ -8,11 +8,11 @@ use super::ends::RealEnd;
 use super::flows::Flows;
 use super::liveness::Liveness;
 use super::observed::{Constraint, Trial, Violation};
-use super::stores::{Misfit, Translation, entity_named};
+use super::stores::{Misfit, Translation};
 use crate::interpreter::{
     Atom, Budget, Distance, Guess, Guide, Outcome, Search, Start, Store, search_guided,
 };
-use crate::model::{Action, Failure, FieldId, Kind, Model, Property, StmtId, VarId};
+use crate::model::{Action, Failure, FieldId, Kind, Model, Property, StmtId, VarId, entity_named};
 
 /// Values that neither store holds, for what a run compares or writes on its way.
 /// The second number is for a loop with more turns than the first leaves values for.

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::observed::{Cell, Row};
 use crate::interpreter::{Atom, Fact, Object, ObjectId, Store};
-use crate::model::{EntityId, EnumId, FieldId, Kind, Model, Multiplicity, OnDelete};
+use crate::model::{EnumId, FieldId, Kind, Model, Multiplicity, OnDelete, entity_named};
 
 /// What the importer calls whatever else an enum's column holds.
 const UNLISTED: &str = "none_of_these";
@@ -142,9 +142,4 @@ impl<'m> Translation<'m> {
             }
         }
     }
-}
-
-pub fn entity_named(model: &Model, name: &str) -> Option<EntityId> {
-    let mut entities = model.entities.iter();
-    entities.find_map(|(id, entity)| (entity.name == name).then_some(id))
 }

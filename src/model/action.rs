@@ -52,6 +52,11 @@ pub struct Invocation {
 }
 
 impl Action {
+    pub fn add_lasting_ensures(&mut self, claim: Claim) {
+        self.lasting_ensures.insert(self.ensures.len());
+        self.ensures.push(claim);
+    }
+
     pub fn is_partial(&self) -> bool {
         !self.unread.is_empty()
     }

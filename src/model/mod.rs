@@ -123,3 +123,12 @@ impl Property {
         }
     }
 }
+
+pub fn entity_named(model: &Model, name: &str) -> Option<EntityId> {
+    (model.entities.ids()).find(|&id| model.entities[id].name == name)
+}
+
+pub fn field_named(model: &Model, entity: EntityId, name: &str) -> Option<FieldId> {
+    let mut fields = model.entities[entity].fields.iter().copied();
+    fields.find(|&id| model.fields[id].name == name)
+}

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::{Scan, guards};
 use crate::import::inventory::Inventory;
-use crate::model::{FieldId, Model};
+use crate::model::{FieldId, Model, entity_named, field_named};
 use crate::source::{Diagnostics, FileId, Problem};
 use crate::syntax::{self, Dialect, Parsed, ast};
 use crate::typecheck;
@@ -166,8 +166,5 @@ pub fn field_for(
     column: &str,
 ) -> Option<FieldId> {
     let name = inventory.column(entity, column)?.field.as_ref()?;
-    let found = model.fields.iter().find(|(_, field)| {
-        field.name == *name && inventory.is_a(entity, &model.entities[field.owner].name)
-    });
-    Some(found?.0)
+    field_named(model, entity_named(model, entity)?, name)
 }

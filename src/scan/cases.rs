@@ -6,6 +6,7 @@ use super::assembly::field_for;
 use crate::import::inventory::{Inventory, Rule, RuleKind};
 use crate::model::{
     Claim, EntityId, FieldId, Formula, Model, Moment, Quantifier, SetExpr, SetOp, Step,
+    entity_named,
 };
 
 /// That the rows of one type keep their parents of one type.
@@ -40,9 +41,7 @@ pub fn add_postconditions(
                 .iter()
                 .filter(|it| it.is_of_subtype || parents.len() > 1)
             {
-                let action = &mut model.actions[id];
-                action.lasting_ensures.insert(action.ensures.len());
-                action.ensures.push(case.claim.clone());
+                model.actions[id].add_lasting_ensures(case.claim.clone());
                 wholes.insert(case.claim.name.clone(), whole.clone());
                 (inventory.rules).insert(case.claim.name.clone(), case.rule.clone());
             }
@@ -62,8 +61,7 @@ fn cases(model: &mut Model, inventory: &Inventory, name: &str, rule: &Rule) -> O
         .filter(|it| it.target != rule.entity);
     let pairs = BTreeSet::from_iter(by_parent.chain(by_child.map(|it| (&it.target, &it.owner))));
     let each = pairs.into_iter().filter_map(|(child, parent)| {
-        let entity = |name: &str| Some(model.entities.iter().find(|it| it.1.name == name)?.0);
-        let ends = (entity(child)?, entity(parent)?);
+        let ends = (entity_named(model, child)?, entity_named(model, parent)?);
         Some(Case {
             claim: Claim {
                 name: format!("{name}.{child}.{parent}"),

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::assembly::field_for;
 use crate::findings::{CheckVerdict, SpecReport};
 use crate::import::inventory::{Column, ColumnKind, Ground, Inventory, Rule, RuleKind};
-
 use crate::model::{
     Action, ActionId, Claim, EntityId, FieldId, Formula, Model, Moment, Quantifier, Relation,
     SetExpr, SetOp, Step, StmtKind, statements,
@@ -97,9 +96,7 @@ pub fn add_postconditions(
             span: model.fields[guard.link].span,
         };
         for &id in writers {
-            let action = &mut model.actions[id];
-            action.lasting_ensures.insert(action.ensures.len());
-            action.ensures.push(claim.clone());
+            model.actions[id].add_lasting_ensures(claim.clone());
         }
     }
     guesses

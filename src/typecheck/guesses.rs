@@ -19,9 +19,7 @@ pub fn add_postconditions(model: &mut Model, guesses: &[Claim]) {
             {
                 let holds = || Box::new(guess.formula.clone());
                 let held = Box::new(Formula::At(Moment::ActionStart, holds()));
-                let action = &mut model.actions[id];
-                action.lasting_ensures.insert(action.ensures.len());
-                action.ensures.push(Claim {
+                model.actions[id].add_lasting_ensures(Claim {
                     formula: Formula::Implies(held, holds()),
                     ..guess.clone()
                 });

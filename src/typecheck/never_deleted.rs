@@ -48,9 +48,7 @@ impl NeverDeleted {
             let deletes = model.footprint(action, &action.body).deletes;
             for (&entity, claim) in &self.0 {
                 if !model.entities[entity].concrete.is_disjoint(&deletes) {
-                    let action = &mut model.actions[id];
-                    action.lasting_ensures.insert(action.ensures.len());
-                    action.ensures.push(claim.clone());
+                    model.actions[id].add_lasting_ensures(claim.clone());
                 }
             }
         }

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::rows::Blueprints;
 use super::world::World;
 use crate::boundary::pair::Pair;
-use crate::boundary::partition::{Version, entity_named, same_parameters};
+use crate::boundary::partition::{Version, same_parameters};
 use crate::boundary::starts::scalar_in;
 use crate::interpreter::Atom;
-use crate::model::{Action, EntityId, Kind, Multiplicity, Stmt, StmtKind, Type};
+use crate::model::{Action, EntityId, Kind, Multiplicity, Stmt, StmtKind, Type, entity_named};
 
 /// How many different opaque values a client passes.
 pub const VALUES: u32 = 2;

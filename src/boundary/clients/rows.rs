@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::moves::{VALUES, in_both};
 use super::world::World;
 use crate::boundary::pair::ordered;
-use crate::boundary::partition::{Version, field_named};
+use crate::boundary::partition::Version;
 use crate::boundary::starts::scalar_in;
 use crate::interpreter::{Atom, Fact, Object, Store, broken_rules};
-use crate::model::{EntityId, FieldId, Kind, Relation};
+use crate::model::{EntityId, FieldId, Kind, Relation, field_named};
 
 /// How many links are followed to the rows that a row needs.
 const LONGEST_CHAIN: usize = 4;

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::boundary::pair::Pair;
-use crate::boundary::partition::entity_named;
 use crate::findings::{Warning, WarningKind};
-use crate::model::Relation;
+use crate::model::{Relation, entity_named};
 use crate::verify::{ActionContext, Decision, SpecContext};
 
 /// `commit` says whether both versions can commit, and `emptied` is from [`emptied`].
