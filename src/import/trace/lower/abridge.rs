@@ -106,7 +106,7 @@ fn operands(kind: &EventKind) -> Vec<Term> {
 }
 
 /// These terms and their ingredients, all without negation. It looks only into those that `opens`.
-fn reachable(
+pub(super) fn reachable(
     trace: &Trace,
     mut pending: Vec<Term>,
     opens: impl Fn(Term) -> bool,

@@ -11,9 +11,10 @@ use super::loosen::is_unknown;
 use super::private::eliminate;
 use super::sites::Sites;
 use super::step::{Step, StepKind};
+use super::weaken::weaken;
 use crate::import::ruby::{Line, sym};
 use crate::import::trace::truth_tables::tests::holds;
-use crate::import::trace::{Site, Sort, Tables, Term, Trace};
+use crate::import::trace::{Op, Site, Sort, Tables, Term, Trace};
 
 fn steps(guards: impl IntoIterator<Item = Vec<Term>>) -> Vec<Step> {
     let step = |(guard, position)| Step {
@@ -142,4 +143,19 @@ fn a_guard_that_states_its_rows_means_the_same() {
         stated += usize::from(after && !before);
     }
     assert!(stated > 50, "{stated}");
+}
+
+#[test]
+fn an_unknown_that_a_query_reads_is_still_required() {
+    let mut trace = Trace::new(Tables::default());
+    let [is_blank, is_allowed] = [(); 2].map(|()| trace.unknown(Sort::Bool));
+    let is_taken = trace.node(Op::Filled, Sort::Bool, &[is_blank]);
+    let mut steps = steps([vec![], vec![], vec![]]);
+    for (step, condition) in steps.iter_mut().zip([is_allowed, !is_blank, !is_taken]) {
+        let is_void = true;
+        step.kind = StepKind::Require { condition, is_void };
+    }
+    weaken(&mut trace, &mut steps);
+    let required = Vec::from_iter(steps.iter().flat_map(Step::operands));
+    assert_eq!(required, [Term::TRUE, !is_blank, !is_taken]);
 }

@@ -5,36 +5,37 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::loosen::{ingredients, is_unknown};
+use super::abridge::reachable;
+use super::loosen::is_unknown;
 use super::step::{Step, StepKind};
 use crate::import::trace::{Term, Trace};
 
 pub fn weaken(trace: &mut Trace, steps: &mut [Step]) {
-    let (mut pending, mut needed) = (Vec::new(), FxHashSet::default());
-    for step in steps.iter() {
+    let (mut stops, mut others) = (Vec::new(), Vec::new());
+    for step in steps {
         if !matches!(step.kind, StepKind::Require { is_void: true, .. }) {
-            pending.extend(step.guard.iter().copied().chain(step.operands()));
-        }
-    }
-    while let Some(term) = pending.pop() {
-        if needed.insert(term.positive()) {
-            pending.extend(ingredients(trace, term));
+            others.extend(step.guard.iter().copied().chain(step.operands()));
+        } else if let StepKind::Require { condition, .. } = &mut step.kind {
+            stops.push((condition, &mut step.guard));
         }
     }
     let mut weakening = Weakening {
-        needed,
+        needed: reachable(trace, others, |_| true),
         done: FxHashMap::default(),
     };
-    for step in steps {
-        if let StepKind::Require {
-            condition,
-            is_void: true,
-        } = &mut step.kind
-        {
-            *condition = weakening.weaker(trace, *condition);
-            for literal in &mut step.guard {
-                *literal = !weakening.weaker(trace, !*literal);
-            }
+    // A query that stays keeps its unknowns, so what is required of those must stay too.
+    let mut left = Vec::new();
+    for (condition, guard) in &stops {
+        let ways_on = guard.iter().map(|&it| !it).chain([**condition]);
+        left.extend(ways_on.map(|it| weakening.weaker(trace, it)));
+    }
+    let left = reachable(trace, left, |_| true).into_iter();
+    (weakening.needed).extend(left.filter(|&it| is_unknown(trace, it)));
+    weakening.done.clear();
+    for (condition, guard) in stops {
+        *condition = weakening.weaker(trace, *condition);
+        for literal in guard {
+            *literal = !weakening.weaker(trace, !*literal);
         }
     }
 }
