@@ -15,8 +15,8 @@ pub enum Role {
     Code,
     /// Under `lib`. It is loaded only if something names or requires it.
     Library,
-    /// Under `lib`, where generators keep theirs. It is code only if it has the constant that its
-    /// path names.
+    /// Where generators keep theirs. It is code only if it has the constant that its path names,
+    /// or is required by name.
     Sample,
     Task,
     Template,
@@ -47,7 +47,6 @@ pub fn holds_samples(parts: &[&str]) -> bool {
     matches!(
         parts,
         ["app", "assets" | "javascript" | "views", ..]
-            | ["generators", ..]
             | ["lib", "generators" | "templates" | "assets", ..]
     )
 }
@@ -82,6 +81,7 @@ pub fn role(parts: &[&str], is_main: bool) -> Option<Role> {
         ["config", "routes.rb"] => Role::Routes,
         ["config", "routes", ..] => Role::RoutesPart,
         ["lib", ..] if holds_samples(parts) => Role::Sample,
+        ["generators", ..] if !is_main => Role::Sample,
         _ if holds_samples(parts) => return None,
         ["app", ..] => Role::Code,
         ["lib", "tasks", ..] => Role::Task,

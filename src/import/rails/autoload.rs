@@ -62,20 +62,20 @@ pub(super) fn autoloaded(files: &Files, sources: &Sources) -> Vec<FileId> {
 
 /// The files under `lib`, if the configuration puts it on a path from which any may be loaded.
 pub(super) fn libraries_on_the_path(files: &Files, sources: &Sources) -> Vec<FileId> {
-    let (mut is_on_the_path, mut ignored) = (false, Vec::new());
+    let (mut is_eager, mut is_lazy, mut ignored) = (false, false, Vec::new());
     for tree in configuration(files, sources) {
         tree.walk(&mut |node| {
             let Kind::Call(call) = &node.kind else {
                 return;
             };
+            let names_lib = || folders_in(tree).iter().any(|it| it == "lib");
             match &*call.name.text() {
                 "autoload_lib" | "autoload_lib_once" => {
-                    is_on_the_path = true;
+                    is_eager = true;
                     ignored.extend(texts_in(node));
                 }
-                "autoload_paths" | "autoload_once_paths" | "eager_load_paths" | "paths" => {
-                    is_on_the_path |= folders_in(tree).iter().any(|it| it == "lib");
-                }
+                "eager_load_paths" | "paths" => is_eager |= names_lib(),
+                "autoload_paths" | "autoload_once_paths" => is_lazy |= names_lib(),
                 _ => {}
             }
         });
@@ -84,9 +84,8 @@ pub(super) fn libraries_on_the_path(files: &Files, sources: &Sources) -> Vec<Fil
     let mut all = files.with_role(Role::Library);
     all.retain(|&file| {
         let below = sources[file].path.strip_prefix("lib/");
-        // What doesn't parse, as a generator's template, is nothing that Rails loads unasked.
-        is_on_the_path
-            && sources[file].tree.is_some()
+        // A lazy path may hold what is no Ruby, as a template. That is an error once it is named.
+        (is_eager || is_lazy && sources[file].tree.is_some())
             && below.is_none_or(|path| !ignored.iter().any(|it| is_under(path, it)))
     });
     all

@@ -29,7 +29,8 @@ pub fn install(machine: &mut Machine, roles: &Rc<Vec<(FileId, Role)>>) {
         let folder = if is_on_load_path { "/lib" } else { "" };
         match ending(m, args.at(0)) {
             Some(ending) => load(m, &files, |path, role| {
-                (is_code(role) || role == Role::Initializer && args.name_at(0).is_some())
+                let is_by_name = matches!(role, Role::Initializer | Role::Sample);
+                (is_code(role) || is_by_name && args.name_at(0).is_some())
                     && path.ends_with(&format!("{folder}{ending}"))
             }),
             None => {

@@ -117,6 +117,23 @@ fn broken_ruby_is_reported_with_its_place() {
     assert!(output.stderr.contains(&place), "{}", output.stderr);
 }
 
+#[test]
+fn a_broken_library_is_an_error_only_where_rails_would_load_it() {
+    let code_with = |line: &str, model: &str| {
+        let project = copy_of("forum");
+        let class = format!("class Application < Rails::Application\n  config.{line}\nend\n");
+        project.write("shop/config/application.rb", &class);
+        project.write("shop/lib/sketch.rb", "class <%= name %>\nend\n");
+        project.write("shop/app/models/plain.rb", model);
+        project.coexec(IMPORT).code
+    };
+    let lazy = "autoload_paths << 'lib'";
+    assert_eq!(code_with("autoload_lib(ignore: [])", ""), 2);
+    assert_eq!(code_with("eager_load_paths << 'lib'", ""), 2);
+    assert_eq!(code_with(lazy, "class Plain < Sketch; end"), 2);
+    assert_eq!(code_with(lazy, ""), 0);
+}
+
 fn with_unread_code() -> Project {
     let project = copy_of("forum");
     project.edit(CONTROLLER, "redirect_to users_path", "Archiver.store(user)");
