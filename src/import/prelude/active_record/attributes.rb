@@ -135,6 +135,14 @@ module ActiveRecord
         names.each do |name|
           holder.define_method("#{name}=") { |value| new_record? ? super(value) : raise(ReadonlyAttributeError) }
         end
+        # An association may leave a key that doesn't change unwritten.
+        %i[write_attribute _write_attribute].each do |writer|
+          holder.define_method(writer) do |name, value|
+            raise ReadonlyAttributeError if !new_record? && __readonly?(name) && Coexec.maybe
+
+            super(name, value)
+          end
+        end
       end
 
       def serialize(name, *, **)

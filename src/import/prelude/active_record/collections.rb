@@ -453,13 +453,20 @@ module ActiveRecord
       if block
         super
       elsif loaded? && @association.options[:inverse_of]
-        __find_loaded(scope.find(*ids))
+        __find_loaded(ids.size == 1 ? ids[0] : ids)
       else
         scope.find(*ids)
       end
     end
 
-    def __find_loaded(found) = found.is_a?(Array) ? found : records.detect { |record| record == found } || found
+    # It asks the loaded records, whatever has become of their rows.
+    #: (untyped) -> (Base | Array[Base])
+    def __find_loaded(id)
+      return records.detect { |record| record.id.to_s == id.to_s } || raise(RecordNotFound) unless Coexec.list?(id)
+
+      Coexec.maybe ? records.__some : raise(RecordNotFound)
+    end
+
     def new(attributes = nil, &block) = @association.build(attributes, &block)
     alias build new
     def create(attributes = nil, &block) = @association.create(attributes, false, &block)

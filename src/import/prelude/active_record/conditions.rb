@@ -104,6 +104,14 @@ module ActiveRecord
       def holds?(_model, row) = Coexec.some?(Coexec.intersection(row, @rows.call))
     end
 
+    # What `none` adds. Once it is taken off, most methods still find nothing, but a subquery finds every row.
+    class Nothing < Among
+      def initialize = super { Coexec.no_rows }
+
+      #: (Array[Symbol]) -> Condition
+      def dropping(parts) = parts.include?(:where) ? Unknown.new : self
+    end
+
     # The rows that an association's key leads to.
     class Keyed < Among
       attr_reader :columns

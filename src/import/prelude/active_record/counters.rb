@@ -30,6 +30,14 @@ module ActiveRecord
       polymorphic? ? Coexec.models.select(&:base_class?) : [*klass]
     end
 
+    # Before Rails 7.1 a counter is read-only, if its model could be found when the key was declared.
+    #: () -> void
+    def __guard_counter
+      counters.each do |model, column|
+        model.instance_variable_set(:@__maybe_readonly, [*Coexec.setting(model, :@__maybe_readonly), column])
+      end
+    end
+
     #: () -> void
     def recount
       counters.each do |model, column|

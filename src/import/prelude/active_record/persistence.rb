@@ -189,8 +189,8 @@ module ActiveRecord
     alias update_attributes update
     def update!(attributes) = __with_status { assign_attributes(attributes).then { save! } }
     alias update_attributes! update!
-    def update_attribute(name, value) = __assign(name, value).then { save(validate: false) }
-    def update_attribute!(name, value) = __assign(name, value).then { save!(validate: false) }
+    def update_attribute(name, value) = __assign(__writable(name), value).then { save(validate: false) }
+    def update_attribute!(name, value) = __assign(__writable(name), value).then { save!(validate: false) }
     def update_column(name, value, **options) = update_columns(name => value, **options)
 
     def update_columns(attributes)
@@ -200,11 +200,26 @@ module ActiveRecord
       Coexec.setting(self, :@__before_update_columns)&.call
       pairs = attributes.__pairs.transform_keys { |name| Coexec.classes(self).first.__column_for(name) }
       pairs = __with_stamps(pairs) if Coexec.rails_version >= 81 && pairs.__certain_keys.key?("touch")
+      pairs.each_key { |name| __writable(name) } if __has_readonly?
       pairs.__certain_keys.each { |name, value| __write_saved(name, value) }
       __columns.each { |name| __write_saved(name, Coexec.unknown) if Coexec.maybe } if pairs.__open?
       __update_at_once(pairs)
       Coexec.some?(@__row)
     end
+
+    #: () -> boolish
+    def __has_readonly? = Coexec.setting(self, :@__readonly) || Coexec.setting(self, :@__maybe_readonly)
+
+    #: (untyped) -> boolish
+    def __readonly?(name)
+      return Coexec.maybe unless Coexec.known?(name)
+
+      Coexec.setting(self, :@__readonly)&.include?(name.to_s) ||
+        (Coexec.setting(self, :@__maybe_readonly)&.include?(name.to_s) && Coexec.maybe)
+    end
+
+    #: (untyped) -> untyped
+    def __writable(name) = __has_readonly? && __readonly?(name) ? raise(ActiveRecordError) : name
 
     # If the database refuses them, the record holds values that its row doesn't, and takes them for saved.
     #: (Hash[String, untyped]) -> void
@@ -252,6 +267,7 @@ module ActiveRecord
       raise ActiveRecordError unless persisted?
       raise ReadOnlyRecord if readonly? && Coexec.patched?(70 => 3)
 
+      __stamped_by_touch(names).each { |name| __writable(name) } if __has_readonly? && Coexec.rails_version >= 71
       __with_status do
         Coexec.recursive(self, true) { run_callbacks(:touch) { __touch_row(__stamped_by_touch(names)) } }
       end

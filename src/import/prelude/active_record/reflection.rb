@@ -72,6 +72,7 @@ module ActiveRecord
                   klass.__default_scopes.empty? && !options[:primary_key]
       @affects_parent = affects_parent?
       @counters = counters
+      __guard_counter if belongs_to? && !polymorphic? && Coexec.rails_version < 71
       @may_take_off = may_take_off?
     end
 

@@ -27,12 +27,15 @@ module ActiveRecord
       __spawn.tap { |copy| copy.instance_variable_set(:@__conditions, copy.__conditions + conditions) }
     end
 
-    # With other conditions, an association's relation may find rows that are not its owner's.
+    # With other conditions, an association's relation may find rows that are not its owner's. A new owner's
+    # is `none` too.
     #: (Array[Conditions::Condition]) -> Relation
     def __holding(conditions)
       copy = __setting(:@__conditions, conditions)
-      copy.instance_variable_set(:@strays, true) if @association && !(__conditions - conditions).empty?
-      copy
+      return copy if !@association || (__conditions - conditions).empty?
+
+      copy.instance_variable_set(:@strays, true)
+      @association.owner.new_record? ? copy.having : copy
     end
 
     def __setting(slot, value) = __spawn.tap { |copy| copy.instance_variable_set(slot, value) }
@@ -111,7 +114,7 @@ module ActiveRecord
 
     def all = __spawn
     alias spawn all
-    def none = __with(Conditions::Among.new { Coexec.no_rows })
+    def none = __with(Conditions::Nothing.new)
 
     #: (untyped) -> Relation
     def limit(count) = (Coexec.known?(count) && count == 0 ? having : self).__setting(:@limit, count)
@@ -220,11 +223,11 @@ module ActiveRecord
     def unscoped(&block) = klass.unscoped(&block)
 
     def or(other)
-      if other.is_a?(Relation) && !Coexec.data?(other)
-        __spawn.__holding([Conditions::Either.new(__spawn.__conditions, other.__spawn.__conditions)])
-      else
-        invert_where
-      end
+      return invert_where if !other.is_a?(Relation) || Coexec.data?(other)
+
+      sides = [__spawn.__conditions, other.__spawn.__conditions]
+      is_none = sides.all? { |side| side.any?(Conditions::Nothing) }
+      __spawn.__holding(is_none ? sides[1] : [Conditions::Either.new(*sides)])
     end
 
     def and(other)

@@ -83,3 +83,14 @@ class Pinboard < ActiveRecord::Base
   has_many :loose, -> { where(pinned: false) }, through: :user, source: :pins
   has_many :every, -> { unscope(where: :pinned) }, through: :user, source: :pins
 end
+class Finder < ActiveRecord::Base
+  self.table_name = "users"
+  has_many :posts, foreign_key: :user_id, inverse_of: :user
+end
+class Tally < ActiveRecord::Base
+  self.table_name = "users"
+end
+class Tallied < ActiveRecord::Base
+  self.table_name = "profiles"
+  belongs_to :user, class_name: "Tally", counter_cache: :score, optional: true
+end
