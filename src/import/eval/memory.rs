@@ -95,7 +95,7 @@ impl Machine {
     }
 
     /// Whether it may be there before and after the innermost loop.
-    fn is_watched(&self, id: ObjId) -> bool {
+    pub(super) fn is_watched(&self, id: ObjId) -> bool {
         self.run.watches.last().is_some_and(|watch| {
             id.0 < watch.floor
                 || self

@@ -184,6 +184,8 @@ pub struct Slots {
     prototype: Sym,
     /// The row for which an element was made from its prototype.
     taken_for: Sym,
+    /// Marks an object that was made from a pattern.
+    is_copy: Sym,
     hoisted: Sym,
     is_shuffled: Sym,
 }
@@ -214,6 +216,7 @@ impl Machine {
                 population: sym("%population"),
                 prototype: sym("%prototype"),
                 taken_for: sym("%taken for"),
+                is_copy: sym("%is copy"),
                 hoisted: sym("%hoisted"),
                 is_shuffled: sym("@is_shuffled"),
             },

@@ -180,6 +180,7 @@ impl Mapper for Instantiator {
             let value = machine.get_to_copy(id, name);
             object.0.push((name, self.value(machine, &value)));
         }
+        object.set(machine.slots.is_copy, Value::TRUE);
         self.instance.parts.push(Part {
             id: copy,
             prototype: id,

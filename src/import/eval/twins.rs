@@ -221,15 +221,61 @@ impl Machine {
     pub(super) fn newer_than_twin(&mut self, id: ObjId, slot: Sym) -> Option<Value> {
         let stamp = *self.twins.stamps.get(&slot)?;
         // A pattern is read only to make an element, which looks for itself.
-        if self.is_pattern(id) || !self.is_out_of_date(id, stamp) {
+        if self.is_pattern(id) || !self.is_out_of_date(id, stamp) || self.has_last_write(id, stamp)
+        {
             return None;
         }
         let newer = self.take_again(id, slot);
-        if newer.is_none() {
-            tracing::debug!(%slot, at = %self.whereabouts(), "out of date");
-            self.gap(OUT_OF_DATE, None);
+        match &newer {
+            Some(value) => self.catch_up((id, slot), stamp, value),
+            None => {
+                tracing::debug!(%slot, at = %self.whereabouts(), "out of date");
+                self.gap(OUT_OF_DATE, None);
+            }
         }
         newer
+    }
+
+    /// So that two reads with no write between them agree. A loop would take it for a write.
+    fn catch_up(&mut self, (id, slot): Slot, stamp: Sym, value: &Value) {
+        let is_hoisted = (self.run.heap.own.get(id)).is_none_or(|it| self.is_hoisted(it));
+        if !is_hoisted && !self.is_watched(id) {
+            let last = self.last_stamp(id, stamp);
+            self.run.heap.own.set(id, slot, value.clone());
+            self.run.heap.own.set(id, stamp, last);
+        }
+    }
+
+    /// That of the last write to any twin, as each goes through to the first prototype.
+    fn last_stamp(&mut self, mut id: ObjId, stamp: Sym) -> Value {
+        while let Some(prototype) = self.peek(id, self.slots.prototype).object() {
+            id = prototype;
+        }
+        self.peek(id, stamp)
+    }
+
+    /// Then it is up to date, though a pattern that it came by is not.
+    fn has_last_write(&mut self, id: ObjId, stamp: Sym) -> bool {
+        let (own, last) = (self.peek(id, stamp), self.last_stamp(id, stamp));
+        own == last && last.alternatives().all(|it| *it.1 != Value::Unset)
+    }
+
+    /// Whether two objects are one, which two copies of elements may be.
+    pub(super) fn same_object(&mut self, a: &Value, b: &Value) -> Term {
+        let (&Value::Object(first, own), &Value::Object(second, theirs)) = (a, b) else {
+            return Term::FALSE;
+        };
+        if first == second {
+            return Term::TRUE;
+        }
+        let [own, theirs] = [own, theirs].map(|it| self.classes.members(it));
+        let is_alike = own.iter().any(|it| theirs.contains(it));
+        let marks = [self.slots.is_copy, self.slots.prototype];
+        let mut is_copy = |id| marks.iter().any(|&it| self.peek(id, it) != Value::Unset);
+        match is_alike && is_copy(first) && is_copy(second) {
+            true => self.unknown_truth(),
+            false => Term::FALSE,
+        }
     }
 
     /// A summary that makes an element holds only where the pattern's prototypes have stamps for the same slots.

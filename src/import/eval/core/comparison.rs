@@ -18,7 +18,7 @@ pub fn install(machine: &mut Machine) {
     machine.native_on_choice(object, "equal?", |m, this, args| {
         Ok(Value::Bool(m.test(this, |m, a| {
             m.test(args.at(0), |m, b| match (a.object(), b.object()) {
-                (Some(a), Some(b)) => Term::truth(a == b),
+                (Some(_), Some(_)) => m.same_object(a, b),
                 _ => m.equal(a, b),
             })
         })))
@@ -110,12 +110,13 @@ impl Machine {
                 }
             }
             (Value::Object(..), Value::Object(..)) => {
-                let [a, b] = [a, b].map(|it| self.slot(it, self.slots.row));
-                self.test(&a, |this, a| {
-                    this.test(&b, |this, b| {
-                        a.term()
-                            .zip(b.term())
-                            .map_or(Term::FALSE, |(a, b)| this.same_row(a, b))
+                let [first, second] = [a, b].map(|it| self.slot(it, self.slots.row));
+                self.test(&first, |this, first| {
+                    this.test(&second, |this, second| {
+                        match first.term().zip(second.term()) {
+                            Some((first, second)) => this.same_row(first, second),
+                            None => this.same_object(a, b),
+                        }
                     })
                 })
             }
