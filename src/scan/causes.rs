@@ -3,7 +3,7 @@
 use super::rows::entity_of;
 use super::{Scan, in_code};
 use crate::findings::{ChangeKind, Check, Counterexample, Location, Step};
-use crate::import::inventory::{Association, CALLS_NIL, Dependent, Key, RAISES, Rule};
+use crate::import::inventory::{Association, CALLS_NIL, Dependent, Key, RAISES, Rule, RuleKind};
 
 /// A violated check, with its cause.
 pub struct Offence<'a> {
@@ -144,6 +144,21 @@ impl Scan {
             lapse,
             step,
         })
+    }
+
+    /// The association by which a run's line clears a key that must be set, for want of a `dependent:`.
+    pub(super) fn clearing<'a>(&'a self, offence: &Offence<'a>) -> Option<&'a Association> {
+        let is_needed = |it: &&Rule| matches!(it.kind, RuleKind::NotNull | RuleKind::Present);
+        let rule =
+            (offence.rule.filter(is_needed)).filter(|_| matches!(offence.cause, Cause::Write))?;
+        let line = self.listings.line(&offence.place);
+        let is_emptied = |it: &&Association| {
+            let mut removals = [".delete", ".clear", " ="].iter();
+            it.dependent.is_none()
+                && removals.any(|how| line.contains(&format!("{}{how}", it.name)))
+        };
+        let key = self.inventory.first_column(rule)?.key()?;
+        key.associations.iter().find(is_emptied)
     }
 
     /// Whether a step's line deletes rows without loading them, or the database does.

@@ -33,10 +33,17 @@ impl Scan {
             .before
             .iter()
             .filter(|row| teller.cast.contains(row.id.as_str()));
+        let clearing = self.clearing(offence).map(|it| Caveat {
+            what: format!(
+                "has no `dependent:`, so `{}` clears the keys of rows that it loses",
+                it.name
+            ),
+            location: self.locate(&it.place),
+        });
         Story {
             action: offence.check.action.clone(),
             given: given.map(|row| teller.described(row)).collect(),
-            steps: teller.steps(),
+            steps: clearing.into_iter().chain(teller.steps()).collect(),
             outcome: teller.outcome(),
         }
     }

@@ -152,6 +152,9 @@ impl Scan {
                 Lapse::Narrowed(_) => "put the `dependent:` on an association that has every row",
                 Lapse::Deferred(_) => "see that the code copes with such rows meanwhile",
             },
+            _ if self.clearing(offence).is_some() => {
+                "give the association a `dependent:`, or use `destroy_all`"
+            }
             (
                 Cause::Write,
                 Some(RuleKind::NotNull | RuleKind::UniqueIndex | RuleKind::ForeignKey),

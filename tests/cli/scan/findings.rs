@@ -134,3 +134,24 @@ fn a_parameter_can_be_any_id_and_a_session_hardly() {
     let places = Vec::from_iter(findings.iter().map(place));
     assert_eq!(places, ["app/controllers/notes_controller.rb:3"]);
 }
+
+#[test]
+fn a_commit_callback_that_asks_first_calls_nothing_on_nil() {
+    let project = application("guarded_commit_callback");
+    let crashes = |code| {
+        let findings = scan(&project, "--all --action Account.destroy", code);
+        findings.iter().filter(|it| it["kind"] == "crash").count()
+    };
+    assert_eq!(crashes(0), 0);
+    project.edit("app/models/models.rb", " if holder", "");
+    assert_eq!(crashes(0), 1);
+}
+
+#[test]
+fn an_association_that_clears_a_needed_key_is_named() {
+    let findings = scan(&application("cleared_key"), "", 1);
+    let finding = on(&findings, "Token.owner.not_null");
+    assert_eq!(place(finding), "app/controllers/owners_controller.rb:2");
+    let first = &finding["story"]["steps"][0];
+    assert_eq!(place(first), "app/models/models.rb:2");
+}
