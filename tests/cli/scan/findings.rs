@@ -155,3 +155,13 @@ fn an_association_that_clears_a_needed_key_is_named() {
     let first = &finding["story"]["steps"][0];
     assert_eq!(place(first), "app/models/models.rb:2");
 }
+
+#[test]
+fn a_named_action_is_read_past_a_long_save_inside_another() {
+    let flags = "--all --no-fixes --action NotesController#create";
+    let findings = scan(&application("long_inner_save"), flags, 1);
+    let unread = on(&findings, "code that is too long to follow to its end");
+    assert_eq!(place(unread), "app/models/models.rb:7");
+    let orphans = on(&findings, "Note.tag.resolves");
+    assert_eq!(orphans["ways_in"][0]["action"], "NotesController#create");
+}
