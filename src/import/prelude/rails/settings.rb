@@ -43,7 +43,8 @@ module Coexec
     return unless booting?
 
     is_whole = !data?(path) && path.instance_of?(SourcePath)
-    within = is_whole ? path.__parts.join("/") : ending(path)&.then { |own| own.delete_prefix("/") if own.start_with?("/config/") }
+    last = ending(path) unless is_whole
+    within = is_whole ? path.__parts.join("/") : (last.delete_prefix("/") if last&.start_with?("/config/"))
     settings_in(within) if known?(within) && within&.end_with?(".yml", ".yaml")
   end
 
