@@ -122,6 +122,9 @@ fn a_broken_library_is_an_error_only_where_rails_would_load_it() {
     let code_with = |line: &str, model: &str| {
         let project = copy_of("forum");
         let class = format!("class Application < Rails::Application\n  config.{line}\nend\n");
+        for folder in ["shop/config", "shop/lib"] {
+            fs::create_dir_all(project.path().join(folder)).unwrap();
+        }
         project.write("shop/config/application.rb", &class);
         project.write("shop/lib/sketch.rb", "class <%= name %>\nend\n");
         project.write("shop/app/models/plain.rb", model);
