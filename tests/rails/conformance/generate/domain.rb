@@ -62,6 +62,7 @@ module Conformance
     def table = singular.pluralize
     def classes = [name, *subclasses]
     def columns_of(*types) = columns.select { |column| types.include?(column.type) }
+    def read_only = plain_keys.first || columns.first
     def plain_keys = keys.reject(&:polymorphic)
     def association(name) = associations.find { |each| each.name == name }
     def inspect = name

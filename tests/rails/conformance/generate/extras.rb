@@ -6,7 +6,8 @@ module Conformance
     GEMS = %i[pundit paranoia discard aasm].freeze
     PERCENTAGES = { pundit: 10, paranoia: 10, discard: 10, aasm: 10, engine: 8, pack: 5, load_path: 6, decorator: 6,
                     task: 6, channel: 6, mailbox: 4, migrations: 5, structure: 4, one_of_many: 5, merges: 10,
-                    virtual: 4, rescued_cascade: 4, counters: 5, typed_source: 5, rarities: 10 }.freeze
+                    virtual: 4, rescued_cascade: 4, counters: 5, typed_source: 5, rarities: 10,
+                    none: 4, read_only_column: 4, identity: 4 }.freeze
 
     class << self
       # The version of each gem that is installed.

@@ -19,7 +19,7 @@ module Conformance
       @declarations = [@model.columns_of(:enum).map { |column| column_enum(column) },
                        (default_scope if @dice.chance(@domain.has?(:merges) ? 45 : 8)),
                        (virtual if @domain.has?(:virtual)), (counter_rules if @domain.has?(:counters)),
-                       (natural_key if @model.natural?), bare_key,
+                       (read_only if @domain.has?(:read_only_column)), (natural_key if @model.natural?), bare_key,
                        @model.attachments.map { |each| "#{each.macro} :#{each.name}" },
                        Array.new(@dice.roll(0..2)) { |number| scope("subset#{number}") },
                        @validations.draw(@dice.weighted(0 => 4, 1 => 4, 2 => 2))]
@@ -73,6 +73,12 @@ module Conformance
 
     # A counter is in the spec only if a rule reads it.
     def counter_rules = @model.counters.map { |name| "validates :#{name}, presence: true" }
+
+    def read_only
+      part = @model.read_only
+      names = [part.is_a?(Key) ? part.column : part.name, *('updated_at' if @model.timestamps && @dice.chance(40))]
+      "attr_readonly #{names.map { |name| ":#{name}" }.join(', ')}"
+    end
 
     def virtual = ['attribute :spared, :boolean', 'attribute :mood, :integer', enum(:mood, calm: 0, rash: 1)]
     def column_enum(column) = enum(column.name, LABELS.to_h { |label| [label, column.stored(label)] })

@@ -7,6 +7,9 @@ require_relative 'records'
 require_relative 'collections'
 require_relative 'merges'
 require_relative 'rarities'
+require_relative 'nothing'
+require_relative 'read_only_columns'
+require_relative 'identity'
 require_relative 'attributes'
 require_relative 'record_writes'
 require_relative 'collection_writes'
@@ -29,6 +32,9 @@ module Conformance
     include Collections
     include Merges
     include Rarities
+    include Nothing
+    include ReadOnlyColumns
+    include Identity
     include Attributes
     include RecordWrites
     include CollectionWrites
@@ -56,7 +62,10 @@ module Conformance
                aasm: { writes: { fire_event: 55 }, tests: { machine_test: 8 }, refinements: { in_state: 5 } },
                pundit: { writes: { authorized_write: 40, scoped_write: 20 }, tests: { policy_test: 6 } },
                merges: { writes: { write_merged: 120 } }, virtual: { writes: { write_unless_spared: 30 } },
-               rescued_cascade: { writes: { rescue_cascade: 25 } }, rarities: { writes: { write_rarely: 70 } } }.freeze
+               rescued_cascade: { writes: { rescue_cascade: 25 } }, rarities: { writes: { write_rarely: 70 } },
+               none: { writes: { write_to_nothing: 50 }, refinements: { nothing: 4 } },
+               read_only_column: { writes: { write_read_only_column: 50 } },
+               identity: { writes: { write_by_identity: 50 } } }.freeze
 
     def initialize(dice, domain)
       @dice = dice
