@@ -206,11 +206,11 @@ module ActiveRecord
     end
 
     def ==(other)
-      return true if equal?(other)
       return false unless other.is_a?(Base)
+      return Coexec.same?(self, other) unless new_record? || other.new_record?
 
       # One that isn't saved may have been given an id.
-      new_record? || other.new_record? ? !id.nil? && !other.id.nil? && Coexec.maybe : Coexec.same?(self, other)
+      equal?(other) || (!id.nil? && !other.id.nil? && Coexec.maybe)
     end
     alias eql? ==
     def blank? = false
