@@ -64,7 +64,7 @@ pub fn work(
         options,
         only: trial.map(|it| &it.actions),
         named: brief.map(|it| it.named.clone()).unwrap_or_default(),
-        hurried: BTreeSet::new(),
+        paces: FxHashMap::default(),
         done: IndexMap::new(),
         turns: FxHashMap::default(),
         for_controllers: Budget::shared_by(seat.count()),
@@ -85,14 +85,24 @@ pub fn work(
     })
 }
 
+/// How much of an action is followed. It goes down a level each time that its steps run out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pace {
+    Full,
+    /// Long cascades, inner saves and loops are cut short.
+    Hurried,
+    /// So are the methods that have been too long. Only a named action is tried without that.
+    Curtailed,
+}
+
 struct Agenda<'a> {
     host: &'a Host,
     options: &'a ImportOptions,
     only: Option<&'a BTreeSet<String>>,
     /// Those that get an ample budget.
     named: BTreeSet<String>,
-    /// Those whose steps have run out in a cascade, or though they were ample.
-    hurried: BTreeSet<String>,
+    /// Of those whose steps have run out in a cascade, or though they were ample.
+    paces: FxHashMap<String, Pace>,
     seat: Seat<Board>,
     done: IndexMap<String, (Way, Evaluated)>,
     /// How often each has been evaluated.
@@ -125,18 +135,25 @@ impl Agenda<'_> {
             Way::Request | Way::Unrouted => &mut self.for_controllers,
             Way::Other | Way::Job | Way::Destroy(_) => &mut self.for_others,
         };
-        let (is_named, is_hurried) = (self.named.contains(&name), self.hurried.contains(&name));
-        machine.set_hurry(is_hurried);
+        let is_named = self.named.contains(&name);
+        let pace = self.paces.get(&name).copied().unwrap_or(Pace::Full);
+        machine.set_hurry(pace != Pace::Full, is_named);
         let ample = &mut Budget::ample();
         let budget = if is_named { ample } else { budget };
         let mut run = |machine: &mut Machine| evaluate(machine, self.host, &name, entry, budget);
-        let evaluated = match is_named && !is_hurried {
+        let evaluated = match is_named && pace != Pace::Curtailed {
             true => machine.afresh(run),
             false => run(machine),
         };
-        if !is_hurried && (machine.needs_hurry() || is_named && machine.is_overdue()) {
+        let is_too_long = is_named && machine.is_overdue();
+        let next = match pace {
+            Pace::Full if is_too_long || machine.needs_hurry() => Some(Pace::Hurried),
+            Pace::Hurried if is_too_long => Some(Pace::Curtailed),
+            _ => None,
+        };
+        if let Some(next) = next {
             self.done.shift_remove(&name);
-            self.hurried.insert(name);
+            self.paces.insert(name, next);
         } else if !machine.is_worth_repeating() || *turns > 1 {
             self.done.insert(name, (entry.way, evaluated));
         }

@@ -15,7 +15,7 @@ pub fn install(machine: &mut Machine) {
         array,
         "__each __each_one each",
         |m, this, args| match args.block {
-            Some(_) => each(m, this, args),
+            Some(_) => m.looping(this, args, |m| each(m, this, args)),
             None => m.call(this, "__enumerator", []),
         },
     );
