@@ -18,6 +18,7 @@ impl Scan {
                     false => Confidence::Low,
                 };
             }
+            _ if self.straddled_owner(offence).is_some() => return Confidence::Low,
             Cause::Deletion(deletion) => match deletion.lapse {
                 Lapse::Deferred(_) => return Confidence::Low,
                 Lapse::Undeclared(_) => !self.looks_at_key(offence, deletion),

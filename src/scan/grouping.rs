@@ -126,7 +126,7 @@ impl Scan {
                 _ => in_code(&check.property_location),
             },
             story: self.story(&first.offence),
-            doubts: doubts(&first.offence),
+            doubts: self.doubts(&first.offence),
             fix: None,
             sql: first.offence.rule.and_then(|rule| self.broken_rows(rule)),
             run: (*run).clone(),
@@ -151,18 +151,29 @@ impl Scan {
             context: self.listings.context(place),
         })
     }
-}
 
-fn doubts(offence: &Offence<'_>) -> Vec<Caveat> {
-    let unread = offence.check.partial.then(|| Caveat {
-        what: "this action has code that was not read, and that may mend the rows".to_owned(),
-        location: in_code(&offence.check.location),
-    });
-    let approximations = offence.run.approximations.iter().map(|it| Caveat {
-        what: it.what.clone(),
-        location: in_code(&it.location),
-    });
-    unread.into_iter().chain(approximations).collect()
+    fn doubts(&self, offence: &Offence<'_>) -> Vec<Caveat> {
+        let straddled = self.straddled_owner(offence).map(|owner| Caveat {
+            what: format!(
+                "the row that is left has to belong to more than one `{}`",
+                self.inventory.class(owner)
+            ),
+            location: offence.place.clone(),
+        });
+        let unread = offence.check.partial.then(|| Caveat {
+            what: "this action has code that was not read, and that may mend the rows".to_owned(),
+            location: in_code(&offence.check.location),
+        });
+        let approximations = offence.run.approximations.iter().map(|it| Caveat {
+            what: it.what.clone(),
+            location: in_code(&it.location),
+        });
+        straddled
+            .into_iter()
+            .chain(unread)
+            .chain(approximations)
+            .collect()
+    }
 }
 
 /// Where lines read the same, ever more goes into the ids: what moving code would change comes last.

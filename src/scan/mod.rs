@@ -9,6 +9,7 @@ mod fixes;
 mod grouping;
 mod guards;
 mod listings;
+mod owners;
 mod reproduce;
 mod rows;
 mod sql;

@@ -165,3 +165,27 @@ fn a_named_action_is_read_past_a_long_save_inside_another() {
     let orphans = on(&findings, "Note.tag.resolves");
     assert_eq!(orphans["ways_in"][0]["action"], "NotesController#create");
 }
+
+#[test]
+fn a_named_action_is_read_for_one_turn_of_a_long_loop() {
+    let flags = "--all --no-fixes --action NotesController#create";
+    let findings = scan(&application("long_loop"), flags, 1);
+    let unread = on(
+        &findings,
+        "the later turns of a loop that is too long to follow",
+    );
+    assert_eq!(place(unread), "app/controllers/notes_controller.rb:4");
+    let orphans = on(&findings, "Note.tag.resolves");
+    assert_eq!(orphans["ways_in"][0]["action"], "NotesController#create");
+}
+
+#[test]
+fn a_row_that_would_belong_to_two_accounts_has_low_confidence() {
+    let findings = scan(&application("two_owners"), "--all --no-fixes", 1);
+    let confidence = |rule| {
+        let finding = on(&findings, rule);
+        finding["confidence"].clone()
+    };
+    assert_eq!(confidence("Task.account.resolves"), "low");
+    assert_eq!(confidence("Invoice.account.resolves"), "high");
+}
