@@ -43,13 +43,13 @@ def slips_in(app: Path) -> Iterator[Slip]:
 
 
 def draw(slips: list[Slip], count: int, seed: int) -> list[Slip]:
-    """As many of each kind, as far as there are enough."""
+    """As many of each kind in each application, as far as there are enough."""
     shuffled = random.Random(seed).sample(slips, len(slips))
-    seen: Counter[str] = Counter()
+    seen: Counter[tuple[Path, str]] = Counter()
     turns: list[tuple[int, Slip]] = []
     for slip in shuffled:
-        seen[slip.kind] += 1
-        turns.append((seen[slip.kind], slip))
+        seen[slip.app, slip.kind] += 1
+        turns.append((seen[slip.app, slip.kind], slip))
     return [slip for _, slip in sorted(turns, key=lambda turn: turn[0])[:count]]
 
 
@@ -92,11 +92,12 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--timeout", default="3", help="for each check")
+    parser.add_argument("--only", action="append", help="try only this application's share of the draw")
     args = parser.parse_args()
     drawn = draw([slip for app in args.apps for slip in slips_in(app)], args.count, args.seed)
     command = [str(args.coexec.resolve()), "scan", f"--timeout={args.timeout}"]
     for app in args.apps:
-        own = [slip for slip in drawn if slip.app == app]
+        own = [slip for slip in drawn if slip.app == app and app.name in (args.only or [app.name])]
         for slip, result in try_slips(command, app, own) if own else []:
             place = f"{slip.path}:{slip.line}"
             print(result, slip.kind, app.name, place, slip.old.strip(), sep="\t", flush=True)

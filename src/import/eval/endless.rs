@@ -53,6 +53,9 @@ impl Machine {
         key: Key,
         call: impl FnOnce(&mut Self) -> Eval,
     ) -> Eval {
+        if let Some(ration) = self.ration() {
+            return self.within(ration, call).unwrap_or_else(|| self.give_up());
+        }
         if self.endless.methods.contains(&key) {
             let caller = (key, self.site.map(|it| it.line));
             let longest = self.endless.longest.get(&key).copied().unwrap_or(0);

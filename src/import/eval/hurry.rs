@@ -10,9 +10,24 @@ const MOST_FOR_A_PART: u64 = 125_000;
 const MOST_FOR_A_LOOP: u64 = 500_000;
 const LATER_TURNS: &str = "the later turns of a loop that is too long to follow";
 
+/// A call gets one in so many of the steps that its caller has left, or the least ration if there are as many.
+const RATION: u64 = 3;
+const LEAST_RATION: u64 = 10_000;
+
+/// How much of an action is followed. It goes down a level each time that the steps run out.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Pace {
+    #[default]
+    Full,
+    /// Long cascades, inner saves and loops are cut short.
+    Hurried,
+    /// So is any of the application's methods that would starve its caller.
+    Rationed,
+}
+
 #[derive(Default)]
 pub struct Hurry {
-    is_on: bool,
+    pace: Pace,
     cuts_loops: bool,
     is_needed: bool,
     is_saving: bool,
@@ -20,10 +35,10 @@ pub struct Hurry {
 
 impl Machine {
     /// For the next run.
-    pub fn set_hurry(&mut self, is_on: bool, is_named: bool) {
+    pub fn set_pace(&mut self, pace: Pace, is_named: bool) {
         self.hurry = Hurry {
-            is_on,
-            cuts_loops: is_on && is_named,
+            pace,
+            cuts_loops: pace != Pace::Full && is_named,
             ..Hurry::default()
         };
     }
@@ -35,7 +50,7 @@ impl Machine {
     /// In a hurry, a save inside another is a part.
     pub fn saving(&mut self, save: impl FnOnce(&mut Self) -> Eval) -> Eval {
         let is_nested = std::mem::replace(&mut self.hurry.is_saving, true);
-        let result = match self.hurry.is_on && is_nested {
+        let result = match self.hurry.pace != Pace::Full && is_nested {
             true => self
                 .within(self.share(), save)
                 .unwrap_or_else(|| self.give_up()),
@@ -56,7 +71,11 @@ impl Machine {
         if !self.hurry.cuts_loops || !args.block.as_ref().is_some_and(is_own) {
             return all(self);
         }
-        if let Some(result) = self.within(MOST_FOR_A_LOOP, all) {
+        if let Some(result) = self.within(
+            self.ration()
+                .map_or(MOST_FOR_A_LOOP, |it| it.min(MOST_FOR_A_LOOP)),
+            all,
+        ) {
             return result;
         }
         self.gap(LATER_TURNS, None);
@@ -69,13 +88,19 @@ impl Machine {
         Ok(array.clone())
     }
 
+    /// The steps for a call of one of the application's methods, if they are limited.
+    pub(super) fn ration(&self) -> Option<u64> {
+        let left = self.deadline.saturating_sub(self.steps());
+        (self.hurry.pace == Pace::Rationed).then_some((left / RATION).max(LEAST_RATION))
+    }
+
     fn share(&self) -> u64 {
         (self.deadline.saturating_sub(self.steps()) / SHARE).min(MOST_FOR_A_PART)
     }
 
     /// Whether `part` was followed to its end. If not, it has left no trace.
     pub fn in_time(&mut self, part: impl FnOnce(&mut Self) -> Eval) -> Eval {
-        let result = if self.hurry.is_on {
+        let result = if self.hurry.pace != Pace::Full {
             self.within(self.share(), part)
         } else {
             let result = part(self);

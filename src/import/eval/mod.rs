@@ -73,6 +73,7 @@ pub use core::{last_key, line_of};
 pub use flow::{Dead, Eval};
 pub use handlers::Awaited;
 pub use heap::ObjId;
+pub use hurry::Pace;
 pub use notes::{Gap, Label, Note, NoteKind};
 pub use sources::{Source, Sources};
 pub use value::{DataKind, Item, Many, Value};

@@ -14,7 +14,7 @@ use super::entries::{Entry, Evaluated, Way, evaluate};
 use super::sketch::{Calls, Sketch, add_call};
 use super::store::{Host, Targets, Widening};
 use super::turns::Seat;
-use crate::import::eval::{ClassId, Machine};
+use crate::import::eval::{ClassId, Machine, Pace};
 use crate::import::place::Place;
 use crate::import::{Brief, ImportOptions, ImportProgress};
 
@@ -85,16 +85,6 @@ pub fn work(
     })
 }
 
-/// How much of an action is followed. It goes down a level each time that its steps run out.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Pace {
-    Full,
-    /// Long cascades, inner saves and loops are cut short.
-    Hurried,
-    /// So are the methods that have been too long. Only a named action is tried without that.
-    Curtailed,
-}
-
 struct Agenda<'a> {
     host: &'a Host,
     options: &'a ImportOptions,
@@ -137,18 +127,18 @@ impl Agenda<'_> {
         };
         let is_named = self.named.contains(&name);
         let pace = self.paces.get(&name).copied().unwrap_or(Pace::Full);
-        machine.set_hurry(pace != Pace::Full, is_named);
+        machine.set_pace(pace, is_named);
         let ample = &mut Budget::ample();
         let budget = if is_named { ample } else { budget };
         let mut run = |machine: &mut Machine| evaluate(machine, self.host, &name, entry, budget);
-        let evaluated = match is_named && pace != Pace::Curtailed {
+        let evaluated = match is_named {
             true => machine.afresh(run),
             false => run(machine),
         };
         let is_too_long = is_named && machine.is_overdue();
         let next = match pace {
             Pace::Full if is_too_long || machine.needs_hurry() => Some(Pace::Hurried),
-            Pace::Hurried if is_too_long => Some(Pace::Curtailed),
+            Pace::Hurried if is_too_long => Some(Pace::Rationed),
             _ => None,
         };
         if let Some(next) = next {

@@ -167,7 +167,7 @@ fn a_named_action_is_read_past_a_long_save_inside_another() {
 }
 
 #[test]
-fn a_named_action_is_read_for_one_turn_of_a_long_loop() {
+fn a_named_action_is_read_past_a_long_method_and_for_one_turn_of_a_long_loop() {
     let flags = "--all --no-fixes --action NotesController#create";
     let findings = scan(&application("long_loop"), flags, 1);
     let unread = on(
@@ -175,6 +175,8 @@ fn a_named_action_is_read_for_one_turn_of_a_long_loop() {
         "the later turns of a loop that is too long to follow",
     );
     assert_eq!(place(unread), "app/controllers/notes_controller.rb:4");
+    let unread = on(&findings, "code that is too long to follow to its end");
+    assert_eq!(place(unread), "app/controllers/notes_controller.rb:3");
     let orphans = on(&findings, "Note.tag.resolves");
     assert_eq!(orphans["ways_in"][0]["action"], "NotesController#create");
 }
