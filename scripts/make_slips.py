@@ -62,7 +62,8 @@ def outcome(slip: Slip, report: str) -> str:
         steps = finding.get("story", {}).get("steps", [])
         if any((at["path"], at["line"]) == (slip.path, slip.line) for at in [finding, *steps]):
             return "fails on its line"
-    return "fails elsewhere" if failing else "survives"
+    told = (f"{it['path']}:{it['line']} {it['message']}" for it in failing[:3])
+    return f"fails elsewhere: {'; '.join(told)}" if failing else "survives"
 
 
 def try_slips(command: list[str], app: Path, slips: list[Slip]) -> Iterator[tuple[Slip, str]]:
@@ -100,7 +101,7 @@ def main() -> None:
         own = [slip for slip in drawn if slip.app == app and app.name in (args.only or [app.name])]
         for slip, result in try_slips(command, app, own) if own else []:
             place = f"{slip.path}:{slip.line}"
-            print(result, slip.kind, app.name, place, slip.old.strip(), sep="\t", flush=True)
+            print(slip.kind, app.name, place, slip.old.strip(), result, sep="\t", flush=True)
 
 
 if __name__ == "__main__":

@@ -35,8 +35,8 @@ class SlipsTest(unittest.TestCase):
 
     def test_only_a_failing_finding_catches_a_slip(self):
         def result(line, fails):
-            finding = {"path": "app/models/post.rb", "line": line, "fails": fails}
+            finding = {"path": "app/models/post.rb", "line": line, "fails": fails, "message": "Orphans"}
             return outcome(slips()[0], json.dumps({"findings": [finding], "errors": []}))
 
         results = [result(2, True), result(5, True), result(2, False)]
-        self.assertEqual(results, ["fails on its line", "fails elsewhere", "survives"])
+        self.assertEqual(results, ["fails on its line", "fails elsewhere: app/models/post.rb:5 Orphans", "survives"])
