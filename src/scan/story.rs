@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::causes::{Cause, Offence};
+use super::causes::{Cause, Offence, refused_write};
 use super::rows::entity_of;
 use super::wording::{columns, joined};
 use super::{Scan, in_code};
@@ -40,10 +40,16 @@ impl Scan {
             ),
             location: self.locate(&it.place),
         });
+        let refused = refused_write(offence.check, offence.run).filter(|_| offence.rule.is_some());
+        let refused = refused.map(|step| Caveat {
+            what: "makes a write that the database refuses".to_owned(),
+            location: in_code(&step.location),
+        });
+        let steps = clearing.into_iter().chain(teller.steps()).chain(refused);
         Story {
             action: offence.check.action.clone(),
             given: given.map(|row| teller.described(row)).collect(),
-            steps: clearing.into_iter().chain(teller.steps()).collect(),
+            steps: steps.collect(),
             outcome: teller.outcome(),
         }
     }
@@ -54,8 +60,15 @@ impl Scan {
         let mut cast: IndexSet<_> = run.culprits.iter().map(String::as_str).collect();
         let rows = |id| run.row_before(id).into_iter().chain(run.row_after(id));
         if let Some(rule) = offence.rule {
+            if refused_write(offence.check, run).is_some() {
+                let all = run
+                    .before
+                    .iter()
+                    .filter(|it| self.inventory.is_a(&it.entity, &rule.entity));
+                cast.extend(all.map(|it| it.id.as_str()));
+            }
             let fields = self.inventory.fields(rule);
-            let culprits = run.culprits.iter().flat_map(|id| rows(id.as_str()));
+            let culprits = cast.clone().into_iter().flat_map(rows);
             cast.extend(culprits.flat_map(|row| fields.iter().filter_map(|field| row.link(field))));
         } else {
             let changes = run.steps.iter().flat_map(|step| &step.changes);

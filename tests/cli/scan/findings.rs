@@ -157,6 +157,17 @@ fn an_association_that_clears_a_needed_key_is_named() {
 }
 
 #[test]
+fn a_write_that_the_database_refuses_is_reported_on_its_line() {
+    let findings = scan(&application("refused_write"), "--no-fixes", 1);
+    let finding = on(&findings, "Token.owner.not_null");
+    assert_eq!(place(finding), "app/models/models.rb:7");
+    assert_eq!(finding["story"]["given"][1], "Token#1 (owner_id: Owner#1)");
+    let steps = &finding["story"]["steps"];
+    assert_eq!(place(&steps[0]), "app/models/models.rb:2");
+    assert_eq!(place(&steps[1]), "app/models/models.rb:7");
+}
+
+#[test]
 fn a_named_action_is_read_past_a_long_save_inside_another() {
     let flags = "--all --no-fixes --action NotesController#create";
     let findings = scan(&application("long_inner_save"), flags, 1);
