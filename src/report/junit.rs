@@ -44,8 +44,10 @@ pub fn single_suite<'a>(
     remarks: Vec<Notice<'a>>,
 ) -> String {
     let cases = cases.map(|(name, location, notice)| Case::new(name, location, notice, false));
+    // The top of a repository has no path of its own.
+    let name = Some(paths::in_project(path)).filter(|it| !it.is_empty());
     document(&[Suite {
-        name: paths::in_project(path),
+        name: name.unwrap_or_else(|| ".".to_owned()),
         cases: cases.collect(),
         remarks,
     }])

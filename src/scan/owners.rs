@@ -1,6 +1,6 @@
 //! Runs that need a row to belong to two owners at once, as to two accounts.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Scan;
 use super::causes::{Cause, Offence};
@@ -25,14 +25,20 @@ impl Scan {
             .find(|owner| self.dependents(owner, deletion.key).contains(child))
     }
 
-    /// The tables that both ends of some link are guessed to share a row of.
+    /// The tables that several others are guessed to share a row of with their parents.
     fn owners(&self) -> impl Iterator<Item = &str> {
+        let mut owned: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
         let rules = self.inventory.rules.values();
-        let shared = rules.filter(|it| it.kind == RuleKind::SameOwner);
-        shared.filter_map(|rule| {
-            let column = self.inventory.column(&rule.entity, rule.columns.get(1)?)?;
-            self.inventory.root(column.key()?.targets.first()?)
-        })
+        for rule in rules.filter(|it| it.kind == RuleKind::SameOwner) {
+            let owner = || {
+                let column = self.inventory.column(&rule.entity, rule.columns.get(1)?)?;
+                self.inventory.root(column.key()?.targets.first()?)
+            };
+            if let Some(owner) = owner() {
+                owned.entry(owner).or_default().insert(&rule.entity);
+            }
+        }
+        owned.into_iter().filter(|it| it.1.len() > 1).map(|it| it.0)
     }
 
     /// The tables that a chain of `dependent:` options leads to, by other keys than `skipped`.

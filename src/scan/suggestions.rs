@@ -1,7 +1,7 @@
 //! The text that `coexec init` gives an application's team to start from.
 
 use super::Scan;
-use crate::import::inventory::{Column, ColumnKind, Content};
+use crate::import::inventory::{Column, ColumnKind, Content, Ground};
 use crate::import::underscore;
 
 /// The roles that somebody must have, or nobody can give them to others.
@@ -26,6 +26,8 @@ impl Scan {
             .rules
             .iter()
             .filter(|it| self.guesses.contains(it.0))
+            // Only a scan's verdicts tell which sense of a guard is meant, if either.
+            .filter(|it| it.1.guessed_from != Some(Ground::CommonGuard))
         {
             text += &format!(
                 "  # - {name}  # {}\n",

@@ -147,7 +147,8 @@ impl Scan {
                 "skip this where `destroyed_by_association` is set, or reorder the associations"
             }
             (Cause::Deletion(deletion), _) => match deletion.lapse {
-                Lapse::Undeclared(_) => "give the parent an association with a `dependent:`",
+                Lapse::Undeclared(Some(_)) => "give this association a `dependent:`",
+                Lapse::Undeclared(None) => "give the parent an association with a `dependent:`",
                 Lapse::Skipped(_) => "use `destroy`, or remove the dependent rows first",
                 Lapse::Narrowed(_) => "put the `dependent:` on an association that has every row",
                 Lapse::Deferred(_) => "see that the code copes with such rows meanwhile",
