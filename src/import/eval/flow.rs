@@ -316,20 +316,22 @@ impl Machine {
     }
 
     /// Runs `body` as a transaction, which an exception undoes, and with `is_strict` any jump out.
-    pub fn transaction(&mut self, is_strict: bool, body: impl FnOnce(&mut Self) -> Eval) -> Eval {
+    pub fn transaction(&mut self, is_strict: Term, body: impl FnOnce(&mut Self) -> Eval) -> Eval {
         let (start, guard, site) = (self.start(), self.guard(), self.site);
         let begin = self.trace.push(guard, site, EventKind::Begin);
         let result = body(self);
-        let commits = |kind| !is_strict && !matches!(kind, ExitKind::Raise(_) | ExitKind::Fatal);
-        let jumps = self.run.exits[start.exits..]
+        let exits = &self.run.exits[start.exits..];
+        let jumps = exits
             .iter()
-            .filter(|exit| commits(exit.kind));
-        let mut paths: Vec<_> = jumps.map(|exit| exit.edge.state.path.clone()).collect();
-        let commits = match paths.len() == self.run.exits.len() - start.exits && result.is_ok() {
+            .filter(|it| !matches!(it.kind, ExitKind::Raise(_) | ExitKind::Fatal));
+        let jumps = Vec::from_iter(jumps.map(|exit| exit.edge.state.path.conjunction()));
+        let is_plain = jumps.len() == exits.len() && (jumps.is_empty() || is_strict == Term::FALSE);
+        let commits = match is_plain && result.is_ok() {
             true => Term::TRUE,
             false => {
-                paths.extend(result.is_ok().then(|| self.run.paths.current.clone()));
-                let each: Vec<_> = paths.iter().map(Path::conjunction).collect();
+                let mut each =
+                    Vec::from_iter(jumps.into_iter().map(|it| self.trace.and(it, !is_strict)));
+                each.extend(result.is_ok().then(|| self.run.paths.current.conjunction()));
                 self.trace.either(&each)
             }
         };

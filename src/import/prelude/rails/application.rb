@@ -14,8 +14,10 @@ module Coexec
     def defaults=(version)
       @defaults = version
       listed = gem_version("activerecord").presence || gem_version("rails").presence
-      @rails_version = [version, listed && version_number(listed)].compact.max || 61
-      @rails_patch = (listed.split(".")[2]&.to_i if listed && version_number(listed) == @rails_version)
+      locked = listed && version_number(listed)
+      # `max` would give either of the two.
+      @rails_version = (version && locked && locked > version ? locked : version || locked) || 61
+      @rails_patch = (listed.split(".")[2]&.to_i if locked == @rails_version)
     end
 
     # `version` is as 26 for 2.6. Without a lock file, it may be either.

@@ -172,7 +172,7 @@ impl Store<'_> {
             check_keys(self)?;
             return write(self);
         }
-        self.machine.transaction(false, |machine| {
+        self.machine.transaction(Term::FALSE, |machine| {
             let store = &mut Store {
                 machine,
                 models,

@@ -213,7 +213,7 @@ impl<'a> Sql<'a> {
                 ..
             } if !columns.is_empty() => {
                 let (models, host) = (store.models, store.host);
-                store.machine.transaction(false, |machine| {
+                store.machine.transaction(Term::FALSE, |machine| {
                     for row in rows {
                         let store = &mut Store {
                             machine,
@@ -296,7 +296,7 @@ impl<'a> Sql<'a> {
             store.update(self.table, rows, assignments)
         };
         match varies {
-            true => store.machine.transaction(false, |m| {
+            true => store.machine.transaction(Term::FALSE, |m| {
                 m.each_row(rows, sym("row"), &mut |m, [_, row]| {
                     one(m, row.term().unwrap_or(Term::EMPTY))
                 })

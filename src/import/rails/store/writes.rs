@@ -87,11 +87,8 @@ pub fn install(define: &mut Define) {
         store.change_join(args, WriteOp::Remove)
     });
     define("transaction", |store, args| {
-        store
-            .machine
-            .transaction(*args.at(0) == Value::TRUE, |machine| {
-                machine.yield_to(args, [])
-            })
+        let is_strict = store.machine.truth(args.at(0));
+        (store.machine).transaction(is_strict, |machine| machine.yield_to(args, []))
     });
     define("gap_in", |store, args| {
         let tables = args.values[1..].iter().map(|it| {
