@@ -154,10 +154,15 @@ module ActiveRecord
       def __append(record)
         __forget_ids
         own = @owner.instance_variable_get(@reflection.target_slot)
+        __drop_namesakes(own, record) if own && record.new_record? && !record.id.nil?
         return if own && own.any? { |each| each.equal?(record) } && (record.new_record? || Coexec.maybe)
 
         (own || __hold(used? ? [] : Coexec.first_array(@owner, @reflection.target_slot))) << record
       end
+
+      # A new record that has been given an id may take the place of another with that id.
+      #: (Array[Base], Base) -> void
+      def __drop_namesakes(own, record) = own.reject! { |each| each.new_record? && each == record && Coexec.maybe }
 
       def insert(record, validates = true, raises = false)
         adopt(record)
@@ -294,6 +299,17 @@ module ActiveRecord
       include Linked
 
       def __has_no_key? = super && !middle.reflection.belongs_to?
+
+      # Rails keeps the query that it has once built, though the owner's key has changed since.
+      #: () -> Relation
+      def __scope
+        way = middle.reflection
+        key = way.foreign_key
+        return super unless way.belongs_to? && key.is_a?(String) && @owner.attribute_changed?(key) && Coexec.maybe
+
+        earlier = way.scoped(way.klass.where(way.association_primary_key => @owner.attribute_was(key)), @owner)
+        @reflection.__through_scope(@owner.__row, @owner, earlier)
+      end
 
       # A new owner's links are built at once, so they get its key only if it saves them.
       def __concat(records, _raises = true)

@@ -260,8 +260,14 @@ module ActiveRecord
 
     # Each batch is read when its turn comes. They are taken to be one.
     def find_each(start: nil, finish: nil, **, &block)
-      all = loaded? && Coexec.rails_version >= 71 ? records : (start || finish ? having : __spawn).to_a
+      all = __loaded_batch(start || finish) || (start || finish ? having : __spawn).to_a
       block ? all.each(&block) && nil : Enumerator.new(all, :each)
+    end
+
+    # From Rails 7.1, a relation that is loaded goes through a copy of its records.
+    #: (untyped) -> Array[Base]?
+    def __loaded_batch(is_bounded)
+      (is_bounded ? records.__some : records.dup) if loaded? && Coexec.rails_version >= 71
     end
 
     def find_in_batches(**options, &block)
@@ -272,7 +278,7 @@ module ActiveRecord
     def in_batches(start: nil, finish: nil, **options, &block)
       return Batches.new(self, { start: start, finish: finish, **options }) unless block
 
-      all = (start || finish ? records.__some : records) if loaded? && Coexec.rails_version >= 71
+      all = __loaded_batch(start || finish)
       return (block.call(__spawn.__setting(:@records, all)) unless all.empty?) if all
 
       # A batch keeps the conditions, and asks them again at each use.

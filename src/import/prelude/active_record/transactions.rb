@@ -46,7 +46,9 @@ module ActiveRecord
 
     def __run
       $__transaction = self
-      Coexec.transaction(Coexec.jumps_roll_back?) do
+      # It commits all the same if only its savepoints have written, or nothing has.
+      is_strict = Coexec.jumps_roll_back? && Coexec.maybe
+      Coexec.transaction(is_strict) do
         result = yield self
         __before_commit unless waits?
         result
@@ -54,7 +56,7 @@ module ActiveRecord
     ensure
       how = Coexec.leaving
       $__transaction = @outer
-      how == :raised || (how == :jumped && Coexec.jumps_roll_back?) ? __rolled_back : __committed
+      how == :raised || (how == :jumped && is_strict) ? __rolled_back : __committed
     end
 
     def __before_commit
@@ -299,7 +301,7 @@ module Coexec
     @last_object_commits[0]
   end
 
-  # Whether `return`, `break` or `throw` out of a transaction's block undoes it.
+  # Whether `return`, `break` or `throw` out of a transaction's block may undo it.
   def self.jumps_roll_back?
     @jumps_roll_back ||= [
       rails_version == 70 || (rails_version == 71 && !option(:commit_transaction_on_non_local_return, since: 71))

@@ -120,7 +120,8 @@ module Paranoia
       was_deleted = paranoia_destroyed?
       paranoia_delete
       __recount(:destroy) unless was_deleted
-      __done(:destroy)
+      # Before 2.6, it is the write that puts a record in the transaction.
+      __done(:destroy, undoes || !new_record? || Coexec.maybe)
       __count_as_deleted
       self
     end

@@ -413,16 +413,26 @@ impl<'a> Store<'a> {
         }
     }
 
+    /// A polymorphic key's two columns are written together, if they are one link in the spec.
+    fn other_half(&self, entity: EntityId, cell: Cell<'a>) -> Option<Cell<'a>> {
+        let (Role::Key(_, Some(other)) | Role::KeyType(other)) = cell.column.role else {
+            return None;
+        };
+        let other = Cell::of(self.models, entity, other)?;
+        cell.column
+            .role
+            .field()
+            .or(other.column.role.field())
+            .map(|_| other)
+    }
+
     /// What a save writes. Writing what the row holds anyway does no harm, so a column counts as
     /// changed unless something else may have written it.
     fn changes(&mut self, record: &Value, entity: EntityId) -> Eval {
         let mut cells = self.assigned(record, entity);
         for cell in cells.clone() {
-            if let Role::Key(_, Some(other)) | Role::KeyType(other) = cell.column.role
-                && cells.iter().all(|it| it.name != other)
-            {
-                cells.extend(Cell::of(self.models, entity, other));
-            }
+            let other = self.other_half(entity, cell);
+            cells.extend(other.filter(|other| cells.iter().all(|it| it.name != other.name)));
         }
         let (row, at) = (
             self.machine.ivar(record, self.machine.slots.row),
@@ -430,12 +440,7 @@ impl<'a> Store<'a> {
         );
         let mut pairs = Vec::new();
         for cell in cells {
-            let pair = match cell.column.role {
-                Role::Key(_, Some(other)) | Role::KeyType(other) => {
-                    Cell::of(self.models, entity, other)
-                }
-                _ => None,
-            };
+            let pair = self.other_half(entity, cell);
             let field = cell
                 .column
                 .role
