@@ -154,15 +154,23 @@ module ActiveRecord
       def __append(record)
         __forget_ids
         own = @owner.instance_variable_get(@reflection.target_slot)
-        __drop_namesakes(own, record) if own && record.new_record? && !record.id.nil?
+        return if own && __may_replace?(record) && __take_place(own, record)
         return if own && own.any? { |each| each.equal?(record) } && (record.new_record? || Coexec.maybe)
 
         (own || __hold(used? ? [] : Coexec.first_array(@owner, @reflection.target_slot))) << record
       end
 
-      # A new record that has been given an id may take the place of another with that id.
-      #: (Array[Base], Base) -> void
-      def __drop_namesakes(own, record) = own.reject! { |each| each.new_record? && each == record && Coexec.maybe }
+      #: (Base) -> bool
+      def __may_replace?(record) = record.new_record? ? !record.id.nil? : @reflection.may_be_distinct?
+
+      # It may take the place of another with its id.
+      #: (Array[Base], Base) -> bool
+      def __take_place(own, record)
+        return false unless own.any? { |each| each == record } && Coexec.maybe
+
+        own.map! { |each| each == record && Coexec.maybe ? record : each }
+        true
+      end
 
       def insert(record, validates = true, raises = false)
         adopt(record)
@@ -304,10 +312,9 @@ module ActiveRecord
       #: () -> Relation
       def __scope
         way = middle.reflection
-        key = way.foreign_key
-        return super unless way.belongs_to? && key.is_a?(String) && @owner.attribute_changed?(key) && Coexec.maybe
+        return super unless way.belongs_to? && way.foreign_key.is_a?(String) && middle.key_unsaved? && Coexec.maybe
 
-        earlier = way.scoped(way.klass.where(way.association_primary_key => @owner.attribute_was(key)), @owner)
+        earlier = way.scoped(way.klass.where(way.association_primary_key => middle.unsaved_old_key), @owner)
         @reflection.__through_scope(@owner.__row, @owner, earlier)
       end
 

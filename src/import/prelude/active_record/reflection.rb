@@ -134,6 +134,9 @@ module ActiveRecord
     #: () -> bool
     def narrowed? = !!scope && !(Coexec.calls_in(scope) - UNNARROWING).empty?
 
+    #: () -> bool
+    def may_be_distinct? = !!scope && Coexec.calls_in(scope).include?(:distinct)
+
     # Whether its scope may `unscope` or `rewhere`.
     #: () -> bool
     def may_take_off?

@@ -200,7 +200,10 @@ module ActiveRecord
       end
 
       def key_before_save = (@owner.attribute_before_last_save(keys[0]) if @owner.saved_change_to_attribute?(keys[0]))
-      def unsaved_old_key = (@owner.attribute_was(keys[0]) if @owner.attribute_changed?(keys[0]))
+      def unsaved_old_key = (@owner.attribute_was(keys[0]) if key_unsaved?)
+
+      #: () -> bool
+      def key_unsaved? = @owner.attribute_changed?(keys[0])
     end
 
     class HasOne < Singular
