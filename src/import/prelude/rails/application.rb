@@ -15,8 +15,7 @@ module Coexec
       @defaults = version
       listed = gem_version("activerecord").presence || gem_version("rails").presence
       locked = listed && version_number(listed)
-      # `max` would give either of the two.
-      @rails_version = (version && locked && locked > version ? locked : version || locked) || 61
+      @rails_version = [version, locked].compact.max || 61
       @rails_patch = (listed.split(".")[2]&.to_i if locked == @rails_version)
     end
 

@@ -204,9 +204,17 @@ module Enumerable
   #: () ?{ (*untyped) -> untyped } -> untyped
   def sort_by(&block) = block ? __after(block).__shuffled : Enumerator.new(self, :sort_by)
 
-  def min(count = nil, &block) = count ? to_a.__some : Coexec.any_of(sort(&block))
-  alias max min
-  def min_by(count = nil, &block) = count ? __after(block).__some : Coexec.any_of(__after(block))
+  def min(count = nil, &block) = count ? sort(&block).__some : __extreme(block, &:first)
+  def max(count = nil, &block) = count ? sort(&block).__some.__unordered : __extreme(block, &:last)
+
+  #: (Proc?) { (Array[untyped]) -> untyped } -> untyped
+  def __extreme(comparison)
+    all = comparison ? __compared(comparison) : to_a
+    sorted = all.__sorted unless comparison
+    sorted ? yield(sorted) : Coexec.any_of(all)
+  end
+
+  def min_by(count = nil, &block) = count ? __after(block).__some.__unordered : Coexec.any_of(__after(block))
   alias max_by min_by
   def minmax(&block) = [min(&block), max(&block)]
 
