@@ -110,15 +110,17 @@ impl Baseline {
             path: self.path.display().to_string(),
             stale: stale.collect(),
         });
-        observed.mark(report, |key, status| {
-            let entry = entries.get(key)?;
-            let is_known = match status {
+        observed.mark(report, |key, status, tracking| {
+            let entry = key.and_then(|key| entries.get(key));
+            let accepted = entry.filter(|entry| match status {
                 Status::Passes => false,
                 Status::Fails => !entry.is_unknown,
                 Status::Unknown | Status::Interrupted => true,
-            };
-            let reason = entry.reason.clone();
-            is_known.then_some(Known { reason })
+            });
+            tracking.was_unknown = entry.is_some_and(|it| it.is_unknown);
+            tracking.known = accepted.map(|entry| Known {
+                reason: entry.reason.clone(),
+            });
         });
     }
 

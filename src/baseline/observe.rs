@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Coverage, Entry, Key, Namesake};
 use crate::findings::{
-    Check, CheckVerdict, Known, LoopReport, LoopVerdict, PropertyKind, Report, Scope, Topic,
+    Check, CheckVerdict, LoopReport, LoopVerdict, PropertyKind, Report, Scope, Topic, Tracking,
     Undecided,
 };
 use crate::paths;
@@ -97,18 +97,21 @@ impl<'a> Observed<'a> {
             && (spec.is_some() || !self.has_errors && is_deleted())
     }
 
-    pub fn mark(&self, report: &mut Report, known: impl Fn(&Key, Status) -> Option<Known>) {
-        let known = |(key, status)| known(&key, status).filter(|_| is_in(self.scope, &key));
+    /// What is outside the run's scope has no key.
+    pub fn mark(&self, report: &mut Report, mark: impl Fn(Option<&Key>, Status, &mut Tracking)) {
+        let mark = |(key, status), tracking: &mut Tracking| {
+            mark(is_in(self.scope, &key).then_some(&key), status, tracking);
+        };
         for spec in &mut report.specs {
             let name = paths::relative(Path::new(&spec.path), &self.folder);
             for check in &mut spec.checks {
-                check.tracking.known = known(of_check(&name, check));
+                mark(of_check(&name, check), &mut check.tracking);
             }
             for each in &mut spec.loops {
-                each.tracking.known = known(of_loop(&name, each));
+                mark(of_loop(&name, each), &mut each.tracking);
             }
             for (code, tracking) in &mut spec.unread {
-                tracking.known = known(of_unread(&name, code));
+                mark(of_unread(&name, code), tracking);
             }
         }
     }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::{Counterexample, PropertyKind, Step, StepKind, Value};
+use super::{Check, Counterexample, PropertyKind, Step, StepKind, Value};
 
 impl Counterexample {
     /// A generated procedure stands for a framework's work, so there the caller is to blame.
-    pub(crate) fn blamed_step(&self, kind: PropertyKind) -> Option<&Step> {
-        let step = self.deciding_step(kind)?;
+    pub(crate) fn blamed_step(&self, check: &Check) -> Option<&Step> {
+        let step = self.deciding_step(check)?;
         let (mut blamed, mut depth) = (step, step.depth);
         let earlier = self
             .steps
@@ -25,8 +25,11 @@ impl Counterexample {
     }
 
     /// Where the run failed, or else the last write that touches a culprit or a row it refers to.
-    pub(crate) fn deciding_step(&self, kind: PropertyKind) -> Option<&Step> {
-        if matches!(kind, PropertyKind::Assert | PropertyKind::Restrict) {
+    pub(crate) fn deciding_step(&self, check: &Check) -> Option<&Step> {
+        if let Some(refused) = self.refused_write(check) {
+            return Some(refused);
+        }
+        if matches!(check.kind, PropertyKind::Assert | PropertyKind::Restrict) {
             return self.steps.last();
         }
         let culprits: BTreeSet<&str> = self.culprits.iter().map(String::as_str).collect();
@@ -45,6 +48,12 @@ impl Counterexample {
             let is_claimed = step.kind != StepKind::Set || names(&claimed);
             (names(&culprits) || names(&near), is_claimed)
         })
+    }
+
+    /// A write that the database refuses is in the spec as the raising of its constraint, and has no culprit.
+    pub(crate) fn refused_write(&self, check: &Check) -> Option<&Step> {
+        let mut raises = self.steps.iter().filter(|it| it.kind == StepKind::Raise);
+        raises.find(|it| !self.commits && it.source.ends_with(&check.property))
     }
 }
 

@@ -17,6 +17,9 @@ pub struct Tracking {
     /// Whether the action has another property of this name, so that only its kind tells it apart.
     #[serde(skip)]
     pub(crate) has_namesake: bool,
+    /// Whether the baseline has it as unknown, so that it may have been violated all along.
+    #[serde(skip)]
+    pub(crate) was_unknown: bool,
 }
 
 /// A baseline's acceptance of a finding.

@@ -71,7 +71,7 @@ impl<'a> Notice<'a> {
             } => ("violated", Level::Error, Some(run)),
             CheckVerdict::Unknown(_) => ("unknown", Level::Warning, None),
         };
-        let blamed = run.and_then(|run| run.blamed_step(check.kind));
+        let blamed = run.and_then(|run| run.blamed_step(check));
         let location = blamed.map_or(&check.location, |step| &step.location);
         let property = format!("the property `{}`", check.property);
         let title = text::checks::title(check);

@@ -2,7 +2,7 @@
 
 use super::rows::entity_of;
 use super::{Scan, in_code};
-use crate::findings::{ChangeKind, Check, Counterexample, Location, Step, StepKind};
+use crate::findings::{ChangeKind, Check, Counterexample, Location, Step};
 use crate::import::inventory::{Association, CALLS_NIL, Dependent, Key, RAISES, Rule, RuleKind};
 
 /// A violated check, with its cause.
@@ -69,8 +69,7 @@ impl Scan {
             _ => {
                 let step = self
                     .breaking_write(rule, run)
-                    .or_else(|| refused_write(check, run))
-                    .or_else(|| run.deciding_step(check.kind));
+                    .or_else(|| run.deciding_step(check));
                 in_code(step.map_or(&check.location, |step| &step.location))
             }
         };
@@ -178,10 +177,4 @@ fn is_restored(run: &Counterexample, step: &Step, row: &str) -> bool {
         .last()
         .is_some_and(|last| std::ptr::eq(last, step));
     run.commits && !is_last && run.row_after(row).is_some()
-}
-
-/// A write that the database refuses is in the spec as the raising of its constraint, and has no culprit.
-pub(super) fn refused_write<'a>(check: &Check, run: &'a Counterexample) -> Option<&'a Step> {
-    let mut raises = run.steps.iter().filter(|it| it.kind == StepKind::Raise);
-    raises.find(|it| !run.commits && it.source.ends_with(&check.property))
 }

@@ -83,6 +83,7 @@ impl Scan {
                 !it.is_way_in,
                 !it.is_reached,
                 is_known,
+                it.offence.check.tracking.was_unknown,
                 it.confidence,
                 self.cases.contains_key(&it.offence.check.property),
                 it.offence.run.steps.len(),

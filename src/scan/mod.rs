@@ -46,6 +46,7 @@ pub struct Scan {
     guesses: BTreeSet<String>,
     /// The checks that are only one case of a rule, each with that rule.
     cases: BTreeMap<String, String>,
+    owners: Vec<String>,
     listings: Listings,
 }
 
@@ -91,6 +92,7 @@ impl Scan {
                 options,
                 named: named.to_vec(),
                 spec: Spec { model },
+                owners: owners::guess(&inventory),
                 inventory,
                 guesses,
                 cases,
@@ -146,7 +148,9 @@ impl Scan {
             let is_unread = finding.kind == FindingKind::Unread;
             let is_sure = finding.reached && finding.confidence != Confidence::Low;
             // Beside a baseline, a change has brought it: that is evidence too.
-            let is_new = found.baseline.is_some() && finding.tracking.known.is_none();
+            let is_new = found.baseline.is_some()
+                && finding.tracking.known.is_none()
+                && !finding.tracking.was_unknown;
             let is_news = is_new && finding.reached && finding.kind != FindingKind::LikelyRule;
             finding.fails = (is_sure || is_news) && finding.tracking.known.is_none();
             let account = &mut found.summary;

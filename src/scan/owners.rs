@@ -6,7 +6,24 @@ use super::Scan;
 use super::causes::{Cause, Offence};
 use super::rows::entity_of;
 use crate::findings::ChangeKind;
-use crate::import::inventory::{Dependent, Key, RuleKind};
+use crate::import::inventory::{Dependent, Inventory, Key, RuleKind};
+
+/// The tables that several others are guessed to share a row of with their parents.
+pub(super) fn guess(inventory: &Inventory) -> Vec<String> {
+    let mut owned: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    let rules = inventory.rules.values();
+    for rule in rules.filter(|it| it.kind == RuleKind::SameOwner) {
+        let owner = || {
+            let column = inventory.column(&rule.entity, rule.columns.get(1)?)?;
+            inventory.root(column.key()?.targets.first()?)
+        };
+        if let Some(owner) = owner() {
+            owned.entry(owner).or_default().insert(&rule.entity);
+        }
+    }
+    let shared = owned.into_iter().filter(|it| it.1.len() > 1);
+    shared.map(|it| it.0.to_owned()).collect()
+}
 
 impl Scan {
     /// An owner that the run deletes, and whose cascade takes the stranded child's kind of row by
@@ -20,25 +37,10 @@ impl Scan {
         let deleted = changes.filter(|it| matches!(it.kind, ChangeKind::Deleted { .. }));
         let deleted =
             BTreeSet::from_iter(deleted.filter_map(|it| self.inventory.root(entity_of(&it.row))));
-        self.owners()
+        let owners = self.owners.iter().map(String::as_str);
+        owners
             .filter(|owner| deleted.contains(owner))
             .find(|owner| self.dependents(owner, deletion.key).contains(child))
-    }
-
-    /// The tables that several others are guessed to share a row of with their parents.
-    fn owners(&self) -> impl Iterator<Item = &str> {
-        let mut owned: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-        let rules = self.inventory.rules.values();
-        for rule in rules.filter(|it| it.kind == RuleKind::SameOwner) {
-            let owner = || {
-                let column = self.inventory.column(&rule.entity, rule.columns.get(1)?)?;
-                self.inventory.root(column.key()?.targets.first()?)
-            };
-            if let Some(owner) = owner() {
-                owned.entry(owner).or_default().insert(&rule.entity);
-            }
-        }
-        owned.into_iter().filter(|it| it.1.len() > 1).map(|it| it.0)
     }
 
     /// The tables that a chain of `dependent:` options leads to, by other keys than `skipped`.

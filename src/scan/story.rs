@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::causes::{Cause, Offence, refused_write};
+use super::causes::{Cause, Offence};
 use super::rows::entity_of;
 use super::wording::{columns, joined};
 use super::{Scan, in_code};
@@ -40,7 +40,10 @@ impl Scan {
             ),
             location: self.locate(&it.place),
         });
-        let refused = refused_write(offence.check, offence.run).filter(|_| offence.rule.is_some());
+        let refused = offence
+            .run
+            .refused_write(offence.check)
+            .filter(|_| offence.rule.is_some());
         let refused = refused.map(|step| Caveat {
             what: "makes a write that the database refuses".to_owned(),
             location: in_code(&step.location),
@@ -60,7 +63,7 @@ impl Scan {
         let mut cast: IndexSet<_> = run.culprits.iter().map(String::as_str).collect();
         let rows = |id| run.row_before(id).into_iter().chain(run.row_after(id));
         if let Some(rule) = offence.rule {
-            if refused_write(offence.check, run).is_some() {
+            if run.refused_write(offence.check).is_some() {
                 let all = run
                     .before
                     .iter()

@@ -79,12 +79,7 @@ impl Machine {
             return result;
         }
         self.gap(LATER_TURNS, None);
-        let items = self.items(array);
-        let has_any = !self.is_empty(&items);
-        self.when(has_any, |this| {
-            let [_, element] = this.any_item(&items, Value::Nil, false);
-            this.yield_to(args, [element])
-        })?;
+        self.yield_any(array, args)?;
         Ok(array.clone())
     }
 

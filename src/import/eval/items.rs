@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::heap::Object;
-use super::{DataKind, Item, Machine, Many, Value};
+use super::{Args, DataKind, Eval, Item, Machine, Many, Value};
 use crate::import::ruby::Sym;
 use crate::import::trace::{Op, Read, Sort, Term};
 
@@ -283,6 +283,16 @@ impl Machine {
         }
         cases.push((Term::TRUE, absent));
         self.combine(cases)
+    }
+
+    /// One turn of a loop, for any element, unless there is none.
+    pub fn yield_any(&mut self, array: &Value, args: &Args) -> Eval {
+        let items = self.items(array);
+        let has_any = !self.is_empty(&items);
+        self.when(has_any, |this| {
+            let [_, element] = this.any_item(&items, Value::Nil, false);
+            this.yield_to(args, [element])
+        })
     }
 
     /// The key and the value of any element. `may_miss` lets it be absent though there are some.

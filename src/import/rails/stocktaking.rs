@@ -86,7 +86,7 @@ fn associations(app: &mut App, models: &Models) -> BTreeMap<(EntityId, String), 
                         name: each.name.clone(),
                         place: machine.sources.place(each.at.line()),
                         dependent: each.dependent,
-                        is_narrowed: each.is_narrowed,
+                        is_narrowed: each.is_narrowed && !each.only_sorts,
                     });
                 }
                 _ => {}

@@ -93,7 +93,7 @@ fn heading(page: &mut Page, check: &Check, text: &str) {
 /// In an application's code, the line that is to blame. In a spec, the action.
 fn place_to_look(check: &Check) -> &Location {
     let blamed = match &check.verdict {
-        CheckVerdict::Violated { counterexample } => counterexample.blamed_step(check.kind),
+        CheckVerdict::Violated { counterexample } => counterexample.blamed_step(check),
         _ => None,
     };
     let place = blamed.map(|step| &step.location);

@@ -92,3 +92,19 @@ fn two_runs_that_update_one_baseline_lose_nothing() {
         "later"
     );
 }
+
+#[test]
+fn a_doubtful_finding_whose_check_was_unknown_fails_no_run() {
+    let project = application("given_ids");
+    let action = "--action NotesController#create_own --no-fixes";
+    scan(
+        &project,
+        &format!("{action} --write-baseline known.yaml"),
+        0,
+    );
+    let against = format!("{action} --baseline known.yaml");
+    project.edit("known.yaml", "verdict: violated", "verdict: unknown");
+    assert_eq!(scan(&project, &against, 0).len(), 0);
+    project.write("known.yaml", "version: 1\nbaseline: []\n");
+    assert_eq!(scan(&project, &against, 1)[0]["confidence"], "low");
+}

@@ -202,3 +202,25 @@ fn a_row_that_would_belong_to_two_accounts_has_low_confidence() {
     assert_eq!(confidence("Task.account.resolves"), "low");
     assert_eq!(confidence("Invoice.account.resolves"), "high");
 }
+
+#[test]
+fn an_association_whose_named_scope_only_sorts_is_the_line_to_change() {
+    let findings = scan(&application("sorted_association"), "--no-fixes", 1);
+    let places = ["Token", "Note"].map(|it| place(on(&findings, &format!("{it}.owner.resolves"))));
+    assert_eq!(
+        places,
+        ["app/models/models.rb:2", "app/models/models.rb:12"]
+    );
+}
+
+#[test]
+fn check_too_puts_a_refused_write_on_its_line() {
+    let project = application("refused_write");
+    assert_eq!(project.coexec("import rails . -o app.yaml").code, 0);
+    let output = project.coexec("check app.yaml --property Token.owner.not_null --format github");
+    assert!(
+        output.stdout.contains("file=app/models/models.rb,line=7"),
+        "{}",
+        output.stdout
+    );
+}

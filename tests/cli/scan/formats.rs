@@ -73,3 +73,13 @@ fn a_report_never_replaces_an_input() {
         assert_eq!(project.read(file), text);
     }
 }
+
+#[test]
+fn the_junit_suite_of_the_current_folder_has_a_name() {
+    let report = application("given_ids").coexec("scan --no-fixes --format junit");
+    assert!(
+        report.stdout.contains("<testsuite name=\".\""),
+        "{}",
+        report.stdout
+    );
+}

@@ -106,3 +106,14 @@ fn every_suggestion_of_init_can_be_taken_up() {
         "DeskController#demote"
     );
 }
+
+#[test]
+fn init_suggests_no_guard_as_only_a_scan_tells_its_sense() {
+    let project = application("common_guard");
+    assert_eq!(project.coexec("init").code, 0);
+    let text = project.read("coexec.yaml");
+    assert!(
+        text.contains("adopt:") && !text.contains("locked"),
+        "{text}"
+    );
+}

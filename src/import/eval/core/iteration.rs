@@ -98,12 +98,7 @@ fn each_loosely(machine: &mut Machine, array: &Value, args: &Args) -> Eval {
     let happens = machine.unknown_truth();
     machine.when(happens, |m| {
         m.any_times(&mut |m| {
-            let items = m.items(array);
-            let has_any = !m.is_empty(&items);
-            m.when(has_any, |m| {
-                let [_, element] = m.any_item(&items, Value::Nil, false);
-                m.yield_to(args, [element])
-            })?;
+            m.yield_any(array, args)?;
             Ok(Value::Nil)
         })
     })?;

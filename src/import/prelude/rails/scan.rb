@@ -69,7 +69,15 @@ module ActiveRecord
     #: () -> Hash[Symbol, untyped]
     def describe
       dependent = options[:dependent]
-      super.merge(dependent: (dependent.to_s if dependent && Coexec.known?(dependent)), joins: __joins)
+      dependent = (dependent.to_s if dependent && Coexec.known?(dependent))
+      super.merge(dependent: dependent, joins: __joins, only_sorts: __only_sorts?)
+    end
+
+    # Whether the named scopes that it calls leave out no row.
+    #: () -> bool
+    def __only_sorts?
+      sorting = Coexec.setting(klass, :@__sorting) if scope && !polymorphic? && klass
+      !!sorting && (Coexec.calls_in(scope) - Reflection::UNNARROWING - sorting).empty?
     end
 
     # The model that it goes through, and that model's two keys.
@@ -85,7 +93,17 @@ module ActiveRecord
 
   Reflection.prepend(DescribedInFull)
 
+  module SortingScopes
+    #: (Symbol, untyped) ?{ () -> untyped } -> void
+    def scope(name, body, &)
+      only_sorts = body.is_a?(Proc) && (Coexec.calls_in(body) - Reflection::UNNARROWING).empty?
+      @__sorting = [*Coexec.setting(self, :@__sorting), name] if only_sorts
+      super
+    end
+  end
+
   class Base
+    extend SortingScopes
     include Dependents
     include TimedSaves
 

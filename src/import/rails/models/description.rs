@@ -49,7 +49,9 @@ pub struct Association {
     pub foreign_type: Option<String>,
     pub primary_key: Option<String>,
     pub join_table: Option<String>,
-    /// These two are told only to a scan.
+    /// The rest is told only to a scan.
+    #[serde(default)]
+    pub only_sorts: bool,
     pub dependent: Option<Dependent>,
     /// The model that it goes through, and that model's two keys.
     pub joins: Option<(String, Vec<String>)>,
