@@ -66,23 +66,24 @@ def outcome(slip: Slip, report: str) -> str:
     return f"fails elsewhere: {'; '.join(told)}" if failing else "survives"
 
 
-def try_slips(command: list[str], app: Path, slips: list[Slip]) -> Iterator[tuple[Slip, str]]:
+def try_slips(command: list[str], budget: int, app: Path, slips: list[Slip]) -> Iterator[tuple[Slip, str]]:
     with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copytree(app, Path(folder) / "app", symlinks=True)
 
-        def scan(flag: str) -> str:
-            flags = ["--no-fixes", "--format=json", f"--cache={folder}/cache", flag, "known.yaml"]
+        def scan(flag: str, seconds: int) -> str:
+            flags = ["--format=json", f"--budget={seconds}", f"--cache={folder}/cache", flag, "known.yaml"]
             done = subprocess.run(command + flags, cwd=copy, capture_output=True, text=True, check=False)
             return done.stdout
 
-        scan("--write-baseline")
+        # With an empty cache it has much more to do.
+        scan("--write-baseline", 5 * budget)
         for slip in slips:
             file = copy / slip.path
             text = file.read_text()
             lines = text.split("\n")
             lines[slip.line - 1] = slip.new
             file.write_text("\n".join(lines))
-            yield slip, outcome(slip, scan("--baseline"))
+            yield slip, outcome(slip, scan("--baseline", budget))
             file.write_text(text)
 
 
@@ -93,13 +94,14 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--timeout", default="3", help="for each check")
+    parser.add_argument("--budget", type=int, default=45, help="seconds for the scan after each slip")
     parser.add_argument("--only", action="append", help="try only this application's share of the draw")
     args = parser.parse_args()
     drawn = draw([slip for app in args.apps for slip in slips_in(app)], args.count, args.seed)
-    command = [str(args.coexec.resolve()), "scan", f"--timeout={args.timeout}"]
+    command = [str(args.coexec.resolve()), "scan", "--no-fixes", f"--timeout={args.timeout}"]
     for app in args.apps:
         own = [slip for slip in drawn if slip.app == app and app.name in (args.only or [app.name])]
-        for slip, result in try_slips(command, app, own) if own else []:
+        for slip, result in try_slips(command, args.budget, app, own) if own else []:
             place = f"{slip.path}:{slip.line}"
             print(slip.kind, app.name, place, slip.old.strip(), result, sep="\t", flush=True)
 
