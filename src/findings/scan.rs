@@ -47,6 +47,9 @@ pub struct Finding {
     #[serde(flatten)]
     pub breach: Option<Breach>,
     pub advice: String,
+    /// Whether a change to the code must have brought it, if a baseline lacks it.
+    #[serde(skip)]
+    pub(crate) shows_change: bool,
     /// The lines round its own, by number.
     #[serde(skip)]
     pub(crate) context: Vec<(usize, String)>,

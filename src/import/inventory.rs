@@ -156,6 +156,8 @@ pub struct Action {
     /// The entity, if it is a bare `destroy` and so no way in.
     pub destroys: Option<String>,
     pub is_reached: bool,
+    /// Whether it was abridged or cut. Where that happens shifts with changes to other code.
+    pub is_long: bool,
     /// In the spec's order.
     pub params: Vec<Source>,
     /// The properties that say that no dependent's callback raises.
@@ -165,6 +167,11 @@ pub struct Action {
 /// How those properties end.
 pub const RAISES: &str = ".destroy.raises";
 pub const CALLS_NIL: &str = ".destroy.calls_nil";
+
+/// Whether a gap is only where the steps ran out.
+pub fn is_for_length(gap: &str) -> bool {
+    gap.contains("too long to follow")
+}
 
 impl Inventory {
     pub fn is_a(&self, entity: &str, ancestor: &str) -> bool {

@@ -19,14 +19,13 @@ impl Scan {
                 };
             }
             _ if self.straddled_owner(offence).is_some() => return Confidence::Low,
-            Cause::Deletion(deletion) => match deletion.lapse {
-                Lapse::Deferred(_) => return Confidence::Low,
-                Lapse::Undeclared(_) => !self.looks_at_key(offence, deletion),
-                Lapse::Skipped(_) => {
-                    self.skips_callbacks(deletion.step) && !self.looks_at_key(offence, deletion)
-                }
-                Lapse::Narrowed(_) => false,
-            },
+            Cause::Deletion(Deletion {
+                lapse: Lapse::Deferred(_),
+                ..
+            }) => return Confidence::Low,
+            Cause::Deletion(deletion) => {
+                self.is_plain_to_see(deletion) && !self.looks_at_key(offence, deletion)
+            }
             Cause::Crash { .. } => false,
             Cause::Write => offence
                 .rule
@@ -36,6 +35,23 @@ impl Scan {
             (true, _) => Confidence::High,
             (false, true) => Confidence::Medium,
             (false, false) => Confidence::Low,
+        }
+    }
+
+    /// Whether it can't have been there all along, unseen, when a baseline was written without it.
+    pub(super) fn shows_change(&self, offence: &Offence<'_>) -> bool {
+        let action = self.inventory.actions.get(&offence.check.action);
+        let is_steady = action.is_none_or(|it| !it.is_long)
+            || matches!(&offence.cause, Cause::Deletion(it) if self.is_plain_to_see(it));
+        is_steady && !offence.check.tracking.was_unknown
+    }
+
+    /// Whether the source itself shows that no `dependent:` runs.
+    fn is_plain_to_see(&self, deletion: &Deletion<'_>) -> bool {
+        match deletion.lapse {
+            Lapse::Undeclared(_) => true,
+            Lapse::Skipped(_) => self.skips_callbacks(deletion.step),
+            Lapse::Narrowed(_) | Lapse::Deferred(_) => false,
         }
     }
 

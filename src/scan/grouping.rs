@@ -16,6 +16,7 @@ struct Member<'a> {
     is_way_in: bool,
     /// A bare `destroy` is, if a way in calls it and not all of them have a full verdict on the rule.
     is_reached: bool,
+    shows_change: bool,
 }
 
 impl Scan {
@@ -42,6 +43,7 @@ impl Scan {
                 is_way_in,
                 is_reached: is_way_in
                     || !counterexample.unreached && open.contains(self.whole(&check.property)),
+                shows_change: self.shows_change(&offence),
                 offence,
             };
             let cause = (member.offence.place.clone(), self.subject(&member.offence));
@@ -83,7 +85,7 @@ impl Scan {
                 !it.is_way_in,
                 !it.is_reached,
                 is_known,
-                it.offence.check.tracking.was_unknown,
+                !it.shows_change,
                 it.confidence,
                 self.cases.contains_key(&it.offence.check.property),
                 it.offence.run.steps.len(),
@@ -145,6 +147,7 @@ impl Scan {
             confidence: alike.map(|it| it.confidence).min()?,
             reached: first.is_reached,
             fails: false,
+            shows_change: first.shows_change,
             message: self.message(&first.offence),
             source: self.listings.line(place).trim().to_owned(),
             breach: Some(breach),

@@ -150,7 +150,7 @@ impl Scan {
             // Beside a baseline, a change has brought it: that is evidence too.
             let is_new = found.baseline.is_some()
                 && finding.tracking.known.is_none()
-                && !finding.tracking.was_unknown;
+                && finding.shows_change;
             let is_news = is_new && finding.reached && finding.kind != FindingKind::LikelyRule;
             finding.fails = (is_sure || is_news) && finding.tracking.known.is_none();
             let account = &mut found.summary;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{Scan, in_code};
 use crate::findings::scan::{Confidence, Finding, FindingKind, WayIn};
 use crate::findings::{Location, PartialAction, SpecReport, Tracking, stable_id};
+use crate::import::inventory::is_for_length;
 
 const ADVICE: &str = "no proof covers it: check it by eye, and accept it with `--write-baseline`";
 
@@ -14,6 +15,37 @@ struct Gap<'a> {
     what: &'a str,
     location: Location,
     actions: Vec<&'a PartialAction>,
+}
+
+impl Gap<'_> {
+    /// What a baseline has for it. The line on which an action's steps run out shifts with any
+    /// change, so that goes by the action.
+    fn entries(&self) -> Vec<String> {
+        if !is_for_length(self.what) {
+            return vec![self.name.clone()];
+        }
+        let each = self.actions.iter();
+        each.map(|it| format!("{}: {}", self.what, it.action))
+            .collect()
+    }
+
+    fn tracking(&self, report: &SpecReport) -> Tracking {
+        let entries = self.entries().into_iter();
+        let known: Option<Vec<_>> = entries
+            .map(|it| report.unread.get(&it)?.known.clone())
+            .collect();
+        Tracking {
+            known: known.and_then(|all| all.into_iter().next()),
+            ..tracking_of(&self.name)
+        }
+    }
+}
+
+fn tracking_of(name: &str) -> Tracking {
+    Tracking {
+        id: stable_id(&[FindingKind::Unread.word(), name]),
+        ..Tracking::default()
+    }
 }
 
 impl Scan {
@@ -46,17 +78,10 @@ impl Scan {
     }
 
     pub(super) fn name_unread(&self, report: &SpecReport) -> BTreeMap<String, Tracking> {
-        let each = self.gaps(report).into_iter().map(|gap| {
-            let id = stable_id(&[FindingKind::Unread.word(), &gap.name]);
-            (
-                gap.name,
-                Tracking {
-                    id,
-                    ..Tracking::default()
-                },
-            )
-        });
-        each.collect()
+        let names = self.gaps(report).into_iter().flat_map(|gap| gap.entries());
+        names
+            .map(|name| (name.clone(), tracking_of(&name)))
+            .collect()
     }
 
     pub(super) fn unread(&self, report: &SpecReport) -> Vec<Finding> {
@@ -77,13 +102,14 @@ impl Scan {
                 location: in_code(&partial.location),
             });
             Finding {
-                tracking: report.unread.get(&gap.name).cloned().unwrap_or_default(),
+                tracking: gap.tracking(report),
                 kind: FindingKind::Unread,
                 property: gap.what.to_owned(),
                 actions: gap.actions.iter().map(|it| it.action.clone()).collect(),
                 confidence: Confidence::Low,
                 reached: reached.count() > 0,
                 fails: false,
+                shows_change: true,
                 message: format!("This may write, and was not read: {}", gap.what),
                 source: self.listings.line(&gap.location).trim().to_owned(),
                 ways_in: ways_in.collect(),

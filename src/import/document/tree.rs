@@ -72,6 +72,8 @@ pub struct Action {
     pub params: Vec<Param>,
     pub body: Vec<Statement>,
     pub is_atomic: bool,
+    /// Whether it is so long that its conditions are simplified. The spec doesn't say.
+    pub is_abridged: bool,
     pub on_demand: bool,
     pub routes: Vec<String>,
     pub destroys: Option<EntityId>,

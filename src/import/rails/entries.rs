@@ -250,6 +250,7 @@ pub fn evaluate(
         may_fail: host.models().excused(&tables),
         body: lowered.body,
         is_atomic: lowered.is_atomic,
+        is_abridged: lowered.is_abridged,
         on_demand: false,
         routes: entry.routes.clone(),
         destroys,

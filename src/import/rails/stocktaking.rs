@@ -11,6 +11,7 @@ use super::models::{self, GuessKind, Macro, Models, Role};
 use crate::import::document::{self, Document};
 use crate::import::inventory::{
     Action, Association, Column, Content, Inventory, Key, Model, Rule, RuleKind, Table,
+    is_for_length,
 };
 use crate::import::place::Place;
 use crate::import::ruby::Sym;
@@ -235,6 +236,7 @@ fn action(models: &Models, action: &document::Action) -> Action {
         routes: action.routes.clone(),
         destroys: action.destroys.map(|it| models.entities[it].name.clone()),
         is_reached: action.is_reached,
+        is_long: action.is_abridged || action.unread.iter().any(|it| is_for_length(&it.what)),
         params: params.map(|it| it.source.clone()).collect(),
         crashes,
     }

@@ -108,3 +108,41 @@ fn a_doubtful_finding_whose_check_was_unknown_fails_no_run() {
     project.write("known.yaml", "version: 1\nbaseline: []\n");
     assert_eq!(scan(&project, &against, 1)[0]["confidence"], "low");
 }
+
+#[test]
+fn a_doubtful_finding_in_a_long_action_fails_no_run_but_a_skipped_dependent_does() {
+    let project = application("given_ids");
+    let file = "app/controllers/notes_controller.rb";
+    let line = |n| format!("    User.create! unless User.exists?(name: params[:n{n}])\n");
+    let long = String::from_iter((0..60).map(line));
+    project.edit(file, "def create_own\n", &format!("def create_own\n{long}"));
+    project.write("known.yaml", "version: 1\nbaseline: []\n");
+    let against = format!("--action NotesController#create_own --all {AGAINST}");
+    let findings = scan(&project, &against, 0);
+    assert_eq!(on(&findings, "Note.user.resolves")["confidence"], "low");
+
+    project.edit(
+        file,
+        "Note.create!(user_id: session[:user_id]) if",
+        "User.delete_all if Note.exists?(user_id: params[:id]) &&",
+    );
+    let findings = scan(&project, &against, 1);
+    assert_eq!(on(&findings, "Note.user.resolves")["confidence"], "low");
+}
+
+#[test]
+fn an_action_that_was_too_long_is_not_new_when_it_is_cut_on_another_line() {
+    let project = application("odd_code");
+    scan(&project, "--no-fixes --write-baseline known.yaml", 0);
+    let file = "app/models/tag.rb";
+    let mut lines = Vec::from_iter(project.read(file).lines().map(str::to_owned));
+    lines[5] += ", validate: true";
+    project.write(file, &lines.join("\n"));
+    let findings = scan(&project, &format!("--all {AGAINST}"), 0);
+    let cascade = on(
+        &findings,
+        "the callbacks of a cascade that is too long to follow",
+    );
+    assert!(cascade["source"].as_str().unwrap().ends_with("true"));
+    assert!(cascade["known"].is_object());
+}

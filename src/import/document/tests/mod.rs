@@ -141,6 +141,7 @@ fn action(name: &str) -> Action {
         routes: Vec::new(),
         destroys: None,
         is_reached: true,
+        is_abridged: false,
         may_fail: Vec::new(),
         unread: Vec::new(),
     }

@@ -72,6 +72,7 @@ pub fn emit(
         body,
         is_atomic: plan.is_atomic,
         is_whole: !names.has_left_out,
+        is_abridged: is_large,
     }
 }
 

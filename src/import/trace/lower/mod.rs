@@ -34,6 +34,7 @@ pub struct Lowered {
     pub is_atomic: bool,
     /// False if some term had no form in a spec, and was written as nothing.
     pub is_whole: bool,
+    pub is_abridged: bool,
 }
 
 /// A spec's blocks may be nested 64 deep, and its YAML twice that, with a few levels around a body.
