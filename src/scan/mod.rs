@@ -127,8 +127,9 @@ impl Scan {
         report.checks.retain(|check| match check.verdict {
             _ if refuted.contains(&check.property) => false,
             CheckVerdict::Violated { .. } => true,
-            CheckVerdict::Unknown(_) if self.guesses.contains(&check.property) => false,
-            _ => !self.cases.contains_key(&check.property),
+            // A case that is left out of a baseline would seem new once it is decided.
+            CheckVerdict::Unknown(_) => !self.guesses.contains(&check.property),
+            CheckVerdict::Proved => !self.cases.contains_key(&check.property),
         });
         report.unread = self.name_unread(&report);
         report

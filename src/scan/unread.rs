@@ -18,24 +18,24 @@ struct Gap<'a> {
 }
 
 impl Gap<'_> {
-    /// What a baseline has for it. The line on which an action's steps run out shifts with any
-    /// change, so that goes by the action.
-    fn entries(&self) -> Vec<String> {
-        if !is_for_length(self.what) {
-            return vec![self.name.clone()];
-        }
-        let each = self.actions.iter();
-        each.map(|it| format!("{}: {}", self.what, it.action))
-            .collect()
+    /// The line on which an action's steps run out shifts with any change, so a baseline also has
+    /// such a gap under each of its actions.
+    fn aliases(&self) -> Vec<String> {
+        let actions = self.actions.iter().filter(|_| is_for_length(self.what));
+        Vec::from_iter(actions.map(|it| format!("{}: {}", self.what, it.action)))
     }
 
     fn tracking(&self, report: &SpecReport) -> Tracking {
-        let entries = self.entries().into_iter();
-        let known: Option<Vec<_>> = entries
-            .map(|it| report.unread.get(&it)?.known.clone())
-            .collect();
+        let known = |name: &String| report.unread.get(name)?.known.clone();
+        let by_action = || {
+            self.aliases()
+                .iter()
+                .map(known)
+                .collect::<Option<Vec<_>>>()?
+                .pop()
+        };
         Tracking {
-            known: known.and_then(|all| all.into_iter().next()),
+            known: known(&self.name).or_else(by_action),
             ..tracking_of(&self.name)
         }
     }
@@ -78,7 +78,10 @@ impl Scan {
     }
 
     pub(super) fn name_unread(&self, report: &SpecReport) -> BTreeMap<String, Tracking> {
-        let names = self.gaps(report).into_iter().flat_map(|gap| gap.entries());
+        let names = self
+            .gaps(report)
+            .into_iter()
+            .flat_map(|gap| gap.aliases().into_iter().chain([gap.name]));
         names
             .map(|name| (name.clone(), tracking_of(&name)))
             .collect()

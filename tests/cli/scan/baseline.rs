@@ -146,3 +146,13 @@ fn an_action_that_was_too_long_is_not_new_when_it_is_cut_on_another_line() {
     assert!(cascade["source"].as_str().unwrap().ends_with("true"));
     assert!(cascade["known"].is_object());
 }
+
+#[test]
+fn a_baseline_has_each_parent_of_a_polymorphic_key_that_was_left_undecided() {
+    let project = application("two_parents");
+    let flags = "--no-fixes --timeout 1ms --write-baseline known.yaml";
+    scan(&project, flags, 0);
+    let known = project.read("known.yaml");
+    let case = "property: Sticker.holder.resolves.Sticker.Jar\n";
+    assert!(known.contains(case), "{known}");
+}
