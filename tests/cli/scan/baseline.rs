@@ -150,8 +150,9 @@ fn an_action_that_was_too_long_is_not_new_when_it_is_cut_on_another_line() {
 #[test]
 fn a_baseline_has_each_parent_of_a_polymorphic_key_that_was_left_undecided() {
     let project = application("two_parents");
-    let flags = "--no-fixes --timeout 1ms --write-baseline known.yaml";
-    scan(&project, flags, 0);
+    // A microsecond is over before any query starts.
+    let output = project.coexec("scan --no-fixes --timeout 0.001ms --write-baseline known.yaml");
+    assert_eq!(output.code, 0, "{}", output.stderr);
     let known = project.read("known.yaml");
     let case = "property: Sticker.holder.resolves.Sticker.Jar\n";
     assert!(known.contains(case), "{known}");
