@@ -24,7 +24,9 @@ impl Scan {
                 ..
             }) => return Confidence::Low,
             Cause::Deletion(deletion) => {
-                self.is_plain_to_see(deletion) && !self.looks_at_key(offence, deletion)
+                let mut witnesses = self.witnesses(offence, deletion);
+                self.is_plain_to_see(deletion)
+                    && !witnesses.any(|action| self.looks_at_key(action, offence, deletion))
             }
             Cause::Crash { .. } => false,
             Cause::Write => offence
@@ -55,17 +57,30 @@ impl Scan {
         }
     }
 
+    /// The actions that show what is done about a key. A long one may lack the parent's callbacks,
+    /// which its bare `destroy` has.
+    fn witnesses<'a>(
+        &'a self,
+        offence: &'a Offence<'_>,
+        deletion: &'a Deletion<'_>,
+    ) -> impl Iterator<Item = &'a String> {
+        let (own, actions) = (&offence.check.action, &self.inventory.actions);
+        let may_lack_callbacks =
+            actions.get(own).is_some_and(|it| it.is_long) && !self.skips_callbacks(deletion.step);
+        let bare = actions.iter().filter(move |(_, action)| {
+            may_lack_callbacks && action.destroys.as_deref() == Some(entity_of(deletion.parent))
+        });
+        bare.map(|it| it.0).chain([own])
+    }
+
     /// An action that never reads a key can't be taking care of it, whichever way its branches go.
-    fn looks_at_key(&self, offence: &Offence<'_>, deletion: &Deletion<'_>) -> bool {
+    fn looks_at_key(&self, action: &str, offence: &Offence<'_>, deletion: &Deletion<'_>) -> bool {
         let model = &self.spec.model;
         let column = offence
             .rule
             .and_then(|rule| self.inventory.first_column(rule));
         let name = column.and_then(|it| it.field.as_ref());
-        let action = model
-            .actions
-            .iter()
-            .find(|it| it.1.name == offence.check.action);
+        let action = model.actions.iter().find(|it| it.1.name == action);
         let is_key = |read: &Relation| {
             let Relation::Field(id) = *read else {
                 return false;

@@ -204,6 +204,14 @@ fn a_row_that_would_belong_to_two_accounts_has_low_confidence() {
 }
 
 #[test]
+fn a_key_that_an_unread_callback_sees_to_has_low_confidence() {
+    let findings = scan(&application("long_cascade"), "--all --no-fixes", 1);
+    let confidences =
+        ["Pin", "Sticker"].map(|it| &on(&findings, &format!("{it}.tag.resolves"))["confidence"]);
+    assert_eq!(confidences, ["low", "medium"]);
+}
+
+#[test]
 fn an_association_whose_named_scope_only_sorts_is_the_line_to_change() {
     let findings = scan(&application("sorted_association"), "--no-fixes", 1);
     let places = ["Token", "Note"].map(|it| place(on(&findings, &format!("{it}.owner.resolves"))));
